@@ -1,0 +1,3 @@
+//! The trusted kernel. Internal to oath, with no stable interface.
+
+pub mod lang;

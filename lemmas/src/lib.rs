@@ -1,0 +1,1 @@
+//! The lemma library. Internal to oath, with no stable interface.

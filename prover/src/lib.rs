@@ -1,0 +1,1 @@
+//! Untrusted proof and counterexample search. Internal to oath, with no stable interface.

@@ -1,0 +1,1 @@
+//! The solver farm and its goal cache. Internal to oath, with no stable interface.

@@ -1,0 +1,1 @@
+//! Proves the properties of Oath programs.

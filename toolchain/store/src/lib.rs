@@ -1,0 +1,1 @@
+//! The content-addressed store and its journal. Internal to oath, with no stable interface.

@@ -1,0 +1,1 @@
+//! Reads, elaborates and prints Oath source. Internal to oath, with no stable interface.

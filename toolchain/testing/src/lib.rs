@@ -1,0 +1,1 @@
+//! Deterministic property tests and confinement. Internal to oath, with no stable interface.
