@@ -1,0 +1,160 @@
+//! `notes/*.jsonl`: what we keep that upstream's files have no place for.
+//!
+//! Each file is a line that names its format, then keyed records. The last record of a key counts.
+
+use std::{collections::BTreeMap, path::Path};
+
+use oath_kernel::lang::Hash;
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{
+    Error, Result, Spelling,
+    disk::{read, whole_lines},
+};
+
+/// One of the files.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Book {
+    /// For each name: its [`Source`].
+    Sources,
+    /// For each property, by [`verdict_key`]: the [`Verdict`] last reached here.
+    Verdicts,
+    /// The prover's records, which it replays and the store does not read.
+    Proofs,
+}
+
+impl Book {
+    pub(crate) const ALL: [Self; 3] = [Self::Sources, Self::Verdicts, Self::Proofs];
+
+    pub(crate) fn file(self) -> &'static str {
+        match self {
+            Self::Sources => "notes/sources.jsonl",
+            Self::Verdicts => "notes/verdicts.jsonl",
+            Self::Proofs => "notes/proofs.jsonl",
+        }
+    }
+
+    fn format(self) -> &'static str {
+        match self {
+            Self::Sources => "oath-sources/1",
+            Self::Verdicts => "oath-verdicts/1",
+            Self::Proofs => "oath-proofs/1",
+        }
+    }
+
+    pub(crate) fn header(self) -> String {
+        format!("{{\"format\":\"{}\"}}\n", self.format())
+    }
+
+    /// Whether `line` is this book's header. Another version's header is an error.
+    pub(crate) fn recognises(self, line: &[u8], path: &Path) -> Result<bool> {
+        #[derive(Deserialize)]
+        struct Header {
+            format: String,
+        }
+        let family = self.format().trim_end_matches(|c: char| c.is_ascii_digit());
+        match serde_json::from_slice(line) {
+            Ok(Header { format }) if format == self.format() => Ok(true),
+            Ok(Header { format }) if format.starts_with(family) => {
+                Err(Error::Newer { path: path.to_owned(), found: format, known: self.format() })
+            }
+            _ => Ok(false),
+        }
+    }
+}
+
+/// Where a name was last defined, and what its author called things there.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Source {
+    /// The definition that this describes, in hex. Another program may have moved the name since.
+    pub hash: String,
+    /// The file, as it was given to `put`.
+    pub file: String,
+    /// The line of the definition, from 1.
+    pub line: usize,
+    /// A copy of the names in the metadata, from which that can be rebuilt.
+    pub spelling: Spelling,
+    /// The variables that the body binds, in encoding order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locals: Vec<String>,
+    /// One for each property.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub props: Vec<PropSource>,
+}
+
+/// The part of a [`Source`] about one property.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct PropSource {
+    /// The line of the property, from 1.
+    pub line: usize,
+    /// Its binders.
+    pub binders: Vec<String>,
+    /// The variables that its body binds, in encoding order.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub locals: Vec<String>,
+}
+
+/// What this program last established about a property. Metadata that claims more is wrong.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(tag = "verdict", rename_all = "lowercase")]
+pub enum Verdict {
+    /// Neither proven nor refuted.
+    Open,
+    /// The kernel made a theorem of it.
+    Proven,
+    /// The evaluator ran it and got `false`.
+    Refuted {
+        /// The inputs, as closed terms in the hex of O1 bytes.
+        witness: String,
+    },
+}
+
+/// The key of a property in [`Book::Verdicts`].
+pub fn verdict_key(hash: Hash, prop: usize) -> String {
+    format!("{hash}.{prop}")
+}
+
+#[derive(Serialize, Deserialize)]
+struct Record<K, V> {
+    key: K,
+    value: V,
+}
+
+pub(crate) fn line(key: &str, value: &impl Serialize) -> String {
+    serde_json::to_string(&Record { key, value }).expect("notes have string keys") + "\n"
+}
+
+/// A book as read, damaged or not.
+#[derive(Debug)]
+pub struct Notes<T = Value> {
+    /// The last record of each key.
+    pub records: BTreeMap<String, T>,
+    /// How many records a later one replaced.
+    pub superseded: usize,
+    /// How many complete lines could not be read.
+    pub unreadable: usize,
+    /// Whether the file ends in the middle of a line.
+    pub torn: bool,
+}
+
+impl<T: DeserializeOwned> Notes<T> {
+    pub(crate) fn read(root: &Path, book: Book) -> Result<Self> {
+        let path = root.join(book.file());
+        let bytes = read(&path)?.unwrap_or_default();
+        let torn = bytes.last().is_some_and(|&last| last != b'\n');
+        let mut notes = Self { records: BTreeMap::new(), superseded: 0, unreadable: 0, torn };
+        for line in whole_lines(&bytes) {
+            let mut reader = serde_json::Deserializer::from_slice(line);
+            match Record::<String, T>::deserialize(&mut reader)
+                .and_then(|record| reader.end().map(|()| record))
+            {
+                Ok(Record { key, value }) => {
+                    notes.superseded += usize::from(notes.records.insert(key, value).is_some())
+                }
+                Err(_) => notes.unreadable += usize::from(!book.recognises(line, &path)?),
+            }
+        }
+        Ok(notes)
+    }
+}
