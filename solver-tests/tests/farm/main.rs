@@ -1,0 +1,5 @@
+//! The farm against real Z3 and against stand-ins that misbehave.
+
+mod answers;
+mod cache;
+mod support;
