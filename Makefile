@@ -1,0 +1,58 @@
+# Builds oath and installs the Z3 release that its tests and figures are measured with.
+
+CARGO ?= cargo
+PYTHON ?= python3
+
+# The wheel depends on the same release, so the pin is read from there.
+Z3_PACKAGE := $(shell grep -o 'z3-solver==[0-9.]*' pyproject.toml)
+Z3 := .tools/bin/z3
+Z3_STAMP := .tools/$(subst ==,-,$(Z3_PACKAGE)).installed
+
+export OATH_Z3 := $(CURDIR)/$(Z3)
+export CARGO_TARGET_DIR := $(CURDIR)/target
+
+.PHONY: build z3 demo test test-all bench lint wheel test-wheel clean
+.NOTPARALLEL:
+
+# The link lets oath find Z3 beside itself when it is run without make.
+build: z3
+	$(CARGO) build --release --locked -p oath
+	ln -sf ../../$(Z3) target/release/z3
+
+z3: $(Z3_STAMP)
+
+# A Python may come without pip or without venv, and either will do.
+$(Z3_STAMP):
+	if $(PYTHON) -m pip --version >/dev/null 2>&1; then python=$(PYTHON); \
+	else $(PYTHON) -m venv .tools/venv && python=.tools/venv/bin/python; fi && \
+	$$python -m pip install --quiet --disable-pip-version-check --upgrade --target .tools '$(Z3_PACKAGE)'
+	$(Z3) -version
+	touch $@
+
+demo: build
+	rm -rf target/demo
+	OATH_STORE=target/demo/codebase OATH_CACHE=target/demo/cache target/release/oath prove examples/proven
+
+test: build
+	$(CARGO) test --locked --workspace
+
+# Adds the tests that need ../shared or other programs.
+test-all: build test-wheel
+	$(CARGO) test --locked --workspace --all-features
+
+bench: build
+	$(CARGO) bench --locked -p oath-solver-tests --all-features --bench '*'
+
+lint:
+	$(CARGO) fmt --all --check
+	$(CARGO) clippy --locked --workspace --all-targets --all-features -- -D warnings
+
+wheel:
+	rm -rf dist
+	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+
+test-wheel: wheel
+	PYTHON='$(PYTHON)' solver-tests/wheel.sh dist/*.whl examples/proven
+
+clean:
+	rm -rf target dist .tools
