@@ -199,6 +199,7 @@ async fn converse(
             output = ask(ASK_CORE.into()).await;
             match reply::core(&output, query) {
                 Ok(core) => outcome.answer = Answer::Unsat { core },
+                Err(Answer::TimedOut) => outcome = Outcome::before_hang(outcome.answer, query),
                 Err(answer) => outcome = Outcome::failed(answer, query),
             }
         }

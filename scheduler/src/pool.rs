@@ -115,3 +115,27 @@ impl Drop for Claim<'_> {
         self.flights.landed.notify_all();
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_replay_takes_a_lane_before_any_search() {
+        let (pool, order) = (Pool::new(1), Mutex::new(vec![]));
+        let take_turn = |urgent| {
+            let _lane = pool.borrow("", urgent);
+            lock(&order).push(urgent);
+        };
+        std::thread::scope(|scope| {
+            let _busy = pool.borrow("", false);
+            for urgent in [false, false, false, true] {
+                scope.spawn(move || take_turn(urgent));
+            }
+            while lock(&pool.state).urgent_waiting == 0 {
+                std::thread::yield_now();
+            }
+        });
+        assert_eq!(*lock(&order), [true, false, false, false]);
+    }
+}

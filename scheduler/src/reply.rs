@@ -19,6 +19,14 @@ impl Outcome {
         Self { answer, cost, values: None, hung: false }
     }
 
+    /// An answer after which the solver said no more. Any core is then the whole query.
+    pub fn before_hang(mut answer: Answer, query: &Query) -> Self {
+        if let (Answer::Unsat { core }, true) = (&mut answer, query.core) {
+            *core = script::assertion_names(&query.text);
+        }
+        Self { hung: true, ..Self::failed(answer, query) }
+    }
+
     /// An attempt that ended without a resource count.
     pub fn failed(answer: Answer, query: &Query) -> Self {
         let free = matches!(answer, Answer::Fault(_) | Answer::Cancelled);
@@ -41,13 +49,12 @@ pub fn check(output: &Output, query: &Query) -> Outcome {
 
 fn answer_before_hang(said: &str, query: &Query) -> Option<Outcome> {
     let answer = match said {
-        "unsat" if query.core => Answer::Unsat { core: script::assertion_names(&query.text) },
         "unsat" => Answer::Unsat { core: vec![] },
         "sat" => Answer::Sat,
         "unknown" => Answer::TimedOut,
-        _ => return None,
+        _ => answer_with_details(said, query)?.answer,
     };
-    Some(Outcome { hung: true, ..Outcome::new(answer, query.budget) })
+    Some(Outcome::before_hang(answer, query))
 }
 
 fn answer_with_details(said: &str, query: &Query) -> Option<Outcome> {
@@ -118,7 +125,7 @@ pub fn values(output: &Output, count: usize) -> Result<Option<Vec<Sexp>>, Answer
 fn list(output: &Output) -> Result<Vec<Sexp>, Answer> {
     match trouble(output) {
         Some(answer) => Err(answer),
-        None if output.stop == Stop::Watchdog => Err(Answer::TimedOut),
+        None if output.stop == Stop::Watchdog && output.stdout.is_empty() => Err(Answer::TimedOut),
         None => only_list(&output.stdout).ok_or_else(|| unexpected(&output.stdout)),
     }
 }
@@ -164,3 +171,6 @@ pub fn excerpt(text: &str) -> String {
     let start: String = shown.by_ref().take(300).collect();
     if shown.next().is_some() { start + "…" } else { start }
 }
+
+#[cfg(test)]
+mod fuzz;

@@ -5,7 +5,7 @@ use std::fmt;
 use smtlib_lowlevel::{Storage, ast};
 
 /// The parser recurses, so deeper replies are refused.
-const MAX_DEPTH: usize = 512;
+const MAX_DEPTH: usize = 200;
 
 /// A value from a model, as the solver wrote it.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]

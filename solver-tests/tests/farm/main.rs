@@ -2,4 +2,7 @@
 
 mod answers;
 mod cache;
+mod faults;
+mod signals;
+mod stand_in;
 mod support;
