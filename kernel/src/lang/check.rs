@@ -105,10 +105,11 @@ impl<'a> Checker<'a> {
     pub fn data(env: &'a Env, data: &Data) -> Result {
         require(!data.ctors.is_empty(), Malformed("a datatype needs a constructor"))?;
         let checker = Self { in_data: true, ..Self::new(env, None, data.type_params)? };
-        data.ctors.iter().flatten().try_for_each(|field| {
-            checker.annotation(field)?;
-            require(checker.is_positive(field, true), TypeError::NotPositive)
-        })
+        let mut fields = data.ctors.iter().flatten();
+        fields.clone().try_for_each(|field| checker.annotation(field))?;
+        let holds_arrow = fields.clone().any(|field| env.reaches_arrow(field));
+        let positive = fields.all(|field| checker.is_positive(field, true, holds_arrow));
+        require(positive, TypeError::NotPositive)
     }
 
     pub fn func(env: &'a Env, func: &'a Func) -> Result {
@@ -134,14 +135,17 @@ impl<'a> Checker<'a> {
         checker.under(locals.to_vec(), term)
     }
 
-    fn is_positive(&self, ty: &Ty, sign: bool) -> bool {
+    /// `holds_arrow` says whether an arrow occurs in the datatype being declared.
+    fn is_positive(&self, ty: &Ty, sign: bool, holds_arrow: bool) -> bool {
+        let inside = |sign| ty.children().all(|ty| self.is_positive(ty, sign, holds_arrow));
         match ty {
-            Ty::Rec(_) => sign,
-            Ty::Fun(from, to) => self.is_positive(from, !sign) && self.is_positive(to, sign),
-            Ty::Data(hash, args) if self.env.declares_arrow(hash) => {
-                args.iter().all(|arg| self.is_positive(arg, false))
+            Ty::Fun(from, to) => {
+                self.is_positive(from, !sign, holds_arrow)
+                    && self.is_positive(to, sign, holds_arrow)
             }
-            _ => ty.children().all(|ty| self.is_positive(ty, sign)),
+            Ty::Rec(_) => sign && inside(!holds_arrow),
+            Ty::Data(hash, _) => inside(sign && !self.env.declares_arrow(hash)),
+            _ => inside(sign),
         }
     }
 
@@ -159,8 +163,8 @@ impl<'a> Checker<'a> {
             }
             Ty::Data(hash, args) => self.datatype(hash, args).map(drop)?,
             Ty::Rec(args) => require(
-                self.in_data && args.iter().cloned().eq((0..self.type_params).map(Ty::Var)),
-                Malformed("a datatype may mention itself only with its own type parameters"),
+                self.in_data && args.len() == self.type_params as usize,
+                Malformed("a datatype mentions itself out of place, or with the wrong arguments"),
             )?,
             Ty::Record(fields) => require(is_sorted(fields), Malformed("fields are out of order"))?,
         }

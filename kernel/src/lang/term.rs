@@ -24,7 +24,8 @@ pub enum Ty {
     Fun(Box<Ty>, Box<Ty>),
     /// A stored datatype and its arguments.
     Data(Hash, Vec<Ty>),
-    /// The datatype being declared, inside its own constructors.
+    /// The datatype being declared, inside its own constructors. The arguments need not be its
+    /// parameters, so one datatype can reach infinitely many instances of itself.
     Rec(Vec<Ty>),
     /// Fields in strictly increasing byte order.
     Record(Vec<(String, Ty)>),
