@@ -1,0 +1,355 @@
+//! Elaborates names, calls, constructors, primitives, and list and string literals.
+
+use std::sync::Arc;
+
+use oath_kernel::lang::{Data, Prim, Term, Ty, byte_list};
+
+use super::term::{Body, within_limit};
+use super::ty::fits;
+use super::unify::is_unknown;
+use super::unknown;
+use crate::Constructor;
+use crate::diagnostic::{Problem, Result, Span, counted};
+use crate::reader::Sexp;
+
+/// A name in use, and the type arguments written after it.
+#[derive(Clone, Copy)]
+pub(super) struct Mention<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub type_args: &'a [Sexp],
+}
+
+enum Head {
+    Value(Term, Ty),
+    Constructor(Constructor),
+}
+
+impl<'a> Body<'a> {
+    /// `head` applied to `args`, of which there may be none.
+    #[inline(never)]
+    pub fn call(
+        &mut self,
+        head: &'a Sexp,
+        mut args: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let (function, ty) = if let Some(name) = head.symbol() {
+            let type_args = args.first().and_then(Sexp::brackets);
+            args = &args[usize::from(type_args.is_some())..];
+            let mention =
+                Mention { name, span: head.span, type_args: type_args.unwrap_or_default() };
+            match self.resolve(mention, expected)? {
+                Head::Value(term, ty) => (term, ty),
+                Head::Constructor(ctor) => {
+                    return self.construct(ctor, mention, args, span, expected, depth);
+                }
+            }
+        } else {
+            let ty = self.unknowns.fresh();
+            (self.term(head, &ty, depth + args.len())?, ty)
+        };
+        within_limit(depth + args.len(), span)?;
+        let (params, result) = self.parameters(head, ty, args)?;
+        // A wrong result is reported last, when the arguments have filled in its type.
+        let fitted = self.unknowns.unify(expected, &result);
+        let mut term = function;
+        for (index, (arg, ty)) in args.iter().zip(&params).enumerate() {
+            let arg = self.term(arg, ty, depth + args.len() - index)?;
+            term = Term::App(Arc::new(term), Arc::new(arg));
+        }
+        fitted.or_else(|_| self.agree(expected, &result, span)).map(|()| term)
+    }
+
+    /// Splits a function type into one parameter for each of `args`, and the rest.
+    #[inline(never)]
+    fn parameters(&mut self, head: &Sexp, mut ty: Ty, args: &[Sexp]) -> Result<(Vec<Ty>, Ty)> {
+        let mut params = Vec::with_capacity(args.len());
+        for arg in args {
+            if is_unknown(self.unknowns.head(&ty)) {
+                let (from, to) = (self.unknowns.fresh(), self.unknowns.fresh());
+                self.agree(&ty, &Ty::Fun(Box::new(from), Box::new(to)), arg.span)?;
+            }
+            if is_unknown(&ty) {
+                ty = self.unknowns.head(&ty).clone();
+            }
+            let Ty::Fun(from, to) = ty else {
+                let name = head.symbol().map_or("this".to_owned(), |name| format!("`{name}`"));
+                return Err(head.error(match params.len() {
+                    0 => format!("{name} has type {}, so it cannot be called", self.show(&ty)),
+                    count => {
+                        format!("{name} takes {}, not {}", counted(count, "argument"), args.len())
+                    }
+                }));
+            };
+            params.push(*from);
+            ty = *to;
+        }
+        Ok((params, ty))
+    }
+
+    #[inline(never)]
+    fn resolve(&mut self, mention: Mention<'a>, expected: &Ty) -> Result<Head> {
+        let Mention { name, span, .. } = mention;
+        let (env, names) = (self.types.env, self.types.names);
+        if let Ok(truth) = name.parse() {
+            self.type_args(mention, 0)?;
+            Ok(Head::Value(Term::Bool(truth), Ty::Bool))
+        } else if let Some(&position) = self.positions.get(name).and_then(|all| all.last()) {
+            self.type_args(mention, 0)?;
+            let index = (self.locals.len() - 1 - position) as u32;
+            Ok(Head::Value(Term::Var(index), self.locals[position].1.clone()))
+        } else if let Some(this) = self.this.filter(|this| this.name == name) {
+            let args = self.type_args(mention, this.type_params)?;
+            fits(this.ty, &args, span)?;
+            let ty = this.ty.substitute(&args);
+            Ok(Head::Value(Term::SelfRef(args), ty))
+        } else if let Some(ctor) = names.constructor(name, self.datatype_of(expected)) {
+            Ok(Head::Constructor(ctor))
+        } else if let Some(hash) = names.hash(name)
+            && let Some(func) = env.func(&hash)
+        {
+            let args = self.type_args(mention, func.type_params)?;
+            fits(&func.ty, &args, span)?;
+            let ty = func.ty.substitute(&args);
+            Ok(Head::Value(Term::Ref(hash, args), ty))
+        } else {
+            Err(self.undefined(name, span))
+        }
+    }
+
+    fn undefined(&self, name: &str, span: Span) -> Problem {
+        let names = self.types.names;
+        span.error(match name {
+            _ if Prim::from_name(name).is_some() => {
+                format!("the primitive `{name}` can only be called; wrap it in a `fn` to pass it")
+            }
+            _ if self.types.datatype(name).is_some() => format!("`{name}` is a type, not a value"),
+            ">" | ">=" => format!(
+                "there is no `{name}`; swap the operands and use `{}`",
+                name.replace('>', "<")
+            ),
+            "=" => "there is no `=`; equality is `==`".to_owned(),
+            "!=" | "/=" => format!("there is no `{name}`; write (not (== a b))"),
+            _ => {
+                let stored = names.iter().flat_map(|(_, naming)| {
+                    let own = naming.ctor_names.is_empty().then_some(&naming.name);
+                    naming.ctor_names.iter().chain(own).map(String::as_str)
+                });
+                let locals = self.locals.iter().map(|(name, _)| *name);
+                let own = self.this.map(|this| this.name);
+                unknown("name", name, stored.chain(locals).chain(own).chain(["true", "false"]))
+            }
+        })
+    }
+
+    /// The written type arguments, or unknowns if there are none.
+    fn type_args(&mut self, mention: Mention<'a>, count: u32) -> Result<Vec<Ty>> {
+        let Mention { name, span, type_args } = mention;
+        if type_args.len() == count as usize {
+            return self.types.all(type_args);
+        }
+        if !type_args.is_empty() {
+            let takes = counted(count as usize, "type argument");
+            return Err(span.error(format!("`{name}` takes {takes}, not {}", type_args.len())));
+        }
+        let args: Vec<Ty> = (0..count).map(|_| self.unknowns.fresh()).collect();
+        self.omitted.push((args.clone(), name, span));
+        Ok(args)
+    }
+
+    pub fn constructor(&self, name: &str, span: Span, of: &Ty) -> Result<Constructor> {
+        let names = self.types.names;
+        names.constructor(name, self.datatype_of(of)).ok_or_else(|| {
+            let known = names.iter().flat_map(|(_, naming)| &naming.ctor_names);
+            span.error(unknown("constructor", name, known.map(String::as_str)))
+        })
+    }
+
+    /// Names come from metadata, which may not match the definitions.
+    pub fn declaration(&self, ctor: Constructor, mention: Mention) -> Result<&'a Data> {
+        let data = self.types.env.data(&ctor.hash);
+        data.filter(|data| (ctor.index as usize) < data.ctors.len()).ok_or_else(|| {
+            mention.span.error(format!("the datatype of `{}` is missing or damaged", mention.name))
+        })
+    }
+
+    /// The type arguments and field types of `ctor`, given `fields` fields, where a value of type
+    /// `expected` is wanted. The caller checks that it makes one.
+    #[inline(never)]
+    pub fn instantiate(
+        &mut self,
+        ctor: Constructor,
+        mention: Mention<'a>,
+        fields: usize,
+        expected: &Ty,
+    ) -> Result<(Vec<Ty>, Vec<Ty>)> {
+        let data = self.declaration(ctor, mention)?;
+        let declared = &data.ctors[ctor.index as usize];
+        if declared.len() != fields {
+            let (name, has) = (mention.name, counted(declared.len(), "field"));
+            return Err(mention.span.error(format!("`{name}` has {has}, not {fields}")));
+        }
+        let args = match self.unknowns.head(expected) {
+            Ty::Data(hash, args) if *hash == ctor.hash && mention.type_args.is_empty() => {
+                args.clone()
+            }
+            _ => self.type_args(mention, data.type_params)?,
+        };
+        declared.iter().try_for_each(|field| fits(field, &args, mention.span))?;
+        let fields = self.types.env.ctor_fields(&ctor.hash, ctor.index as usize, &args);
+        Ok((args, fields.expect("the constructor exists, and the arguments were counted")))
+    }
+
+    #[inline(never)]
+    fn construct(
+        &mut self,
+        ctor: Constructor,
+        mention: Mention<'a>,
+        args: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let (type_args, tys) = self.instantiate(ctor, mention, args.len(), expected)?;
+        self.agree(expected, &Ty::Data(ctor.hash, type_args.clone()), span)?;
+        let mut fields = Vec::with_capacity(args.len());
+        for (arg, ty) in args.iter().zip(&tys) {
+            fields.push(self.term(arg, ty, depth + 1)?);
+        }
+        Ok(Term::Ctor(ctor.hash, ctor.index, type_args, fields))
+    }
+
+    #[inline(never)]
+    pub fn list(&mut self, items: &'a [Sexp], span: Span, ty: &Ty, depth: usize) -> Result<Term> {
+        within_limit(depth + items.len(), span)?;
+        self.chain(
+            ["Nil", "Cons"],
+            items.iter().enumerate(),
+            span,
+            ty,
+            |body, (index, item), ty| body.term(item, ty, depth + index + 1),
+        )
+    }
+
+    #[inline(never)]
+    pub fn text(&mut self, text: &str, span: Span, ty: &Ty, depth: usize) -> Result<Term> {
+        within_limit(depth + text.chars().count(), span)?;
+        self.chain(["SNil", "SCons"], text.chars(), span, ty, |body, c, ty| {
+            body.agree(ty, &Ty::Int, span).map(|()| Term::Int(u32::from(c).into()))
+        })
+    }
+
+    /// `(cons item (cons item ... (nil)))`, built without recursion.
+    fn chain<T>(
+        &mut self,
+        [nil, cons]: [&'static str; 2],
+        items: impl Iterator<Item = T>,
+        span: Span,
+        expected: &Ty,
+        elaborate: impl Fn(&mut Self, T, &Ty) -> Result<Term>,
+    ) -> Result<Term> {
+        let mut expected = expected.clone();
+        let mut cells = Vec::new();
+        for item in items {
+            let (ctor, args, mut fields) = self.cell(cons, 2, span, &expected)?;
+            cells.push((ctor, args, elaborate(self, item, &fields[0])?));
+            expected = fields.swap_remove(1);
+        }
+        let (ctor, args, _) = self.cell(nil, 0, span, &expected)?;
+        let end = Term::Ctor(ctor.hash, ctor.index, args, Vec::new());
+        Ok(cells.into_iter().rfold(end, |rest, (ctor, args, item)| {
+            Term::Ctor(ctor.hash, ctor.index, args, vec![item, rest])
+        }))
+    }
+
+    #[inline(never)]
+    fn cell(
+        &mut self,
+        name: &'static str,
+        fields: usize,
+        span: Span,
+        expected: &Ty,
+    ) -> Result<(Constructor, Vec<Ty>, Vec<Ty>)> {
+        let ctor = self.constructor(name, span, expected)?;
+        let mention = Mention { name, span, type_args: &[] };
+        let (args, fields) = self.instantiate(ctor, mention, fields, expected)?;
+        self.agree(expected, &Ty::Data(ctor.hash, args.clone()), span)?;
+        Ok((ctor, args, fields))
+    }
+
+    #[inline(never)]
+    pub fn prim(
+        &mut self,
+        prim: Prim,
+        args: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        if args.len() != arity(prim) {
+            let (name, takes) = (prim.name(), counted(arity(prim), "operand"));
+            let hint =
+                if prim == Prim::Sub && args.len() == 1 { "; negation is `neg`" } else { "" };
+            return Err(span.error(format!("`{name}` takes {takes}, not {}{hint}", args.len())));
+        }
+        let (operand, result) = self.signature(prim);
+        let mut operands = Vec::with_capacity(args.len());
+        for arg in args {
+            operands.push(self.term(arg, &operand, depth + 1)?);
+            if operands.len() == 1 {
+                self.operand(prim, &operand, arg.span)?;
+            }
+        }
+        self.agree(expected, &result, span)?;
+        if prim == Prim::Eq || is_unknown(self.unknowns.head(&operand)) {
+            self.postponed.push((prim, operand, span));
+        } else {
+            self.operand(prim, &operand, span)?;
+        }
+        Ok(Term::Prim(prim, operands))
+    }
+
+    /// The type of every operand, and of the result.
+    #[inline(never)]
+    fn signature(&mut self, prim: Prim) -> (Ty, Ty) {
+        use Prim::*;
+        let any = self.unknowns.fresh();
+        match prim {
+            Add | Sub | Mul | Div | Neg => (any.clone(), any),
+            Lt | Le | Eq => (any, Ty::Bool),
+            Rem => (Ty::Int, Ty::Int),
+            And | Or | Not => (Ty::Bool, Ty::Bool),
+            FpEq => (Ty::Float, Ty::Bool),
+            ToRat => (any, Ty::Rat),
+            ToFloat => (any, Ty::Float),
+            Floor => (any, Ty::Int),
+            HmacSha256 => (byte_list(), byte_list()),
+            BytesEqCt => (byte_list(), Ty::Bool),
+        }
+    }
+
+    /// Refuses an operand type that `prim` does not take, as far as the type is known.
+    #[inline(never)]
+    pub fn operand(&mut self, prim: Prim, ty: &Ty, span: Span) -> Result<()> {
+        let known = self.unknowns.head(ty);
+        if is_unknown(known) || prim.result_type(&vec![known.clone(); arity(prim)]).is_some() {
+            return Ok(());
+        }
+        let takes = match prim {
+            Prim::Eq => "types with no function in them",
+            Prim::ToRat => "Int or Float",
+            Prim::ToFloat => "Int or Rat",
+            Prim::Floor => "Rat or Float",
+            _ => "Int, Rat or Float",
+        };
+        Err(span.error(format!("`{}` takes {takes}, not {}", prim.name(), self.show(ty))))
+    }
+}
+
+fn arity(prim: Prim) -> usize {
+    use Prim::*;
+    if matches!(prim, Neg | Not | ToRat | ToFloat | Floor) { 1 } else { 2 }
+}

@@ -1,0 +1,303 @@
+//! Elaborates a term against the type that its context expects, which may hold unknowns.
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use oath_kernel::lang::{Hash, MAX_NESTING, MAX_TYPE_SIZE, Prim, Term, Ty};
+
+use super::ty::{Binder, Types, fields};
+use super::unify::{Failure, Unknowns, is_unknown};
+use crate::diagnostic::{Problem, Result, Span};
+use crate::reader::{Node, Sexp};
+use crate::{Printer, rewrite};
+
+/// The function being declared.
+#[derive(Clone, Copy)]
+pub(super) struct This<'a> {
+    pub name: &'a str,
+    pub type_params: u32,
+    pub ty: &'a Ty,
+}
+
+/// The state of elaborating one function body, property or expression.
+pub(super) struct Body<'a> {
+    pub types: Types<'a>,
+    pub this: Option<This<'a>>,
+    pub unknowns: Unknowns,
+    pub locals: Vec<Binder<'a>>,
+    /// For each name, its positions in `locals`.
+    pub positions: HashMap<&'a str, Vec<usize>>,
+    /// The unknowns made for each generic name that had no type arguments.
+    pub omitted: Vec<(Vec<Ty>, &'a str, Span)>,
+    /// Primitives whose operand type was not known when they were met.
+    pub postponed: Vec<(Prim, Ty, Span)>,
+    pub field_names: BTreeMap<String, Vec<String>>,
+}
+
+pub(super) fn arrows(params: &[Binder], result: Ty) -> Ty {
+    params.iter().rfold(result, |to, (_, from)| Ty::Fun(Box::new(from.clone()), Box::new(to)))
+}
+
+pub(super) fn lambdas(params: &[Binder], body: Term) -> Term {
+    params.iter().rfold(body, |body, (_, ty)| Term::Lam(ty.clone(), Arc::new(body)))
+}
+
+/// `depth` counts the nodes above a term, which sugar makes more than the brackets around it.
+pub(super) fn within_limit(depth: usize, span: Span) -> Result<()> {
+    if depth >= MAX_NESTING {
+        return Err(span.error(format!(
+            "nested deeper than the limit of {MAX_NESTING}; each item of a list or string is a level"
+        )));
+    }
+    Ok(())
+}
+
+impl<'a> Body<'a> {
+    pub fn new(types: Types<'a>, this: Option<This<'a>>) -> Self {
+        Self {
+            types,
+            this,
+            unknowns: Unknowns::default(),
+            locals: Vec::new(),
+            positions: HashMap::new(),
+            omitted: Vec::new(),
+            postponed: Vec::new(),
+            field_names: BTreeMap::new(),
+        }
+    }
+
+    /// Elaborates `sexp` under `binders`, and writes in every type argument.
+    pub fn whole(
+        &mut self,
+        binders: &[Binder<'a>],
+        sexp: &'a Sexp,
+        ty: Option<Ty>,
+    ) -> Result<Term> {
+        let ty = ty.unwrap_or_else(|| self.unknowns.fresh());
+        let mut term = self.under(binders, sexp, &ty, 0)?;
+        let solved = rewrite::each_node(&mut term, |node| {
+            if let Term::Ref(_, tys) | Term::SelfRef(tys) | Term::Ctor(_, _, tys, _) = node {
+                for ty in tys {
+                    *ty = self.unknowns.solved(ty)?;
+                }
+            }
+            Ok(())
+        });
+        solved.map_err(|failure| self.unsolved(failure, sexp.span))?;
+        for (prim, ty, span) in std::mem::take(&mut self.postponed) {
+            let ty = self.unknowns.solved(&ty).map_err(|failure| self.unsolved(failure, span))?;
+            self.operand(prim, &ty, span)?;
+        }
+        Ok(term)
+    }
+
+    pub fn unsolved(&mut self, failure: Failure, span: Span) -> Problem {
+        if failure == Failure::TooLarge {
+            return span.error(format!(
+                "the types here are too large: over {MAX_TYPE_SIZE} parts in one, or millions in all"
+            ));
+        }
+        let open = self.omitted.iter().find(|(args, ..)| {
+            args.iter().any(|arg| self.unknowns.solved(arg) == Err(Failure::Unsolved))
+        });
+        match open {
+            Some((args, name, span)) => span.error(format!(
+                "cannot infer the type arguments of `{name}`; write them, as in ({name} [{}])",
+                vec!["Int"; args.len()].join(" ")
+            )),
+            None => span.error("cannot infer the type of this; give it one with `let`"),
+        }
+    }
+
+    pub fn bind(&mut self, name: &'a str, ty: Ty) {
+        self.positions.entry(name).or_default().push(self.locals.len());
+        self.locals.push((name, ty));
+    }
+
+    /// Drops all but the first `count` locals.
+    pub fn unbind(&mut self, count: usize) {
+        for (name, _) in self.locals.drain(count..) {
+            self.positions.get_mut(name).and_then(Vec::pop);
+        }
+    }
+
+    fn under(
+        &mut self,
+        binders: &[Binder<'a>],
+        body: &'a Sexp,
+        ty: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let outer = self.locals.len();
+        binders.iter().for_each(|(name, ty)| self.bind(name, ty.clone()));
+        let body = self.term(body, ty, depth + binders.len())?;
+        self.unbind(outer);
+        Ok(body)
+    }
+
+    /// `ty` for a message, with `_` for what is not known yet.
+    pub fn show(&mut self, ty: &Ty) -> String {
+        let printer = Printer::new(self.types.env, self.types.names).type_params(self.types.params);
+        self.unknowns
+            .so_far(ty)
+            .map_or_else(|_| "a very large type".into(), |ty| printer.brief(&ty))
+    }
+
+    /// The datatype that `ty` is known to be.
+    pub fn datatype_of(&self, ty: &Ty) -> Option<Hash> {
+        if let Ty::Data(hash, _) = self.unknowns.head(ty) { Some(*hash) } else { None }
+    }
+
+    #[inline(never)]
+    pub fn agree(&mut self, expected: &Ty, found: &Ty, span: Span) -> Result<()> {
+        match self.unknowns.unify(expected, found) {
+            Ok(()) => Ok(()),
+            Err(Failure::Clash) => {
+                let hint = match (self.unknowns.head(expected), self.unknowns.head(found)) {
+                    (Ty::Rat, Ty::Int) => "; write a Rat as `1.0` or `1/2`, or use `to-rat`",
+                    (Ty::Float, Ty::Int | Ty::Rat) => {
+                        "; write a Float as `1.5f`, or use `to-float`"
+                    }
+                    (Ty::Fun(..), _) | (Ty::Var(_), _) => "",
+                    (_, Ty::Fun(..)) => "; is an argument missing?",
+                    _ => "",
+                };
+                let (expected, found) = (self.show(expected), self.show(found));
+                let hint = if expected == found { ", another type of the same name" } else { hint };
+                Err(span.error(format!("expected {expected}, found {found}{hint}")))
+            }
+            Err(failure) => Err(self.unsolved(failure, span)),
+        }
+    }
+
+    pub fn term(&mut self, sexp: &'a Sexp, expected: &Ty, depth: usize) -> Result<Term> {
+        within_limit(depth, sexp.span)?;
+        let (head, args) = match &sexp.node {
+            Node::Number(number) => return self.number(number, sexp.span, expected),
+            Node::Text(text) => return self.text(text, sexp.span, expected, depth),
+            Node::Braces(items) => return self.record(items, sexp.span, expected, depth),
+            Node::Symbol(_) => return self.call(sexp, &[], sexp.span, expected, depth),
+            Node::Brackets(_) => {
+                return Err(
+                    sexp.error("`[...]` holds type arguments; a list is written (list ...)")
+                );
+            }
+            Node::Parens(items) => {
+                items.split_first().ok_or_else(|| sexp.error("`()` is not a term"))?
+            }
+        };
+        let span = sexp.span;
+        match (head.symbol().unwrap_or_default(), args) {
+            ("fn", [params, body]) => self.lambda(params, body, span, expected, depth),
+            ("fn", _) => Err(span.error("expected (fn [(x TYPE) ...] BODY)")),
+            ("let", _) => self.binding(args, span, expected, depth),
+            ("if", [test, yes, no]) => self.branch([test, yes, no], expected, depth),
+            ("if", _) => Err(span.error("expected (if CONDITION THEN ELSE)")),
+            ("match", [value, arms @ ..]) if !arms.is_empty() => {
+                self.cases(value, arms, span, expected, depth)
+            }
+            ("match", _) => {
+                Err(span.error("expected (match VALUE ((Constructor x ...) RESULT) ...)"))
+            }
+            ("list", _) => self.list(args, span, expected, depth),
+            (".", [record, field]) => self.field(record, field, span, expected, depth),
+            (".", _) => Err(span.error("expected (. RECORD field)")),
+            (name, _) => match Prim::from_name(name) {
+                Some(prim) => self.prim(prim, args, span, expected, depth),
+                None => self.call(head, args, span, expected, depth),
+            },
+        }
+    }
+
+    #[inline(never)]
+    fn number(&mut self, number: &Term, span: Span, expected: &Ty) -> Result<Term> {
+        let ty = match number {
+            Term::Int(_) => Ty::Int,
+            Term::Rat(_) => Ty::Rat,
+            _ => Ty::Float,
+        };
+        self.agree(expected, &ty, span).map(|()| number.clone())
+    }
+
+    #[inline(never)]
+    fn branch(&mut self, [test, yes, no]: [&'a Sexp; 3], ty: &Ty, depth: usize) -> Result<Term> {
+        let mut part = |sexp, ty: &Ty| self.term(sexp, ty, depth + 1).map(Arc::new);
+        Ok(Term::If(part(test, &Ty::Bool)?, part(yes, ty)?, part(no, ty)?))
+    }
+
+    #[inline(never)]
+    fn binding(
+        &mut self,
+        args: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let (Some([name, ty, value]), [_, body]) = (args.first().and_then(Sexp::parens), args)
+        else {
+            return Err(span.error("expected (let (name TYPE VALUE) BODY)"));
+        };
+        let binder = [(name.name("a variable")?, self.types.ty(ty)?)];
+        let value = self.term(value, &binder[0].1, depth + 1)?;
+        let body = self.under(&binder, body, expected, depth)?;
+        let [(_, ty)] = binder;
+        Ok(Term::Let(ty, Arc::new(value), Arc::new(body)))
+    }
+
+    #[inline(never)]
+    fn lambda(
+        &mut self,
+        params: &'a Sexp,
+        body: &'a Sexp,
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let params = self.types.binders(params)?;
+        let result = self.unknowns.fresh();
+        self.agree(expected, &arrows(&params, result.clone()), span)?;
+        Ok(lambdas(&params, self.under(&params, body, &result, depth)?))
+    }
+
+    #[inline(never)]
+    fn record(
+        &mut self,
+        items: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let fields = fields(items)?;
+        let tys = fields.iter().map(|(name, _)| (name.to_string(), self.unknowns.fresh()));
+        let ty = Ty::Record(tys.collect());
+        self.agree(expected, &ty, span)?;
+        let mut terms = Vec::with_capacity(fields.len());
+        for ((name, value), ty) in fields.into_iter().zip(ty.children()) {
+            terms.push((name.to_owned(), self.term(value, ty, depth + 1)?));
+        }
+        Ok(Term::Record(terms))
+    }
+
+    #[inline(never)]
+    fn field(
+        &mut self,
+        record: &'a Sexp,
+        field: &Sexp,
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Term> {
+        let (name, ty) = (field.name("a field")?, self.unknowns.fresh());
+        let term = self.term(record, &ty, depth + 1)?;
+        let found = match self.unknowns.head(&ty) {
+            Ty::Record(fields) => fields.iter().find(|(field, _)| field == name),
+            ty if is_unknown(ty) => return Err(self.unsolved(Failure::Unsolved, record.span)),
+            _ => None,
+        };
+        let Some((_, found)) = found.cloned() else {
+            return Err(field.error(format!("{} has no field `{name}`", self.show(&ty))));
+        };
+        self.agree(expected, &found, span)?;
+        Ok(Term::Field(Arc::new(term), name.to_owned()))
+    }
+}

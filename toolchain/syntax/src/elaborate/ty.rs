@@ -1,0 +1,173 @@
+//! Elaborates types.
+
+use std::collections::HashMap;
+
+use oath_kernel::lang::{Env, Hash, MAX_TYPE_SIZE, Ty, TypeError};
+
+use super::unknown;
+use crate::diagnostic::{Result, Span, counted};
+use crate::reader::{Node, Sexp};
+use crate::{Names, Source};
+
+#[derive(Debug)]
+pub(super) struct Alias {
+    pub params: usize,
+    pub ty: Ty,
+    pub source: Source,
+}
+
+pub(super) type Binder<'a> = (&'a str, Ty);
+
+/// What the names in a type can mean.
+#[derive(Clone, Copy)]
+pub(super) struct Types<'a> {
+    pub env: &'a Env,
+    pub names: &'a Names,
+    pub aliases: &'a HashMap<String, Alias>,
+    pub params: &'a [String],
+    /// The datatype whose constructors these are.
+    pub declaring: Option<&'a str>,
+}
+
+pub(super) fn builtin(name: &str) -> Option<Ty> {
+    Some(match name {
+        "Int" => Ty::Int,
+        "Rat" => Ty::Rat,
+        "Float" => Ty::Float,
+        "Bool" => Ty::Bool,
+        _ => return None,
+    })
+}
+
+/// Refuses `ty` if it would be too large with `args` substituted.
+pub(super) fn fits(ty: &Ty, args: &[Ty], span: Span) -> Result<()> {
+    if ty.size_with(args) > MAX_TYPE_SIZE {
+        return Err(span.error(TypeError::TypeTooLarge.to_string()));
+    }
+    Ok(())
+}
+
+/// The fields of a record or of a record type, sorted.
+pub(super) fn fields(items: &[Sexp]) -> Result<Vec<(&str, &Sexp)>> {
+    let (pairs, odd) = items.as_chunks();
+    if let [last] = odd {
+        return Err(last.error("a record is written in pairs: {field VALUE field VALUE ...}"));
+    }
+    let fields = pairs.iter().map(|[name, value]| Ok((name.name("a field")?, name, value)));
+    let mut fields = fields.collect::<Result<Vec<_>>>()?;
+    fields.sort_by_key(|(name, ..)| *name);
+    if let Some([_, (name, at, _)]) = fields.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+        return Err(at.error(format!("the field `{name}` is given twice")));
+    }
+    Ok(fields.into_iter().map(|(name, _, value)| (name, value)).collect())
+}
+
+impl<'a> Types<'a> {
+    pub fn new(env: &'a Env, names: &'a Names, aliases: &'a HashMap<String, Alias>) -> Self {
+        Self { env, names, aliases, params: &[], declaring: None }
+    }
+
+    /// The hash and the number of parameters of the stored datatype `name`.
+    pub fn datatype(&self, name: &str) -> Option<(Hash, usize)> {
+        let hash = self.names.hash(name)?;
+        Some((hash, self.env.data(&hash)?.type_params as usize))
+    }
+
+    /// `[(x TYPE) ...]`
+    pub fn binders<'s>(&self, sexp: &'s Sexp) -> Result<Vec<Binder<'s>>> {
+        let binders = sexp.brackets().ok_or_else(|| sexp.error("expected [(name TYPE) ...]"))?;
+        if binders.len() > MAX_TYPE_SIZE {
+            return Err(sexp.error(format!("more than the limit of {MAX_TYPE_SIZE} variables")));
+        }
+        let binder = |binder: &'s Sexp| match binder.parens() {
+            Some([name, ty]) => Ok((name.name("a variable")?, self.ty(ty)?)),
+            _ => Err(binder.error("expected (name TYPE)")),
+        };
+        binders.iter().map(binder).collect()
+    }
+
+    pub fn all(&self, sexps: &[Sexp]) -> Result<Vec<Ty>> {
+        sexps.iter().map(|sexp| self.ty(sexp)).collect()
+    }
+
+    pub fn ty(&self, sexp: &Sexp) -> Result<Ty> {
+        let ty = self.part(sexp, &mut (2 * MAX_TYPE_SIZE))?;
+        fits(&ty, &[], sexp.span).map(|()| ty)
+    }
+
+    /// `room` counts down the nodes built, since each use of an alias can add thousands.
+    fn part(&self, sexp: &Sexp, room: &mut usize) -> Result<Ty> {
+        let too_large = || sexp.error(TypeError::TypeTooLarge.to_string());
+        *room = room.checked_sub(1).ok_or_else(too_large)?;
+        let (head, args) = match &sexp.node {
+            Node::Symbol(_) => (sexp, &[][..]),
+            Node::Parens(items) if !items.is_empty() => (&items[0], &items[1..]),
+            Node::Braces(items) => {
+                let field = |(name, ty): (&str, _)| Ok((name.to_owned(), self.part(ty, room)?));
+                return fields(items)?
+                    .into_iter()
+                    .map(field)
+                    .collect::<Result<_>>()
+                    .map(Ty::Record);
+            }
+            _ => return Err(sexp.error("expected a type")),
+        };
+        let name = head.name("a type")?;
+        if name == "->" && args.len() < 2 {
+            return Err(sexp.error("a function type is written (-> ARGUMENT ... RESULT)"));
+        }
+        let ty = if name == "->" { None } else { Some(self.named(name, head)?) };
+        let args = args.iter().map(|arg| self.part(arg, room)).collect::<Result<Vec<_>>>()?;
+        let Some((params, ty)) = ty else {
+            let arrow = |to, from| Ty::Fun(Box::new(from), Box::new(to));
+            return Ok(args.into_iter().rev().reduce(arrow).expect("at least two types"));
+        };
+        if args.len() != params {
+            let takes = counted(params, "type argument");
+            return Err(sexp.error(format!("`{name}` takes {takes}, not {}", args.len())));
+        }
+        Ok(match ty {
+            Named::Plain(ty) => ty,
+            Named::Data(hash) => Ty::Data(hash, args),
+            Named::Declaring => Ty::Rec(args),
+            Named::Alias(ty) => {
+                let given: usize = args.iter().map(|arg| arg.size_with(&[])).sum();
+                let added = ty.size_with(&args).saturating_sub(given + 1);
+                *room = room.checked_sub(added).ok_or_else(too_large)?;
+                ty.substitute(&args)
+            }
+        })
+    }
+
+    /// How many arguments the type `name` takes, and what it is.
+    fn named(&self, name: &str, at: &Sexp) -> Result<(usize, Named<'a>)> {
+        if let Some(ty) = builtin(name) {
+            Ok((0, Named::Plain(ty)))
+        } else if let Some(index) = self.params.iter().position(|param| param == name) {
+            Ok((0, Named::Plain(Ty::Var(index as u32))))
+        } else if self.declaring == Some(name) {
+            Ok((self.params.len(), Named::Declaring))
+        } else if let Some(alias) = self.aliases.get(name) {
+            Ok((alias.params, Named::Alias(&alias.ty)))
+        } else if let Some((hash, params)) = self.datatype(name) {
+            Ok((params, Named::Data(hash)))
+        } else if name.len() == 1 && name.starts_with(char::is_lowercase) {
+            Err(at.error(format!(
+                "unknown type `{name}`; a definition declares its type parameters in `[...]`, \
+                 and a property uses concrete types, such as Int"
+            )))
+        } else {
+            let stored = self.names.iter().filter(|(hash, _)| self.env.data(hash).is_some());
+            let declared = self.params.iter().chain(self.aliases.keys());
+            let known = stored.map(|(_, naming)| &naming.name).chain(declared).map(String::as_str);
+            Err(at.error(unknown("type", name, known.chain(["Int", "Rat", "Float", "Bool"]))))
+        }
+    }
+}
+
+enum Named<'a> {
+    Plain(Ty),
+    Data(Hash),
+    Declaring,
+    Alias(&'a Ty),
+}

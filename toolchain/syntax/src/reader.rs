@@ -1,0 +1,195 @@
+//! Text to bracketed trees.
+
+use oath_kernel::lang::{MAX_NESTING, Term};
+
+use crate::diagnostic::{Problem, Result, Span};
+use crate::number;
+
+#[derive(Debug)]
+pub(crate) struct Sexp {
+    pub node: Node,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Node {
+    Symbol(Box<str>),
+    Number(Box<Term>),
+    Text(Box<str>),
+    Parens(Box<[Sexp]>),
+    Brackets(Box<[Sexp]>),
+    Braces(Box<[Sexp]>),
+}
+
+impl Sexp {
+    pub fn error(&self, message: impl Into<String>) -> Problem {
+        self.span.error(message)
+    }
+
+    pub fn symbol(&self) -> Option<&str> {
+        if let Node::Symbol(name) = &self.node { Some(name) } else { None }
+    }
+
+    pub fn parens(&self) -> Option<&[Sexp]> {
+        if let Node::Parens(items) = &self.node { Some(items) } else { None }
+    }
+
+    pub fn brackets(&self) -> Option<&[Sexp]> {
+        if let Node::Brackets(items) = &self.node { Some(items) } else { None }
+    }
+
+    /// The symbol, where the grammar wants the name of a `what`.
+    pub fn name(&self, what: &str) -> Result<&str> {
+        self.symbol().ok_or_else(|| self.error(format!("expected the name of {what}")))
+    }
+}
+
+/// Whether `word` would be read as that one name.
+pub(crate) fn is_symbol(word: &str) -> bool {
+    !word.is_empty()
+        && !word.contains(|c| ends_word(c) || forbidden(c).is_some())
+        && matches!(number::parse(word), Ok(None))
+}
+
+fn is_blank(c: char) -> bool {
+    // Byte-order marks turn up in the middle of files that were joined.
+    c.is_whitespace() || c == '\u{FEFF}'
+}
+
+fn is_no_break_space(c: char) -> bool {
+    matches!(c, '\u{A0}' | '\u{2007}' | '\u{202F}')
+}
+
+fn ends_word(c: char) -> bool {
+    is_blank(c) || matches!(c, '(' | ')' | '[' | ']' | '{' | '}' | ';' | '"')
+}
+
+/// Why `c` cannot be part of a word.
+fn forbidden(c: char) -> Option<String> {
+    Some(match c {
+        '“' | '”' | '„' | '‟' | '«' | '»' => {
+            format!("`{c}` is a typographic quote; strings are written with a plain `\"`")
+        }
+        '\0' => "a NUL character; if this file is UTF-16, save it as UTF-8".to_owned(),
+        _ if c.is_control()
+            || matches!(c, '\u{AD}' | '\u{200B}' | '\u{2060}')
+            || matches!(c, '\u{200E}' | '\u{200F}' | '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{2069}') =>
+        {
+            format!("an invisible character, U+{:04X}; delete it", u32::from(c))
+        }
+        _ => return None,
+    })
+}
+
+/// A bracket that is not closed yet.
+struct Open {
+    bracket: char,
+    at: usize,
+    /// What came before it at its own level.
+    siblings: Vec<Sexp>,
+}
+
+pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
+    let (mut open, mut items) = (Vec::<Open>::new(), Vec::new());
+    let (mut no_break_between, mut no_break_within) = (false, None);
+    // The first form that starts a line as a definition does, but inside another.
+    let mut swallowed = None;
+    let mut start = 0;
+    while let Some(c) = text[start..].chars().next() {
+        let rest = &text[start..];
+        let mut span = Span { start, end: start + c.len_utf8() };
+        match c {
+            ';' => span.end = start + rest.find('\n').unwrap_or(rest.len()),
+            _ if is_blank(c) => no_break_between |= is_no_break_space(c),
+            '(' | '[' | '{' => {
+                if open.len() == MAX_NESTING {
+                    return Err(
+                        span.error(format!("nested deeper than the limit of {MAX_NESTING}"))
+                    );
+                }
+                let starts_definition = rest.starts_with("(defn ") || rest.starts_with("(data ");
+                if open.is_empty() {
+                    swallowed = None;
+                } else if starts_definition && text[..start].ends_with('\n') {
+                    swallowed = swallowed.or(open.last().map(|open| (open.bracket, open.at)));
+                }
+                open.push(Open { bracket: c, at: start, siblings: std::mem::take(&mut items) });
+            }
+            ')' | ']' | '}' => {
+                let stray = || span.error(format!("this `{c}` has nothing to close"));
+                let Open { bracket, at, siblings } = open.pop().ok_or_else(stray)?;
+                let inner = std::mem::replace(&mut items, siblings).into();
+                let node = match (bracket, c) {
+                    ('(', ')') => Node::Parens(inner),
+                    ('[', ']') => Node::Brackets(inner),
+                    ('{', '}') => Node::Braces(inner),
+                    _ => {
+                        let line = text[..at].matches('\n').count() + 1;
+                        let message = format!("`{c}` cannot close the `{bracket}` on line {line}");
+                        return Err(span.error(message));
+                    }
+                };
+                items.push(Sexp { node, span: Span { start: at, ..span } });
+            }
+            '"' => {
+                let (content, length) = string(rest, start)?;
+                span.end = start + length;
+                no_break_within =
+                    no_break_within.or(content.contains(is_no_break_space).then_some(span));
+                items.push(Sexp { node: Node::Text(content.into()), span });
+            }
+            _ => {
+                span.end = start + rest.find(ends_word).unwrap_or(rest.len());
+                items.push(Sexp { node: word(&text[start..span.end], span)?, span });
+            }
+        }
+        start = span.end;
+    }
+    if let Some(innermost) = open.last() {
+        let (bracket, start) = swallowed.unwrap_or((innermost.bracket, innermost.at));
+        return Err(
+            Span { start, end: start + 1 }.error(format!("this `{bracket}` is never closed"))
+        );
+    }
+    match no_break_within {
+        // Something replaced this file's spaces, and in a string that would change the hash.
+        Some(span) if no_break_between => Err(span.error(
+            "this string holds a non-breaking space, as does the code around it; \
+             replace those that were meant as plain spaces",
+        )),
+        _ => Ok(items),
+    }
+}
+
+fn word(word: &str, span: Span) -> Result<Node> {
+    for (at, c) in word.char_indices() {
+        if let Some(reason) = forbidden(c) {
+            let start = span.start + at;
+            return Err(Span { start, end: start + c.len_utf8() }.error(reason));
+        }
+    }
+    let number = number::parse(word).map_err(|reason| span.error(reason))?;
+    Ok(number.map_or_else(|| Node::Symbol(word.into()), |term| Node::Number(Box::new(term))))
+}
+
+/// The content and the written length of the string that `text`, at `offset`, starts with.
+fn string(text: &str, offset: usize) -> Result<(String, usize)> {
+    let at = |index: usize| Span { start: offset + index, end: offset + index + 1 };
+    let mut content = String::new();
+    let mut chars = text.char_indices().skip(1);
+    while let Some((index, c)) = chars.next() {
+        content.push(match c {
+            '"' => return Ok((content, index + 1)),
+            '\\' => match chars.next() {
+                Some((_, 'n')) => '\n',
+                Some((_, 't')) => '\t',
+                Some((_, c @ ('"' | '\\'))) => c,
+                _ => return Err(at(index).error(r#"unknown escape; a string has \n \t \" and \\"#)),
+            },
+            _ => c,
+        });
+    }
+    let hint =
+        if content.contains(['”', '“']) { "; a typographic quote does not end it" } else { "" };
+    Err(at(0).error(format!("this string is never closed{hint}")))
+}

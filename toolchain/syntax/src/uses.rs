@@ -1,0 +1,138 @@
+//! Finds the names that a form needs, without knowing what they mean.
+//! Malformed parts are passed over: the elaborator reports them.
+
+use std::collections::{BTreeSet, HashMap};
+
+use oath_kernel::lang::Prim;
+
+use crate::reader::{Node, Sexp};
+use crate::{Form, FormKind};
+
+pub(crate) fn free_names(form: &Form) -> BTreeSet<&str> {
+    let parts = form.parts();
+    let type_params = parts.first().and_then(Sexp::brackets).unwrap_or_default();
+    let mut walk = Walk {
+        type_params: type_params.iter().filter_map(Sexp::symbol).collect(),
+        ..Walk::default()
+    };
+    match (form.kind(), parts) {
+        (FormKind::Data, [_, ctors @ ..]) => {
+            let fields = ctors.iter().filter_map(|ctor| ctor.parens()?.get(1..));
+            fields.flatten().for_each(|field| walk.ty(field));
+        }
+        (FormKind::Alias, [.., ty]) => walk.ty(ty),
+        (FormKind::Func, [_, params, result, body, props @ ..]) => {
+            walk.ty(result);
+            walk.lambda(params, body);
+            walk.type_params.clear();
+            for prop in props {
+                if let Some([_, _, binders, body]) = prop.parens() {
+                    walk.lambda(binders, body);
+                }
+            }
+        }
+        _ => {}
+    }
+    walk.free.remove(form.name());
+    walk.free
+}
+
+#[derive(Default)]
+struct Walk<'a> {
+    type_params: BTreeSet<&'a str>,
+    /// How many binders in scope have each name.
+    bound: HashMap<&'a str, usize>,
+    free: BTreeSet<&'a str>,
+}
+
+impl<'a> Walk<'a> {
+    fn ty(&mut self, ty: &'a Sexp) {
+        match &ty.node {
+            Node::Symbol(name) => {
+                let builtin = matches!(&**name, "Int" | "Rat" | "Float" | "Bool" | "->");
+                if !builtin && !self.type_params.contains(&**name) {
+                    self.free.insert(name);
+                }
+            }
+            Node::Parens(tys) | Node::Brackets(tys) => tys.iter().for_each(|ty| self.ty(ty)),
+            Node::Braces(fields) => fields.iter().skip(1).step_by(2).for_each(|ty| self.ty(ty)),
+            Node::Number(_) | Node::Text(_) => {}
+        }
+    }
+
+    fn under(&mut self, names: Vec<&'a str>, body: &'a Sexp) {
+        names.iter().for_each(|name| *self.bound.entry(name).or_default() += 1);
+        self.term(body);
+        names.iter().for_each(|name| *self.bound.entry(name).or_default() -= 1);
+    }
+
+    fn lambda(&mut self, params: &'a Sexp, body: &'a Sexp) {
+        let mut names = Vec::new();
+        for param in params.brackets().unwrap_or_default() {
+            if let Some([name, ty]) = param.parens() {
+                names.extend(name.symbol());
+                self.ty(ty);
+            }
+        }
+        self.under(names, body);
+    }
+
+    fn pattern(&mut self, pattern: &'a Sexp, names: &mut Vec<&'a str>) {
+        names.extend(pattern.symbol());
+        if let Some([ctor, fields @ ..]) = pattern.parens() {
+            self.free.extend(ctor.symbol());
+            fields.iter().for_each(|field| self.pattern(field, names));
+        }
+    }
+
+    fn term(&mut self, term: &'a Sexp) {
+        match &term.node {
+            Node::Symbol(name) => {
+                let bound = self.bound.get(&**name).is_some_and(|count| *count > 0);
+                if !bound && !matches!(&**name, "true" | "false") {
+                    self.free.insert(name);
+                }
+            }
+            Node::Number(_) => {}
+            Node::Text(_) => self.free.extend(["SNil", "SCons"]),
+            Node::Brackets(_) => self.ty(term),
+            Node::Braces(fields) => {
+                fields.iter().skip(1).step_by(2).for_each(|term| self.term(term))
+            }
+            Node::Parens(items) => self.compound(items),
+        }
+    }
+
+    fn compound(&mut self, items: &'a [Sexp]) {
+        let Some((head, args)) = items.split_first() else { return };
+        match (head.symbol().unwrap_or_default(), args) {
+            ("fn", [params, body]) => self.lambda(params, body),
+            ("let", [binding, body]) => {
+                if let Some([name, ty, value]) = binding.parens() {
+                    self.ty(ty);
+                    self.term(value);
+                    self.under(Vec::from_iter(name.symbol()), body);
+                }
+            }
+            ("match", [value, arms @ ..]) => {
+                self.term(value);
+                for arm in arms {
+                    if let Some([pattern, body]) = arm.parens() {
+                        let mut names = Vec::new();
+                        self.pattern(pattern, &mut names);
+                        self.under(names, body);
+                    }
+                }
+            }
+            (".", [record, _]) => self.term(record),
+            (name, _) => {
+                if name == "list" {
+                    self.free.extend(["Nil", "Cons"]);
+                } else if name != "if" && Prim::from_name(name).is_none() {
+                    self.term(head);
+                }
+                args.iter().for_each(|arg| self.term(arg));
+            }
+        }
+    }
+}
