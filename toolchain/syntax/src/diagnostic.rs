@@ -54,7 +54,7 @@ pub(crate) fn excerpt(number: usize, text: &str, start: usize, end: usize) -> St
     }
     let (before, after) = (String::from_iter(before.iter().rev()), String::from_iter(after));
     let marked: String = after.chars().take(text[start..end].chars().count()).collect();
-    let columns = unicode_width::UnicodeWidthStr::width;
+    let columns = <str as unicode_width::UnicodeWidthStr>::width;
     let gutter = " ".repeat(number.to_string().len());
     let (indent, carets) = (" ".repeat(columns(&before)), "^".repeat(columns(&marked).max(1)));
     format!("  {number} | {before}{after}\n  {gutter} | {indent}{carets}")
