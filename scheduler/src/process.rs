@@ -20,9 +20,10 @@ const MAX_OUTPUT: usize = 16 << 20;
 /// Room for code, stacks and the allocator's reserves, so that Z3 meets its own cap first.
 const ADDRESS_SPACE_MARGIN_MB: u64 = 1024;
 
-/// Keeps freed memory in the process, since `(reset)` is followed by the same allocations again.
-const MALLOC_TUNABLES: &str =
-    "glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864";
+/// Z3 fills large tables at its start and after each `(reset)`. Huge pages make them quicker to
+/// map, and the thresholds keep them mapped from one goal to the next.
+const MALLOC_TUNABLES: &str = "glibc.malloc.hugetlb=1:\
+    glibc.malloc.mmap_threshold=33554432:glibc.malloc.trim_threshold=67108864";
 
 /// Turns true when the farm is cancelled.
 pub type Cancel = watch::Receiver<bool>;

@@ -69,6 +69,8 @@ fn answer_with_details(said: &str, query: &Query) -> Option<Outcome> {
         "unknown" if cost >= query.limit() || reason.contains("resource limit") => {
             Answer::OutOfBudget
         }
+        // Z3 stops at a cap on instances by cancelling itself.
+        "unknown" if reason.contains("cancel") && caps_instances(query) => Answer::Incomplete,
         "unknown" if ["cancel", "interrupt", "timeout"].iter().any(|w| reason.contains(w)) => {
             Answer::Fault(format!("the solver was interrupted: {}", excerpt(&reason)))
         }
@@ -79,6 +81,10 @@ fn answer_with_details(said: &str, query: &Query) -> Option<Outcome> {
         Answer::Unsat { .. } | Answer::Sat | Answer::Incomplete => Outcome::new(answer, cost),
         stopped => Outcome::failed(stopped, query),
     })
+}
+
+fn caps_instances(query: &Query) -> bool {
+    query.options.iter().any(|(name, _)| name.ends_with("qi.max_instances"))
 }
 
 fn info(text: &str, keyword: &str) -> Option<String> {

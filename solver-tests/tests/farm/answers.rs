@@ -15,12 +15,20 @@ fn with_core() -> Query {
     Query { core: true, ..query(text) }
 }
 
+fn capped_loop(n: usize) -> Query {
+    let mut goal = matching_loop(100_000);
+    goal.text += &format!("(assert (< (f u) {n}0))");
+    goal.options.push(("smt.qi.max_instances".into(), "10".into()));
+    goal
+}
+
 /// Goals of every kind of answer, over several theories and sets of options.
 fn varied_goals() -> Vec<Query> {
     let mut goals = vec![lists(STEP), with_core()];
     for n in 1..5 {
         goals.extend([
             contradiction(n),
+            capped_loop(n),
             matching_loop(3_000 * n as u64),
             lists(&format!("(assert (= (length (append (cons h t) y)) {n}))")),
             query(&format!(
@@ -43,6 +51,7 @@ fn each_kind_of_answer_is_told_apart() {
     assert_eq!(farm.solve(&lists(STEP)).answer, UNSAT);
     assert_eq!(farm.solve(&query("(declare-const x Int) (assert (> x 0))")).answer, Answer::Sat);
     assert_eq!(farm.solve(&lists("(assert (< (length t) 0))")).answer, Answer::Incomplete);
+    assert_eq!(farm.solve(&capped_loop(1)).answer, Answer::Incomplete);
     assert_eq!(farm.solve(&matching_loop(5_000)).answer, Answer::OutOfBudget);
 }
 
@@ -105,7 +114,7 @@ fn answers_and_costs_depend_on_neither_history_nor_jobs() {
 fn scripts_and_transcripts_give_the_same_answer_and_cost() {
     let farm = Farm::start(Config { seed: 7, ..Config::new(z3()) }).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
-    for goal in &varied_goals()[..8] {
+    for goal in &varied_goals()[..9] {
         let (reply, transcript) = (farm.solve(goal), farm.transcript(goal, true));
         let word = match reply.answer {
             Answer::Unsat { .. } => "unsat\n",
