@@ -1,0 +1,50 @@
+//! Structural termination: every self-call is on smaller parts, in some lexicographic order.
+
+use std::cmp::Ordering;
+
+use super::{Expr, Op, SelfCall};
+
+pub(super) fn descends(params: &[Expr], calls: &[SelfCall]) -> bool {
+    let mut open: Vec<&SelfCall> = calls.iter().collect();
+    while !open.is_empty() {
+        let order = |call: &SelfCall, at: usize| compare(&call.args[at], &params[at], &call.path);
+        let shrinks = |at: &usize| {
+            open.iter().all(|call| order(call, *at).is_some())
+                && open.iter().any(|call| order(call, *at) == Some(Ordering::Less))
+        };
+        let Some(at) = (0..params.len()).find(shrinks) else { return false };
+        open.retain(|call| order(call, at) == Some(Ordering::Equal));
+    }
+    true
+}
+
+/// Whether, on `path`, `arg` is `param` or a proper part of it.
+fn compare(arg: &Expr, param: &Expr, path: &[Expr]) -> Option<Ordering> {
+    let arg = original(arg, path);
+    if arg == *param {
+        return Some(Ordering::Equal);
+    }
+    let (Op::Sel(ctor, _), [whole]) = (arg.op(), arg.args()) else { return None };
+    compare(whole, param, path).filter(|_| has_ctor(whole, *ctor, path)).map(|_| Ordering::Less)
+}
+
+/// The value that `expr` puts together again from its own fields, or else `expr`.
+fn original(expr: &Expr, path: &[Expr]) -> Expr {
+    // A large constant is no such value, and walking a shared one could take for ever.
+    if let (Op::Ctor(sort, ctor), ..1_000) = (expr.op(), expr.size()) {
+        let fields: Vec<Expr> = expr.args().iter().map(|field| original(field, path)).collect();
+        if let Some(whole) = fields.first().and_then(|first| first.args().first())
+            && whole.sort() == *sort
+            && has_ctor(whole, *ctor, path)
+            && whole.fields(*ctor) == fields
+        {
+            return whole.clone();
+        }
+    }
+    expr.clone()
+}
+
+fn has_ctor(value: &Expr, ctor: usize, path: &[Expr]) -> bool {
+    let test = value.is(ctor);
+    test.as_bool() == Some(true) || path.contains(&test)
+}

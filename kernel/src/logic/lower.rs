@@ -1,0 +1,319 @@
+//! Lowers a well-typed term to its value and the condition under which evaluating it is safe.
+
+use num_rational::BigRational;
+
+use super::descent::descends;
+use super::sort::is_too_large;
+use super::{Definition, Expr, Fun, FunKind, Op, SelfCall, Shape, Sort};
+use crate::lang::{Env, Hash, Prim, Prop, Term, Ty};
+
+/// Every later pass recurs over expressions, so their depth is capped here.
+const MAX_DEPTH: usize = 20_000;
+
+/// Something that the logic cannot express.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Unsupported {
+    /// The construct, in words.
+    pub construct: &'static str,
+    /// The code hashes of the calls that lead to it, outermost first.
+    pub path: Vec<Hash>,
+}
+
+impl From<&'static str> for Unsupported {
+    fn from(construct: &'static str) -> Self {
+        Self { construct, path: Vec::new() }
+    }
+}
+
+const ILL_TYPED: &str = "a term that is not well typed";
+
+type Lowering<T> = Result<T, Unsupported>;
+
+struct Lowered {
+    value: Expr,
+    ok: Expr,
+}
+
+/// The binders' sorts, and the formula that says: `prop` is safe and true.
+pub(crate) fn lower_property(env: &Env, this: Hash, prop: &Prop) -> Lowering<(Vec<Sort>, Expr)> {
+    let sorts: Vec<Sort> = prop.binders.iter().map(|ty| Sort::of(env, ty)).collect::<Result<_, _>>()?;
+    let Lowered { value, ok } = Scope::new(env, this, &[], &sorts).term(&prop.body)?;
+    Ok((sorts, build(Op::Prim(Prim::And), vec![ok, value])?))
+}
+
+/// The symbol for the stored function `hash` at closed type arguments.
+pub fn lower_function(env: &Env, hash: Hash, type_args: &[Ty]) -> Lowering<Fun> {
+    let (func, code) = env.func(&hash).zip(env.code_hash(&hash)).ok_or(ILL_TYPED)?;
+    let called_from_here = |mut inner: Unsupported| {
+        inner.path.insert(0, code);
+        inner
+    };
+    if type_args.len() != func.type_params as usize {
+        return Err(ILL_TYPED.into());
+    }
+    if type_args.iter().any(is_too_large) {
+        return Err(called_from_here("a very large type".into()));
+    }
+    let whole = Sort::of(env, &func.ty.substitute(type_args));
+    let (mut result, mut body) = (whole.map_err(|why| called_from_here(why.into()))?, &func.body);
+    let mut params = Vec::new();
+    while let (Term::Lam(_, inner), &Shape::Arrow(from, to)) = (body, result.shape()) {
+        params.push(from);
+        (result, body) = (to, inner);
+    }
+    let identity = Ty::Data(code, type_args.to_vec()).encode();
+    let fun = Fun::intern(FunKind::Stored(code, type_args.to_vec()), &identity, params, result);
+    let definition = fun.slot().get_or_init(|| define(env, hash, type_args, fun, body));
+    definition.as_ref().map(|_| fun).map_err(|inner| called_from_here(inner.clone()))
+}
+
+fn define(env: &Env, hash: Hash, type_args: &[Ty], fun: Fun, body: &Term) -> Lowering<Definition> {
+    let lower = |safe: Option<Fun>| {
+        let mut scope = Scope::new(env, hash, type_args, fun.params());
+        scope.defining = Some((fun, safe));
+        scope.term(body).map(|lowered| (lowered, scope.calls))
+    };
+    // Self-calls are first taken to be safe, which induction justifies if they descend.
+    let (Lowered { value, ok }, calls) = lower(None)?;
+    let (params, recursive) = (Expr::vars(0, fun.params()), !calls.is_empty());
+    let structural = descends(&params, &calls);
+    let mut definition = Definition { calls, ..Definition::equation(Some(value), recursive) };
+    if !structural || ok.as_bool() != Some(true) {
+        let safe = Fun::intern(FunKind::Safe(fun), &fun.digest().0, fun.params().to_vec(), Sort::bool());
+        let ok = if recursive { lower(Some(safe))?.0.ok } else { ok };
+        safe.slot().get_or_init(|| Ok(Definition::equation(Some(ok), recursive)));
+        definition.safe = Some(safe);
+        if !structural {
+            definition.guard = safe.call(params);
+        }
+    }
+    Ok(definition)
+}
+
+struct Scope<'a> {
+    env: &'a Env,
+    /// What `SelfRef` means.
+    this: Hash,
+    type_args: &'a [Ty],
+    /// The function whose body this is, and the predicate that its self-calls owe.
+    defining: Option<(Fun, Option<Fun>)>,
+    /// The value of each bound variable, innermost last.
+    locals: Vec<Expr>,
+    /// How many of the logic's variables are in use: parameters, then those of open lambdas.
+    variables: usize,
+    path: Vec<Expr>,
+    calls: Vec<SelfCall>,
+    depth: usize,
+}
+
+impl<'a> Scope<'a> {
+    fn new(env: &'a Env, this: Hash, type_args: &'a [Ty], params: &[Sort]) -> Self {
+        let (locals, variables) = (Expr::vars(0, params), params.len());
+        let (path, calls) = (Vec::new(), Vec::new());
+        Self { env, this, type_args, defining: None, locals, variables, path, calls, depth: 0 }
+    }
+
+    fn sort(&self, ty: &Ty) -> Lowering<Sort> {
+        Ok(Sort::of(self.env, &ty.substitute(self.type_args))?)
+    }
+
+    fn term(&mut self, term: &Term) -> Lowering<Lowered> {
+        if self.depth == MAX_DEPTH {
+            return Err("a term nested more than 20,000 deep".into());
+        }
+        self.depth += 1;
+        let lowered = self.node(term);
+        self.depth -= 1;
+        lowered
+    }
+
+    fn node(&mut self, term: &Term) -> Lowering<Lowered> {
+        let safe = |value: Expr| Ok(Lowered { value, ok: Expr::bool(true) });
+        match term {
+            Term::Var(index) => {
+                safe(self.locals.iter().rev().nth(*index as usize).ok_or(ILL_TYPED)?.clone())
+            }
+            Term::Int(n) => safe(Expr::int(n.clone())),
+            Term::Bool(truth) => safe(Expr::bool(*truth)),
+            Term::Rat(q) => safe(Expr::new(Op::Rat(q.clone()), Vec::new())),
+            Term::Float(x) => safe(Expr::new(Op::Float(*x), Vec::new())),
+            Term::Lam(ty, body) => {
+                self.lambda(self.sort(ty)?, |scope, param| scope.under(vec![param], None, body))
+            }
+            Term::App(..) | Term::Ref(..) | Term::SelfRef(_) => self.application(term),
+            Term::Let(_, bound, body) => {
+                let bound = self.term(bound)?;
+                let body = self.under(vec![bound.value], None, body)?;
+                Ok(Lowered { value: body.value, ok: bound.ok.and(&body.ok) })
+            }
+            Term::If(test, yes, no) => {
+                let test = self.term(test)?;
+                let otherwise = build(Op::Prim(Prim::Not), vec![test.value.clone()])?;
+                let yes = self.under(Vec::new(), Some(test.value.clone()), yes)?;
+                let no = self.under(Vec::new(), Some(otherwise), no)?;
+                let ok = test.ok.and(&test.value.ite(&yes.ok, &no.ok));
+                Ok(Lowered { value: build(Op::Ite, vec![test.value, yes.value, no.value])?, ok })
+            }
+            Term::Match(_, scrutinee, arms) => self.matching(scrutinee, arms),
+            Term::Prim(prim, operands) => {
+                let (operands, ok) = self.terms(operands.iter())?;
+                let Lowered { value, ok: defined } = primitive(*prim, operands)?;
+                Ok(Lowered { value, ok: ok.and(&defined) })
+            }
+            Term::Ctor(hash, ctor, type_args, fields) => {
+                let sort = self.sort(&Ty::Data(*hash, type_args.clone()))?;
+                let (fields, ok) = self.terms(fields.iter())?;
+                Ok(Lowered { value: build(Op::Ctor(sort, *ctor as usize), fields)?, ok })
+            }
+            Term::Record(fields) => {
+                let (values, ok) = self.terms(fields.iter().map(|(_, field)| field))?;
+                let names = fields.iter().map(|(name, _)| name.clone());
+                let sorts: Vec<_> = names.zip(values.iter().map(Expr::sort)).collect();
+                let sort = Sort::record(sorts);
+                if is_too_large(sort.ty()) {
+                    return Err("a very large type".into());
+                }
+                Ok(Lowered { value: build(Op::Ctor(sort, 0), values)?, ok })
+            }
+            Term::Field(record, name) => {
+                let Lowered { value, ok } = self.term(record)?;
+                let Ty::Record(fields) = value.sort().ty() else { return Err(ILL_TYPED.into()) };
+                let field = fields.iter().position(|(known, _)| known == name).ok_or(ILL_TYPED)?;
+                Ok(Lowered { value: build(Op::Sel(0, field), vec![value])?, ok })
+            }
+        }
+    }
+
+    /// Evaluation is strict: all of them must be safe.
+    fn terms<'t>(&mut self, terms: impl Iterator<Item = &'t Term>) -> Lowering<(Vec<Expr>, Expr)> {
+        let lowered: Vec<Lowered> = terms.map(|term| self.term(term)).collect::<Lowering<_>>()?;
+        let ok = Expr::all(lowered.iter().map(|each| each.ok.clone()));
+        Ok((lowered.into_iter().map(|each| each.value).collect(), ok))
+    }
+
+    /// Lowers `term` with more variables bound, where `condition` is known.
+    fn under(&mut self, bound: Vec<Expr>, condition: Option<Expr>, term: &Term) -> Lowering<Lowered> {
+        let (locals, path) = (self.locals.len(), self.path.len());
+        self.locals.extend(bound);
+        self.path.extend(condition);
+        let lowered = self.term(term);
+        self.locals.truncate(locals);
+        self.path.truncate(path);
+        lowered
+    }
+
+    fn matching(&mut self, scrutinee: &Term, arms: &[Term]) -> Lowering<Lowered> {
+        let Lowered { value, ok } = self.term(scrutinee)?;
+        let (mut values, mut oks) = (Vec::new(), Vec::new());
+        if arms.is_empty() || arms.len() != value.sort().ctors().len() {
+            return Err(ILL_TYPED.into());
+        }
+        for (ctor, arm) in arms.iter().enumerate() {
+            let arm = self.under(value.fields(ctor), Some(value.is(ctor)), arm)?;
+            values.push(arm.value);
+            oks.push(arm.ok);
+        }
+        if values.iter().any(|arm| arm.sort() != values[0].sort()) {
+            return Err(ILL_TYPED.into());
+        }
+        Ok(Lowered { value: value.cases(values), ok: ok.and(&value.cases(oks)) })
+    }
+
+    /// A function value is safe only if its body is safe for every argument.
+    fn lambda(
+        &mut self,
+        param: Sort,
+        body: impl FnOnce(&mut Self, Expr) -> Lowering<Lowered>,
+    ) -> Lowering<Lowered> {
+        let index = self.variables;
+        self.variables += 1;
+        let Lowered { value, mut ok } = body(self, Expr::var(index, param))?;
+        self.variables -= 1;
+        if ok.scope() as usize > index {
+            ok = Expr::new(Op::Always, vec![ok.abstracted(index, param)]);
+        }
+        Ok(Lowered { value: value.abstracted(index, param), ok })
+    }
+
+    fn application(&mut self, term: &Term) -> Lowering<Lowered> {
+        let (mut head, mut operands) = (term, Vec::new());
+        while let Term::App(function, operand) = head {
+            operands.push(&**operand);
+            head = function;
+        }
+        let (mut args, args_ok) = self.terms(operands.into_iter().rev())?;
+        let Lowered { mut value, ok } = match self.callee(head)? {
+            Some(fun) => {
+                let given = args.drain(..args.len().min(fun.params().len())).collect();
+                self.call(fun, given)?
+            }
+            None => self.term(head)?,
+        };
+        // Applying a safe function value to a safe argument is safe.
+        for arg in args {
+            value = build(Op::Apply, vec![value, arg])?;
+        }
+        Ok(Lowered { value, ok: args_ok.and(&ok) })
+    }
+
+    fn callee(&self, head: &Term) -> Lowering<Option<Fun>> {
+        let (hash, type_args) = match head {
+            Term::Ref(hash, type_args) => (*hash, type_args),
+            Term::SelfRef(type_args) => (self.this, type_args),
+            _ => return Ok(None),
+        };
+        let type_args: Vec<Ty> = type_args.iter().map(|ty| ty.substitute(self.type_args)).collect();
+        match (head, self.defining) {
+            (Term::SelfRef(_), Some((fun, _))) if type_args == self.type_args => Ok(Some(fun)),
+            (Term::SelfRef(_), Some(_)) => Err("a recursive call at other type arguments".into()),
+            _ => lower_function(self.env, hash, &type_args).map(Some),
+        }
+    }
+
+    /// A partial application is the lambda that takes the remaining arguments.
+    fn call(&mut self, fun: Fun, mut args: Vec<Expr>) -> Lowering<Lowered> {
+        if let Some(&missing) = fun.params().get(args.len()) {
+            return self.lambda(missing, |scope, param| {
+                args.push(param);
+                scope.call(fun, args)
+            });
+        }
+        let value = build(Op::Call(fun), args.clone())?;
+        let ok = match self.defining {
+            Some((own, safe)) if own == fun => {
+                let in_lambda = self.variables > fun.params().len();
+                self.calls.push(SelfCall { path: self.path.clone(), args: args.clone(), in_lambda });
+                safe.map_or_else(|| Expr::bool(true), |safe| safe.call(args))
+            }
+            _ => fun.is_safe_on(&args),
+        };
+        Ok(Lowered { value, ok })
+    }
+}
+
+/// A primitive's value, and the condition under which it does not raise.
+fn primitive(prim: Prim, operands: Vec<Expr>) -> Lowering<Lowered> {
+    let sort = operands.first().ok_or(ILL_TYPED)?.sort();
+    let op = match prim {
+        Prim::HmacSha256 => Op::Call(Fun::hmac(sort)),
+        Prim::BytesEqCt => Op::Prim(Prim::Eq),
+        _ => Op::Prim(prim),
+    };
+    let value = build(op, operands.clone())?;
+    let differs_from = |zero: Op| operands[1].equals(&Expr::new(zero, Vec::new())).negated();
+    let ok = match (prim, sort.ty()) {
+        (Prim::Div | Prim::Rem, Ty::Int) => differs_from(Op::Int(0.into())),
+        (Prim::Div, Ty::Rat) => differs_from(Op::Rat(Box::new(BigRational::default()))),
+        (Prim::ToRat | Prim::Floor, Ty::Float) => Expr::new(Op::Finite, operands),
+        (Prim::Eq, _) => Expr::bool(!sort.holds_function()),
+        (Prim::HmacSha256 | Prim::BytesEqCt, _) => {
+            Expr::all(operands.into_iter().map(|list| Fun::bytes(sort).call(vec![list])))
+        }
+        _ => Expr::bool(true),
+    };
+    Ok(Lowered { value, ok })
+}
+
+fn build(op: Op, args: Vec<Expr>) -> Lowering<Expr> {
+    Ok(Expr::checked(op, args).ok_or(ILL_TYPED)?)
+}

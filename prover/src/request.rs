@@ -1,0 +1,73 @@
+//! What a caller asks of the prover.
+
+use std::time::Instant;
+
+use oath_kernel::lang::{Env, Hash, Prop, Term};
+use serde::{Deserialize, Serialize};
+
+/// One property of one definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PropertyId {
+    /// The function that carries the property.
+    pub definition: Hash,
+    /// The property's position among the function's.
+    pub index: usize,
+}
+
+/// How long the search goes on before a property is left open.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    /// About half a CPU-second for a property that stays open.
+    Quick,
+    /// About five.
+    #[default]
+    Normal,
+    /// About sixty.
+    Deep,
+}
+
+/// A proof plan to keep for later runs. It is a hint: only its replay proves anything.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    /// The hash of the statement, in hex. A later record replaces an earlier one with its key.
+    pub key: String,
+    /// The statement and its plan, in a versioned form that only the prover reads.
+    pub value: serde_json::Value,
+}
+
+/// One run of the prover.
+pub struct Request<'a> {
+    /// Every definition that the targets depend on.
+    pub env: &'a Env,
+    /// The properties to settle. Their dependencies' properties are proven as lemmas.
+    pub targets: Vec<PropertyId>,
+    /// How hard to try.
+    pub effort: Effort,
+    /// When to give up on whatever is still open.
+    pub deadline: Option<Instant>,
+    /// The records of earlier runs, replayed before any search.
+    pub records: Vec<Record>,
+    /// Recorded counterexamples, one closed term for each binder. They are run again first.
+    pub witnesses: Vec<(PropertyId, Vec<Term>)>,
+    /// Lemmas to prove first and offer to a property. `SelfRef` is the property's definition.
+    pub hints: Vec<(PropertyId, Prop)>,
+    /// Whether to search where no record replays.
+    pub search: bool,
+}
+
+impl<'a> Request<'a> {
+    /// A search at normal effort that starts from nothing.
+    pub fn new(env: &'a Env, targets: Vec<PropertyId>) -> Self {
+        Self {
+            env,
+            targets,
+            effort: Effort::Normal,
+            deadline: None,
+            records: Vec::new(),
+            witnesses: Vec::new(),
+            hints: Vec::new(),
+            search: true,
+        }
+    }
+}
