@@ -106,7 +106,11 @@ impl Expr {
     /// Replaces the outermost subexpressions for which `rule` has a replacement of the same sort.
     pub fn replace(&self, rule: &mut dyn FnMut(&Self) -> Option<Self>) -> Self {
         type Rule<'a> = dyn FnMut(&Expr) -> Option<Expr> + 'a;
-        fn visit<'a>(expr: &'a Expr, rule: &mut Rule, done: &mut FxHashMap<&'a Expr, Expr>) -> Expr {
+        fn visit<'a>(
+            expr: &'a Expr,
+            rule: &mut Rule,
+            done: &mut FxHashMap<&'a Expr, Expr>,
+        ) -> Expr {
             if let Some(known) = done.get(expr) {
                 return known.clone();
             }

@@ -36,7 +36,8 @@ struct Lowered {
 
 /// The binders' sorts, and the formula that says: `prop` is safe and true.
 pub(crate) fn lower_property(env: &Env, this: Hash, prop: &Prop) -> Lowering<(Vec<Sort>, Expr)> {
-    let sorts: Vec<Sort> = prop.binders.iter().map(|ty| Sort::of(env, ty)).collect::<Result<_, _>>()?;
+    let sorts: Vec<Sort> =
+        prop.binders.iter().map(|ty| Sort::of(env, ty)).collect::<Result<_, _>>()?;
     let Lowered { value, ok } = Scope::new(env, this, &[], &sorts).term(&prop.body)?;
     Ok((sorts, build(Op::Prim(Prim::And), vec![ok, value])?))
 }
@@ -79,7 +80,8 @@ fn define(env: &Env, hash: Hash, type_args: &[Ty], fun: Fun, body: &Term) -> Low
     let structural = descends(&params, &calls);
     let mut definition = Definition { calls, ..Definition::equation(Some(value), recursive) };
     if !structural || ok.as_bool() != Some(true) {
-        let safe = Fun::intern(FunKind::Safe(fun), &fun.digest().0, fun.params().to_vec(), Sort::bool());
+        let safe =
+            Fun::intern(FunKind::Safe(fun), &fun.digest().0, fun.params().to_vec(), Sort::bool());
         let ok = if recursive { lower(Some(safe))?.0.ok } else { ok };
         safe.slot().get_or_init(|| Ok(Definition::equation(Some(ok), recursive)));
         definition.safe = Some(safe);
@@ -192,7 +194,12 @@ impl<'a> Scope<'a> {
     }
 
     /// Lowers `term` with more variables bound, where `condition` is known.
-    fn under(&mut self, bound: Vec<Expr>, condition: Option<Expr>, term: &Term) -> Lowering<Lowered> {
+    fn under(
+        &mut self,
+        bound: Vec<Expr>,
+        condition: Option<Expr>,
+        term: &Term,
+    ) -> Lowering<Lowered> {
         let (locals, path) = (self.locals.len(), self.path.len());
         self.locals.extend(bound);
         self.path.extend(condition);
@@ -282,7 +289,11 @@ impl<'a> Scope<'a> {
         let ok = match self.defining {
             Some((own, safe)) if own == fun => {
                 let in_lambda = self.variables > fun.params().len();
-                self.calls.push(SelfCall { path: self.path.clone(), args: args.clone(), in_lambda });
+                self.calls.push(SelfCall {
+                    path: self.path.clone(),
+                    args: args.clone(),
+                    in_lambda,
+                });
                 safe.map_or_else(|| Expr::bool(true), |safe| safe.call(args))
             }
             _ => fun.is_safe_on(&args),

@@ -128,7 +128,11 @@ impl Sort {
 
     /// The sorts that a value directly holds, takes or returns.
     pub fn parts(self) -> Vec<Self> {
-        if let Shape::Arrow(from, to) = *self.shape() { vec![from, to] } else { self.ctors().concat() }
+        if let Shape::Arrow(from, to) = *self.shape() {
+            vec![from, to]
+        } else {
+            self.ctors().concat()
+        }
     }
 
     /// This sort and the parts of each, transitively, in a fixed order.
@@ -182,7 +186,9 @@ fn reachable_types(env: &Env, root: &Ty) -> Result<Vec<Parts>, &'static str> {
             Ty::Data(hash, args) => {
                 let data = env.data(hash).filter(|data| data.type_params as usize == args.len());
                 let ctors = 0..data.ok_or(OPEN)?.ctors.len();
-                ctors.map(|ctor| env.ctor_fields(hash, ctor, args).ok_or(OPEN)).collect::<Result<_, _>>()?
+                ctors
+                    .map(|ctor| env.ctor_fields(hash, ctor, args).ok_or(OPEN))
+                    .collect::<Result<_, _>>()?
             }
         };
         pending.extend(rows.concat());

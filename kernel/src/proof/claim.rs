@@ -25,7 +25,10 @@ impl Claim {
 
     /// The claim that every call of `fun` on safe arguments is safe.
     pub fn total(fun: Fun) -> Self {
-        Self { variables: fun.params().to_vec(), body: fun.is_safe_on(&Expr::vars(0, fun.params())) }
+        Self {
+            variables: fun.params().to_vec(),
+            body: fun.is_safe_on(&Expr::vars(0, fun.params())),
+        }
     }
 
     /// The sort of each variable.

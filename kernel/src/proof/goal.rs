@@ -61,7 +61,8 @@ impl Rules<'_> {
                 }
                 for (ctor, (fields, arm)) in sort.ctors().iter().zip(arms).enumerate() {
                     let mut values = Expr::vars(0, variables);
-                    values[*at] = Expr::new(Op::Ctor(sort, ctor), Expr::vars(variables.len(), fields));
+                    values[*at] =
+                        Expr::new(Op::Ctor(sort, ctor), Expr::vars(variables.len(), fields));
                     let instance: Vec<_> = instance.iter().map(|v| v.substitute(&values)).collect();
                     self.case(arm, &[variables, fields].concat(), &instance)?;
                 }

@@ -46,7 +46,8 @@ impl Obligation {
         if !lemmas.iter().map(Theorem::claim).eq(self.lemmas.iter().map(Some)) {
             return Err(Refusal::UnprovenLemma);
         }
-        if !self.goals.iter().all(|goal| goal.conclusion.as_bool() == Some(true) || is_unsat(goal)) {
+        if !self.goals.iter().all(|goal| goal.conclusion.as_bool() == Some(true) || is_unsat(goal))
+        {
             return Err(Refusal::OpenGoal);
         }
         Ok(Theorem(Arc::new(Evidence::Solved { claim: self.claim, lemmas })))

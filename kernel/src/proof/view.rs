@@ -28,7 +28,11 @@ impl View {
             _ => None,
         };
         let always_safe = lemmas.iter().filter_map(settled).collect();
-        Ok(Self { inline: inline.iter().copied().collect(), always_safe, done: FxHashMap::default() })
+        Ok(Self {
+            inline: inline.iter().copied().collect(),
+            always_safe,
+            done: FxHashMap::default(),
+        })
     }
 
     /// The rewritten expression.

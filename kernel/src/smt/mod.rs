@@ -38,7 +38,8 @@ impl Goal {
         let mut assertions = Vec::new();
         for (index, fact) in self.facts.iter().enumerate() {
             if fact.formula.as_bool() != Some(true) {
-                let mut term = Formula::new(&mut symbols, self, fact).quantified(&format!("u{index}"));
+                let mut term =
+                    Formula::new(&mut symbols, self, fact).quantified(&format!("u{index}"));
                 if let Source::Lemma(_) = fact.source {
                     term = symbols.syntax.named(term, &format!("u{index}"));
                 }
@@ -52,7 +53,8 @@ impl Goal {
             triggers: Vec::new(),
             fuel: self.encoding.fuel,
         };
-        assertions.push(Command::Assert(Formula::new(&mut symbols, self, &denial).quantified("goal")));
+        assertions
+            .push(Command::Assert(Formula::new(&mut symbols, self, &denial).quantified("goal")));
         symbols.finish(&assertions)
     }
 }

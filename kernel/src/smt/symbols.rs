@@ -38,7 +38,9 @@ impl<'st> Symbols<'st> {
     pub fn sort(&mut self, sort: Sort) -> ast::Sort<'st> {
         let syntax = self.syntax;
         match (sort.shape(), sort.ty()) {
-            (Shape::Arrow(from, to), _) => syntax.sort("Array", &[self.sort(*from), self.sort(*to)]),
+            (Shape::Arrow(from, to), _) => {
+                syntax.sort("Array", &[self.sort(*from), self.sort(*to)])
+            }
             (Shape::Data(_), _) => syntax.sort(&self.datatype(sort), &[]),
             (_, Ty::Int) => syntax.sort("Int", &[]),
             (_, Ty::Bool) => syntax.sort("Bool", &[]),
@@ -98,7 +100,9 @@ impl<'st> Symbols<'st> {
             self.script.functions.push(fun);
             (self.script.functions.len() - 1, 0)
         });
-        let name = |copy: usize| if copy == 0 { format!("f{number}") } else { format!("f{number}_{copy}") };
+        let name = |copy: usize| {
+            if copy == 0 { format!("f{number}") } else { format!("f{number}_{copy}") }
+        };
         let wanted = if fun.definition().recursive { usize::from(fuel) } else { 0 };
         for copy in declared..=wanted {
             self.functions.insert(fun, (number, copy + 1));
@@ -120,7 +124,12 @@ impl<'st> Symbols<'st> {
         let (variables, args) = self.parameters(params);
         let call = syntax.apply(upper, &args);
         let equal = syntax.apply("=", &[call, syntax.apply(lower, &args)]);
-        self.declarations.push(Command::Assert(syntax.forall("fuel", &variables, &[vec![call]], equal)));
+        self.declarations.push(Command::Assert(syntax.forall(
+            "fuel",
+            &variables,
+            &[vec![call]],
+            equal,
+        )));
     }
 
     fn parameters(&mut self, sorts: &[Sort]) -> (Vec<SortedVar<'st>>, Vec<Term<'st>>) {
@@ -140,7 +149,12 @@ impl<'st> Symbols<'st> {
     }
 
     /// A function about which nothing is assumed.
-    pub fn uninterpreted(&mut self, name: &'static str, params: &[Sort], result: Sort) -> &'static str {
+    pub fn uninterpreted(
+        &mut self,
+        name: &'static str,
+        params: &[Sort],
+        result: Sort,
+    ) -> &'static str {
         if self.helpers.insert(name) {
             self.declare(name, params, result);
         }
@@ -158,7 +172,12 @@ impl<'st> Symbols<'st> {
             let mirrored = negate(syntax.apply(euclidean, &[negate(args[0]), args[1]]));
             let body = syntax.apply("ite", &[natural, syntax.apply(euclidean, &args), mirrored]);
             let (params, int) = (syntax.0.alloc_slice(&params), self.sort(Sort::int()));
-            self.declarations.push(Command::DefineFun(FunctionDef(syntax.symbol(name), params, int, body)));
+            self.declarations.push(Command::DefineFun(FunctionDef(
+                syntax.symbol(name),
+                params,
+                int,
+                body,
+            )));
         }
         name
     }

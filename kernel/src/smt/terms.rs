@@ -54,7 +54,10 @@ impl<'a, 'st> Formula<'a, 'st> {
         let syntax = self.symbols.syntax;
         let subterms = root.subterms();
         let mut uses: FxHashMap<&Expr, usize> = FxHashMap::default();
-        subterms.iter().flat_map(|expr| expr.args()).for_each(|arg| *uses.entry(arg).or_default() += 1);
+        subterms
+            .iter()
+            .flat_map(|expr| expr.args())
+            .for_each(|arg| *uses.entry(arg).or_default() += 1);
         let (mut terms, mut bindings) = (FxHashMap::<&Expr, Term<'st>>::default(), Vec::new());
         for expr in subterms {
             let args: Vec<Term> = expr.args().iter().map(|arg| terms[arg]).collect();
@@ -99,7 +102,8 @@ impl<'a, 'st> Formula<'a, 'st> {
             Op::Int(n) => signed(syntax, n, syntax.numeral(&n.magnitude().to_string())),
             Op::Bool(truth) => syntax.apply(if *truth { "true" } else { "false" }, &[]),
             Op::Rat(q) => {
-                let parts = [q.numer(), q.denom()].map(|n| syntax.decimal(&n.magnitude().to_string()));
+                let parts =
+                    [q.numer(), q.denom()].map(|n| syntax.decimal(&n.magnitude().to_string()));
                 signed(syntax, q.numer(), syntax.apply("/", &parts))
             }
             Op::Float(x) => float(syntax, *x),
@@ -144,7 +148,8 @@ impl<'a, 'st> Formula<'a, 'st> {
     }
 
     fn primitive(&mut self, prim: Prim, operands: &[Expr], args: &[Term<'st>]) -> Term<'st> {
-        let (syntax, encoding, sort) = (self.symbols.syntax, self.goal.encoding, operands[0].sort());
+        let (syntax, encoding, sort) =
+            (self.symbols.syntax, self.goal.encoding, operands[0].sort());
         let is_literal = |operand: &Expr| matches!(operand.op(), Op::Int(_));
         let opaque_division = encoding.opaque_division && !operands.last().is_some_and(is_literal);
         let opaque_product = encoding.opaque_products && !operands.iter().any(is_literal);
@@ -171,8 +176,12 @@ impl<'a, 'st> Formula<'a, 'st> {
             }
             (Prim::Floor, _) => "to_int",
             // Z3 4.16.0 wrongly denies that some real rounds to infinity, so rounding stays opaque.
-            (Prim::ToFloat, Ty::Int) => self.symbols.uninterpreted("int_to_float", &[sort], Sort::float()),
-            (Prim::ToFloat, _) => self.symbols.uninterpreted("rat_to_float", &[sort], Sort::float()),
+            (Prim::ToFloat, Ty::Int) => {
+                self.symbols.uninterpreted("int_to_float", &[sort], Sort::float())
+            }
+            (Prim::ToFloat, _) => {
+                self.symbols.uninterpreted("rat_to_float", &[sort], Sort::float())
+            }
             (Prim::Neg, _) => "-",
             // SMT-LIB has one NaN and two zeros, so its equality on floats is equality of bits too.
             (Prim::Eq, _) => "=",
