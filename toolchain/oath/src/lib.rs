@@ -1,1 +1,43 @@
 //! Proves the properties of Oath programs.
+//!
+//! The library offers the command line as one function, [`run`].
+
+mod cli;
+mod codebase;
+mod commands;
+mod error;
+mod output;
+mod program;
+mod solver;
+mod sources;
+mod testing;
+mod witness;
+
+use std::{ffi::OsString, process::ExitCode, thread};
+
+use oath_kernel::lang::STACK_BYTES;
+
+/// Runs the `oath` command line. The first argument is the program's name.
+///
+/// Results go to this process's stdout and progress to its stderr. A command that starts a solver
+/// handles SIGINT and SIGTERM for the whole process. The status is 0 if all is well, 1 if the job
+/// could not be done, and 2 if it found something false.
+///
+/// ```
+/// let status = oath::run(["oath", "eval", "(+ 1 2)"]);
+/// assert_eq!(status, std::process::ExitCode::SUCCESS);
+/// ```
+pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
+    let args = args.into_iter().map(Into::into).collect();
+    let status = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| cli::run(args)) {
+        Ok(thread) => thread.join().unwrap_or(output::Status::Failed),
+        Err(error) => {
+            output::note(format_args!(
+                "error: cannot reserve {} MiB of stack: {error}",
+                STACK_BYTES >> 20
+            ));
+            output::Status::Failed
+        }
+    };
+    status.into()
+}

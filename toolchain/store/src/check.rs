@@ -1,6 +1,9 @@
 //! Finds damage. Checking changes nothing.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet};
+use std::{
+    collections::{BTreeMap, BTreeSet, HashSet},
+    path::PathBuf,
+};
 
 use oath_kernel::lang::{Env, Hash};
 
@@ -29,7 +32,7 @@ pub enum Problem {
     Object { name: String, hash: Hash, fault: String, needed: bool },
     #[error("{name}: meta/{hash}.json {fault}")]
     Meta { name: String, hash: Hash, fault: String },
-    #[error("{name}: its metadata claims a proof that was not made")]
+    #[error("{name}: its metadata claims a proof that was not made here")]
     FalseClaim { name: String, hash: Hash },
     #[error("{} has lines that cannot be read", .0.file())]
     Notes(Book),
@@ -71,7 +74,8 @@ pub struct Findings {
     pub sources: BTreeMap<String, Source>,
     /// The journal.
     pub journal: Journal,
-    pub(crate) verdicts: BTreeMap<String, Verdict>,
+    /// The verdicts reached here, by [`verdict_key`].
+    pub verdicts: BTreeMap<String, Verdict>,
 }
 
 /// The fault, if the error is damage. Any other error ends the check.
@@ -89,6 +93,17 @@ impl Store {
         self.check_locked()
     }
 
+    /// Reads only what the names need. The journal, the proof records and objects that no name
+    /// reaches are neither read nor checked.
+    pub fn snapshot(&self) -> Result<Findings> {
+        let _lock = self.lock_shared()?;
+        let mut found = Findings { bindings: self.read_bindings()?, ..Findings::default() };
+        found.sources = self.check_book(Book::Sources, &mut found.problems)?;
+        found.verdicts = self.check_book(Book::Verdicts, &mut found.problems)?;
+        self.check_objects(&mut found, &[])?;
+        Ok(found)
+    }
+
     pub(crate) fn check_locked(&self) -> Result<Findings> {
         let mut found = Findings { journal: self.read_journal()?, ..Findings::default() };
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
@@ -103,7 +118,7 @@ impl Store {
             }
         }
         found.compare_names_with_journal();
-        self.check_objects(&mut found)?;
+        self.check_objects(&mut found, &list(&self.root.join("objects"))?)?;
         Ok(found)
     }
 
@@ -138,7 +153,8 @@ impl Store {
         Ok(())
     }
 
-    fn check_objects(&self, found: &mut Findings) -> Result<()> {
+    /// Loads what the names reach, and then the object files in `others`.
+    fn check_objects(&self, found: &mut Findings, others: &[PathBuf]) -> Result<()> {
         let mut names = BTreeMap::new();
         for entry in &found.journal.entries {
             names.extend(entry.binds().map(|hash| (hash, entry.name.clone())));
@@ -162,7 +178,7 @@ impl Store {
         };
         found.bindings.values().try_for_each(|hash| load(*hash, true, &mut loaded))?;
         let reachable = loaded.len();
-        for path in list(&self.root.join("objects"))? {
+        for path in others {
             let hash =
                 path.file_name().and_then(|name| name.to_str()?.strip_suffix(".bin")?.parse().ok());
             hash.map_or(Ok(()), |hash| load(hash, false, &mut loaded))?;

@@ -13,6 +13,10 @@ use crate::{
     disk::{read, whole_lines},
 };
 
+/// A plan may nest far deeper than the parser's default allows. No line this short can nest deeply
+/// enough to exhaust the stack that the kernel's terms need anyway.
+const MAX_DEEP_LINE: usize = 1 << 19;
+
 /// One of the files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Book {
@@ -75,24 +79,15 @@ pub struct Source {
     pub line: usize,
     /// A copy of the names in the metadata, from which that can be rebuilt.
     pub spelling: Spelling,
-    /// The variables that the body binds, in encoding order.
+    /// The line of each property.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub locals: Vec<String>,
-    /// One for each property.
+    pub prop_lines: Vec<usize>,
+    /// The binders of each property.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub props: Vec<PropSource>,
-}
-
-/// The part of a [`Source`] about one property.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct PropSource {
-    /// The line of the property, from 1.
-    pub line: usize,
-    /// Its binders.
-    pub binders: Vec<String>,
-    /// The variables that its body binds, in encoding order.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub locals: Vec<String>,
+    pub binder_names: Vec<Vec<String>>,
+    /// By constructor, what the body calls its fields.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub field_names: BTreeMap<String, Vec<String>>,
 }
 
 /// What this program last established about a property. Metadata that claims more is wrong.
@@ -146,6 +141,9 @@ impl<T: DeserializeOwned> Notes<T> {
         let mut notes = Self { records: BTreeMap::new(), superseded: 0, unreadable: 0, torn };
         for line in whole_lines(&bytes) {
             let mut reader = serde_json::Deserializer::from_slice(line);
+            if line.len() <= MAX_DEEP_LINE {
+                reader.disable_recursion_limit();
+            }
             match Record::<String, T>::deserialize(&mut reader)
                 .and_then(|record| reader.end().map(|()| record))
             {

@@ -202,6 +202,11 @@ impl Transaction<'_> {
         Ok(self.bindings.insert(bindings))
     }
 
+    /// Fails if nothing could be journaled, so that long work need not start in vain.
+    pub fn check_journal(&self) -> Result<()> {
+        self.store.head().map(drop)
+    }
+
     /// What `name` points at, counting this transaction's entries.
     pub fn binding(&mut self, name: &str) -> Result<Option<Hash>> {
         Ok(self.bindings_mut()?.get(name).copied())

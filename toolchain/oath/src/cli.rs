@@ -1,0 +1,91 @@
+//! Parses the command line, runs one command and prints its result.
+
+use std::{ffi::OsString, path::PathBuf};
+
+use clap::{Parser, Subcommand};
+use oath_store::Store;
+
+use crate::{
+    codebase::Codebase,
+    commands::{doctor, eval, get, log, ls, put, verify},
+    error::Result,
+    output::{Status, emit, note},
+    sources,
+};
+
+/// Proves the properties of Oath programs
+#[derive(Debug, Parser)]
+#[command(name = "oath", version, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    /// The store's folder [default: OATH_STORE, else ./codebase]
+    #[arg(long, global = true, value_name = "DIR", help_heading = "Every command")]
+    store: Option<PathBuf>,
+    /// Print one JSON document instead of text
+    #[arg(long, global = true, help_heading = "Every command")]
+    json: bool,
+}
+
+const AFTER_HELP: &str = "\
+Examples:
+  oath prove lists.oath
+  oath eval '(reverse (list 1 2 3))'
+
+Exit status: 0 all is well; 1 the job could not be done; 2 it found something false.";
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    Put(put::Args),
+    Ls(ls::Args),
+    Get(get::Args),
+    Eval(eval::Args),
+    Verify(verify::Args),
+    Log(log::Args),
+    Doctor(doctor::Args),
+}
+
+pub fn run(args: Vec<OsString>) -> Status {
+    match Cli::try_parse_from(args) {
+        Ok(cli) => cli.run().unwrap_or_else(|error| {
+            note(format_args!("error: {error}"));
+            Status::Failed
+        }),
+        // Left to itself clap exits with 2, which here means that something is false.
+        Err(error) => {
+            let _ = error.print();
+            if error.use_stderr() { Status::Failed } else { Status::Fine }
+        }
+    }
+}
+
+impl Cli {
+    fn run(self) -> Result<Status> {
+        let from_environment =
+            || std::env::var_os("OATH_STORE").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let store = Store::open(
+            self.store.or_else(from_environment).unwrap_or_else(|| "./codebase".into()),
+        )?;
+        let (open, json) = (|| Codebase::open(&store), self.json);
+        match self.command {
+            Command::Put(args) => {
+                let options = put::Options {
+                    author: args.author.name(),
+                    solver: &args.solver,
+                    skip_unchanged: false,
+                };
+                let forms = sources::read(&args.paths)?;
+                emit(&put::put(&open()?, &forms, &options)?, json)
+            }
+            Command::Ls(ls::Args {}) => emit(&ls::ls(&store)?, json),
+            Command::Get(args) => emit(&get::get(&open()?, &args.name)?, json),
+            Command::Eval(args) => emit(&eval::eval(&open()?, &args.expression)?, json),
+            Command::Verify(args) => {
+                let codebase = open()?;
+                emit(&verify::verify(&codebase, &args.names(&codebase)?)?, json)
+            }
+            Command::Log(args) => emit(&log::log(&store, args.name.as_deref())?, json),
+            Command::Doctor(args) => emit(&doctor::doctor(&store, &args)?, json),
+        }
+    }
+}

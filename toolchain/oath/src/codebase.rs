@@ -1,0 +1,169 @@
+//! A store as it was at one moment, loaded as a [`Program`].
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use oath_kernel::lang::{Hash, Term};
+use oath_store::{
+    Bindings, Findings, Meta, Problem, Spelling, Store,
+    notes::{Source, Verdict, verdict_key},
+};
+use oath_syntax::Naming;
+
+use crate::{
+    error::{Error, Result},
+    program::{Admitted, Place, Program},
+    witness,
+};
+
+/// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
+pub struct Codebase {
+    pub store: Store,
+    pub program: Program,
+    pub bindings: Bindings,
+    pub metas: BTreeMap<Hash, Meta>,
+    pub verdicts: BTreeMap<String, Verdict>,
+    /// The definitions whose recorded proofs were made elsewhere.
+    pub unchecked_claims: BTreeSet<Hash>,
+    pub problems: Vec<Problem>,
+}
+
+impl Codebase {
+    /// Loads everything that a name reaches.
+    pub fn open(store: &Store) -> Result<Self> {
+        Ok(Self::new(store, store.snapshot()?))
+    }
+
+    pub fn new(store: &Store, found: Findings) -> Self {
+        let Findings {
+            problems,
+            bindings,
+            env,
+            metas,
+            unchecked_claims,
+            mut sources,
+            verdicts,
+            ..
+        } = found;
+        let mut program = Program { env, ..Program::default() };
+        for (hash, meta) in
+            metas.iter().filter(|(hash, meta)| bindings.get(&meta.name) != Some(hash))
+        {
+            program.names.remember(*hash, naming(&meta.name, meta));
+        }
+        let mut sound: Vec<_> = bindings
+            .iter()
+            .filter_map(|(name, hash)| Some((name, *hash, metas.get(hash)?)))
+            .collect();
+        // Printers prefer the name that was bound last.
+        sound.sort_by_key(|(name, _, meta)| **name == meta.name);
+        for (name, hash, meta) in sound {
+            let mut naming = naming(name, meta);
+            if let Some(source) =
+                sources.remove(name).filter(|source| source.hash.parse() == Ok(hash))
+            {
+                (naming.binder_names, naming.field_names) =
+                    (source.binder_names, source.field_names);
+                let place =
+                    Place { file: source.file, line: source.line, prop_lines: source.prop_lines };
+                program.places.insert(name.clone(), place);
+            }
+            program.names.bind(hash, naming);
+        }
+        Self {
+            store: store.clone(),
+            program,
+            bindings,
+            metas,
+            verdicts,
+            unchecked_claims,
+            problems,
+        }
+    }
+
+    /// Whether `name` is bound to something that could not be loaded.
+    pub fn is_damaged(&self, name: &str) -> bool {
+        self.bindings.contains_key(name) && self.program.names.hash(name).is_none()
+    }
+
+    /// Fails if any name could not be loaded.
+    pub fn require_whole(&self) -> Result<()> {
+        let blocks_loading =
+            |problem: &&Problem| matches!(problem, Problem::Object { .. } | Problem::Meta { .. });
+        match self.problems.iter().find(blocks_loading) {
+            Some(problem) if self.bindings.keys().any(|name| self.is_damaged(name)) => {
+                Err(Error::Damaged(problem.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What `name` is bound to.
+    pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
+        if self.is_damaged(name) {
+            self.require_whole()?;
+        }
+        self.program.lookup(name)
+    }
+
+    /// Every name, sorted. A mistyped store must not pass for one in which all is well.
+    pub fn all_names(&self) -> Result<Vec<String>> {
+        if !self.store.root().exists() {
+            return Err(Error::NoStore(self.store.root().to_owned()));
+        }
+        self.require_whole()?;
+        Ok(self.program.names.iter().map(|(_, naming)| naming.name.clone()).collect())
+    }
+
+    /// The guarantee of the binding `name`, as people see it.
+    pub fn guarantee(&self, hash: Hash, naming: &Naming) -> String {
+        let Some(meta) = self.metas.get(&hash) else { return String::new() };
+        let mut meta = meta.clone();
+        meta.rename(&naming.name, spelling(naming));
+        let text = meta.guarantee.describe(self.program.props(hash).len());
+        if self.unchecked_claims.contains(&hash) {
+            text + " [not yet re-proven here]"
+        } else {
+            text
+        }
+    }
+
+    /// The recorded counterexample of a property. It has yet to be run again.
+    pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
+        let Verdict::Refuted { witness } = self.verdicts.get(&verdict_key(hash, index))? else {
+            return None;
+        };
+        witness::decode(&self.program.env, hash, self.program.props(hash).get(index)?, witness)
+    }
+}
+
+fn naming(name: &str, meta: &Meta) -> Naming {
+    let Spelling { tyvar_names, ctor_names, prop_names, param_names, .. } = meta.spelling(name);
+    Naming {
+        name: name.to_owned(),
+        tyvar_names,
+        ctor_names,
+        prop_names,
+        param_names,
+        ..Naming::default()
+    }
+}
+
+/// The part of `naming` that upstream's metadata has a place for.
+pub fn spelling(naming: &Naming) -> Spelling {
+    let Naming { tyvar_names, ctor_names, prop_names, param_names, .. } = naming.clone();
+    Spelling { tyvar_names, ctor_names, prop_names, param_names, ..Spelling::default() }
+}
+
+/// The note that keeps the rest.
+pub fn source_note(admitted: &Admitted) -> Source {
+    let Place { file, line, prop_lines } = admitted.place.clone();
+    Source {
+        hash: admitted.hash.to_string(),
+        file,
+        line,
+        prop_lines,
+        spelling: spelling(&admitted.naming),
+        binder_names: admitted.naming.binder_names.clone(),
+        field_names: admitted.naming.field_names.clone(),
+    }
+}

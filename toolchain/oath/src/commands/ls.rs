@@ -1,0 +1,119 @@
+//! `oath ls`: every name and what is known about it. It checks the whole store as it reads.
+
+use std::fmt;
+
+use oath_kernel::lang::Hash;
+use oath_store::{Level, Store};
+use serde::Serialize;
+
+use crate::{
+    codebase::Codebase,
+    error::{Result, SEE_DOCTOR},
+    output::{Report, Status, column_width},
+};
+
+/// List every name with its hash and guarantee
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  oath ls\n  oath ls --store ../team/codebase --json")]
+pub struct Args {}
+
+#[derive(Debug, Serialize)]
+pub struct Listing {
+    format: &'static str,
+    pub definitions: Vec<Summary>,
+    pub problems: Vec<String>,
+    #[serde(skip)]
+    store: String,
+}
+
+/// A name. Only `name` and `hash` are known of one whose kind is `damaged`.
+#[derive(Debug, Default, Serialize)]
+pub struct Summary {
+    pub name: String,
+    pub hash: String,
+    pub kind: &'static str,
+    #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
+    pub ty: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub level: Option<Level>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub guarantee: String,
+    /// Whether the guarantee counts proofs that were made elsewhere and not yet here.
+    pub unchecked: bool,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub termination: String,
+}
+
+impl Summary {
+    pub fn new(codebase: &Codebase, name: &str, hash: Hash) -> Self {
+        let program = &codebase.program;
+        let known = Self {
+            name: name.to_owned(),
+            hash: hash.to_string(),
+            kind: "damaged",
+            ..Self::default()
+        };
+        let (Some((_, naming)), Some(meta)) = (program.names.get(name), codebase.metas.get(&hash))
+        else {
+            return known;
+        };
+        Self {
+            kind: program.kind(hash),
+            ty: program.env.func(&hash).map(|func| program.printer().named(naming).ty(&func.ty)),
+            level: Some(meta.guarantee.level),
+            guarantee: codebase.guarantee(hash, naming),
+            unchecked: codebase.unchecked_claims.contains(&hash),
+            termination: meta.termination.clone(),
+            ..known
+        }
+    }
+}
+
+pub fn ls(store: &Store) -> Result<Listing> {
+    let codebase = Codebase::new(store, store.check()?);
+    Ok(Listing {
+        format: "oath-ls/1",
+        definitions: codebase
+            .bindings
+            .iter()
+            .map(|(name, hash)| Summary::new(&codebase, name, *hash))
+            .collect(),
+        problems: codebase.problems.iter().map(ToString::to_string).collect(),
+        store: store.root().display().to_string(),
+    })
+}
+
+impl Report for Listing {
+    fn status(&self) -> Status {
+        if self.problems.is_empty() { Status::Fine } else { Status::Failed }
+    }
+
+    fn complaints(&self) -> Vec<String> {
+        match (&self.problems[..], &self.definitions[..]) {
+            ([], []) => {
+                vec![format!("{} holds no definitions; `oath put FILE` adds some", self.store)]
+            }
+            ([], _) => Vec::new(),
+            (problems, _) => vec![format!(
+                "error: the store is damaged:\n  {}{SEE_DOCTOR}",
+                problems.join("\n  ")
+            )],
+        }
+    }
+}
+
+impl fmt::Display for Listing {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = column_width(self.definitions.iter().map(|row| &*row.name));
+        for Summary { name, hash, kind, guarantee, termination, .. } in &self.definitions {
+            write!(f, "{name:width$}  {hash:.12}  ")?;
+            match (*kind, &**termination) {
+                ("damaged", _) => writeln!(f, "DAMAGED")?,
+                ("data", _) => writeln!(f, "datatype")?,
+                (_, "unknown") => writeln!(f, "{guarantee}; termination: unknown")?,
+                _ => writeln!(f, "{guarantee}")?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! One file for each command: its flags, a function that does its work, and the typed result.
+
+pub mod doctor;
+pub mod eval;
+pub mod get;
+pub mod log;
+pub mod ls;
+pub mod put;
+pub mod verify;
+
+/// The flag of every command that writes to the journal.
+#[derive(Clone, Debug, Default, clap::Args)]
+pub struct Author {
+    /// Who the journal says did this [default: unattributed]
+    #[arg(long, env = "OATH_AUTHOR", value_name = "NAME")]
+    pub author: Option<String>,
+}
+
+impl Author {
+    pub fn name(&self) -> &str {
+        self.author.as_deref().filter(|name| !name.is_empty()).unwrap_or("unattributed")
+    }
+}

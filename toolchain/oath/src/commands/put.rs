@@ -1,0 +1,311 @@
+//! `oath put`: checks, tests, stores and names definitions.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf};
+
+use oath_kernel::lang::{Def, Hash};
+use oath_store::{
+    Level, Transaction,
+    journal::Entry,
+    notes::{Book, Verdict, verdict_key},
+};
+use oath_syntax::Form;
+use oath_testing::{Confinement, ConfinementAnalysis, Tested};
+use serde::Serialize;
+
+use super::Author;
+use crate::{
+    codebase::{Codebase, source_note, spelling},
+    error::Result,
+    output::{Report, Status, column_width, progress_bar},
+    program::{Admitted, Program, Rejected},
+    solver::SolverArgs,
+    testing::{self, TestRow},
+};
+
+/// Check, test and store the definitions in source files
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  oath put lists.oath\n  oath put --author ann --json src/")]
+pub struct Args {
+    /// Files, folders to search for .oath files, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub author: Author,
+    #[command(flatten)]
+    pub solver: SolverArgs,
+}
+
+pub struct Options<'a> {
+    pub author: &'a str,
+    pub solver: &'a SolverArgs,
+    /// Whether to pass over a form that is already stored exactly as it stands.
+    pub skip_unchanged: bool,
+}
+
+/// As JSON, this is upstream's array.
+#[derive(Debug, Default, Serialize)]
+#[serde(transparent)]
+pub struct Put {
+    pub rows: Vec<Row>,
+    /// The form that ended the run.
+    #[serde(skip)]
+    pub rejected: Option<Rejected>,
+    /// Every name that the forms define, skipped ones included.
+    #[serde(skip)]
+    pub names: Vec<String>,
+    #[serde(skip)]
+    pub warning: Option<String>,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Row {
+    pub name: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub hash: String,
+    pub kind: String,
+    pub status: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub guarantee: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub termination: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub confinement: String,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub prev: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub ctors: Option<usize>,
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub error: String,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub props: Vec<TestRow>,
+    pub journal_position: u64,
+    pub journal_entry: String,
+}
+
+/// Stores `forms` up to the first that is rejected. Afterwards `codebase` is out of date.
+pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
+    let mut program = codebase.program.clone();
+    let (mut admitted, rejected) = program.admit(forms);
+    if rejected.is_some() {
+        // The form may be right, and only use a name that could not be loaded.
+        codebase.require_whole()?;
+    }
+    let names = admitted.iter().map(|form| form.naming.name.clone()).collect();
+    if options.skip_unchanged {
+        drop_unchanged(&mut admitted, &codebase.program);
+    }
+    if admitted.is_empty() && rejected.is_none() {
+        return Ok(Put { names, ..Put::default() });
+    }
+
+    // The slow work comes before the lock, so that other writers do not wait for it.
+    let hashes = || admitted.iter().map(|form| form.hash);
+    let tests = testing::test(&program, hashes(), &progress_bar("testing", 0));
+
+    let transaction = codebase.store.begin()?;
+    let mut writer = Writer {
+        codebase,
+        program: &program,
+        author: options.author,
+        tests,
+        confinement: ConfinementAnalysis::default(),
+        verdicts: transaction.notes(Book::Verdicts)?.records,
+        transaction,
+    };
+    let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
+    rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
+    writer.transaction.commit()?;
+    Ok(Put { rows, rejected, names, warning: None })
+}
+
+/// Drops the forms of each name that already stands as they would leave it.
+fn drop_unchanged(admitted: &mut Vec<Admitted>, stored: &Program) {
+    let mut unchanged = BTreeMap::new();
+    for Admitted { hash, naming, place } in admitted.iter() {
+        let name = &naming.name;
+        let stands = stored.names.get(name) == Some((*hash, naming))
+            && stored.places.get(name) == Some(place);
+        // A superseded form still has to be stored, since later ones may call it.
+        let (all_stored, last_stands) = unchanged.entry(name.clone()).or_insert((true, true));
+        *all_stored &= stored.env.get(hash).is_some();
+        *last_stands = stands;
+    }
+    admitted.retain(|form| unchanged[&form.naming.name] != (true, true));
+}
+
+struct Writer<'a> {
+    codebase: &'a Codebase,
+    program: &'a Program,
+    author: &'a str,
+    tests: BTreeMap<Hash, Vec<Tested>>,
+    confinement: ConfinementAnalysis,
+    /// Read under the lock, since a proof run may have added to them during the tests.
+    verdicts: BTreeMap<String, Verdict>,
+    transaction: Transaction<'a>,
+}
+
+impl Writer<'_> {
+    fn accept(&mut self, form: &Admitted) -> Result<Row> {
+        let (program, hash, name) = (self.program, form.hash, &form.naming.name);
+        let def = program.env.get(&hash).expect("the form was admitted");
+        let previous = self.transaction.binding(name)?;
+        let (spec_author, body_author) = self.authors(def, previous);
+        self.transaction.add_object(def.encode())?;
+        self.transaction.note(Book::Sources, name, &source_note(form));
+
+        let meta = self.transaction.meta_or_fresh(hash)?;
+        let is_new = meta.name.is_empty();
+        if is_new {
+            (meta.author, meta.spec_author, meta.body_author) =
+                (self.author.to_owned(), spec_author, body_author);
+        }
+        meta.rename(name, spelling(&form.naming));
+        let results = self.tests.entry(hash).or_default();
+        testing::record(program, hash, results, &self.verdicts, meta);
+        meta.confinement = self
+            .confinement
+            .of(&program.env, hash)
+            .iter()
+            .map(|use_| use_.name().to_owned())
+            .collect();
+
+        let is_func = matches!(def, Def::Func(_));
+        let row = Row {
+            name: name.clone(),
+            hash: hash.to_string(),
+            kind: program.kind(hash).to_owned(),
+            status: if meta.guarantee.level == Level::Falsified { "falsified" } else { "accepted" }
+                .to_owned(),
+            guarantee: if is_func { meta.guarantee.describe(results.len()) } else { String::new() },
+            termination: meta.termination.clone(),
+            confinement: describe_confinement(&form.naming.param_names, &meta.confinement),
+            prev: previous.map(|hash| hash.to_string()).unwrap_or_default(),
+            ctors: program.env.data(&hash).map(|data| data.ctors.len()),
+            props: TestRow::all(program, &form.naming, results),
+            ..Row::default()
+        };
+        // With these on record, a claim that is later edited into the metadata shows as false.
+        let keys = (0..results.len()).map(|index| verdict_key(hash, index));
+        for key in keys.filter(|key| is_new && !self.verdicts.contains_key(key)) {
+            self.transaction.note(Book::Verdicts, &key, &Verdict::Open);
+        }
+        self.journal(row)
+    }
+
+    /// The authors of the properties and of the body: whoever wrote them under this name before,
+    /// if they are unchanged, or else the submitter.
+    fn authors(&mut self, def: &Def, previous: Option<Hash>) -> (String, String) {
+        let old_def = previous.and_then(|hash| {
+            self.program.env.get(&hash).cloned().or_else(|| self.codebase.store.object(hash).ok())
+        });
+        let (same_spec, same_body) = match (def, &old_def) {
+            (Def::Func(new), Some(Def::Func(old))) => {
+                (new.props == old.props, new.body == old.body)
+            }
+            (Def::Data(new), Some(Def::Data(old))) => (true, new.ctors == old.ctors),
+            _ => (false, false),
+        };
+        let old = previous.and_then(|hash| self.transaction.meta(hash).ok());
+        let (spec, body) = old.map_or(("", ""), |meta| (&*meta.spec_author, &*meta.body_author));
+        let pick = |same: bool, old: &str| {
+            if same && !old.is_empty() { old } else { self.author }.to_owned()
+        };
+        (pick(same_spec, spec), pick(same_body, body))
+    }
+
+    fn reject(&mut self, form: &Rejected) -> Result<Row> {
+        let error = form.diagnostic.to_string().lines().next().unwrap_or_default().to_owned();
+        self.journal(Row {
+            name: form.name.clone(),
+            status: "rejected".to_owned(),
+            error,
+            ..Row::default()
+        })
+    }
+
+    fn journal(&mut self, row: Row) -> Result<Row> {
+        let receipt = self.transaction.journal(Entry {
+            author: self.author.to_owned(),
+            name: row.name.clone(),
+            kind: row.kind.clone(),
+            status: row.status.clone(),
+            hash: row.hash.clone(),
+            error: row.error.clone(),
+            guarantee: row.guarantee.clone(),
+            termination: row.termination.clone(),
+            ..Entry::default()
+        })?;
+        Ok(Row {
+            journal_position: receipt.position,
+            journal_entry: receipt.digest.to_string(),
+            ..row
+        })
+    }
+}
+
+/// `f: confined, net: ESCAPES`, for the parameters that hold functions.
+pub fn describe_confinement(params: &[String], confinement: &[String]) -> String {
+    let described =
+        params.iter().zip(confinement).filter(|(_, use_)| !use_.is_empty()).map(|(param, use_)| {
+            format!(
+                "{param}: {}",
+                if use_ == Confinement::Confined.name() { "confined" } else { "ESCAPES" }
+            )
+        });
+    described.collect::<Vec<_>>().join(", ")
+}
+
+impl Report for Put {
+    fn status(&self) -> Status {
+        match &self.rejected {
+            Some(_) => Status::Failed,
+            None if self.rows.iter().any(|row| row.status == "falsified") => Status::Found,
+            None => Status::Fine,
+        }
+    }
+
+    fn complaints(&self) -> Vec<String> {
+        let warning = self.warning.iter().map(|warning| format!("warning: {warning}"));
+        warning
+            .chain(self.rejected.iter().map(|form| format!("error: {}", form.diagnostic)))
+            .collect()
+    }
+}
+
+impl fmt::Display for Put {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = column_width(self.rows.iter().map(|row| &*row.name));
+        for row in self.rows.iter().filter(|row| row.error.is_empty()) {
+            let Row { name, hash, guarantee, termination, confinement, prev, .. } = row;
+            let unsettled: Vec<_> =
+                row.props.iter().filter(|prop| prop.outcome != "passed").collect();
+            let mark = match unsettled[..] {
+                [] => '✓',
+                _ if row.status == "falsified" => '✗',
+                _ => '?',
+            };
+            let termination = if termination.is_empty() {
+                String::new()
+            } else {
+                format!("termination: {termination}")
+            };
+            let replaces = if prev.is_empty() || prev == hash {
+                String::new()
+            } else {
+                format!("replaces {prev:.12}")
+            };
+            let facts = [
+                if row.ctors.is_some() { "datatype" } else { guarantee },
+                &termination,
+                confinement,
+                &replaces,
+            ];
+            let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
+            writeln!(f, "{mark} {name:width$}  {hash:.12}  {}", facts.join("; "))?;
+            for prop in unsettled {
+                prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,56 @@
+//! Why a command could not do its job.
+
+use std::{io, path::PathBuf};
+
+use oath_kernel::lang::EvalError;
+use oath_syntax::Diagnostic;
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}{next}", next = if matches!(.0, oath_store::Error::Damaged { .. }) { SEE_DOCTOR } else { "" })]
+    Store(#[from] oath_store::Error),
+    /// The command needs a part of the store that is damaged.
+    #[error("the store is damaged: {0}{SEE_DOCTOR}")]
+    Damaged(String),
+    #[error("there is no store at {}; `oath put FILE` creates one", .0.display())]
+    NoStore(PathBuf),
+    #[error(transparent)]
+    Source(#[from] Diagnostic),
+    #[error("cannot read {}: {source}", path.display())]
+    Read { path: PathBuf, source: io::Error },
+    #[error("there are no .oath files in {}", .0.display())]
+    NoSources(PathBuf),
+    #[error("there is no {what} called `{name}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
+    Unknown { what: &'static str, name: String, nearest: Option<String> },
+    #[error(transparent)]
+    Solver(#[from] oath_scheduler::Error),
+    #[error(transparent)]
+    Eval(#[from] EvalError),
+    #[error("cannot write the result: {0}")]
+    Output(io::Error),
+    #[error("cannot start a thread or handle signals: {0}")]
+    System(io::Error),
+}
+
+pub const SEE_DOCTOR: &str = "\n  next: oath doctor";
+
+impl Error {
+    /// Says that `name` is not among `known`, and guesses what was meant.
+    pub fn unknown(
+        what: &'static str,
+        name: &str,
+        known: impl Iterator<Item = impl AsRef<str>>,
+    ) -> Self {
+        let allowed = (name.chars().count() / 3).min(3);
+        let distance =
+            |known: &str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+        let nearest = known
+            .filter(|known| known.as_ref().len().abs_diff(name.len()) <= allowed)
+            .map(|known| (distance(known.as_ref()), known.as_ref().to_owned()))
+            .min()
+            .filter(|(distance, _)| *distance <= allowed);
+        Self::Unknown { what, name: name.to_owned(), nearest: nearest.map(|(_, name)| name) }
+    }
+}

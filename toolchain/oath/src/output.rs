@@ -1,0 +1,99 @@
+//! Prints results on stdout, and everything else on stderr.
+
+use std::{
+    fmt::{self, Display},
+    io::{self, Write},
+    process::ExitCode,
+    time::Duration,
+};
+
+use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
+
+use crate::error::{Error, Result};
+
+/// How a command ended. Of two, the greater is the one to report.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    /// All is well.
+    Fine,
+    /// The job was done, and found something false or forbidden.
+    Found,
+    /// The job could not be done.
+    Failed,
+}
+
+impl From<Status> for ExitCode {
+    fn from(status: Status) -> Self {
+        Self::from(match status {
+            Status::Fine => 0,
+            Status::Failed => 1,
+            Status::Found => 2,
+        })
+    }
+}
+
+/// The result of a command: JSON by [`Serialize`], and text for people by [`Display`].
+pub trait Report: Serialize + Display {
+    fn status(&self) -> Status {
+        Status::Fine
+    }
+
+    /// What belongs on stderr after the result, in either format.
+    fn complaints(&self) -> Vec<String> {
+        Vec::new()
+    }
+}
+
+/// Prints a report in the format asked for.
+pub fn emit(report: &impl Report, json: bool) -> Result<Status> {
+    match json {
+        true => {
+            print(serde_json::to_string_pretty(report).expect("reports have string keys") + "\n")?
+        }
+        false => print(report)?,
+    }
+    report.complaints().iter().for_each(note);
+    Ok(report.status())
+}
+
+/// Writes to stdout. A reader that has gone, as `head` does, is no error.
+pub fn print(text: impl Display) -> Result<()> {
+    let mut stdout = io::stdout().lock();
+    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
+        _ => Ok(()),
+    }
+}
+
+/// Writes a line to stderr. If that fails there is nowhere left to say so.
+pub fn note(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", text.to_string().trim_end());
+}
+
+/// A bar on stderr that shows only on a terminal, and clears itself when dropped.
+pub fn progress_bar(verb: &'static str, total: usize) -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
+    let bar = ProgressBar::new(total as u64)
+        .with_style(style.expect("the template is well formed").progress_chars("=> "))
+        .with_prefix(verb);
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
+}
+
+/// A number with its noun: `Count(1, "property", "properties")`.
+pub struct Count(pub usize, pub &'static str, pub &'static str);
+
+impl Display for Count {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.0, if self.0 == 1 { self.1 } else { self.2 })
+    }
+}
+
+/// The width of a column that fits most of `cells`; one very long cell does not widen every row.
+pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
+    cells.map(|cell| cell.chars().count()).filter(|&width| width <= 32).max().unwrap_or(0)
+}

@@ -1,0 +1,89 @@
+//! Definitions with their names and places, in memory. Nothing here knows of a store.
+
+use std::collections::HashMap;
+
+use oath_kernel::lang::{Env, Hash, Prop};
+use oath_syntax::{Diagnostic, Elaborator, Form, Names, Naming, Printer};
+
+use crate::error::{Error, Result};
+
+#[derive(Clone, Default)]
+pub struct Program {
+    pub env: Env,
+    pub names: Names,
+    /// Where each name was defined, if that is known.
+    pub places: HashMap<String, Place>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    pub file: String,
+    pub line: usize,
+    pub prop_lines: Vec<usize>,
+}
+
+/// A form that passed the gate.
+#[derive(Clone, Debug)]
+pub struct Admitted {
+    pub hash: Hash,
+    pub naming: Naming,
+    pub place: Place,
+}
+
+/// A form that did not.
+#[derive(Clone, Debug)]
+pub struct Rejected {
+    pub name: String,
+    pub diagnostic: Diagnostic,
+}
+
+impl Program {
+    /// Admits `forms` in order, up to the first that is rejected.
+    pub fn admit(&mut self, forms: &[Form]) -> (Vec<Admitted>, Option<Rejected>) {
+        let mut elaborator = Elaborator::new();
+        let mut admitted = Vec::new();
+        for form in forms {
+            match elaborator.admit(form, &mut self.env, &mut self.names) {
+                Ok(None) => {}
+                Ok(Some((hash, naming))) => {
+                    let file = form.source().name().to_owned();
+                    let place = Place { file, line: form.line(), prop_lines: form.prop_lines() };
+                    self.places.insert(naming.name.clone(), place.clone());
+                    admitted.push(Admitted { hash, naming, place });
+                }
+                Err(diagnostic) => {
+                    return (admitted, Some(Rejected { name: form.name().to_owned(), diagnostic }));
+                }
+            }
+        }
+        (admitted, None)
+    }
+
+    /// What `name` is bound to.
+    pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
+        let known = || self.names.iter().map(|(_, naming)| &naming.name);
+        self.names.get(name).ok_or_else(|| Error::unknown("definition", name, known()))
+    }
+
+    /// The properties of `hash`; a datatype has none.
+    pub fn props(&self, hash: Hash) -> &[Prop] {
+        self.env.func(&hash).map_or(&[], |func| &func.props)
+    }
+
+    /// `func` or `data`, as the journal has it.
+    pub fn kind(&self, hash: Hash) -> &'static str {
+        if self.env.data(&hash).is_some() { "data" } else { "func" }
+    }
+
+    pub fn printer(&self) -> Printer<'_> {
+        Printer::new(&self.env, &self.names)
+    }
+}
+
+/// The author's name for each binder of property `index`, or `x1`, `x2` and so on.
+pub fn binder_names(naming: &Naming, index: usize, prop: &Prop) -> Vec<String> {
+    let recorded = naming.binder_names.get(index).filter(|names| names.len() == prop.binders.len());
+    recorded
+        .cloned()
+        .unwrap_or_else(|| (1..=prop.binders.len()).map(|number| format!("x{number}")).collect())
+}

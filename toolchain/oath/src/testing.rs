@@ -1,0 +1,154 @@
+//! Tests definitions, and turns the results into metadata and into rows for people.
+
+use std::{collections::BTreeMap, fmt};
+
+use indicatif::ProgressBar;
+use oath_kernel::lang::Hash;
+use oath_store::{
+    Meta,
+    notes::{Verdict, verdict_key},
+};
+use oath_syntax::Naming;
+use oath_testing::{CASES, GenerateError, Outcome, Run, Tested, Unevaluable, parallel_map};
+use serde::Serialize;
+
+use crate::{program::Program, witness};
+
+/// Tests every property of `hashes`, on all cores.
+pub fn test(
+    program: &Program,
+    hashes: impl IntoIterator<Item = Hash>,
+    progress: &ProgressBar,
+) -> BTreeMap<Hash, Vec<Tested>> {
+    let mut results: BTreeMap<_, _> = hashes.into_iter().map(|hash| (hash, Vec::new())).collect();
+    let jobs: Vec<_> = results
+        .keys()
+        .flat_map(|&hash| (0..program.props(hash).len()).map(move |index| (hash, index)))
+        .collect();
+    progress.set_length(jobs.len() as u64);
+    let tested = parallel_map(&jobs, |&(hash, index)| {
+        let tested = Run::standard(hash).test(&program.env, index, &program.props(hash)[index]);
+        progress.inc(1);
+        tested
+    });
+    progress.finish_and_clear();
+    for ((hash, _), tested) in jobs.into_iter().zip(tested) {
+        results.entry(hash).or_default().push(tested);
+    }
+    results
+}
+
+/// Writes the results of testing `hash` into its metadata. Recorded counterexamples are run again,
+/// and one that still fails overrides tests that pass.
+pub fn record(
+    program: &Program,
+    hash: Hash,
+    results: &mut [Tested],
+    verdicts: &BTreeMap<String, Verdict>,
+    meta: &mut Meta,
+) {
+    let props = program.props(hash);
+    for (index, (tested, prop)) in results.iter_mut().zip(props).enumerate() {
+        let Some(verdict) = verdicts.get(&verdict_key(hash, index)) else { continue };
+        meta.set_proven(index, *verdict == Verdict::Proven);
+        if let Verdict::Refuted { witness } = verdict
+            && !matches!(tested.outcome, Outcome::Falsified(_))
+            && let Some(inputs) = witness::decode(&program.env, hash, prop, witness)
+            && let Some(values) = witness::refutes(&program.env, hash, prop, &inputs)
+        {
+            tested.outcome = Outcome::Falsified(values);
+        }
+    }
+    let named = |wanted: fn(&Outcome) -> bool| -> Vec<String> {
+        (0..results.len())
+            .filter(|&index| wanted(&results[index].outcome))
+            .map(|index| meta.prop_name(index))
+            .collect()
+    };
+    let falsified = named(|outcome| matches!(outcome, Outcome::Falsified(_)));
+    let indeterminate = named(|outcome| matches!(outcome, Outcome::Indeterminate(_)));
+    meta.guarantee.cases = if props.is_empty() || !indeterminate.is_empty() { 0 } else { CASES };
+    (meta.guarantee.falsified, meta.guarantee.indeterminate) = (falsified, indeterminate);
+    meta.settle(props.len());
+}
+
+/// The result of testing one property, with upstream's members and text.
+#[derive(Clone, Debug, Serialize)]
+pub struct TestRow {
+    pub name: String,
+    pub passed: usize,
+    pub indeterminate: usize,
+    pub outcome: &'static str,
+    pub failed: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub counterexample: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+impl TestRow {
+    /// One row for each property of a definition.
+    pub fn all(program: &Program, naming: &Naming, results: &[Tested]) -> Vec<Self> {
+        results
+            .iter()
+            .enumerate()
+            .map(|(index, tested)| Self::new(program, naming.prop_name(index), tested))
+            .collect()
+    }
+
+    fn new(program: &Program, name: String, tested: &Tested) -> Self {
+        let (outcome, counterexample, error) = match &tested.outcome {
+            Outcome::Passed => ("passed", None, None),
+            Outcome::Falsified(inputs) => {
+                let inputs: Vec<_> =
+                    inputs.iter().map(|input| program.printer().value(input)).collect();
+                ("falsified", Some(inputs.join(", ")), None)
+            }
+            Outcome::Indeterminate(
+                reason @ Unevaluable::Generate(GenerateError::NoBaseCase(data)),
+            ) => (
+                "indeterminate",
+                None,
+                Some(reason.to_string().replace(&data.short(), &program.names.name(data))),
+            ),
+            Outcome::Indeterminate(reason) => ("indeterminate", None, Some(reason.to_string())),
+        };
+        let failed = counterexample.is_some();
+        Self {
+            name,
+            passed: tested.passed,
+            indeterminate: tested.unevaluable,
+            outcome,
+            failed,
+            counterexample,
+            error,
+        }
+    }
+}
+
+impl fmt::Display for TestRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, passed, indeterminate, .. } = self;
+        match (&self.counterexample, &self.error) {
+            // Every generated case ran, so the counterexample is a recorded one.
+            (Some(inputs), _) if passed + indeterminate == CASES => {
+                writeln!(
+                    f,
+                    "✗ prop {name:24} FALSIFIED by a recorded counterexample\n    counterexample: {inputs}"
+                )
+            }
+            (Some(inputs), _) => writeln!(
+                f,
+                "✗ prop {name:24} FALSIFIED after {passed} cases\n    counterexample: {inputs}"
+            ),
+            (None, Some(error)) => {
+                writeln!(
+                    f,
+                    "? prop {name:24} INDETERMINATE ({passed} passed, {indeterminate} unevaluable)"
+                )?;
+                writeln!(f, "    no verdict: {error}")
+            }
+            (None, None) => writeln!(f, "✓ prop {name:24} passed {passed} cases"),
+        }
+    }
+}
