@@ -1,11 +1,13 @@
 //! The type checker. It infers nothing: every type argument is already in the term.
 
+use std::cell::Cell;
+
 use num_integer::Integer;
 use num_rational::BigRational;
 use num_traits::{One, Signed};
 
 use super::{Data, Env, Func, Hash, Prim, Prop, Term, Ty, byte_list};
-use super::{MAX_NESTING, MAX_RAT_BITS, MAX_TYPE_SIZE};
+use super::{MAX_NESTING, MAX_RAT_BITS, MAX_TYPE_SIZE, MAX_TYPE_WORK};
 
 /// Why the gate refused.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -25,8 +27,8 @@ pub enum TypeError {
     /// A term is nested more deeply than [`MAX_NESTING`].
     #[error("a term is nested more than {MAX_NESTING} deep")]
     TooDeep,
-    /// A type is larger than [`MAX_TYPE_SIZE`].
-    #[error("a type has more than {MAX_TYPE_SIZE} parts")]
+    /// A type is larger than [`MAX_TYPE_SIZE`], or all together than [`MAX_TYPE_WORK`].
+    #[error("types are too large: over {MAX_TYPE_SIZE} parts in one, or {MAX_TYPE_WORK} in all")]
     TypeTooLarge,
     /// Any other broken rule.
     #[error("{0}")]
@@ -48,8 +50,8 @@ fn same(expected: &Ty, found: Ty) -> Result {
     Err(TypeError::Mismatch(Box::new((expected.clone(), found))))
 }
 
-fn fits(ty: &Ty, args: &[Ty]) -> Result {
-    require(ty.size_with(args) <= MAX_TYPE_SIZE, TypeError::TypeTooLarge)
+fn mentions_rec(ty: &Ty) -> bool {
+    matches!(ty, Ty::Rec(_)) || ty.children().any(mentions_rec)
 }
 
 pub(super) fn is_sorted<T>(fields: &[(String, T)]) -> bool {
@@ -94,12 +96,14 @@ pub(super) struct Checker<'a> {
     in_data: bool,
     locals: Vec<Ty>,
     depth: usize,
+    type_work: Cell<usize>,
 }
 
 impl<'a> Checker<'a> {
     fn new(env: &'a Env, this: Option<&'a Func>, type_params: u32) -> Result<Self> {
         require(type_params as usize <= MAX_TYPE_SIZE, TypeError::TypeTooLarge)?;
-        Ok(Self { env, this, type_params, in_data: false, locals: Vec::new(), depth: 0 })
+        let (locals, type_work) = Default::default();
+        Ok(Self { env, this, type_params, in_data: false, locals, depth: 0, type_work })
     }
 
     pub fn data(env: &'a Env, data: &Data) -> Result {
@@ -143,15 +147,24 @@ impl<'a> Checker<'a> {
                 self.is_positive(from, !sign, holds_arrow)
                     && self.is_positive(to, sign, holds_arrow)
             }
-            Ty::Rec(_) => sign && inside(!holds_arrow),
+            // Passed to itself, the datatype may land on either side of one of its arrows.
+            Ty::Rec(args) => sign && !(holds_arrow && args.iter().any(mentions_rec)),
             Ty::Data(hash, _) => inside(sign && !self.env.declares_arrow(hash)),
             _ => inside(sign),
         }
     }
 
+    /// Accounts for `ty` with `args` substituted, before it is built.
+    fn fits(&self, ty: &Ty, args: &[Ty]) -> Result {
+        let size = ty.size_with(args);
+        self.type_work.update(|work| work + size);
+        let within = size <= MAX_TYPE_SIZE && self.type_work.get() <= MAX_TYPE_WORK;
+        require(within, TypeError::TypeTooLarge)
+    }
+
     /// Checks a type that the author wrote.
     fn annotation(&self, ty: &Ty) -> Result {
-        fits(ty, &[])?;
+        self.fits(ty, &[])?;
         self.well_formed(ty)
     }
 
@@ -181,13 +194,16 @@ impl<'a> Checker<'a> {
     fn fields(&self, hash: &Hash, index: usize, args: &[Ty]) -> Result<Vec<Ty>> {
         let fields = self.datatype(hash, args)?.ctors.get(index);
         let fields = fields.ok_or(Malformed("the datatype has no such constructor"))?;
-        fields.iter().map(|ty| fits(ty, args).map(|()| ty.instantiate(args, Some(hash)))).collect()
+        fields
+            .iter()
+            .map(|ty| self.fits(ty, args).map(|()| ty.instantiate(args, Some(hash))))
+            .collect()
     }
 
-    fn instance(func: &Func, args: &[Ty]) -> Result<Ty> {
+    fn instance(&self, func: &Func, args: &[Ty]) -> Result<Ty> {
         let counted = func.type_params as usize == args.len();
         require(counted, Malformed("a function has the wrong number of type arguments"))?;
-        fits(&func.ty, args)?;
+        self.fits(&func.ty, args)?;
         Ok(func.ty.substitute(args))
     }
 
@@ -209,7 +225,7 @@ impl<'a> Checker<'a> {
         self.depth += 1;
         let ty = self.node(term)?;
         self.depth -= 1;
-        fits(&ty, &[])?;
+        self.fits(&ty, &[])?;
         Ok(ty)
     }
 
@@ -246,12 +262,11 @@ impl<'a> Checker<'a> {
                 prim.result_type(&tys).ok_or(TypeError::Operands(*prim))
             }
             Term::Ref(hash, args) => {
-                Self::instance(self.env.func(hash).ok_or(TypeError::Unknown(*hash))?, args)
+                self.instance(self.env.func(hash).ok_or(TypeError::Unknown(*hash))?, args)
             }
-            Term::SelfRef(args) => Self::instance(
-                self.this.ok_or(Malformed("there is no function to recur to"))?,
-                args,
-            ),
+            Term::SelfRef(args) => {
+                self.instance(self.this.ok_or(Malformed("there is no function to recur to"))?, args)
+            }
             Term::Ctor(hash, index, args, fields) => {
                 let tys = self.fields(hash, *index as usize, args)?;
                 let counted = tys.len() == fields.len();

@@ -29,5 +29,8 @@ pub const MAX_NESTING: usize = 250_000;
 /// The most nodes in one type, since substitution can double a type at every step.
 pub const MAX_TYPE_SIZE: usize = 10_000;
 
+/// The most type nodes built to check one body or property, which bounds the memory it takes.
+pub const MAX_TYPE_WORK: usize = 20_000_000;
+
 /// The most bits in either half of a rational literal, since reducing one takes quadratic time.
 pub const MAX_RAT_BITS: u64 = 100_000;

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use oath_kernel::lang::{Data, Prim, Term, Ty, byte_list};
 
 use super::term::{Body, within_limit};
-use super::ty::fits;
 use super::unify::is_unknown;
 use super::unknown;
 use crate::Constructor;
@@ -103,7 +102,7 @@ impl<'a> Body<'a> {
             Ok(Head::Value(Term::Var(index), self.locals[position].1.clone()))
         } else if let Some(this) = self.this.filter(|this| this.name == name) {
             let args = self.type_args(mention, this.type_params)?;
-            fits(this.ty, &args, span)?;
+            self.types.fits(this.ty, &args, span)?;
             let ty = this.ty.substitute(&args);
             Ok(Head::Value(Term::SelfRef(args), ty))
         } else if let Some(ctor) = names.constructor(name, self.datatype_of(expected)) {
@@ -112,7 +111,7 @@ impl<'a> Body<'a> {
             && let Some(func) = env.func(&hash)
         {
             let args = self.type_args(mention, func.type_params)?;
-            fits(&func.ty, &args, span)?;
+            self.types.fits(&func.ty, &args, span)?;
             let ty = func.ty.substitute(&args);
             Ok(Head::Value(Term::Ref(hash, args), ty))
         } else {
@@ -198,7 +197,7 @@ impl<'a> Body<'a> {
             }
             _ => self.type_args(mention, data.type_params)?,
         };
-        declared.iter().try_for_each(|field| fits(field, &args, mention.span))?;
+        declared.iter().try_for_each(|field| self.types.fits(field, &args, mention.span))?;
         let fields = self.types.env.ctor_fields(&ctor.hash, ctor.index as usize, &args);
         Ok((args, fields.expect("the constructor exists, and the arguments were counted")))
     }

@@ -6,6 +6,7 @@ mod term;
 mod ty;
 mod unify;
 
+use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
 
 use oath_kernel::lang::{Data, Def, Env, Func, Hash, MAX_TYPE_SIZE, Prop, Term, Ty};
@@ -47,7 +48,8 @@ impl Elaborator {
             Some(false) if form.kind() == FormKind::Data => drop(self.aliases.remove(form.name())),
             _ => {}
         }
-        let types = Types::new(env, names, &self.aliases);
+        let work = Cell::new(0);
+        let types = Types::new(env, names, &self.aliases, &work);
         let located = |problem| form.source().diagnose(problem);
         match form.kind() {
             FormKind::Data => data(types, form).map(Some).map_err(located),
@@ -128,9 +130,10 @@ fn lone<T>(
     elaborate: impl FnOnce(Types, &Sexp) -> Result<T>,
 ) -> Reported<T> {
     let source = Source::new(format!("<{what}>"), text)?;
-    let aliases = HashMap::new();
-    let result =
-        source.only(what).and_then(|sexp| elaborate(Types::new(env, names, &aliases), &sexp));
+    let (aliases, work) = Default::default();
+    let result = source
+        .only(what)
+        .and_then(|sexp| elaborate(Types::new(env, names, &aliases, &work), &sexp));
     result.map_err(|problem| source.diagnose(problem))
 }
 

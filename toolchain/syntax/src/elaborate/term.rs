@@ -3,9 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use oath_kernel::lang::{Hash, MAX_NESTING, MAX_TYPE_SIZE, Prim, Term, Ty};
+use oath_kernel::lang::{Hash, MAX_NESTING, Prim, Term, Ty};
 
-use super::ty::{Binder, Types, fields};
+use super::ty::{Binder, Types, fields, too_large};
 use super::unify::{Failure, Unknowns, is_unknown};
 use crate::diagnostic::{Problem, Result, Span};
 use crate::reader::{Node, Sexp};
@@ -93,9 +93,7 @@ impl<'a> Body<'a> {
 
     pub fn unsolved(&mut self, failure: Failure, span: Span) -> Problem {
         if failure == Failure::TooLarge {
-            return span.error(format!(
-                "the types here are too large: over {MAX_TYPE_SIZE} parts in one, or millions in all"
-            ));
+            return too_large(span);
         }
         let open = self.omitted.iter().find(|(args, ..)| {
             args.iter().any(|arg| self.unknowns.solved(arg) == Err(Failure::Unsolved))

@@ -1,11 +1,11 @@
 //! Elaborates types.
 
-use std::collections::HashMap;
+use std::{cell::Cell, collections::HashMap};
 
-use oath_kernel::lang::{Env, Hash, MAX_TYPE_SIZE, Ty, TypeError};
+use oath_kernel::lang::{Env, Hash, MAX_TYPE_SIZE, MAX_TYPE_WORK, Ty, TypeError};
 
 use super::unknown;
-use crate::diagnostic::{Result, Span, counted};
+use crate::diagnostic::{Problem, Result, Span, counted};
 use crate::reader::{Node, Sexp};
 use crate::{Names, Source};
 
@@ -27,6 +27,8 @@ pub(super) struct Types<'a> {
     pub params: &'a [String],
     /// The datatype whose constructors these are.
     pub declaring: Option<&'a str>,
+    /// The type nodes built for this form so far.
+    pub work: &'a Cell<usize>,
 }
 
 pub(super) fn builtin(name: &str) -> Option<Ty> {
@@ -39,12 +41,8 @@ pub(super) fn builtin(name: &str) -> Option<Ty> {
     })
 }
 
-/// Refuses `ty` if it would be too large with `args` substituted.
-pub(super) fn fits(ty: &Ty, args: &[Ty], span: Span) -> Result<()> {
-    if ty.size_with(args) > MAX_TYPE_SIZE {
-        return Err(span.error(TypeError::TypeTooLarge.to_string()));
-    }
-    Ok(())
+pub(super) fn too_large(span: Span) -> Problem {
+    span.error(TypeError::TypeTooLarge.to_string())
 }
 
 /// The fields of a record or of a record type, sorted.
@@ -63,8 +61,23 @@ pub(super) fn fields(items: &[Sexp]) -> Result<Vec<(&str, &Sexp)>> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(env: &'a Env, names: &'a Names, aliases: &'a HashMap<String, Alias>) -> Self {
-        Self { env, names, aliases, params: &[], declaring: None }
+    pub fn new(
+        env: &'a Env,
+        names: &'a Names,
+        aliases: &'a HashMap<String, Alias>,
+        work: &'a Cell<usize>,
+    ) -> Self {
+        Self { env, names, aliases, params: &[], declaring: None, work }
+    }
+
+    /// Accounts for `ty` with `args` substituted, before it is built.
+    pub fn fits(&self, ty: &Ty, args: &[Ty], span: Span) -> Result<()> {
+        let size = ty.size_with(args);
+        self.work.update(|work| work + size);
+        if size > MAX_TYPE_SIZE || self.work.get() > MAX_TYPE_WORK {
+            return Err(too_large(span));
+        }
+        Ok(())
     }
 
     /// The hash and the number of parameters of the stored datatype `name`.
@@ -92,12 +105,12 @@ impl<'a> Types<'a> {
 
     pub fn ty(&self, sexp: &Sexp) -> Result<Ty> {
         let ty = self.part(sexp, &mut (2 * MAX_TYPE_SIZE))?;
-        fits(&ty, &[], sexp.span).map(|()| ty)
+        self.fits(&ty, &[], sexp.span).map(|()| ty)
     }
 
     /// `room` counts down the nodes built, since each use of an alias can add thousands.
     fn part(&self, sexp: &Sexp, room: &mut usize) -> Result<Ty> {
-        let too_large = || sexp.error(TypeError::TypeTooLarge.to_string());
+        let too_large = || too_large(sexp.span);
         *room = room.checked_sub(1).ok_or_else(too_large)?;
         let (head, args) = match &sexp.node {
             Node::Symbol(_) => (sexp, &[][..]),

@@ -3,13 +3,10 @@
 //! Upstream infers less, by one-sided matching. Whatever it infers is forced by the same
 //! equations, so the answers, and the hashes, agree wherever it has one.
 
-use oath_kernel::lang::{MAX_TYPE_SIZE, Ty};
+use oath_kernel::lang::{MAX_TYPE_SIZE, MAX_TYPE_WORK, Ty};
 
 /// Type variables from this index up are unknowns.
 const FIRST_UNKNOWN: u32 = 1 << 31;
-
-/// The most steps for one body, since inferred types can double at every call.
-const MAX_STEPS: usize = 10_000_000;
 
 #[derive(Debug, PartialEq, Eq)]
 pub(super) enum Failure {
@@ -21,6 +18,7 @@ pub(super) enum Failure {
 #[derive(Default)]
 pub(super) struct Unknowns {
     solutions: Vec<Option<Ty>>,
+    /// Bounded, since inferred types can double at every call.
     steps: usize,
 }
 
@@ -140,5 +138,5 @@ type Open<'a> = &'a dyn Fn(usize) -> Result<(), Failure>;
 
 fn step(steps: &mut usize, depth: usize) -> Result<(), Failure> {
     *steps += 1;
-    if *steps > MAX_STEPS || depth > MAX_TYPE_SIZE { Err(Failure::TooLarge) } else { Ok(()) }
+    if *steps > MAX_TYPE_WORK || depth > MAX_TYPE_SIZE { Err(Failure::TooLarge) } else { Ok(()) }
 }

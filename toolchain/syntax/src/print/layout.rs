@@ -39,7 +39,7 @@ impl Doc {
     }
 
     pub fn brackets(items: impl IntoIterator<Item = Doc>) -> Self {
-        Self::group(['[', ']'], usize::MAX, items.into_iter().collect())
+        Self::group(['[', ']'], 1, items.into_iter().collect())
     }
 
     pub fn braces<'a>(fields: impl Iterator<Item = (&'a String, Doc)>) -> Self {
