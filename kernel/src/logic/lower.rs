@@ -1,7 +1,5 @@
 //! Lowers a well-typed term to its value and the condition under which evaluating it is safe.
 
-use num_rational::BigRational;
-
 use super::descent::descends;
 use super::sort::is_too_large;
 use super::{Definition, Expr, Fun, FunKind, Op, SelfCall, Shape, Sort};
@@ -314,7 +312,7 @@ fn primitive(prim: Prim, operands: Vec<Expr>) -> Lowering<Lowered> {
     let differs_from = |zero: Op| operands[1].equals(&Expr::new(zero, Vec::new())).negated();
     let ok = match (prim, sort.ty()) {
         (Prim::Div | Prim::Rem, Ty::Int) => differs_from(Op::Int(0.into())),
-        (Prim::Div, Ty::Rat) => differs_from(Op::Rat(Box::new(BigRational::default()))),
+        (Prim::Div, Ty::Rat) => differs_from(Op::Rat(Box::default())),
         (Prim::ToRat | Prim::Floor, Ty::Float) => Expr::new(Op::Finite, operands),
         (Prim::Eq, _) => Expr::bool(!sort.holds_function()),
         (Prim::HmacSha256 | Prim::BytesEqCt, _) => {

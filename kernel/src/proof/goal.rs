@@ -67,7 +67,7 @@ impl Rules<'_> {
                     self.case(arm, &[variables, fields].concat(), &instance)?;
                 }
             }
-            Case::Solve(uses) => {
+            Case::Solve(encoding, uses) => {
                 let facts = uses.iter().map(|used| self.fact(used, instance));
                 let facts = facts.collect::<Result<_, _>>()?;
                 self.goals.push(Goal {
@@ -75,7 +75,7 @@ impl Rules<'_> {
                     instance: instance.to_vec(),
                     facts,
                     conclusion: self.view.apply(&self.claim.body().substitute(instance)),
-                    encoding: self.plan.encoding,
+                    encoding: *encoding,
                 });
             }
         }

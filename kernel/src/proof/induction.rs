@@ -16,7 +16,8 @@ pub enum Order {
 }
 
 impl Order {
-    pub(super) fn check(&self, variables: &[Sort]) -> Result<(), Refusal> {
+    /// Refuses an order that is ill sorted, or over other variables than these.
+    pub fn check(&self, variables: &[Sort]) -> Result<(), Refusal> {
         let within = |terms: &[Expr]| terms.iter().all(|term| term.is_within(variables));
         let fits = match self {
             Self::Structural(positions) => positions.iter().all(|&at| at < variables.len()),

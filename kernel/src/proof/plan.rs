@@ -12,8 +12,6 @@ pub struct Plan {
     pub order: Option<Order>,
     /// The functions whose calls are replaced by their bodies. None may be recursive.
     pub inline: Vec<Fun>,
-    /// How the goals are put to the solver.
-    pub encoding: Encoding,
     /// The cases.
     pub root: Case,
 }
@@ -35,7 +33,7 @@ pub enum Case {
     /// One case for each constructor of this variable, with new variables for the fields.
     Split(usize, Vec<Case>),
     /// The solver derives the claim's instance from these facts.
-    Solve(Vec<Use>),
+    Solve(Encoding, Vec<Use>),
 }
 
 /// An instance of something known. Variables beyond the case's own are universally quantified.

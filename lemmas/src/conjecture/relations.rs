@@ -1,0 +1,288 @@
+//! Finds bounds on a pattern, and conditions under which it is decided.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::proof::Claim;
+
+use super::synthesise::{Target, numbers};
+use super::{Explorer, FEW_TESTS};
+use crate::stuck::Rewriter;
+use crate::terms::{callee, claim_of, contains, implication, variables};
+use crate::testing::Val;
+
+const WORDS: usize = 4;
+const ROWS: usize = 64 * WORDS;
+/// A condition that fewer tests meet says too little about what follows from it.
+const SUPPORT: u32 = 10;
+const MAX_CONDITIONS: usize = 60;
+
+/// A set of rows.
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Set([u64; WORDS]);
+
+impl Set {
+    fn of(test: impl Fn(usize) -> bool) -> Self {
+        Self(std::array::from_fn(|word| {
+            (0..64).fold(0, |bits, bit| bits | u64::from(test(word * 64 + bit)) << bit)
+        }))
+    }
+
+    fn and(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+
+    fn len(self) -> u32 {
+        self.0.iter().map(|word| word.count_ones()).sum()
+    }
+
+    fn is_within(self, other: Self) -> bool {
+        self.and(other) == self
+    }
+
+    fn rows(self) -> impl Iterator<Item = usize> {
+        (0..ROWS).filter(move |row| self.0[row / 64] >> (row % 64) & 1 == 1)
+    }
+}
+
+/// A formula, and the rows on which it is true.
+type Condition = (Expr, Set);
+
+impl Explorer {
+    /// Laws of the target that are not plain equations. `bounds_only` skips the conditional ones.
+    pub(super) fn relations(&mut self, target: &Target, bounds_only: bool) -> Vec<Claim> {
+        let term = &target.term;
+        let mut laws = if term.sort() == Sort::int() { self.bounds(target) } else { Vec::new() };
+        if bounds_only {
+            return laws;
+        }
+        let (values, conditions) = (self.values(target, term), self.conditions(target));
+        let mut conclusions = Vec::new();
+        if term.sort() == Sort::bool() {
+            laws.extend(self.connectives(target, &values, &conditions));
+            if laws.is_empty() {
+                conclusions.extend([term.clone(), term.negated()]);
+            }
+        } else {
+            if term.sort() == Sort::int() && laws.is_empty() {
+                conclusions.push(Expr::int(0).binary(Prim::Le, term));
+            }
+            conclusions.extend(
+                self.likely_values(target, &values, &conditions)
+                    .iter()
+                    .map(|value| term.equals(value)),
+            );
+        }
+        for conclusion in conclusions {
+            let values = self.values(target, &conclusion);
+            let holds = Set::of(|row| values[row] != Val::FALSE);
+            let most = if term.sort() == Sort::bool() { 3 } else { 2 };
+            laws.extend(self.sufficient(&conclusion, holds, &conditions, most));
+        }
+        laws
+    }
+
+    fn values(&mut self, target: &Target, term: &Expr) -> Vec<Val> {
+        let (rows, program) =
+            (self.tester.rows(&target.sorts, ROWS), self.tester.machine.compile(term));
+        rows[..ROWS].iter().map(|row| self.tester.machine.run(&program, row)).collect()
+    }
+
+    fn bounds(&mut self, target: &Target) -> Vec<Claim> {
+        let (term, Some(own)) = (&target.term, numbers(&target.column)) else { return Vec::new() };
+        let mut others = vec![(Expr::int(0), vec![0; own.len()])];
+        others.extend(self.integer_atoms(target, 1));
+        let mut laws = Vec::new();
+        for (other, values) in others {
+            for (low, high, sign) in [(&other, term, 1), (term, &other, -1)] {
+                let gap = own
+                    .iter()
+                    .zip(&values)
+                    .map(|(own, other)| own.saturating_sub(*other).saturating_mul(sign))
+                    .min();
+                let shifted = |gap: i64| {
+                    if gap == 0 { low.clone() } else { low.binary(Prim::Add, &Expr::int(gap)) }
+                };
+                let gaps = (-1..=gap.unwrap_or(0).min(1)).rev();
+                let mut claims = gaps.map(|gap| claim_of(&shifted(gap).binary(Prim::Le, high)));
+                if laws.len() < 3 {
+                    laws.extend(claims.find(|claim| self.tester.passes(claim, FEW_TESTS)));
+                }
+            }
+        }
+        laws
+    }
+
+    /// The simplest facts about the variables: comparisons, and each predicate applied to them.
+    fn conditions(&mut self, target: &Target) -> Vec<Condition> {
+        let (bank, variables) = (&target.bank, Expr::vars(0, &target.sorts));
+        let is_predicate = |at: &usize| {
+            let entry = &bank.entries[*at];
+            entry.sort == Sort::bool() && entry.cost <= 1 && entry.is_first && bank.is_atom(*at)
+        };
+        let mut atoms: Vec<Expr> =
+            (0..bank.entries.len()).filter(is_predicate).map(|at| bank.term(at)).collect();
+        atoms.retain(|atom| {
+            *atom != target.term
+                && atom.args().iter().all(|arg| {
+                    arg.scope() > 0 || callee(atom).is_none() || arg.sort().holds_function()
+                })
+        });
+        for (at, variable) in variables.iter().enumerate() {
+            for other in variables[..at].iter().filter(|other| other.sort() == variable.sort()) {
+                if variable.sort() == Sort::int() {
+                    atoms.extend([
+                        other.binary(Prim::Le, variable),
+                        variable.binary(Prim::Le, other),
+                    ]);
+                }
+                if !variable.sort().holds_function() {
+                    atoms.push(other.equals(variable));
+                }
+            }
+            if variable.sort() == Sort::int() {
+                atoms.extend([
+                    Expr::int(0).binary(Prim::Le, variable),
+                    variable.binary(Prim::Le, &Expr::int(0)),
+                ]);
+            }
+        }
+        let mut conditions: Vec<Condition> = Vec::new();
+        for atom in atoms.into_iter().take(MAX_CONDITIONS) {
+            let values = self.values(target, &atom);
+            let is_equation = crate::terms::operands(&atom, Prim::Eq).is_some();
+            for (literal, truth) in [(atom.clone(), Val::TRUE), (atom.negated(), Val::FALSE)] {
+                let set = Set::of(|row| values[row] == truth);
+                // That two variables are equal is said better by using one twice.
+                let is_useful =
+                    !(is_equation && truth == Val::TRUE && target.term.sort() != Sort::bool());
+                if is_useful
+                    && set.len() >= SUPPORT
+                    && conditions.iter().all(|(_, known)| *known != set)
+                {
+                    conditions.push((literal, set));
+                }
+            }
+        }
+        conditions
+    }
+
+    /// A predicate as the conjunction or disjunction of two simpler ones.
+    fn connectives(
+        &mut self,
+        target: &Target,
+        values: &[Val],
+        conditions: &[Condition],
+    ) -> Vec<Claim> {
+        let mut found = Vec::new();
+        for truth in [Val::TRUE, Val::FALSE] {
+            let wanted = Set::of(|row| values[row] == truth);
+            let necessary: Vec<&Condition> =
+                conditions.iter().filter(|(_, set)| wanted.is_within(*set)).collect();
+            for (at, (first, first_set)) in necessary.iter().enumerate() {
+                for (second, _) in
+                    necessary[..at].iter().filter(|(_, set)| set.and(*first_set) == wanted)
+                {
+                    found.push(match truth {
+                        Val::TRUE => second.and(first),
+                        _ => second.negated().or(&first.negated()),
+                    });
+                }
+            }
+        }
+        found.truncate(4);
+        self.confirmed(target, found, 1)
+    }
+
+    /// Terms that equal the target under some one condition, or on very many rows.
+    fn likely_values(
+        &mut self,
+        target: &Target,
+        values: &[Val],
+        conditions: &[Condition],
+    ) -> Vec<Expr> {
+        let mut scored = Vec::new();
+        for (at, entry) in target.bank.entries.iter().enumerate() {
+            let agreement =
+                || entry.column.iter().zip(&target.column).filter(|(a, b)| a == b).count();
+            if entry.sort == target.term.sort()
+                && entry.is_first
+                && entry.column != target.column
+                && agreement() >= 5
+            {
+                scored.push((entry.cost, usize::MAX - agreement(), at));
+            }
+        }
+        scored.sort_unstable();
+        let (cheap, dear): (Vec<_>, Vec<_>) = scored.into_iter().partition(|(cost, ..)| *cost < 2);
+        let mut found = Vec::new();
+        let mut explained = Vec::new();
+        for (_, _, at) in cheap.into_iter().take(12).chain(dear.into_iter().take(6)) {
+            let term = target.bank.term(at);
+            let theirs = self.values(target, &term);
+            let equal = Set::of(|row| theirs[row] == values[row]);
+            let varies = |set: &Set| {
+                term.args().is_empty()
+                    || set.rows().any(|row| {
+                        Some(values[row]) != set.rows().next().map(|first| values[first])
+                    })
+            };
+            let is_new = |set: &Set| {
+                set.is_within(equal)
+                    && varies(set)
+                    && !explained.iter().any(|known| set.is_within(*known))
+            };
+            if !contains(&term, &target.term) && conditions.iter().any(|(_, set)| is_new(set)) {
+                explained.push(equal);
+                found.push(term);
+            }
+        }
+        found.truncate(2);
+        found
+    }
+
+    /// The weakest sets of at most `most` conditions under which `conclusion` holds.
+    fn sufficient(
+        &mut self,
+        conclusion: &Expr,
+        holds: Set,
+        conditions: &[Condition],
+        most: usize,
+    ) -> Vec<Claim> {
+        let mut found: Vec<(Vec<usize>, Set)> = Vec::new();
+        let mut open = vec![(Vec::new(), Set::of(|_| true))];
+        for _ in 0..most {
+            let mut longer = Vec::new();
+            for (chosen, set) in &open {
+                for next in chosen.last().map_or(0, |last| last + 1)..conditions.len() {
+                    let narrower = set.and(conditions[next].1);
+                    if narrower.len() >= SUPPORT
+                        && narrower != *set
+                        && !found.iter().any(|(_, known)| narrower.is_within(*known))
+                    {
+                        let list = if narrower.is_within(holds) { &mut found } else { &mut longer };
+                        list.push(([chosen.as_slice(), &[next]].concat(), narrower));
+                    }
+                }
+            }
+            self.tester.machine.work += (open.len() * conditions.len()) as u64 / 2;
+            longer.truncate(400);
+            open = longer;
+        }
+        found.sort_by_key(|(chosen, set)| (u32::MAX - set.len(), chosen.len()));
+        let (mut laws, mut covered) = (Vec::new(), Vec::new());
+        for (chosen, set) in found.into_iter().take(10) {
+            let chosen: Vec<Expr> = chosen.iter().map(|at| conditions[*at].0.clone()).collect();
+            let claim = claim_of(&implication(&chosen, conclusion));
+            let mut rewriter = Rewriter::new(&[], &[]);
+            chosen.iter().for_each(|condition| rewriter.assume(condition));
+            let is_obvious = rewriter.simplify(conclusion).as_bool().is_some()
+                || variables(claim.body()).is_empty();
+            let is_new = !is_obvious && !covered.iter().any(|known| set.is_within(*known));
+            if laws.len() < 2 && is_new && self.tester.passes(&claim, FEW_TESTS * 3) {
+                covered.push(set);
+                laws.push(claim);
+            }
+        }
+        laws
+    }
+}

@@ -1,0 +1,54 @@
+//! Picks the few lemmas that can help a claim, since the others only slow the solver down.
+
+use oath_kernel::logic::{Expr, Fun};
+use oath_kernel::proof::Claim;
+
+use crate::terms::{conjuncts, functions, horn, reachable};
+
+/// How many functions around a claim are looked at.
+pub const HORIZON: usize = 48;
+
+/// The positions of the most relevant of `lemmas`, at most `limit`, best first.
+///
+/// A lemma is relevant if the claim's unfolding can reach all the functions of its conclusion, or
+/// of one side of it. A second round follows the functions that those lemmas bring in.
+pub fn select<'a>(
+    claim: &Claim,
+    lemmas: impl Iterator<Item = &'a Claim>,
+    limit: usize,
+) -> Vec<usize> {
+    let lemmas: Vec<&Claim> = lemmas.collect();
+    let own = functions(claim.body());
+    let mut known = reachable(own.iter().copied(), HORIZON);
+    let mut chosen: Vec<usize> = Vec::new();
+    for _ in 0..2 {
+        let mut round: Vec<(usize, usize, usize)> = Vec::new();
+        for (at, lemma) in lemmas.iter().enumerate().filter(|(at, _)| !chosen.contains(at)) {
+            let mentioned = functions(lemma.body());
+            let foreign = mentioned.iter().filter(|fun| !known.contains(fun)).count();
+            if !mentioned.is_empty() && (foreign == 0 || fires_on(lemma, &known)) {
+                let distance = mentioned.iter().filter(|fun| !own.contains(fun)).count();
+                round.push((foreign, distance, at));
+            }
+        }
+        round.sort_unstable();
+        chosen.extend(round.iter().map(|(_, _, at)| at));
+        let brought = chosen.iter().flat_map(|at| functions(lemmas[*at].body()));
+        known = reachable(known.iter().copied().chain(brought), HORIZON);
+    }
+    chosen.truncate(limit);
+    chosen
+}
+
+fn fires_on(lemma: &Claim, known: &[Fun]) -> bool {
+    let within = |side: &Expr| {
+        let mentioned = functions(side);
+        side.scope() as usize == lemma.variables().len()
+            && !mentioned.is_empty()
+            && mentioned.iter().all(|fun| known.contains(fun))
+    };
+    conjuncts(&horn(lemma.body()).1).iter().any(|part| {
+        let is_relation = matches!(part.op(), oath_kernel::logic::Op::Prim(_));
+        within(part) || (is_relation && part.args().iter().any(within))
+    })
+}

@@ -1,0 +1,216 @@
+//! Splits a goal by its conditionals into the clauses that rewriting cannot close.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op};
+
+use super::rewrite::{Rewriter, Rule};
+use crate::terms::{PATTERN, callee, contains, distinct, negation, operands, replaced, var_index};
+
+const MAX_CLAUSES: usize = 12;
+const MAX_BRANCHES: usize = 120;
+
+/// Why a formula is assumed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Role {
+    /// It is a condition of the case.
+    Condition,
+    /// It is an induction hypothesis.
+    Hypothesis,
+    /// It denies the goal.
+    Denial,
+}
+
+/// Formulas that should not all be true at once.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Clause(pub Vec<(Role, Expr)>);
+
+impl Clause {
+    /// The clause for proving `goal` from `hypotheses`.
+    pub fn new(hypotheses: &[Expr], goal: &Expr) -> Self {
+        let assumed = hypotheses.iter().map(|formula| (Role::Hypothesis, formula.clone()));
+        Self(assumed.chain([(Role::Denial, goal.negated())]).collect())
+    }
+
+    /// What is assumed, and what has to follow.
+    pub fn sequent(&self) -> (Vec<Expr>, Expr) {
+        let mut formulas: Vec<Expr> = self.0.iter().map(|(_, formula)| formula.clone()).collect();
+        let denial = self.0.iter().rposition(|(role, _)| *role == Role::Denial);
+        let last = denial.or(formulas.len().checked_sub(1));
+        let goal = last.map_or_else(|| Expr::bool(false), |at| formulas.remove(at).negated());
+        (formulas, goal)
+    }
+
+    /// The clause with `change` applied to each formula.
+    pub fn map(&self, mut change: impl FnMut(&Expr) -> Expr) -> Self {
+        Self(self.0.iter().map(|(role, formula)| (*role, change(formula))).collect())
+    }
+
+    /// A variable index that the clause does not use.
+    pub fn unused_variable(&self) -> usize {
+        self.0.iter().map(|(_, formula)| formula.scope() as usize).max().unwrap_or(0)
+    }
+}
+
+/// What remains of `clause`, and the work that it took. `goal_rules` rewrite the denial alone.
+pub fn stuck_clauses(clause: Clause, rules: &[Rule], goal_rules: &[Rule]) -> (Vec<Clause>, usize) {
+    let hypotheses = clause.0.iter().filter(|(role, _)| *role == Role::Hypothesis);
+    let terms = hypotheses
+        .flat_map(|(_, formula)| formula.subterms())
+        .filter(|term| callee(term).is_some());
+    let mut rewriter = Rewriter::new(&[], &[]);
+    let simple = |call: &Expr| {
+        call.with_args(call.args().iter().map(|arg| rewriter.simplify(arg)).collect())
+    };
+    let familiar = terms.map(simple).collect();
+    let goal_rules = [goal_rules, rules].concat();
+    let mut splitter =
+        Splitter { rules, goal_rules, familiar, found: Vec::new(), branches: 0, work: 0 };
+    splitter.split(clause);
+    (distinct(splitter.found), splitter.work)
+}
+
+struct Splitter<'a> {
+    rules: &'a [Rule],
+    goal_rules: Vec<Rule>,
+    familiar: Vec<Expr>,
+    found: Vec<Clause>,
+    branches: usize,
+    work: usize,
+}
+
+impl Splitter<'_> {
+    fn split(&mut self, clause: Clause) {
+        self.branches += 1;
+        if self.found.len() >= MAX_CLAUSES || self.branches > MAX_BRANCHES {
+            return;
+        }
+        let Some(clause) = self.simplify(clause) else { return };
+        // The goal's own tests come first: they usually decide those of the hypotheses.
+        let order = [Role::Condition, Role::Denial, Role::Hypothesis];
+        let positions =
+            order.iter().flat_map(|role| (0..clause.0.len()).filter(|at| clause.0[*at].0 == *role));
+        match positions.into_iter().find_map(|at| branches(&clause, at)) {
+            Some(branches) => branches.into_iter().for_each(|branch| self.split(branch)),
+            None => self.found.push(clause),
+        }
+    }
+
+    /// Simplifies each formula by the others until nothing changes; `None` if they contradict.
+    fn simplify(&mut self, mut clause: Clause) -> Option<Clause> {
+        for _ in 0..6 {
+            let before = clause.clone();
+            let mut at = 0;
+            while let Some((role, formula)) = clause.0.get(at).cloned() {
+                let rules = if role == Role::Denial { &self.goal_rules } else { self.rules };
+                let mut rewriter = Rewriter::new(rules, &self.familiar);
+                let others = clause.0.iter().enumerate().filter(|(other, _)| *other != at);
+                others.for_each(|(_, (_, other))| rewriter.assume(other));
+                let simple = rewriter.simplify(&formula);
+                self.work += rewriter.steps + clause.0.len();
+                let mut parts = Vec::new();
+                decompose(role, &simple, &mut parts);
+                if parts.iter().any(|(_, part)| part.as_bool() == Some(false)) {
+                    return None;
+                }
+                let count = parts.len();
+                clause.0.splice(at..=at, parts);
+                at += count;
+            }
+            if let Some((variable, value)) =
+                clause.0.iter().find_map(|(role, formula)| solved(*role, formula))
+            {
+                clause = clause.map(|formula| replaced(formula, &variable, &value));
+            } else if clause == before {
+                break;
+            }
+        }
+        Some(clause)
+    }
+}
+
+/// Appends the formulas whose conjunction is `formula`.
+fn decompose(role: Role, formula: &Expr, parts: &mut Vec<(Role, Expr)>) {
+    let (atom, truth) = negation(formula).map_or((formula, true), |atom| (atom, false));
+    let signed = |part: &Expr| if truth { part.clone() } else { part.negated() };
+    let side = if role == Role::Denial { Role::Condition } else { role };
+    match (atom.op(), atom.args(), truth) {
+        _ if formula.as_bool() == Some(true) => {}
+        _ if formula.size() > 3_000 => parts.push((role, formula.clone())),
+        (Op::Prim(Prim::And), both, true) | (Op::Prim(Prim::Or), both, false) => {
+            decompose(side, &signed(&both[0]), parts);
+            decompose(role, &signed(&both[1]), parts);
+        }
+        (Op::Ite, [test, yes, no], _) if no.as_bool() == Some(!truth) => {
+            decompose(side, test, parts);
+            decompose(role, &signed(yes), parts);
+        }
+        (Op::Ite, [test, yes, no], _) if yes.as_bool() == Some(!truth) => {
+            decompose(side, &test.negated(), parts);
+            decompose(role, &signed(no), parts);
+        }
+        _ => parts.push((role, formula.clone())),
+    }
+}
+
+/// The variable that an equation fixes, and its value.
+fn solved(role: Role, formula: &Expr) -> Option<(Expr, Expr)> {
+    let (left, right) = operands(formula, Prim::Eq).filter(|_| role != Role::Hypothesis)?;
+    let mut sides = [(right, left), (left, right)].into_iter();
+    let found =
+        sides.find(|(variable, value)| var_index(variable).is_some() && !contains(value, variable));
+    found.map(|(variable, value)| (variable.clone(), value.clone()))
+}
+
+/// The cases into which the formula at `at` divides the clause, if it is not a literal.
+fn branches(clause: &Clause, at: usize) -> Option<Vec<Clause>> {
+    let (role, formula) = &clause.0[at];
+    let with = |replacement: Expr, condition: Option<Expr>| {
+        let mut branch = clause.clone();
+        branch.0[at] = (*role, replacement);
+        branch.0.splice(0..0, condition.map(|condition| (Role::Condition, condition)));
+        branch
+    };
+    let denied = negation(formula).and_then(|atom| operands(atom, Prim::And));
+    let either = denied.map(|(left, right)| (left.negated(), right.negated()));
+    let either = either
+        .or_else(|| operands(formula, Prim::Or).map(|(left, right)| (left.clone(), right.clone())));
+    if let Some((left, right)) = either {
+        return Some(vec![with(left, None), with(right, None)]);
+    }
+    let test = first_test(formula)?;
+    if let (Op::Is(_) | Op::Sel(..), [value]) = (test.op(), test.args()) {
+        let fresh = clause.unused_variable();
+        let case = |(ctor, fields): (usize, &Vec<_>)| {
+            let shape = Expr::new(Op::Ctor(value.sort(), ctor), Expr::vars(fresh, fields));
+            let mut branch = clause.map(|formula| replaced(formula, value, &shape));
+            if var_index(value).is_none() {
+                branch.0.insert(0, (Role::Condition, value.equals(&shape)));
+            }
+            branch
+        };
+        return (fresh < PATTERN / 2)
+            .then(|| value.sort().ctors().iter().enumerate().map(case).collect());
+    }
+    let case = |truth: bool| {
+        let condition = if truth { test.clone() } else { test.negated() };
+        with(replaced(formula, &test, &Expr::bool(truth)), Some(condition))
+    };
+    Some(vec![case(true), case(false)])
+}
+
+/// The outermost atom on which the value of `expr` branches.
+fn first_test(expr: &Expr) -> Option<Expr> {
+    match (expr.op(), expr.args()) {
+        _ if expr.size() > 3_000 => None,
+        (Op::Ite | Op::Prim(Prim::And | Prim::Or), [test, ..]) => {
+            let atom = negation(test).unwrap_or(test);
+            first_test(atom).or_else(|| Some(atom.clone()))
+        }
+        (Op::Is(_), [value]) => first_test(value).or_else(|| Some(expr.clone())),
+        (Op::Sel(..), [value]) if value.sort().ctors().len() == 1 => {
+            first_test(value).or_else(|| Some(expr.clone()))
+        }
+        (Op::Lambda(_), _) => None,
+        (_, args) => args.iter().find_map(first_test),
+    }
+}

@@ -1,0 +1,168 @@
+//! Chooses the terms whose appearance makes the solver instantiate a quantified fact.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::proof::Encoding;
+
+use crate::terms::{
+    Bindings, PATTERN, contains, horn, is_ctor, is_literal, operands, var_index, variables,
+};
+
+/// How readily a fact fires.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    /// On its largest terms, as a rewrite rule would.
+    Narrow,
+    /// On its smallest terms that mention every variable.
+    Wide,
+}
+
+/// The pattern variables of `expr`.
+pub fn unknowns(expr: &Expr) -> Vec<Expr> {
+    let mut all = variables(expr);
+    all.retain(|variable| var_index(variable) >= Some(PATTERN));
+    all
+}
+
+/// Triggers for `formula`, whose pattern variables are quantified; none if some cannot be covered.
+pub fn select(formula: &Expr, encoding: Encoding, reach: Reach) -> Vec<Vec<Expr>> {
+    let wanted = unknowns(formula);
+    [false, true]
+        .into_iter()
+        .map(|arithmetic| {
+            Selection { formula, wanted: &wanted, encoding, reach, arithmetic }.triggers()
+        })
+        .find(|triggers| !triggers.is_empty())
+        .unwrap_or_default()
+}
+
+/// The pattern variables of `formula` that no trigger could bind.
+pub fn uncovered(formula: &Expr, encoding: Encoding) -> Vec<Expr> {
+    let mut wanted = unknowns(formula);
+    let selection =
+        Selection { formula, wanted: &[], encoding, reach: Reach::Narrow, arithmetic: false };
+    let covered: Vec<Expr> = selection.candidates(formula).iter().flat_map(unknowns).collect();
+    wanted.retain(|variable| !covered.contains(variable));
+    wanted
+}
+
+struct Selection<'a> {
+    formula: &'a Expr,
+    wanted: &'a [Expr],
+    encoding: Encoding,
+    reach: Reach,
+    /// Whether sums may occur in a trigger. The solver matches them only as written.
+    arithmetic: bool,
+}
+
+impl Selection<'_> {
+    fn triggers(&self) -> Vec<Vec<Expr>> {
+        let (_, conclusion) = horn(self.formula);
+        let covers = |term: &Expr| unknowns(term).len() == self.wanted.len();
+        let all = self.candidates(self.formula);
+        let mut whole: Vec<Expr> = all.iter().filter(|term| covers(term)).cloned().collect();
+        if whole.iter().any(|term| !self.loops(term, &all)) {
+            whole.retain(|term| !self.loops(term, &all));
+        }
+        let extreme = |term: &&Expr| {
+            !whole.iter().any(|other| match self.reach {
+                _ if other == *term => false,
+                Reach::Narrow => contains(other, term),
+                Reach::Wide => contains(term, other),
+            })
+        };
+        let mut chosen: Vec<Expr> = whole.iter().filter(extreme).cloned().collect();
+        if self.reach == Reach::Narrow {
+            if chosen.iter().any(|term| contains(&conclusion, term)) {
+                chosen.retain(|term| {
+                    contains(&conclusion, term) || term.size() > 1 + term.args().len() as u32
+                });
+            }
+            // Read backwards, an equation that simplifies would make terms grow.
+            if let Some((left, right)) = operands(&conclusion, Prim::Eq) {
+                for (side, other) in [(left, right), (right, left)] {
+                    if chosen.contains(side) && side.size() > other.size() && is_flat(other) {
+                        chosen.retain(|term| term != other);
+                    }
+                }
+            }
+        }
+        if chosen.is_empty() {
+            return self.several(&all, &conclusion);
+        }
+        chosen.into_iter().take(4).map(|term| vec![term]).collect()
+    }
+
+    /// Sets of terms that cover the variables together, each grown from a different start.
+    fn several(&self, all: &[Expr], conclusion: &Expr) -> Vec<Vec<Expr>> {
+        let mut found: Vec<Vec<Expr>> = Vec::new();
+        for prefer_conclusion in [true, false] {
+            let (mut missing, mut set) = (self.wanted.to_vec(), Vec::new());
+            while !missing.is_empty() {
+                let gain =
+                    |term: &Expr| unknowns(term).iter().filter(|v| missing.contains(v)).count();
+                let size = |term: &Expr| match self.reach {
+                    Reach::Narrow => i64::from(term.size()),
+                    Reach::Wide => -i64::from(term.size()),
+                };
+                let preferred = |term: &Expr| contains(conclusion, term) == prefer_conclusion;
+                let useful = all.iter().rev().filter(|term| gain(term) > 0);
+                let Some(best) =
+                    useful.max_by_key(|term| (preferred(term), gain(term), size(term)))
+                else {
+                    return Vec::new();
+                };
+                missing.retain(|variable| !contains(best, variable));
+                set.push(best.clone());
+            }
+            if !found.iter().any(|known| known.iter().all(|term| set.contains(term))) {
+                found.push(set);
+            }
+        }
+        found
+    }
+
+    fn candidates(&self, formula: &Expr) -> Vec<Expr> {
+        let is_candidate = |term: &&Expr| {
+            term.scope() as usize > PATTERN
+                && term.size() < 100
+                && self.is_head(term)
+                && self.is_matchable(term)
+        };
+        formula.subterms().into_iter().filter(is_candidate).cloned().collect()
+    }
+
+    fn is_head(&self, term: &Expr) -> bool {
+        match term.op() {
+            Op::Call(_) | Op::Apply => true,
+            Op::Prim(Prim::Div | Prim::Rem) if term.sort() == Sort::int() => {
+                self.encoding.opaque_division && !is_literal(&term.args()[1])
+            }
+            Op::Prim(Prim::Mul) if term.sort() == Sort::int() => {
+                self.encoding.opaque_products && !term.args().iter().any(is_literal)
+            }
+            _ => false,
+        }
+    }
+
+    fn is_matchable(&self, term: &Expr) -> bool {
+        let is_sum = matches!(term.op(), Op::Prim(Prim::Add | Prim::Sub | Prim::Mul | Prim::Neg));
+        let allowed = self.is_head(term)
+            || term.args().is_empty()
+            || matches!(term.op(), Op::Ctor(..) | Op::Lambda(_) | Op::Sel(..))
+            || (is_sum && (self.arithmetic || term.scope() as usize <= PATTERN));
+        allowed && term.args().iter().all(|arg| self.is_matchable(arg))
+    }
+
+    /// Whether an instance would hold a larger term that matches `trigger` again.
+    fn loops(&self, trigger: &Expr, all: &[Expr]) -> bool {
+        all.iter().any(|other| {
+            other.size() > trigger.size() && Bindings::matching(trigger, other).is_some()
+        })
+    }
+}
+
+/// Whether `term` is one call over variables and constants.
+fn is_flat(term: &Expr) -> bool {
+    term.args().iter().all(|arg| arg.args().is_empty() && !is_ctor(arg))
+}

@@ -1,0 +1,60 @@
+//! Integers that a function's recursion might lower, simplest first.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_lemmas::terms::{distinct, functions, is_recursive, var_index};
+
+const MOST_PAIRED: usize = 8;
+
+/// Candidate measures over the parameters of `fun`; a list of two is lexicographic.
+pub fn candidates(fun: Fun) -> Vec<Vec<Expr>> {
+    let (params, calls) = (Expr::vars(0, fun.params()), &fun.definition().calls);
+    let changes = |param: &&Expr| {
+        var_index(param).is_some_and(|at| calls.iter().any(|call| call.args[at] != **param))
+    };
+    let (mut numbers, mut sizes) = (Vec::new(), Vec::new());
+    let mut parts: Vec<Expr> = params.iter().filter(changes).cloned().collect();
+    while let Some(part) = parts.pop() {
+        match part.sort() {
+            sort if sort == Sort::int() => numbers.insert(0, part),
+            sort if is_recursive(sort) => sizes.insert(0, part),
+            sort if sort.ctors().len() == 1 && part.size() < 4 => parts.extend(part.fields(0)),
+            _ => {}
+        }
+    }
+    let size = |deep| -> Vec<Expr> {
+        sizes.iter().map(|part| Fun::size(part.sort(), deep).call(vec![part.clone()])).collect()
+    };
+    let mut singles = [numbers.clone(), size(false)].concat();
+    let tests = calls.iter().flat_map(|call| &call.path).flat_map(Expr::subterms);
+    for test in tests
+        .filter(|test| test.scope() as usize <= params.len() && !functions(test).contains(&fun))
+    {
+        if let (Op::Prim(Prim::Lt | Prim::Le | Prim::Eq), [left, right]) = (test.op(), test.args())
+            && left.sort() == Sort::int()
+        {
+            singles.extend([right.binary(Prim::Sub, left), left.binary(Prim::Sub, right)]);
+        }
+    }
+    let zero = Expr::int(0);
+    singles.extend(
+        numbers.iter().map(|n| n.binary(Prim::Lt, &zero).ite(&zero.binary(Prim::Sub, n), n)),
+    );
+    singles.extend(size(true));
+    for group in [numbers.clone(), size(false), size(true)] {
+        singles.extend(group.into_iter().reduce(|sum, term| sum.binary(Prim::Add, &term)));
+    }
+    for (at, left) in numbers.iter().enumerate() {
+        for right in &numbers[..at] {
+            singles.extend([left.binary(Prim::Sub, right), right.binary(Prim::Sub, left)]);
+        }
+    }
+    let mut singles = distinct(singles);
+    singles.truncate(40);
+    let paired = &singles[..singles.len().min(MOST_PAIRED)];
+    let pairs = paired.iter().flat_map(|a| {
+        paired.iter().filter(move |b| *b != a).map(move |b| vec![a.clone(), b.clone()])
+    });
+    let all_sizes = Some(size(false)).filter(|sizes| sizes.len() > 2);
+    singles.iter().map(|single| vec![single.clone()]).chain(pairs).chain(all_sizes).collect()
+}

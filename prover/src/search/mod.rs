@@ -1,0 +1,226 @@
+//! The search for one claim's proof. Its budget is counted in work, so no clock decides it.
+
+mod attempt;
+mod discover;
+mod level;
+mod measures;
+mod totality;
+
+use std::sync::Arc;
+
+use oath_kernel::lang::Hash;
+use oath_kernel::logic::{Expr, Fun};
+use oath_kernel::proof::Claim;
+use oath_lemmas::conjecture::Explorer;
+use oath_lemmas::terms::{distinct, functions, is_literal, is_stored, reachable};
+use oath_lemmas::{relevance, terms};
+use rustc_hash::FxHashMap;
+
+pub use attempt::Attempt;
+
+pub use level::{LEVELS, Level};
+
+use crate::plan::inlined_size;
+use crate::proven::Proven;
+use crate::solver::Solver;
+
+/// Evaluator steps to a unit of work.
+pub const STEPS_PER_WORK: u64 = 40;
+const LARGEST_SIGNATURE: usize = 20;
+
+/// The state of the search for one property.
+pub struct Search<'a> {
+    pub solver: Solver<'a>,
+    level: &'static Level,
+    /// The work at which the claim in hand is given up.
+    limit: u64,
+    /// The theorems offered to the search, then those that it proved.
+    library: Vec<Arc<Proven>>,
+    explorer: Explorer,
+    /// The claims whose proofs are waiting on the one in hand.
+    ancestors: Vec<Claim>,
+    /// For each claim that stayed open, the depth allowed and the size of the library then.
+    failed: FxHashMap<Claim, (u8, usize)>,
+    /// The depth at which each function's totality was last tried.
+    totals: FxHashMap<Fun, u8>,
+    /// For each function, the integers that its recursion lowers, if it is known to end.
+    measures: FxHashMap<Fun, Option<totality::Descent>>,
+    /// The first induction tried on the property itself, as far as it got.
+    pub first_failure: Option<Attempt>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        claim: &Claim,
+        library: Vec<Arc<Proven>>,
+        level: &'static Level,
+        solver: Solver<'a>,
+    ) -> Self {
+        let own = reachable(functions(claim.body()), relevance::HORIZON);
+        let from_lemmas = library.iter().flat_map(|lemma| functions(lemma.claim.body()));
+        let mut signature = distinct(own.iter().copied().chain(from_lemmas));
+        // A function that only renames another call adds no new terms.
+        signature.retain(|fun| is_stored(*fun) && !fun.params().is_empty() && !is_wrapper(*fun));
+        signature.truncate(LARGEST_SIGNATURE);
+        let explorer = Explorer::new(signature, constants(claim));
+        let (ancestors, failed, totals, measures) = Default::default();
+        let limit = solver.work + level.work;
+        Self {
+            solver,
+            level,
+            limit,
+            library,
+            explorer,
+            ancestors,
+            failed,
+            totals,
+            measures,
+            first_failure: None,
+        }
+    }
+
+    /// Proves `claim`, going one lemma deeper each time round.
+    pub fn run(&mut self, claim: &Claim, hints: &[Claim]) -> Option<Arc<Proven>> {
+        for hint in hints {
+            (0..=self.level.depth).find_map(|depth| self.prove(hint, depth));
+            self.limit = self.work() + self.level.work;
+        }
+        self.first_failure = None;
+        let mut known = self.library.len();
+        let mut depth = 0;
+        while depth <= self.level.depth && !self.is_exhausted() {
+            if let Some(proven) = self.prove(claim, depth) {
+                return Some(proven);
+            }
+            // New lemmas change what is stuck, so the last depth is worth another round.
+            depth +=
+                u8::from(depth < self.level.depth || depth == 0 || self.library.len() == known);
+            known = self.library.len();
+        }
+        None
+    }
+
+    pub fn work(&self) -> u64 {
+        self.solver.work + self.explorer.tester.machine.work / STEPS_PER_WORK
+    }
+
+    pub fn is_exhausted(&self) -> bool {
+        self.work() >= self.limit || self.solver.is_interrupted()
+    }
+
+    /// Proves `claim` with chains of at most `depth` new lemmas.
+    pub fn prove(&mut self, claim: &Claim, depth: u8) -> Option<Arc<Proven>> {
+        if let Some(known) = self.library.iter().find(|known| known.claim == *claim) {
+            return Some(known.clone());
+        }
+        let tried = self
+            .failed
+            .get(claim)
+            .is_some_and(|(deep, known)| *deep >= depth && *known == self.library.len());
+        if tried || self.ancestors.contains(claim) || self.is_exhausted() {
+            return None;
+        }
+        self.ancestors.push(claim.clone());
+        trace(|| {
+            format!("{}prove[{depth}] {}", "  ".repeat(self.ancestors.len()), show(claim.body()))
+        });
+        let proven = self.attack(claim, depth);
+        trace(|| {
+            format!(
+                "{}{} at {}ms",
+                "  ".repeat(self.ancestors.len()),
+                if proven.is_some() { "PROVEN" } else { "failed" },
+                self.work() / 1000
+            )
+        });
+        self.ancestors.pop();
+        match proven {
+            Some(proven) => Some(self.adopt(proven)),
+            None => {
+                self.failed.insert(claim.clone(), (depth, self.library.len()));
+                None
+            }
+        }
+    }
+
+    fn attack(&mut self, claim: &Claim, depth: u8) -> Option<Proven> {
+        let mut attempts = self.attempts(claim, depth);
+        for attempt in &mut attempts {
+            if let Some(proven) = self.close_with_library(attempt) {
+                return Some(proven);
+            }
+        }
+        if self.ancestors.len() == 1 && self.first_failure.is_none() {
+            self.first_failure = attempts.get(1).or(attempts.first()).cloned();
+        }
+        let depth = depth.checked_sub(1)?;
+        attempts.truncate(1 + self.level.guided_schemes);
+        attempts.iter_mut().find_map(|attempt| self.close_with_conjectures(attempt, depth))
+    }
+
+    /// Adds a theorem to the library, under a key that names its whole proof.
+    fn adopt(&mut self, mut proven: Proven) -> Arc<Proven> {
+        proven.key = Hash::of(crate::record::encode(&proven, None).to_string().as_bytes());
+        let proven = Arc::new(proven);
+        self.library.push(proven.clone());
+        proven
+    }
+}
+
+/// Whether `fun` only puts other functions together, with no test of its own.
+fn is_wrapper(fun: Fun) -> bool {
+    let is_plain =
+        |body: &Expr| body.subterms().iter().all(|term| *term.op() != oath_kernel::logic::Op::Ite);
+    let calls_recursion =
+        |body: &Expr| functions(body).iter().any(|inner| inner.definition().recursive);
+    inlined_size(fun).is_some()
+        && fun
+            .definition()
+            .body
+            .as_ref()
+            .is_some_and(|body| is_plain(body) && calls_recursion(body))
+}
+
+/// The numbers that the claim and its functions mention.
+pub fn constants(claim: &Claim) -> Vec<Expr> {
+    let reached = reachable(functions(claim.body()), relevance::HORIZON);
+    let bodies = reached.iter().filter_map(|fun| fun.definition().body.as_ref());
+    let parts = [claim.body()].into_iter().chain(bodies).flat_map(Expr::subterms);
+    let mut found =
+        terms::distinct(parts.filter(|term| is_literal(term) && term.as_bool().is_none()).cloned());
+    found.truncate(64);
+    found
+}
+
+pub fn trace(line: impl FnOnce() -> String) {
+    static ON: std::sync::LazyLock<bool> =
+        std::sync::LazyLock::new(|| std::env::var_os("OATH_TRACE").is_some());
+    if *ON {
+        eprintln!("{}", line());
+    }
+}
+
+pub fn show(expr: &Expr) -> String {
+    use oath_kernel::logic::{FunKind, Op};
+    let head = match expr.op() {
+        Op::Var(i, _) => format!("v{i}"),
+        Op::Int(n) => n.to_string(),
+        Op::Prim(p) => p.name().to_string(),
+        Op::Ctor(_, c) => format!("C{c}"),
+        Op::Call(f) => match f.kind() {
+            FunKind::Stored(h, _) => format!("@{}", &h.short()[..6]),
+            FunKind::Safe(_) => "safe".into(),
+            k => format!("{k:?}"),
+        },
+        Op::Lambda(f) => format!("lam{}", &f.digest().short()[..3]),
+        op => format!("{op:?}"),
+    };
+    if expr.size() > 400 {
+        return "...".into();
+    }
+    if expr.args().is_empty() {
+        head
+    } else {
+        format!("({head} {})", expr.args().iter().map(show).collect::<Vec<_>>().join(" "))
+    }
+}
