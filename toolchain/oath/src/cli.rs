@@ -7,7 +7,7 @@ use oath_store::Store;
 
 use crate::{
     codebase::Codebase,
-    commands::{doctor, eval, get, log, ls, put, verify},
+    commands::{doctor, eval, get, log, ls, prove, put, verify},
     error::Result,
     output::{Status, emit, note},
     sources,
@@ -36,6 +36,7 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Prove(prove::Args),
     Put(put::Args),
     Ls(ls::Args),
     Get(get::Args),
@@ -68,6 +69,7 @@ impl Cli {
         )?;
         let (open, json) = (|| Codebase::open(&store), self.json);
         match self.command {
+            Command::Prove(args) => prove::run(&store, &args, json),
             Command::Put(args) => {
                 let options = put::Options {
                     author: args.author.name(),

@@ -8,8 +8,10 @@ mod commands;
 mod error;
 mod output;
 mod program;
+mod proving;
 mod solver;
 mod sources;
+mod termination;
 mod testing;
 mod witness;
 

@@ -5,6 +5,7 @@ pub mod eval;
 pub mod get;
 pub mod log;
 pub mod ls;
+pub mod prove;
 pub mod put;
 pub mod verify;
 

@@ -19,6 +19,7 @@ use crate::{
     output::{Report, Status, column_width, progress_bar},
     program::{Admitted, Program, Rejected},
     solver::SolverArgs,
+    termination,
     testing::{self, TestRow},
 };
 
@@ -101,6 +102,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
     // The slow work comes before the lock, so that other writers do not wait for it.
     let hashes = || admitted.iter().map(|form| form.hash);
     let tests = testing::test(&program, hashes(), &progress_bar("testing", 0));
+    let termination = termination::label(&program, hashes(), options.solver);
 
     let transaction = codebase.store.begin()?;
     let mut writer = Writer {
@@ -108,6 +110,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
         program: &program,
         author: options.author,
         tests,
+        termination: &termination,
         confinement: ConfinementAnalysis::default(),
         verdicts: transaction.notes(Book::Verdicts)?.records,
         transaction,
@@ -115,7 +118,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
     writer.transaction.commit()?;
-    Ok(Put { rows, rejected, names, warning: None })
+    Ok(Put { rows, rejected, names, warning: termination.warning })
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
@@ -138,6 +141,7 @@ struct Writer<'a> {
     program: &'a Program,
     author: &'a str,
     tests: BTreeMap<Hash, Vec<Tested>>,
+    termination: &'a termination::Labels,
     confinement: ConfinementAnalysis,
     /// Read under the lock, since a proof run may have added to them during the tests.
     verdicts: BTreeMap<String, Verdict>,
@@ -162,6 +166,13 @@ impl Writer<'_> {
         meta.rename(name, spelling(&form.naming));
         let results = self.tests.entry(hash).or_default();
         testing::record(program, hash, results, &self.verdicts, meta);
+        // A proof run may have shown more than the quick analysis does.
+        match self.termination.labels.get(&hash) {
+            Some(&label) if label != termination::UNKNOWN || meta.termination.is_empty() => {
+                meta.termination = label.to_owned()
+            }
+            _ => {}
+        }
         meta.confinement = self
             .confinement
             .of(&program.env, hash)

@@ -1,0 +1,91 @@
+//! Runs the prover over a [`Program`] and reports in the author's names. No store is involved.
+
+mod render;
+mod row;
+mod selection;
+
+use std::time::{Duration, Instant};
+
+use oath_prover::{Event, Request};
+use oath_scheduler::Farm;
+use serde::Serialize;
+
+pub use row::{Row, RowVerdict};
+pub use selection::Selection;
+
+use crate::{error::Result, program::Program};
+
+/// The verdicts of one run.
+#[derive(Debug, Serialize)]
+pub struct Proved {
+    format: &'static str,
+    pub solver: SolverUse,
+    /// One for each selected name and property, sorted.
+    pub properties: Vec<Row>,
+    /// Whether the farm was cancelled before the run ended.
+    pub interrupted: bool,
+    #[serde(skip)]
+    pub elapsed: Duration,
+}
+
+#[derive(Debug, Serialize)]
+pub struct SolverUse {
+    pub version: String,
+    pub calls: u64,
+    pub cache_hits: u64,
+}
+
+/// Runs `request`, whose targets are those of `selection`. `on_event` sees each of the prover's
+/// events, and with a verdict the rows that it settles.
+pub fn prove(
+    program: &Program,
+    selection: &Selection,
+    request: Request,
+    farm: &Farm,
+    on_event: &mut dyn FnMut(Event, &[Row]),
+) -> Result<Proved> {
+    let started = Instant::now();
+    let mut properties = Vec::new();
+    oath_prover::prove(request, farm, &mut |event| {
+        let before = properties.len();
+        if let Event::Settled(outcome) = &event {
+            let namings = selection
+                .names_of(outcome.property)
+                .iter()
+                .filter_map(|name| program.names.get(name));
+            properties.extend(namings.map(|(_, naming)| Row::new(program, naming, outcome)));
+        }
+        on_event(event, &properties[before..]);
+    });
+    if let Some(error) = farm.broken() {
+        return Err(error.into());
+    }
+    properties.sort_by(|a, b| (&a.definition, &a.property).cmp(&(&b.definition, &b.property)));
+    let stats = farm.stats();
+    Ok(Proved {
+        format: "oath-prove/1",
+        solver: SolverUse {
+            version: farm.version().to_owned(),
+            calls: stats.calls,
+            cache_hits: stats.cache_hits,
+        },
+        properties,
+        interrupted: farm.is_cancelled(),
+        elapsed: started.elapsed(),
+    })
+}
+
+impl Proved {
+    /// How many properties are proven, refuted and open.
+    pub fn counts(&self) -> [usize; 3] {
+        let mut counts = [0; 3];
+        for row in &self.properties {
+            counts[match row.verdict {
+                RowVerdict::Proven { .. } => 0,
+                RowVerdict::Refuted { .. } => 1,
+                RowVerdict::NoVerdict { .. } => 2,
+            }] += 1;
+        }
+        counts
+    }
+}
