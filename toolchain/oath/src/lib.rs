@@ -21,9 +21,9 @@ use oath_kernel::lang::STACK_BYTES;
 
 /// Runs the `oath` command line. The first argument is the program's name.
 ///
-/// Results go to this process's stdout and progress to its stderr. A command that starts a solver
-/// handles SIGINT and SIGTERM for the whole process. The status is 0 if all is well, 1 if the job
-/// could not be done, and 2 if it found something false.
+/// Results go to this process's stdout and progress to its stderr. `prove` takes over SIGINT and
+/// SIGTERM for the rest of the process's life. The status is 0 if all is well, 1 if the job could
+/// not be done, and 2 if it found something false.
 ///
 /// ```
 /// let status = oath::run(["oath", "eval", "(+ 1 2)"]);

@@ -21,9 +21,9 @@ use crate::{
 
 pub(crate) const NAMES: &str = "names.json";
 pub(crate) const JOURNAL: &str = "log.jsonl";
-pub(crate) const STAGING: &str = "staging";
+pub(crate) const STAGING: &str = ".staging";
 /// Exists while a transaction writes, and holds the length that the journal had before it.
-pub(crate) const PENDING: &str = "staging/pending";
+pub(crate) const PENDING: &str = ".staging/pending";
 
 /// What each name points at.
 pub type Bindings = BTreeMap<String, Hash>;

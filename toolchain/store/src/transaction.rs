@@ -22,6 +22,9 @@ use crate::{
     store::{JOURNAL, NAMES, PENDING, STAGING},
 };
 
+/// The extension of a file that is not yet in its place.
+const STAGED: &str = "staged";
+
 /// Changes that take effect at [`Transaction::commit`]. Other processes wait while one exists, and
 /// so would this process's own calls to [`Store::bindings`], [`Store::journal`] and [`Store::notes`].
 pub struct Transaction<'a> {
@@ -77,7 +80,9 @@ impl Store {
 
     fn recover(&self) -> Result<()> {
         let pending = self.root.join(PENDING);
-        for leftover in list(&self.root.join(STAGING))?.iter().filter(|path| **path != pending) {
+        let is_ours =
+            |path: &&PathBuf| path.extension().is_some_and(|extension| extension == STAGED);
+        for leftover in list(&self.root.join(STAGING))?.iter().filter(is_ours) {
             self.disk.remove(leftover).doing("remove", leftover)?;
         }
         if let Some(offset) = self.interrupted_at()? {
@@ -121,7 +126,7 @@ impl Store {
     ) -> Result<Staged> {
         let mut staged = Staged::default();
         for (index, (destination, bytes)) in files.into_iter().enumerate() {
-            let temporary = self.root.join(format!("{STAGING}/{label}-{index}"));
+            let temporary = self.root.join(format!("{STAGING}/{label}-{index}.{STAGED}"));
             self.disk.append(&temporary, &bytes).doing("write", &destination)?;
             staged.temporaries.push(temporary);
             staged.destinations.push(destination);

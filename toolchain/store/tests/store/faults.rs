@@ -88,7 +88,7 @@ fn assert_rerun_completes(store: &Store) {
     for (name, value) in BATCH.into_iter().chain([("kept", 1)]) {
         assert_eq!(bound(store, name), Some(constant(value).hash()));
     }
-    assert_eq!(store.root().join("staging").read_dir().unwrap().count(), 0);
+    assert_eq!(store.root().join(".staging").read_dir().unwrap().count(), 0);
 }
 
 fn fail_each_write(fault: Fault) {

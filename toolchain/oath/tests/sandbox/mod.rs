@@ -1,0 +1,104 @@
+//! Runs the `oath` executable in a folder of its own, with its own store and cache.
+
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    process::{Command, Output},
+};
+
+use serde_json::Value;
+
+pub const OATH: &str = env!("CARGO_BIN_EXE_oath");
+
+pub fn workspace() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).unwrap()
+}
+
+pub fn z3() -> PathBuf {
+    let z3 = std::env::var_os("OATH_Z3")
+        .map_or_else(|| workspace().join(".tools/bin/z3"), PathBuf::from);
+    assert!(z3.is_file(), "these tests need Z3: run `make z3`, or set OATH_Z3");
+    z3
+}
+
+pub struct Sandbox(tempfile::TempDir);
+
+impl Sandbox {
+    pub fn new() -> Self {
+        Self(tempfile::tempdir().unwrap())
+    }
+
+    pub fn path(&self, file: &str) -> PathBuf {
+        self.0.path().join(file)
+    }
+
+    pub fn write(&self, file: &str, text: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.path(file).parent().unwrap()).unwrap();
+        fs::write(self.path(file), text).unwrap();
+    }
+
+    pub fn read(&self, file: &str) -> String {
+        String::from_utf8_lossy(&fs::read(self.path(file)).unwrap()).into_owned()
+    }
+
+    pub fn command(&self, program: &str, args: &[&str]) -> Command {
+        let mut command = Command::new(program);
+        command
+            .args(args)
+            .current_dir(self.0.path())
+            .env_remove("OATH_STORE")
+            .env_remove("OATH_AUTHOR");
+        command.env("OATH_Z3", z3()).env("OATH_CACHE", self.path("cache"));
+        command
+    }
+
+    pub fn oath(&self, args: &[&str]) -> Ran {
+        self.command(OATH, args).output().unwrap().into()
+    }
+}
+
+#[derive(Debug)]
+pub struct Ran {
+    /// `None` if a signal ended it.
+    pub status: Option<i32>,
+    pub out: String,
+    pub err: String,
+}
+
+impl From<Output> for Ran {
+    fn from(output: Output) -> Self {
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        Self { status: output.status.code(), out: text(output.stdout), err: text(output.stderr) }
+    }
+}
+
+impl Ran {
+    #[track_caller]
+    pub fn exits(self, status: i32) -> Self {
+        assert_eq!(self.status, Some(status), "\n{}{}", self.out, self.err);
+        self
+    }
+
+    #[track_caller]
+    pub fn prints(self, text: &str) -> Self {
+        assert!(self.out.contains(text), "no `{text}` on stdout:\n{}", self.out);
+        self
+    }
+
+    #[track_caller]
+    pub fn complains(self, text: &str) -> Self {
+        assert!(self.err.contains(text), "no `{text}` on stderr:\n{}", self.err);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.out).unwrap()
+    }
+
+    /// The text of `member` in each row of the JSON array `list`.
+    pub fn column(&self, list: &str, member: &str) -> Vec<String> {
+        let document = self.json();
+        let rows = if list.is_empty() { &document } else { &document[list] }.as_array().unwrap();
+        rows.iter().map(|row| row[member].as_str().unwrap_or_default().to_owned()).collect()
+    }
+}
