@@ -71,10 +71,10 @@ impl Cli {
         match self.command {
             Command::Prove(args) => prove::run(&store, &args, json),
             Command::Put(args) => {
+                let context = args.context.map(|hash| hash.to_string()).unwrap_or_default();
                 let options = put::Options {
-                    author: args.author.name(),
-                    solver: &args.solver,
-                    skip_unchanged: false,
+                    context: &context,
+                    ..put::Options::new(args.author.name(), &args.solver)
                 };
                 let forms = sources::read(&args.paths)?;
                 emit(&put::put(&open()?, &forms, &options)?, json)

@@ -65,7 +65,8 @@ impl Codebase {
                     (source.binder_names, source.field_names);
                 let place =
                     Place { file: source.file, line: source.line, prop_lines: source.prop_lines };
-                program.places.insert(name.clone(), place);
+                // An imported definition has its author's names, but no file here.
+                program.places.extend((!place.file.is_empty()).then(|| (name.clone(), place)));
             }
             program.names.bind(hash, naming);
         }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use oath_kernel::lang::{Def, Hash};
 use oath_store::{
-    Level, Transaction,
+    Level, Meta, Transaction,
     journal::Entry,
     notes::{Book, Verdict, verdict_key},
 };
@@ -30,6 +30,9 @@ pub struct Args {
     /// Files, folders to search for .oath files, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
+    /// Journal the hash of the `oath context` that the source was written against
+    #[arg(long, value_name = "HASH")]
+    pub context: Option<Hash>,
     #[command(flatten)]
     pub author: Author,
     #[command(flatten)]
@@ -41,6 +44,19 @@ pub struct Options<'a> {
     pub solver: &'a SolverArgs,
     /// Whether to pass over a form that is already stored exactly as it stands.
     pub skip_unchanged: bool,
+    /// What the journal says the submission was written against, or came from.
+    pub context: &'a str,
+    /// Asked under the lock about each form, with its name's binding and its new metadata.
+    pub veto: Option<&'a Veto<'a>>,
+}
+
+/// Gives the reason, if there is one, to store a form and leave its name alone.
+pub type Veto<'a> = dyn Fn(&Admitted, Option<Hash>, &Meta) -> Option<String> + 'a;
+
+impl<'a> Options<'a> {
+    pub fn new(author: &'a str, solver: &'a SolverArgs) -> Self {
+        Self { author, solver, skip_unchanged: false, context: "", veto: None }
+    }
 }
 
 /// As JSON, this is upstream's array.
@@ -95,20 +111,32 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
     if options.skip_unchanged {
         drop_unchanged(&mut admitted, &codebase.program);
     }
+    Ok(Put { names, ..submit(codebase, &program, &admitted, rejected, options)? })
+}
+
+/// Tests, stores, names and journals definitions that `program` has admitted.
+pub fn submit(
+    codebase: &Codebase,
+    program: &Program,
+    admitted: &[Admitted],
+    rejected: Option<Rejected>,
+    options: &Options,
+) -> Result<Put> {
     if admitted.is_empty() && rejected.is_none() {
-        return Ok(Put { names, ..Put::default() });
+        return Ok(Put::default());
     }
 
     // The slow work comes before the lock, so that other writers do not wait for it.
     let hashes = || admitted.iter().map(|form| form.hash);
-    let tests = testing::test(&program, hashes(), &progress_bar("testing", 0));
-    let termination = termination::label(&program, hashes(), options.solver);
+    let tests = testing::test(program, hashes(), &progress_bar("testing", 0));
+    let termination = termination::label(program, hashes(), options.solver);
 
     let transaction = codebase.store.begin()?;
     let mut writer = Writer {
         codebase,
-        program: &program,
+        program,
         author: options.author,
+        options,
         tests,
         termination: &termination,
         confinement: ConfinementAnalysis::default(),
@@ -118,7 +146,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
     writer.transaction.commit()?;
-    Ok(Put { rows, rejected, names, warning: termination.warning })
+    Ok(Put { rows, rejected, names: Vec::new(), warning: termination.warning })
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
@@ -140,6 +168,7 @@ struct Writer<'a> {
     codebase: &'a Codebase,
     program: &'a Program,
     author: &'a str,
+    options: &'a Options<'a>,
     tests: BTreeMap<Hash, Vec<Tested>>,
     termination: &'a termination::Labels,
     confinement: ConfinementAnalysis,
@@ -155,7 +184,6 @@ impl Writer<'_> {
         let previous = self.transaction.binding(name)?;
         let (spec_author, body_author) = self.authors(def, previous);
         self.transaction.add_object(def.encode())?;
-        self.transaction.note(Book::Sources, name, &source_note(form));
 
         let meta = self.transaction.meta_or_fresh(hash)?;
         let is_new = meta.name.is_empty();
@@ -181,7 +209,7 @@ impl Writer<'_> {
             .collect();
 
         let is_func = matches!(def, Def::Func(_));
-        let row = Row {
+        let mut row = Row {
             name: name.clone(),
             hash: hash.to_string(),
             kind: program.kind(hash).to_owned(),
@@ -195,6 +223,10 @@ impl Writer<'_> {
             props: TestRow::all(program, &form.naming, results),
             ..Row::default()
         };
+        match self.options.veto.and_then(|veto| veto(form, previous, meta)) {
+            Some(reason) => (row.status, row.error) = ("blocked".to_owned(), reason),
+            None => self.transaction.note(Book::Sources, name, &source_note(form)),
+        }
         // With these on record, a claim that is later edited into the metadata shows as false.
         let keys = (0..results.len()).map(|index| verdict_key(hash, index));
         for key in keys.filter(|key| is_new && !self.verdicts.contains_key(key)) {
@@ -244,6 +276,7 @@ impl Writer<'_> {
             error: row.error.clone(),
             guarantee: row.guarantee.clone(),
             termination: row.termination.clone(),
+            context: self.options.context.to_owned(),
             ..Entry::default()
         })?;
         Ok(Row {

@@ -177,8 +177,10 @@ fn select(store: &Store, args: &Args) -> Result<(Codebase, Selection)> {
         args.targets.iter().cloned().partition(|target| is_path(&codebase, target));
     let mut names: Vec<_> = names.iter().map(|name| name.to_string_lossy().into_owned()).collect();
     if !paths.is_empty() {
-        let options =
-            put::Options { author: args.author.name(), solver: &args.solver, skip_unchanged: true };
+        let options = put::Options {
+            skip_unchanged: true,
+            ..put::Options::new(args.author.name(), &args.solver)
+        };
         let put = put::put(&codebase, &sources::read(&paths)?, &options)?;
         if let Some(rejected) = put.rejected {
             return Err(rejected.diagnostic.into());
