@@ -19,8 +19,11 @@ impl fmt::Display for Row {
             .unwrap_or_default();
         match &self.verdict {
             RowVerdict::Proven { method, lemmas, discovered } => {
-                let discovered = (!discovered.is_empty())
-                    .then(|| Count(discovered.len(), "discovered lemma", "discovered lemmas"));
+                let discovered = (!discovered.is_empty()).then_some(Count(
+                    discovered.len(),
+                    "discovered lemma",
+                    "discovered lemmas",
+                ));
                 let used: Vec<_> = lemmas
                     .iter()
                     .cloned()
