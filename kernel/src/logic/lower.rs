@@ -7,6 +7,8 @@ use crate::lang::{Env, Hash, Prim, Prop, Term, Ty};
 
 /// Every later pass recurs over expressions, so their depth is capped here.
 const MAX_DEPTH: usize = 20_000;
+/// Applying a lambda copies its body, so lambdas that apply each other can double at each `let`.
+const MAX_LAMBDA_NODES: usize = 50_000;
 
 /// Something that the logic cannot express.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -135,7 +137,7 @@ impl<'a> Scope<'a> {
             }
             Term::Int(n) => safe(Expr::int(n.clone())),
             Term::Bool(truth) => safe(Expr::bool(*truth)),
-            Term::Rat(q) => safe(Expr::new(Op::Rat(q.clone()), Vec::new())),
+            Term::Rat(q) => safe(build(Op::Rat(q.clone()), Vec::new())?),
             Term::Float(x) => safe(Expr::new(Op::Float(*x), Vec::new())),
             Term::Lam(ty, body) => {
                 self.lambda(self.sort(ty)?, |scope, param| scope.under(vec![param], None, body))
@@ -234,6 +236,9 @@ impl<'a> Scope<'a> {
         self.variables += 1;
         let Lowered { value, mut ok } = body(self, Expr::var(index, param))?;
         self.variables -= 1;
+        if value.subterms().len() > MAX_LAMBDA_NODES {
+            return Err("a lambda that is very large once those it applies are expanded".into());
+        }
         if ok.scope() as usize > index {
             ok = Expr::new(Op::Always, vec![ok.abstracted(index, param)]);
         }

@@ -1,7 +1,9 @@
 //! The logic's operators, their sorts and their bytes.
 
 use num_bigint::BigInt;
+use num_integer::Integer;
 use num_rational::BigRational;
+use num_traits::{One, Signed};
 
 use super::{Expr, Fun, FunKind, Shape, Sort};
 use crate::lang::{Float, Prim, Term};
@@ -15,7 +17,7 @@ pub enum Op {
     Int(BigInt),
     /// A truth value.
     Bool(bool),
-    /// A rational.
+    /// A rational in lowest terms.
     Rat(Box<BigRational>),
     /// A float.
     Float(Float),
@@ -50,7 +52,8 @@ impl Op {
             Self::Var(index, sort) => (takes(&[]) && *index < u32::MAX).then_some(*sort),
             Self::Int(_) => takes(&[]).then(Sort::int),
             Self::Bool(_) => takes(&[]).then(Sort::bool),
-            Self::Rat(_) => takes(&[]).then(Sort::rat),
+            // Folding and printing read any other form of a rational differently.
+            Self::Rat(q) => (takes(&[]) && is_reduced(q)).then(Sort::rat),
             Self::Float(_) => takes(&[]).then(Sort::float),
             Self::Prim(prim) => {
                 let (count, result) = prim_signature(*prim, first()?)?;
@@ -105,6 +108,10 @@ impl Op {
             Self::Always => put(14, &[]),
         }
     }
+}
+
+fn is_reduced(q: &BigRational) -> bool {
+    q.denom().is_positive() && q.numer().gcd(q.denom()).is_one()
 }
 
 /// How many operands of sort `operand` the primitive takes, and its result.

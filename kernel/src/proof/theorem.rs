@@ -71,7 +71,9 @@ impl Theorem {
     pub fn establishes(&self, env: &Env, definition: Hash, prop: &Prop) -> bool {
         match &*self.0 {
             Evidence::Solved { claim, .. } => {
-                Claim::of_property(env, definition, prop).is_ok_and(|wanted| wanted == *claim)
+                // The lowering is faithful only to terms that the gate would admit.
+                env.check_prop(prop, env.func(&definition).map(|_| definition)).is_ok()
+                    && Claim::of_property(env, definition, prop).is_ok_and(|own| own == *claim)
             }
             Evidence::Evaluated { definition: run, prop: found } => {
                 *run == definition && found == prop

@@ -169,11 +169,13 @@ impl<'a, 'st> Formula<'a, 'st> {
             (Prim::Lt, Ty::Float) => "fp.lt",
             (Prim::Le, Ty::Float) => "fp.leq",
             (Prim::FpEq, _) => "fp.eq",
-            (Prim::ToRat, Ty::Float) => "fp.to_real",
-            (Prim::ToRat, _) => "to_real",
-            (Prim::Floor, Ty::Float) => {
-                return syntax.apply("to_int", &[syntax.apply("fp.to_real", args)]);
+            // Z3 4.16.0's `fp.to_real` is wrong below 1: it denies that any float's value is 1/4.
+            (Prim::ToRat | Prim::Floor, Ty::Float) => {
+                let name = self.symbols.uninterpreted("float_to_rat", &[sort], Sort::rat());
+                let exact = syntax.apply(name, args);
+                return if prim == Prim::Floor { syntax.apply("to_int", &[exact]) } else { exact };
             }
+            (Prim::ToRat, _) => "to_real",
             (Prim::Floor, _) => "to_int",
             // Z3 4.16.0 wrongly denies that some real rounds to infinity, so rounding stays opaque.
             (Prim::ToFloat, Ty::Int) => {

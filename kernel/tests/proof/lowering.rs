@@ -1,0 +1,107 @@
+//! What the logic can express, and which recursion it takes to end.
+
+use num_rational::BigRational;
+use oath_kernel::lang::{Prim, STACK_BYTES};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::proof::Claim;
+
+use crate::Program;
+
+#[test]
+fn recursion_is_structural_only_if_every_call_descends() {
+    for (call, structural) in [
+        ("(f r ys)", true),
+        ("(f r (Cons x ys))", true),
+        ("(match ys ((Nil) (f r xs)) ((Cons y s) (f xs s)))", true),
+        ("(match ys ((Nil) (f r xs)) ((Cons y s) (f (Cons x r) s)))", true),
+        ("(let (g (-> (List Int) Int) (f r)) (g xs))", true),
+        ("(f xs ys)", false),
+        ("(f (Cons x r) ys)", false),
+        ("(f ys r)", false),
+        ("(let (unused Int (f xs ys)) 0)", false),
+        ("(match ys ((Nil) (f r xs)) ((Cons y s) (f (Cons y xs) s)))", false),
+        ("(match ys ((Nil) 0) ((Cons y s) (f (Cons x s) ys)))", false),
+        ("((fn [(zs (List Int))] (match zs ((Nil) 0) ((Cons z s) (f s ys)))) (Cons x xs))", false),
+        ("(let (g (-> (List Int) (List Int) Int) f) (g xs ys))", false),
+    ] {
+        let program = Program::new(&format!(
+            "(defn f [] [(xs (List Int)) (ys (List Int))] Int
+               (match xs ((Nil) 0) ((Cons x r) {call})))"
+        ));
+        let definition = program.fun("f").definition();
+        assert_eq!(definition.guard.as_bool() == Some(true), structural, "{call}");
+        assert_eq!(definition.safe.is_none(), structural, "{call}");
+    }
+}
+
+#[test]
+fn types_that_the_solver_would_misread_are_unsupported() {
+    let program = Program::new(
+        "(data Never [] (Again Never))
+         (data Stream [] (End) (More (-> Int Stream)))
+         (data Wrap [a] (Wrap (-> Int a)))
+         (data Nest [a] (Flat a) (Deep (Nest (List a))))
+         (defn grow [a] [(x a)] Int (grow [(List a)] (list x)))",
+    );
+    for (text, construct) in [
+        ("[(x Never)] false", "a datatype with no values"),
+        ("[(x (List Never))] true", "a datatype with no values"),
+        ("[(f (-> Never Int))] true", "a datatype with no values"),
+        ("[(x Stream)] true", "a datatype that recurs through a function"),
+        ("[] (let (x (Wrap Stream) (Wrap (fn [(n Int)] (End)))) true)", "a datatype that recurs"),
+        ("[(x (Nest Int))] true", "a type that is very large, or that grows as it recurs"),
+        ("[(n Int)] (== (grow n) 0)", "a recursive call at other type arguments"),
+    ] {
+        assert!(program.try_claim(text).unwrap_err().construct.starts_with(construct), "{text}");
+    }
+}
+
+#[test]
+fn lambdas_that_double_at_each_let_are_unsupported() {
+    let doubling = "(let (f (-> Int Int) (fn [(x Int)] (f (f x)))) ".repeat(30);
+    let text = format!("[(f (-> Int Int))] {doubling} (== (f 0) 0) {}", ")".repeat(30));
+    let lower = move || Program::new("").try_claim(&text).map(drop);
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(lower).unwrap();
+    assert!(thread.join().unwrap().unwrap_err().construct.starts_with("a lambda that is very"));
+}
+
+#[test]
+fn a_rational_has_one_form() {
+    let rat = |numer: i32, denom: i32| {
+        Expr::checked(Op::Rat(Box::new(BigRational::new_raw(numer.into(), denom.into()))), vec![])
+    };
+    assert!(rat(-1, 2).is_some() && rat(0, 1).is_some());
+    for (numer, denom) in [(2, 4), (1, -2), (1, 0), (0, 2)] {
+        assert_eq!(rat(numer, denom), None, "{numer}/{denom}");
+    }
+}
+
+#[test]
+fn nothing_ill_sorted_or_open_can_be_built() {
+    let program = Program::new("");
+    let (length, int) = (program.fun("length"), Sort::int());
+    let (xs, n, list) = (Expr::var(0, length.params()[0]), Expr::var(1, int), length.params()[0]);
+    for (op, args) in [
+        (Op::Var(u32::MAX, int), vec![]),
+        (Op::Prim(Prim::Eq), vec![&xs, &n]),
+        (Op::Prim(Prim::Add), vec![&n]),
+        (Op::Prim(Prim::BytesEqCt), vec![&xs, &xs]),
+        (Op::Ite, vec![&n, &n, &n]),
+        (Op::Ctor(list, 2), vec![]),
+        (Op::Ctor(list, 1), vec![&xs, &n]),
+        (Op::Is(2), vec![&xs]),
+        (Op::Sel(0, 0), vec![&xs]),
+        (Op::Call(length), vec![&n]),
+        (Op::Lambda(length), vec![]),
+        (Op::Apply, vec![&n, &n]),
+        (Op::Always, vec![&n]),
+    ] {
+        assert_eq!(Expr::checked(op.clone(), args.into_iter().cloned().collect()), None, "{op:?}");
+    }
+    let positive = Expr::int(0).binary(Prim::Lt, &n);
+    assert!(Claim::new(vec![list, int], n).is_none());
+    for (sorts, fits) in [(vec![list, int], true), (vec![int], false), (vec![int, list], false)] {
+        assert_eq!(Claim::new(sorts.clone(), positive.clone()).is_some(), fits);
+        assert_eq!(Fun::closure(sorts, positive.clone()).is_some(), fits);
+    }
+}

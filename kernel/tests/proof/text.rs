@@ -1,0 +1,58 @@
+//! A goal's text is small, and depends on code alone.
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Claim, Obligation, Plan, Source};
+
+use crate::{Program, instance, plan, solve};
+
+fn text(claim: &Claim, plan: &Plan) -> String {
+    Obligation::new(claim, plan).unwrap().goals()[0].script().text
+}
+
+#[test]
+fn thirty_doubling_lets_give_a_small_goal() {
+    for step in ["(+ n n)", "(/ n n)", "(if (< n 0) (double n) n)", "((fn [(m Int)] (* m n)) n)"] {
+        let body = format!("{} n {}", format!("(let (n Int {step}) ").repeat(30), ")".repeat(30));
+        let program = Program::new(&format!("(defn chain [] [(n Int)] Int {body})"));
+        let (chain, double) = (program.fun("chain"), program.fun("double"));
+        let claim = program.claim("[(n Int)] (< (chain n) n)");
+        let inline = [chain, double].into_iter().chain(chain.definition().safe).collect();
+        let equation = instance(Source::Equation(chain), &Expr::vars(1, chain.params()));
+        for plan in [Plan { inline, ..plan(solve(&[])) }, plan(solve(&[equation]))] {
+            let length = text(&claim, &plan).len();
+            assert!((300..5_000).contains(&length), "{step}: {length} bytes");
+        }
+    }
+}
+
+#[test]
+fn only_code_enters_a_goal() {
+    let source = "(data Tree [] (Leaf) (Node Tree Int Tree))
+        (defn total [] [(tree Tree)] Int
+          (match tree ((Leaf) 0) ((Node left key right) (+ key (+ (total left) (total right)))))
+          PROPERTY)
+        (defn twice [] [(tree Tree)] Int (* 2 (total tree)))";
+    let goal = |edits: &[(&str, &str)]| {
+        let edit = |text: &str| {
+            let edited = edits.iter().fold(text.to_owned(), |text, (a, b)| text.replace(a, b));
+            edited.replace("PROPERTY", "")
+        };
+        let program = Program::new(&edit(source));
+        let claim = program.claim(&edit("[(tree Tree)] (<= (total tree) (twice tree))"));
+        let equations = ["twice", "total"].map(|name| {
+            let fun = program.fun(&edit(name));
+            instance(Source::Equation(fun), &Expr::vars(1, fun.params()))
+        });
+        (program.names.hash(&edit("twice")), claim.key(), text(&claim, &plan(solve(&equations))))
+    };
+    let original = goal(&[]);
+    let names = [("Tree", "Int2"), ("Leaf", "Tip"), ("total", "f0"), ("twice", "select")];
+    assert_eq!(goal(&[&names[..], &[("tree", "x0"), ("key", "y0")]].concat()), original);
+
+    let (hash, key, text) = goal(&[("PROPERTY", "(prop empty [] (== (total (Leaf)) 0))")]);
+    assert_ne!(hash, original.0);
+    assert_eq!((key, &text), (original.1, &original.2));
+
+    let (_, key, text) = goal(&[("(Leaf) 0", "(Leaf) 1")]);
+    assert!(key != original.1 && text != original.2);
+}
