@@ -80,9 +80,8 @@ impl<'st> Syntax<'st> {
         let mut attributes = vec![self.label(":qid", id)];
         for trigger in triggers {
             // An attribute holds an s-expression rather than terms, so these go in printed.
-            let printed = |term: &Term| SExpr::Symbol(self.symbol(&term.to_string()));
-            let terms: Vec<SExpr> = trigger.iter().map(printed).collect();
-            let terms = AttributeValue::Expr(SExpr::Paren(self.0.alloc_slice(&terms)));
+            let terms: Vec<String> = trigger.iter().map(ToString::to_string).collect();
+            let terms = AttributeValue::Expr(SExpr::Symbol(self.symbol(&terms.join(" "))));
             attributes.push(Attribute::WithValue(Keyword(":pattern"), terms));
         }
         let body = self.annotate(body, &attributes);
