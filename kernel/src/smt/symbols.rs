@@ -9,7 +9,7 @@ use smtlib_lowlevel::ast::{
 use smtlib_lowlevel::lexicon::Numeral;
 
 use super::Script;
-use super::syntax::{Syntax, Term};
+use super::syntax::{FUEL, Syntax, Term};
 use crate::lang::Ty;
 use crate::logic::{Expr, Fun, FunKind, Shape, Sort};
 
@@ -125,7 +125,7 @@ impl<'st> Symbols<'st> {
         let call = syntax.apply(upper, &args);
         let equal = syntax.apply("=", &[call, syntax.apply(lower, &args)]);
         self.declarations.push(Command::Assert(syntax.forall(
-            "fuel",
+            FUEL,
             &variables,
             &[vec![call]],
             equal,

@@ -7,6 +7,9 @@ use smtlib_lowlevel::ast::{
 };
 use smtlib_lowlevel::lexicon::{Binary, Decimal, Keyword, Numeral, Symbol};
 
+/// The `:qid` of the facts that a function's copies are equal.
+pub(super) const FUEL: &str = "fuel";
+
 pub(super) type Term<'st> = &'st ast::Term<'st>;
 
 #[derive(Clone, Copy)]
@@ -78,6 +81,10 @@ impl<'st> Syntax<'st> {
             return body;
         }
         let mut attributes = vec![self.label(":qid", id)];
+        if id == FUEL {
+            // Moving between copies is no step of reasoning, so the solver must not count it as one.
+            attributes.push(self.label(":weight", "0"));
+        }
         for trigger in triggers {
             // An attribute holds an s-expression rather than terms, so these go in printed.
             let terms: Vec<String> = trigger.iter().map(ToString::to_string).collect();
