@@ -1,0 +1,7 @@
+//! The kernel's goals, put to real Z3.
+
+mod differential;
+mod generate;
+mod primitives;
+mod support;
+mod traps;
