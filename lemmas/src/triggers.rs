@@ -4,14 +4,14 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::Encoding;
 
-use crate::terms::{
-    Bindings, PATTERN, contains, horn, is_ctor, is_literal, operands, var_index, variables,
-};
+use crate::terms::{Bindings, PATTERN, contains, horn, is_literal, operands, var_index, variables};
 
 /// How readily a fact fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Reach {
-    /// On its largest terms, as a rewrite rule would.
+    /// On its largest terms, and an equation on its left side alone, as a rewrite rule would.
+    Forward,
+    /// On its largest terms.
     Narrow,
     /// On its smallest terms that mention every variable.
     Wide,
@@ -67,24 +67,23 @@ impl Selection<'_> {
         let extreme = |term: &&Expr| {
             !whole.iter().any(|other| match self.reach {
                 _ if other == *term => false,
-                Reach::Narrow => contains(other, term),
+                Reach::Forward | Reach::Narrow => contains(other, term),
                 Reach::Wide => contains(term, other),
             })
         };
         let mut chosen: Vec<Expr> = whole.iter().filter(extreme).cloned().collect();
-        if self.reach == Reach::Narrow {
+        if self.reach != Reach::Wide {
             if chosen.iter().any(|term| contains(&conclusion, term)) {
                 chosen.retain(|term| {
                     contains(&conclusion, term) || term.size() > 1 + term.args().len() as u32
                 });
             }
-            // Read backwards, an equation that simplifies would make terms grow.
-            if let Some((left, right)) = operands(&conclusion, Prim::Eq) {
-                for (side, other) in [(left, right), (right, left)] {
-                    if chosen.contains(side) && side.size() > other.size() && is_flat(other) {
-                        chosen.retain(|term| term != other);
-                    }
-                }
+            // Read both ways, equations feed each other without end.
+            if let Some((left, right)) = operands(&conclusion, Prim::Eq)
+                && chosen.contains(left)
+                && self.reach == Reach::Forward
+            {
+                chosen.retain(|term| !contains(right, term) || term == left);
             }
         }
         if chosen.is_empty() {
@@ -102,7 +101,7 @@ impl Selection<'_> {
                 let gain =
                     |term: &Expr| unknowns(term).iter().filter(|v| missing.contains(v)).count();
                 let size = |term: &Expr| match self.reach {
-                    Reach::Narrow => i64::from(term.size()),
+                    Reach::Forward | Reach::Narrow => i64::from(term.size()),
                     Reach::Wide => -i64::from(term.size()),
                 };
                 let preferred = |term: &Expr| contains(conclusion, term) == prefer_conclusion;
@@ -160,9 +159,4 @@ impl Selection<'_> {
             other.size() > trigger.size() && Bindings::matching(trigger, other).is_some()
         })
     }
-}
-
-/// Whether `term` is one call over variables and constants.
-fn is_flat(term: &Expr) -> bool {
-    term.args().iter().all(|arg| arg.args().is_empty() && !is_ctor(arg))
 }

@@ -12,7 +12,7 @@ use crate::plan::Style;
 
 /// Work is counted in about microseconds of a laptop core: so much a call, and a resource unit.
 const WORK_PER_CALL: u64 = 3_000;
-const UNITS_PER_WORK: u64 = 2;
+const UNITS_PER_WORK: u64 = 5;
 
 /// One search's line to the farm.
 pub struct Solver<'a> {
@@ -91,11 +91,20 @@ impl<'a> Solver<'a> {
                 ("smt.mbqi", "false"),
                 ("smt.case_split", "3"),
             ]);
-            let (eager, lazy) = if style.patient { ("10", "12") } else { ("5", "5") };
+            let (eager, lazy) = if style.patient || style.nonlinear {
+                ("10", "12")
+            } else {
+                (knob("QI", "5"), knob("QI", "5"))
+            };
+
             options.extend([("smt.qi.eager_threshold", eager), ("smt.qi.lazy_threshold", lazy)]);
         } else if !text.contains("Real") && !text.contains("Float64") && !text.contains("(fp") {
             // The default tactic for nonlinear integers changes method by the wall clock.
             options.push(("tactic.default_tactic", "smt"));
+        }
+        // The older simplex solver is faster on linear integers, and its resource count bounds its time.
+        if !style.nonlinear && !options.is_empty() && knob("AS", "2") == "2" {
+            options.push(("smt.arith.solver", "2"));
         }
         // The resource count does not bound time on nonlinear integers, so their watchdog is short.
         let allowance = if style.nonlinear && !self.replay { 1 } else { 20 };
@@ -112,4 +121,7 @@ impl<'a> Solver<'a> {
             replay: self.replay,
         }
     }
+}
+pub fn knob(name: &str, default: &'static str) -> &'static str {
+    std::env::var(name).map_or(default, |v| Box::leak(v.into_boxed_str()))
 }

@@ -55,14 +55,14 @@ impl Obligation {
 }
 
 impl Theorem {
-    /// Runs a property that has no binders. `None` means that it has some, or is false.
+    /// Runs a property that uses none of its binders. `None` means that it uses one, or is false.
     pub fn by_evaluation(
         env: &Env,
         definition: Hash,
         prop: &Prop,
         fuel: u64,
     ) -> Result<Option<Self>, EvalError> {
-        let holds = prop.binders.is_empty()
+        let holds = env.type_of(&prop.body, Some(definition), &[]).is_ok()
             && matches!(eval(env, &prop.body, Some(definition), &[], fuel)?, Value::Bool(true));
         Ok(holds.then(|| Self(Arc::new(Evidence::Evaluated { definition, prop: prop.clone() }))))
     }

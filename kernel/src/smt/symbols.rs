@@ -161,16 +161,21 @@ impl<'st> Symbols<'st> {
         name
     }
 
-    /// Truncating division or remainder. SMT-LIB's own are Euclidean, which agrees with
-    /// truncation on a dividend that is not negative; and both results are odd in the dividend.
+    /// Truncating division or remainder. SMT-LIB's own are Euclidean, which differs only on a
+    /// negative dividend that leaves a remainder: there the quotient is one step further from zero.
     pub fn truncating(&mut self, name: &'static str, euclidean: &str) -> &'static str {
         if self.helpers.insert(name) {
             let syntax = self.syntax;
             let (params, args) = self.parameters(&[Sort::int(); 2]);
-            let negate = |term| syntax.apply("-", &[term]);
-            let natural = syntax.apply(">=", &[args[0], syntax.numeral("0")]);
-            let mirrored = negate(syntax.apply(euclidean, &[negate(args[0]), args[1]]));
-            let body = syntax.apply("ite", &[natural, syntax.apply(euclidean, &args), mirrored]);
+            let (zero, one) = (syntax.numeral("0"), syntax.numeral("1"));
+            let exact = syntax.apply("=", &[syntax.apply("mod", &args), zero]);
+            let agrees = syntax.apply("or", &[syntax.apply(">=", &[args[0], zero]), exact]);
+            let value = syntax.apply(euclidean, &args);
+            let [up, down] = if euclidean == "div" { ["+", "-"] } else { ["-", "+"] }.map(|op| {
+                syntax.apply(op, &[value, if euclidean == "div" { one } else { args[1] }])
+            });
+            let corrected = syntax.apply("ite", &[syntax.apply(">", &[args[1], zero]), up, down]);
+            let body = syntax.apply("ite", &[agrees, value, corrected]);
             let (params, int) = (syntax.0.alloc_slice(&params), self.sort(Sort::int()));
             self.declarations.push(Command::DefineFun(FunctionDef(
                 syntax.symbol(name),

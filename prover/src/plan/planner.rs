@@ -116,7 +116,11 @@ impl Planner {
                     .iter()
                     .map(|set| set.iter().map(|t| t.substitute(&args)).collect())
                     .collect(),
-                None => triggers::select(&formula, encoding, reach),
+                None if style.wide => [Reach::Narrow, Reach::Wide]
+                    .iter()
+                    .flat_map(|reach| triggers::select(&formula, encoding, *reach))
+                    .collect(),
+                None => triggers::select(&formula, encoding, Reach::Forward),
             };
             if self.is_descent(lemma) {
                 uses.push(Use {

@@ -113,7 +113,8 @@ impl Turn<'_> {
             return Some(Verdict::Refuted(inputs.clone()));
         }
         let claim = Claim::of_property(env, definition, prop);
-        if prop.binders.is_empty() {
+        if prop.binders.is_empty() || claim.as_ref().map_or(true, |claim| claim.body().scope() == 0)
+        {
             match Theorem::by_evaluation(env, definition, prop, FUEL) {
                 Ok(Some(theorem)) if theorem.establishes(env, definition, prop) => {
                     let key = claim.map_or_else(
@@ -129,6 +130,7 @@ impl Turn<'_> {
                         replayed: false,
                     }));
                 }
+                _ if !prop.binders.is_empty() => {}
                 Ok(_) => return Some(Verdict::Refuted(Vec::new())),
                 Err(error) if error.is_limit() => {}
                 Err(error) => {
@@ -192,8 +194,12 @@ impl Turn<'_> {
             return None;
         }
         self.state.tried.push(key);
-        if let Some(failure) =
-            self.run.farm.recall(&key.0).and_then(|bytes| Failure::from_bytes(self.run.env, &bytes))
+        if let Some(failure) = self
+            .run
+            .farm
+            .recall(&key.0)
+            .filter(|_| std::env::var_os("OATH_DEV").is_none())
+            .and_then(|bytes| Failure::from_bytes(self.run.env, &bytes))
         {
             return Some(Found::Nothing(self.most_telling(failure, level)));
         }

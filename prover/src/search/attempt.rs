@@ -60,11 +60,14 @@ impl Search<'_> {
         let body = View::new(&[], &totals)
             .map_or_else(|_| claim.body().clone(), |mut view| view.apply(claim.body()));
         let world = reachable(functions(&body), HORIZON);
-        let bodies = world.iter().filter_map(|fun| fun.definition().body.as_ref());
-        let nonlinear = bodies
-            .chain([&body])
-            .any(|formula| formula.subterms().into_iter().any(arithmetic::is_nonlinear));
-        let recursive = world.iter().any(|fun| inlined_size(*fun).is_none());
+        let (inline, defined): (Vec<Fun>, Vec<Fun>) =
+            world.iter().partition(|fun| inlined_size(**fun).is_some());
+        let mut view =
+            View::new(&inline, &totals).expect("only functions without recursion are inlined");
+        let bodies = defined.iter().filter_map(|fun| fun.definition().body.as_ref());
+        let is_nonlinear =
+            |formula| view.apply(formula).subterms().into_iter().any(arithmetic::is_nonlinear);
+        let (nonlinear, recursive) = (bodies.chain([&body]).any(is_nonlinear), !defined.is_empty());
         let mentioned = self.relevant(claim).into_iter().flat_map(|lemma| functions(lemma.body()));
         let mut opaque = distinct(
             mentioned.filter(|fun| recursive && inlined_size(*fun).is_some() && !is_wrapper(*fun)),
@@ -159,6 +162,10 @@ impl Search<'_> {
     ) -> Option<CaseTactic> {
         if self.is_exhausted() {
             return None;
+        }
+        let mut case = case;
+        if case.style == BRISK && attempt.planner.scheme.order.is_some() {
+            case.style.fuel = crate::solver::knob("FUEL", "1").parse().unwrap();
         }
         let core = self.core(attempt, leaf, &case)?;
         if core.len() == case.lemmas.len() {

@@ -153,7 +153,7 @@ impl<'a> Search<'a> {
         if self.ancestors.len() == 1 && self.first_failure.is_none() {
             self.first_failure = attempts.get(1).or(attempts.first()).cloned();
         }
-        let depth = depth.checked_sub(1)?;
+        let depth = depth.checked_sub(1).filter(|_| attempts[0].recursive)?;
         attempts.truncate(1 + self.level.guided_schemes);
         attempts.iter_mut().find_map(|attempt| self.close_with_conjectures(attempt, depth))
     }
