@@ -11,7 +11,7 @@ Z3_STAMP := .tools/$(subst ==,-,$(Z3_PACKAGE)).installed
 export OATH_Z3 := $(CURDIR)/$(Z3)
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
-.PHONY: build z3 demo test test-all bench lint wheel test-wheel clean
+.PHONY: build z3 demo check-examples lock-examples test test-all bench lint wheel test-wheel clean
 .NOTPARALLEL:
 
 # The link lets oath find Z3 beside itself when it is run without make.
@@ -33,6 +33,16 @@ demo: build
 	rm -rf target/demo
 	OATH_STORE=target/demo/codebase OATH_CACHE=target/demo/cache target/release/oath prove examples/proven
 
+EXAMPLES := examples/proven examples/wrong --lock examples/oath-proofs.lock --no-cache
+
+check-examples: build
+	target/release/oath check $(EXAMPLES)
+
+# Searches afresh for every plan. The refutations in examples/wrong are new to an empty lock: exit 2.
+lock-examples: build
+	rm -f examples/oath-proofs.lock
+	target/release/oath check $(EXAMPLES) --update || test $$? = 2
+
 test: build
 	$(CARGO) test --locked --workspace
 
@@ -41,7 +51,7 @@ test-all: build test-wheel
 	$(CARGO) test --locked --workspace --all-features
 
 bench: build
-	$(CARGO) bench --locked -p oath-solver-tests --all-features --bench '*'
+	$(CARGO) bench --locked -p oath-solver-tests -p oath --all-features --bench '*'
 
 lint:
 	$(CARGO) fmt --all --check

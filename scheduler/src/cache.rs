@@ -52,6 +52,8 @@ struct Disk {
     reading: Mutex<Option<Database>>,
     writing: Mutex<Option<Database>>,
     unwritten: Mutex<Vec<(Key, Entry)>>,
+    /// The keys found on disk since the last write, which pruning should know are in use.
+    read: Mutex<Vec<Key>>,
     warning: Mutex<Option<String>>,
 }
 
@@ -87,7 +89,11 @@ impl Cache {
             let entry = entries.iter().find(|entry| entry.budgets.contains(&budget))?;
             Some(entry.value.clone())
         });
-        recent.or_else(|| self.disk.with(&self.disk.reading, |file| file.get(key, budget))?)
+        recent.or_else(|| {
+            let value = self.disk.with(&self.disk.reading, |file| file.get(key, budget))??;
+            lock(&self.disk.read).push(*key);
+            Some(value)
+        })
     }
 
     pub fn put(&self, key: Key, entry: Entry) {
@@ -139,9 +145,12 @@ impl Disk {
 
     fn flush(&self) {
         let take = || std::mem::take(&mut *lock(&self.unwritten));
+        let read = std::mem::take(&mut *lock(&self.read));
         let written = self.with(&self.writing, |file| match take() {
-            batch if batch.is_empty() => Ok(()),
-            batch => file.put_all(&batch),
+            batch if batch.is_empty() && read.is_empty() => Ok(()),
+            // Failing to note a use loses no answer, and is worth no warning.
+            batch if batch.is_empty() => file.put_all(&[], &read).or(Ok(())),
+            batch => file.put_all(&batch, &read),
         });
         if written.is_none() {
             take();

@@ -47,6 +47,14 @@ pub enum Error {
         /// What it did.
         problem: String,
     },
+    /// The cache's file cannot be read or changed.
+    #[error("the cache {} cannot be used: {problem}; deleting it costs only time", path.display())]
+    UnusableCache {
+        /// The database file.
+        path: PathBuf,
+        /// What went wrong.
+        problem: String,
+    },
     /// The cache was written by a later release.
     #[error(
         "the cache {} has format {found}, which is newer than this oath reads; \

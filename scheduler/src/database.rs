@@ -1,7 +1,7 @@
 //! The cache's SQLite file.
 
 use std::path::{Path, PathBuf};
-use std::time::Duration;
+use std::time::{Duration, UNIX_EPOCH};
 
 use rusqlite::{Connection, ErrorCode, TransactionBehavior, params};
 
@@ -18,6 +18,16 @@ const SCHEMA: &str = "CREATE TABLE IF NOT EXISTS entries (
     checksum BLOB NOT NULL,
     PRIMARY KEY (key, least, most)
 ) WITHOUT ROWID";
+
+/// The day on which each key was last used. Only pruning reads it, and a missing row counts as old.
+const USES: &str =
+    "CREATE TABLE IF NOT EXISTS uses (key BLOB PRIMARY KEY, day INTEGER NOT NULL) WITHOUT ROWID";
+
+pub const SECONDS_IN_DAY: u64 = 24 * 60 * 60;
+
+pub fn today() -> i64 {
+    (UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / SECONDS_IN_DAY) as i64
+}
 
 /// Why the file cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -43,7 +53,7 @@ impl Trouble {
     }
 }
 
-pub struct Database(Connection);
+pub struct Database(pub Connection);
 
 impl Database {
     pub fn path_in(folder: &Path) -> PathBuf {
@@ -78,6 +88,7 @@ impl Database {
             connection.execute_batch(SCHEMA)?;
             connection.pragma_update(None, "user_version", FORMAT)?;
         }
+        connection.execute_batch(USES)?;
         connection.busy_timeout(Duration::from_secs(10))?;
         Ok(Self(connection))
     }
@@ -108,8 +119,16 @@ impl Database {
         Ok(None)
     }
 
-    pub fn put_all(&mut self, entries: &[(Key, Entry)]) -> Result<(), Trouble> {
+    /// Writes `entries`, and notes that they and the keys in `read` were used today.
+    pub fn put_all(&mut self, entries: &[(Key, Entry)], read: &[Key]) -> Result<(), Trouble> {
         let transaction = self.0.transaction_with_behavior(TransactionBehavior::Immediate)?;
+        for key in entries.iter().map(|(key, _)| key).chain(read) {
+            transaction
+                .prepare_cached(
+                    "INSERT INTO uses VALUES (?1, ?2) ON CONFLICT DO UPDATE SET day = ?2 WHERE day < ?2",
+                )?
+                .execute(params![key, today()])?;
+        }
         for (key, entry) in entries {
             let (least, most) = (entry.budgets.start(), entry.budgets.end());
             transaction

@@ -16,6 +16,7 @@ mod reply;
 mod script;
 mod sexp;
 mod transcript;
+pub mod upkeep;
 
 pub use config::{Config, Error, default_cache_dir, find_solver};
 pub use farm::{Farm, Stats};

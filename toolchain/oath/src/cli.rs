@@ -37,12 +37,14 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 #[derive(Debug, Subcommand)]
 enum Command {
     Prove(prove::Args),
+    Check(crate::commands::check::Args),
     Put(put::Args),
     Ls(ls::Args),
     Get(get::Args),
     Eval(eval::Args),
     Verify(verify::Args),
     Log(log::Args),
+    Cache(crate::commands::cache::Args),
     Doctor(doctor::Args),
 }
 
@@ -70,6 +72,8 @@ impl Cli {
         let (open, json) = (|| Codebase::open(&store), self.json);
         match self.command {
             Command::Prove(args) => prove::run(&store, &args, json),
+            Command::Check(args) => crate::commands::check::run(&args, json),
+            Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
             Command::Put(args) => {
                 let context = args.context.map(|hash| hash.to_string()).unwrap_or_default();
                 let options = put::Options {

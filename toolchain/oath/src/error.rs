@@ -20,6 +20,18 @@ pub enum Error {
     Source(#[from] Diagnostic),
     #[error("cannot read {}: {source}", path.display())]
     Read { path: PathBuf, source: io::Error },
+    #[error("cannot write {}: {source}", path.display())]
+    Write { path: PathBuf, source: io::Error },
+    #[error("there is no proof lock at {}; `oath check --update` writes one", .0.display())]
+    NoLock(PathBuf),
+    #[error("cannot use {}: {problem}", path.display())]
+    Lock { path: PathBuf, problem: oath_check::lock::Error },
+    #[error("cannot merge the reports: {0}")]
+    Shards(#[from] oath_check::shard::Error),
+    #[error("there is no home folder for the cache; name one with --cache")]
+    NoCacheFolder,
+    #[error("interrupted; nothing was written")]
+    Interrupted,
     #[error("there are no .oath files in {}", .0.display())]
     NoSources(PathBuf),
     #[error("there is no {what} called `{name}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]

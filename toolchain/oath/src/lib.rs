@@ -8,6 +8,7 @@ mod commands;
 mod error;
 mod output;
 mod program;
+mod project;
 mod proving;
 mod solver;
 mod sources;

@@ -1,5 +1,7 @@
 //! One file for each command: its flags, a function that does its work, and the typed result.
 
+pub mod cache;
+pub mod check;
 pub mod doctor;
 pub mod eval;
 pub mod get;

@@ -1,0 +1,128 @@
+//! A project as `check` sees it: source files and a lock, and no store.
+
+use std::{
+    collections::HashMap,
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use oath_check::{Lock, Origin, Survey, lock};
+use oath_syntax::{Form, FormKind, Source};
+
+use crate::{
+    error::{Error, Result},
+    program::Program,
+    sources,
+};
+
+/// The flag that says which project is meant.
+#[derive(Clone, Debug, clap::Args)]
+pub struct LockArg {
+    /// The proof lock. Its folder is the project's
+    #[arg(long, value_name = "FILE", default_value = "oath-proofs.lock")]
+    pub lock: PathBuf,
+}
+
+impl LockArg {
+    /// The project's folder, which is empty for the current one.
+    pub fn folder(&self) -> &Path {
+        self.lock.parent().unwrap_or(Path::new(""))
+    }
+}
+
+pub struct Project {
+    pub program: Program,
+    pub survey: Survey,
+}
+
+impl Project {
+    /// Reads `paths`, or with none the project's folder.
+    pub fn load(at: &LockArg, paths: &[PathBuf]) -> Result<Self> {
+        let whole = [Path::new(".").join(at.folder())];
+        Self::from_forms(&sources::read(if paths.is_empty() { &whole } else { paths })?)
+    }
+
+    fn from_forms(forms: &[Form]) -> Result<Self> {
+        let mut program = Program::default();
+        let (admitted, rejected) = program.admit(forms);
+        if let Some(rejected) = rejected {
+            return Err(rejected.diagnostic.into());
+        }
+        let (mut first, mut origins) = (HashMap::new(), Vec::new());
+        let definitions = forms.iter().filter(|form| form.kind() != FormKind::Alias);
+        for (form, admitted) in definitions.zip(&admitted) {
+            let (name, place) = (&admitted.naming.name, &admitted.place);
+            let earlier = *first.entry(name).or_insert(admitted);
+            // The properties of the hidden definition would silently go unchecked.
+            if earlier.hash != admitted.hash {
+                let (file, line) = (&earlier.place.file, earlier.place.line);
+                let message = format!(
+                    "`{name}` has another definition at {file}:{line}; a project needs one for each name"
+                );
+                return Err(form.error(message).into());
+            }
+            let origin = Origin {
+                file: place.file.trim_start_matches("./").to_owned(),
+                line: place.line,
+                prop_lines: place.prop_lines.clone(),
+                spells: form.uses().into_iter().map(str::to_owned).collect(),
+            };
+            origins.push((name.clone(), origin));
+        }
+        Ok(Self { survey: Survey::new(&program.env, &program.names, origins), program })
+    }
+}
+
+/// A file's text with LF line ends, however an editor or git saved it. `None` if it is not there.
+pub fn read_if_there(path: &Path) -> Result<Option<String>> {
+    let bytes = match fs::read(path) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(None),
+        read => read.map_err(|source| Error::Read { path: path.to_owned(), source })?,
+    };
+    // The reader of sources also knows UTF-16, but has a limit on size.
+    Ok(Some(match str::from_utf8(&bytes) {
+        Ok(text) => text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
+        Err(_) => Source::new(path.to_string_lossy(), bytes)?.text().to_owned(),
+    }))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    let missing = || Error::Read { path: path.to_owned(), source: io::ErrorKind::NotFound.into() };
+    read_if_there(path)?.ok_or_else(missing)
+}
+
+pub fn read_lock(path: &Path) -> Result<Lock> {
+    let text = read_if_there(path)?.ok_or_else(|| Error::NoLock(path.to_owned()))?;
+    Lock::parse(&text).map_err(|problem| bad_lock(path, problem))
+}
+
+pub fn bad_lock(path: &Path, problem: lock::Error) -> Error {
+    Error::Lock { path: path.to_owned(), problem }
+}
+
+/// Replaces a file whole, or leaves it as it was.
+pub fn write_text(path: &Path, text: &str) -> Result<()> {
+    let write = || {
+        let existing = fs::metadata(path).ok();
+        if existing.as_ref().is_some_and(|file| !file.is_file()) {
+            return fs::write(path, text);
+        }
+        if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+            return Ok(());
+        }
+        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        target.parent().map_or(Ok(()), fs::create_dir_all)?;
+        let mut staged = target.clone().into_os_string();
+        staged.push(format!(".{}.tmp", std::process::id()));
+        let replace = || {
+            let mut file = fs::File::create(&staged)?;
+            file.write_all(text.as_bytes())?;
+            existing.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
+            file.sync_all()?;
+            fs::rename(&staged, &target)
+        };
+        replace().inspect_err(|_| drop(fs::remove_file(&staged)))
+    };
+    write().map_err(|source| Error::Write { path: path.to_owned(), source })
+}

@@ -1,0 +1,60 @@
+//! `oath cache`.
+
+use crate::{LOCK, SHOP, locked, sandbox::Sandbox};
+
+fn entries(sandbox: &Sandbox) -> u64 {
+    sandbox.oath(&["cache", "stats", "--json"]).exits(0).json()["entries"].as_u64().unwrap()
+}
+
+#[test]
+fn pruning_keeps_what_was_used_lately() {
+    let sandbox = locked(SHOP);
+    let full = entries(&sandbox);
+    sandbox
+        .oath(&["cache", "prune", "--older-than=30d", "--max-size=1G"])
+        .exits(0)
+        .prints("removed 0");
+    let file = rusqlite::Connection::open(sandbox.path("cache/goals.sqlite")).unwrap();
+    file.execute("UPDATE uses SET day = day - 40", []).unwrap();
+    sandbox.edit(
+        "shop.oath",
+        "(prop non-negative [(prices (List Int))] (<= 0 (total prices)))",
+        "",
+    );
+    sandbox.oath(&["check"]).exits(2);
+    sandbox.oath(&["cache", "prune", "--older-than=30d"]).exits(0);
+    assert!((1..full).contains(&entries(&sandbox)));
+    sandbox.oath(&["cache", "prune", "--max-size=0"]).exits(0);
+    assert_eq!(entries(&sandbox), 0);
+    sandbox.oath(&["cache", "prune"]).exits(1);
+}
+
+#[test]
+fn an_absent_cache_is_empty_and_a_damaged_one_is_named() {
+    let sandbox = Sandbox::new();
+    assert_eq!(entries(&sandbox), 0);
+    assert!(!sandbox.path("cache").exists());
+    sandbox.write("cache/goals.sqlite", "not a database, though long enough to be taken for one");
+    sandbox.oath(&["cache", "stats"]).exits(1).complains("cannot be used");
+}
+
+#[test]
+fn an_import_brings_plans_and_no_verdict() {
+    let sandbox = locked(SHOP);
+    sandbox.oath(&["prove", "shop.oath"]).exits(0);
+    sandbox.oath(&["cache", "export", LOCK]).exits(1).complains("a project's proof lock");
+    sandbox.oath(&["cache", "export", "plans"]).exits(0);
+    let calls = |store: &str| {
+        let ran = sandbox.oath(&["prove", "shop.oath", "--no-cache", "--json", "--store", store]);
+        ran.exits(0).json()["solver"]["calls"].as_u64().unwrap()
+    };
+    for (file, store) in [("plans", "a"), (LOCK, "b")] {
+        sandbox.oath(&["put", "shop.oath", "--store", store]).exits(0);
+        sandbox.oath(&["cache", "import", file, "--store", store]).exits(0).omits("imported 0");
+        sandbox.oath(&["cache", "import", file, "--store", store]).exits(0).prints("imported 0");
+        sandbox.oath(&["ls", "--store", store]).exits(0).omits("PROVEN");
+    }
+    let (imported, cold) = (calls("a"), calls("empty"));
+    assert!(0 < imported && imported < cold, "{imported} calls, and {cold} with no plans");
+    assert_eq!(calls("b"), imported);
+}
