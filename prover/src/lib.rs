@@ -17,5 +17,6 @@ mod solver;
 
 pub use label::{Labeller, Termination};
 pub use outcome::*;
+pub use present::Presenter;
 pub use request::*;
 pub use run::prove;

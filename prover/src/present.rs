@@ -23,10 +23,17 @@ impl<'a> Presenter<'a> {
         Self { env, by_code: codes.collect() }
     }
 
+    /// Names code as the definitions that `definition` reaches do.
+    pub fn around(env: &'a Env, definition: Hash) -> Self {
+        Self::new(env, &crate::run::nearby(env, definition))
+    }
+
+    /// The definition that has this code.
     pub fn definition(&self, code: Hash) -> Hash {
         self.by_code.get(&code).copied().or_else(|| self.env.by_code(&code)).unwrap_or(code)
     }
 
+    /// The claim as a property, if Oath can spell it.
     pub fn prop(&self, claim: &Claim) -> Option<Prop> {
         let binders = claim.variables().iter().map(|sort| sort.ty().clone()).collect();
         Some(Prop { binders, body: self.term(claim.body(), &Expr::vars(0, claim.variables()))? })

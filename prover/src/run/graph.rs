@@ -47,6 +47,12 @@ impl Graph {
     }
 }
 
+/// `definition` and the nearest of its dependencies.
+pub fn nearby(env: &Env, definition: Hash) -> Vec<Hash> {
+    let graph = Graph::new(env, [definition].into_iter());
+    graph.neighbourhood(graph.hashes.len() - 1).into_iter().map(|node| graph.hashes[node]).collect()
+}
+
 fn mentioned(env: &Env, hash: Hash) -> Vec<Hash> {
     let Some(func) = env.func(&hash) else { return Vec::new() };
     let terms = [&func.body].into_iter().chain(func.props.iter().map(|prop| &prop.body));

@@ -23,6 +23,7 @@ use crate::proven::Proven;
 use crate::record::Replayer;
 use crate::{Effort, Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
 use graph::Graph;
+pub use graph::nearby;
 use queue::Queue;
 
 /// The level of each stage. A cheap stage follows each dear one, to pass its lemmas on.

@@ -38,6 +38,7 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 enum Command {
     Prove(prove::Args),
     Check(crate::commands::check::Args),
+    Smt(crate::commands::smt::Args),
     Put(put::Args),
     Ls(ls::Args),
     Get(get::Args),
@@ -74,6 +75,7 @@ impl Cli {
             Command::Prove(args) => prove::run(&store, &args, json),
             Command::Check(args) => crate::commands::check::run(&args, json),
             Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
+            Command::Smt(args) => emit(&crate::commands::smt::smt(&open()?, &args.target)?, json),
             Command::Put(args) => {
                 let context = args.context.map(|hash| hash.to_string()).unwrap_or_default();
                 let options = put::Options {

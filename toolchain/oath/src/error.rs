@@ -36,6 +36,9 @@ pub enum Error {
     NoSources(PathBuf),
     #[error("there is no {what} called `{name}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
     Unknown { what: &'static str, name: String, nearest: Option<String> },
+    /// The request makes no sense for these definitions, or its input is bad.
+    #[error("{0}")]
+    Refused(String),
     #[error(transparent)]
     Solver(#[from] oath_scheduler::Error),
     #[error(transparent)]

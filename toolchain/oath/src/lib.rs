@@ -12,6 +12,7 @@ mod project;
 mod proving;
 mod solver;
 mod sources;
+mod target;
 mod termination;
 mod testing;
 mod witness;

@@ -9,6 +9,7 @@ pub mod log;
 pub mod ls;
 pub mod prove;
 pub mod put;
+pub mod smt;
 pub mod verify;
 
 /// The flag of every command that writes to the journal.
