@@ -59,7 +59,9 @@ impl Explorer {
         let mut conclusions = Vec::new();
         if term.sort() == Sort::bool() {
             laws.extend(self.connectives(target, &values, &conditions));
-            if laws.is_empty() {
+            // On its own, a predicate has few laws worth stating, unless it compares two things.
+            let is_compound = term.args().iter().any(|arg| !arg.args().is_empty());
+            if laws.is_empty() && (is_compound || is_comparison(term)) {
                 conclusions.extend([term.clone(), term.negated()]);
             }
         } else {
@@ -155,7 +157,10 @@ impl Explorer {
                 // That two variables are equal is said better by using one twice.
                 let is_useful =
                     !(is_equation && truth == Val::TRUE && target.term.sort() != Sort::bool());
+                let is_denied_property =
+                    truth == Val::FALSE && callee(&atom).is_some() && atom.args().len() == 1;
                 if is_useful
+                    && !is_denied_property
                     && set.len() >= SUPPORT
                     && conditions.iter().all(|(_, known)| *known != set)
                 {
@@ -285,4 +290,8 @@ impl Explorer {
         }
         laws
     }
+}
+
+fn is_comparison(call: &Expr) -> bool {
+    matches!(call.args(), [left, right] if left.sort() == right.sort())
 }

@@ -10,7 +10,7 @@ use rustc_hash::FxHashMap;
 use super::bank::{Bank, Column, ROWS};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
-use crate::terms::{callee, claim_of, contains, distinct, functions, variables};
+use crate::terms::{callee, claim_of, contains, distinct, functions, is_instance, variables};
 use crate::testing::Val;
 
 /// A pattern, its values, and the terms over its variables.
@@ -96,6 +96,7 @@ impl Explorer {
             let repeats = seen
                 .iter()
                 .any(|known| *known == right || (known.size() > 1 && contains(&right, known)));
+            let repeats = repeats || is_variant(&target.term, &right);
             let claim = claim_of(&target.term.equals(&right));
             if !repeats
                 && right.size() < 24
@@ -190,6 +191,21 @@ impl Explorer {
         });
         atoms
     }
+}
+
+/// Whether `right` only shows that some argument of `pattern` does not matter much. A
+/// rearrangement of its variables, as in commutativity, says more.
+fn is_variant(pattern: &Expr, right: &Expr) -> bool {
+    fn same_outline(a: &Expr, b: &Expr) -> bool {
+        let both_leaves = a.args().is_empty() && b.args().is_empty();
+        both_leaves
+            || (a.op() == b.op() && a.args().iter().zip(b.args()).all(|(a, b)| same_outline(a, b)))
+    }
+    let rearranges =
+        same_outline(pattern, right) && variables(right).len() == variables(pattern).len();
+    let is_compound = pattern.args().iter().any(|arg| !arg.args().is_empty());
+    let holds_copy = is_compound && right.subterms().iter().any(|part| same_outline(pattern, part));
+    !rearranges && (holds_copy || is_instance(right, pattern))
 }
 
 pub(super) fn numbers(column: &Column) -> Option<Vec<i64>> {

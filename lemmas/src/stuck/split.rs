@@ -116,9 +116,11 @@ impl Splitter<'_> {
                 clause.0.splice(at..=at, parts);
                 at += count;
             }
-            if let Some((variable, value)) =
-                clause.0.iter().find_map(|(role, formula)| solved(*role, formula))
-            {
+            let fixed = clause
+                .0
+                .iter()
+                .find_map(|(role, formula)| solved(*role, &tightened(&clause, formula)));
+            if let Some((variable, value)) = fixed {
                 clause = clause.map(|formula| replaced(formula, &variable, &value));
             } else if clause == before {
                 break;
@@ -149,6 +151,15 @@ fn decompose(role: Role, formula: &Expr, parts: &mut Vec<(Role, Expr)>) {
             decompose(role, &signed(no), parts);
         }
         _ => parts.push((role, formula.clone())),
+    }
+}
+
+/// `a == b` if `formula` is `a <= b` and the clause has `b <= a` too, and otherwise `formula`.
+fn tightened(clause: &Clause, formula: &Expr) -> Expr {
+    let has = |wanted: Expr| clause.0.iter().any(|(_, other)| *other == wanted);
+    match operands(formula, Prim::Le) {
+        Some((low, high)) if has(high.binary(Prim::Le, low)) => low.equals(high),
+        _ => formula.clone(),
     }
 }
 

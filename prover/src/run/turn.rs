@@ -236,22 +236,29 @@ impl Turn<'_> {
         hints: &[Claim],
         level: &'static Level,
     ) -> Found {
-        let mut solver = Solver::new(self.run.farm, self.run.deadline, false);
+        let solver = Solver::new(self.run.farm, self.run.deadline, false);
         if solver.is_interrupted() {
             return Found::Nothing(Kind::Interrupted.into());
         }
         let is_first = !self.run.stages[..self.stage].contains(&usize::from(level.rank));
         let mut refuter = Refuter::new(self.run.env, self.id.definition, self.prop, claim);
-        if is_first {
+        let mut search = Search::new(claim, library, level, solver);
+        let mut proven = None;
+        // Most properties are true, so on the dear levels a short search goes before the long tests.
+        if level.unrolling > 0 {
+            proven = search.run(claim, hints, level.work / 3);
+        }
+        if is_first && proven.is_none() {
             let tested = refuter.test(level.testing, level.rank.into());
-            let unrolled = || refuter.solve(&mut solver, level.unrolling);
+            let unrolled = || refuter.solve(&mut search.solver, level.unrolling);
             if let Some(inputs) = tested.or_else(|| (level.unrolling > 0).then(unrolled).flatten())
             {
                 return Found::Counterexample(inputs);
             }
         }
-        let mut search = Search::new(claim, library, level, solver);
-        let proven = if refuter.raised.is_none() { search.run(claim, hints) } else { None };
+        if proven.is_none() && refuter.raised.is_none() {
+            proven = search.run(claim, hints, level.work);
+        }
         for fun in search.measured() {
             if let FunKind::Stored(code, _) = fun.kind() {
                 self.run.send(Event::Terminates(self.presenter().definition(*code)));

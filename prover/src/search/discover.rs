@@ -22,10 +22,12 @@ const MOST_SETBACKS: usize = 4;
 
 impl Search<'_> {
     /// Closes the open cases by conjectures, each proven with chains of at most `depth` more.
+    /// Those that do not suffice for a case go to `spare`.
     pub(super) fn close_with_conjectures(
         &mut self,
         attempt: &mut Attempt,
         depth: u8,
+        spare: &mut Vec<Claim>,
     ) -> Option<Proven> {
         let mut rejected: Vec<Claim> = Vec::new();
         for leaf in attempt.open() {
@@ -35,15 +37,11 @@ impl Search<'_> {
                     return None;
                 }
                 setbacks += 1;
-                let known = self.library.len();
                 let groups = self.conjectures(attempt, leaf, &rejected);
                 let Some(case) = groups.iter().find_map(|group| self.assume(attempt, leaf, group))
                 else {
-                    self.explore(&groups, depth, &mut rejected);
-                    if self.library.len() == known {
-                        return None;
-                    }
-                    continue;
+                    spare.extend(groups.into_iter().flatten());
+                    return None;
                 };
                 let mut needed = case.lemmas.clone();
                 needed.sort_by_key(|lemma| lemma.body().size());
@@ -96,15 +94,12 @@ impl Search<'_> {
     }
 
     /// With no set of conjectures that closes the case, proves the smallest for their own sake.
-    fn explore(&mut self, groups: &[Vec<Claim>], depth: u8, rejected: &mut Vec<Claim>) {
-        if depth == 0 && self.ancestors.len() > 1 {
-            return;
-        }
-        let mut smallest = distinct(groups.concat());
+    pub(super) fn explore(&mut self, conjectures: Vec<Claim>, depth: u8) {
+        let mut smallest = distinct(conjectures);
         smallest.sort_by_key(|conjecture| conjecture.body().size());
         for conjecture in smallest.into_iter().take(if self.ancestors.len() == 1 { 6 } else { 2 }) {
-            if !self.establish(&conjecture, depth.saturating_sub(1)) {
-                rejected.push(conjecture);
+            if self.is_new(&conjecture, &[]) {
+                self.establish(&conjecture, depth);
             }
         }
     }

@@ -55,7 +55,7 @@ pub static LEVELS: [Level; 4] = [
     },
     Level {
         rank: 2,
-        work: 3_200_000,
+        work: 2_400_000,
         testing: 500_000,
         unrolling: 500_000,
         depth: 3,

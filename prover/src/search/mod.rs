@@ -39,8 +39,8 @@ pub struct Search<'a> {
     explorer: Explorer,
     /// The claims whose proofs are waiting on the one in hand.
     ancestors: Vec<Claim>,
-    /// For each claim that stayed open, the depth allowed and the size of the library then.
-    failed: FxHashMap<Claim, (u8, usize)>,
+    /// For each claim that stayed open, the depth, the size of the library and the work allowed.
+    failed: FxHashMap<Claim, (u8, usize, u64)>,
     /// The depth at which each function's totality was last tried.
     totals: FxHashMap<Fun, u8>,
     /// For each function, the integers that its recursion lowers, if it is known to end.
@@ -80,12 +80,13 @@ impl<'a> Search<'a> {
     }
 
     /// Proves `claim`, going one lemma deeper each time round.
-    pub fn run(&mut self, claim: &Claim, hints: &[Claim]) -> Option<Arc<Proven>> {
+    pub fn run(&mut self, claim: &Claim, hints: &[Claim], work: u64) -> Option<Arc<Proven>> {
         for hint in hints {
+            self.limit = self.work() + work;
             (0..=self.level.depth).find_map(|depth| self.prove(hint, depth));
-            self.limit = self.work() + self.level.work;
+            self.first_failure = None;
         }
-        self.first_failure = None;
+        self.limit = self.work() + work;
         let mut known = self.library.len();
         let mut depth = 0;
         while depth <= self.level.depth && !self.is_exhausted() {
@@ -113,10 +114,10 @@ impl<'a> Search<'a> {
         if let Some(known) = self.library.iter().find(|known| known.claim == *claim) {
             return Some(known.clone());
         }
-        let tried = self
-            .failed
-            .get(claim)
-            .is_some_and(|(deep, known)| *deep >= depth && *known == self.library.len());
+        let (known, allowance) = (self.library.len(), self.limit.saturating_sub(self.work()));
+        let tried = self.failed.get(claim).is_some_and(|&(deep, then, allowed)| {
+            deep >= depth && then == known && allowed >= allowance / 2
+        });
         if tried || self.ancestors.contains(claim) || self.is_exhausted() {
             return None;
         }
@@ -137,7 +138,8 @@ impl<'a> Search<'a> {
         match proven {
             Some(proven) => Some(self.adopt(proven)),
             None => {
-                self.failed.insert(claim.clone(), (depth, self.library.len()));
+                let allowed = if self.is_exhausted() { allowance } else { u64::MAX };
+                self.failed.insert(claim.clone(), (depth, known, allowed));
                 None
             }
         }
@@ -155,7 +157,14 @@ impl<'a> Search<'a> {
         }
         let depth = depth.checked_sub(1).filter(|_| attempts[0].recursive)?;
         attempts.truncate(1 + self.level.guided_schemes);
-        attempts.iter_mut().find_map(|attempt| self.close_with_conjectures(attempt, depth))
+        let mut spare = Vec::new();
+        let proven = attempts
+            .iter_mut()
+            .find_map(|attempt| self.close_with_conjectures(attempt, depth, &mut spare));
+        if proven.is_none() && depth > 0 {
+            self.explore(spare, depth - 1);
+        }
+        proven
     }
 
     /// Adds a theorem to the library, under a key that names its whole proof.
