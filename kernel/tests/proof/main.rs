@@ -16,9 +16,6 @@ const PRELUDE: &str = "
     (defn down [] [(n Int)] Int (if (<= n 0) 0 (down (- n 1))))
     (defn spin [] [(n Int)] Int (+ 1 (spin n)))";
 
-/// What a property that belongs to no function has for its definition.
-const NOWHERE: Hash = Hash([0; 32]);
-
 struct Program {
     env: Env,
     names: Names,
@@ -33,6 +30,11 @@ impl Program {
         Self { env, names }
     }
 
+    /// The function that the properties belong to.
+    fn owner(&self) -> Hash {
+        self.names.hash("double").unwrap()
+    }
+
     /// `text` is a property's binders and body.
     fn prop(&self, text: &str) -> Prop {
         let parsed = property(&format!("(prop p {text})"), None, &self.env, &self.names);
@@ -40,7 +42,7 @@ impl Program {
     }
 
     fn try_claim(&self, text: &str) -> Result<Claim, Unsupported> {
-        Claim::of_property(&self.env, NOWHERE, &self.prop(text))
+        Claim::of_property(&self.env, self.owner(), &self.prop(text))
     }
 
     fn claim(&self, text: &str) -> Claim {

@@ -5,7 +5,7 @@ use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Refusal::*;
 use oath_kernel::proof::{Case, Claim, Obligation, Order, Plan, Refusal, Source, Theorem};
 
-use crate::{NOWHERE, Program, instance, plan, solve};
+use crate::{Program, instance, plan, solve};
 
 /// A claim over `xs`, `ys` and `n`. Splitting `xs` adds `head` and `tail`.
 struct Fixture {
@@ -190,7 +190,8 @@ fn a_theorem_needs_each_lemma_and_each_goal() {
     let trivial = |claim| {
         Obligation::new(claim, &plan(solve(&[]))).unwrap().conclude(vec![], |_| false).unwrap()
     };
-    let evaluated = Theorem::by_evaluation(&program.env, NOWHERE, &program.prop("[] true"), FUEL);
+    let evaluated =
+        Theorem::by_evaluation(&program.env, program.owner(), &program.prop("[] true"), FUEL);
     let (x, y, z) = (trivial(&a), trivial(&b), evaluated.unwrap().unwrap());
     let plan = Plan { lemmas: vec![a, b], ..plan(Case::Split(0, vec![solve(&[]); 2])) };
     for (what, lemmas, answers, expected) in [
@@ -210,16 +211,20 @@ fn a_theorem_needs_each_lemma_and_each_goal() {
 }
 
 #[test]
-fn evaluation_proves_only_a_closed_property_that_returns_true() {
+fn evaluation_proves_only_a_closed_body_that_returns_true() {
     let program = Program::new("");
     for (text, expected) in [
         ("[] (== (double 2) 4)", Ok(true)),
         ("[] (== (double 2) 5)", Ok(false)),
-        ("[(n Int)] true", Ok(false)),
+        ("[(n Int)] (== (double 2) 4)", Ok(true)),
+        ("[(n Int)] (== n n)", Ok(false)),
+        ("[(n Int)] (let (k Int 1) (or true (< n k)))", Ok(false)),
+        ("[(n Int)] (if true true (< n 0))", Ok(false)),
         ("[] (or true (== (/ 1 0) 0))", Err(EvalError::DivisionByZero)),
         ("[] (== (spin 0) (spin 0))", Err(EvalError::OutOfFuel)),
     ] {
-        let theorem = Theorem::by_evaluation(&program.env, NOWHERE, &program.prop(text), 100);
+        let theorem =
+            Theorem::by_evaluation(&program.env, program.owner(), &program.prop(text), 100);
         assert_eq!(theorem.map(|theorem| theorem.is_some()), expected, "{text}");
     }
 }
@@ -229,17 +234,17 @@ fn a_theorem_establishes_its_own_property_alone() {
     let program = Program::new("");
     let (env, other) = (&program.env, program.prop("[] false"));
     let solved = |prop| {
-        let claim = Claim::of_property(env, NOWHERE, prop).unwrap();
+        let claim = Claim::of_property(env, program.owner(), prop).unwrap();
         Obligation::new(&claim, &plan(solve(&[]))).unwrap().conclude(vec![], |_| true).unwrap()
     };
     let own = program.prop("[] (== (double 2) 4)");
-    let evaluated = Theorem::by_evaluation(env, NOWHERE, &own, FUEL).unwrap().unwrap();
+    let evaluated = Theorem::by_evaluation(env, program.owner(), &own, FUEL).unwrap().unwrap();
     assert!(!evaluated.establishes(env, program.names.hash("spin").unwrap(), &own));
     for theorem in [solved(&own), evaluated] {
-        assert!(theorem.establishes(env, NOWHERE, &own));
-        assert!(!theorem.establishes(env, NOWHERE, &other));
+        assert!(theorem.establishes(env, program.owner(), &own));
+        assert!(!theorem.establishes(env, program.owner(), &other));
     }
     let body = Term::Prim(Prim::BytesEqCt, vec![Term::Var(0), Term::Var(0)]);
     let ill_typed = Prop { binders: vec![Ty::Int], body };
-    assert!(!solved(&ill_typed).establishes(env, NOWHERE, &ill_typed));
+    assert!(!solved(&ill_typed).establishes(env, program.owner(), &ill_typed));
 }

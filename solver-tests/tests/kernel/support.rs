@@ -127,8 +127,9 @@ impl Solver {
 
     fn refutes(&self, text: &str, options: &[(&str, &str)], budget: u64) -> bool {
         let options = options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        let query =
-            Query { options, watchdog: Duration::from_secs(20), ..Query::new(text, budget) };
+        // Far above what the budget takes, so that load on the machine changes no answer.
+        let watchdog = Duration::from_secs(20) + Duration::from_micros(20 * budget);
+        let query = Query { options, watchdog, ..Query::new(text, budget) };
         match self.0.solve(&query).answer {
             Answer::Fault(words) => panic!("{words}\n{text}"),
             answer => matches!(answer, Answer::Unsat { .. }),
