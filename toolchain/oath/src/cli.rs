@@ -2,13 +2,17 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use oath_store::Store;
 
 use crate::{
     codebase::Codebase,
-    commands::{doctor, eval, get, log, ls, prove, put, verify},
+    commands::{
+        completions, context, cross, dependents, doctor, eval, find, get, log, ls, mutate, prove,
+        put, serve, verify, waive,
+    },
     error::Result,
+    job::Job,
     output::{Status, emit, note},
     sources,
 };
@@ -44,9 +48,17 @@ enum Command {
     Get(get::Args),
     Eval(eval::Args),
     Verify(verify::Args),
+    Context(context::Args),
+    Dependents(dependents::Args),
+    Find(find::Args),
+    Mutate(mutate::Args),
+    Waive(waive::Args),
+    Cross(cross::Args),
+    Serve(serve::Args),
     Log(log::Args),
     Cache(crate::commands::cache::Args),
     Doctor(doctor::Args),
+    Completions(completions::Args),
 }
 
 pub fn run(args: Vec<OsString>) -> Status {
@@ -91,6 +103,26 @@ impl Cli {
             Command::Verify(args) => {
                 let codebase = open()?;
                 emit(&verify::verify(&codebase, &args.names(&codebase)?)?, json)
+            }
+            Command::Context(args) => {
+                emit(&context::context(&open()?, &args.names, args.budget)?, json)
+            }
+            Command::Dependents(args) => {
+                emit(&dependents::dependents(&open()?, &args.name, args.transitive)?, json)
+            }
+            Command::Find(args) => find::run(&open()?, &args, json),
+            Command::Mutate(args) => {
+                Job::in_terminal(&args.solver, json, |job| mutate::run(&open()?, &args, job))
+            }
+            Command::Waive(args) => Job::in_terminal(&Default::default(), json, |job| {
+                waive::waive(&open()?, &args, job)
+            }),
+            Command::Cross(args) => {
+                Job::in_terminal(&args.solver, json, |job| cross::run(&open()?, &args, job))
+            }
+            Command::Serve(args) => serve::serve(&store, &args),
+            Command::Completions(args) => {
+                emit(&completions::completions(args.shell, Self::command()), json)
             }
             Command::Log(args) => emit(&log::log(&store, args.name.as_deref())?, json),
             Command::Doctor(args) => emit(&doctor::doctor(&store, &args)?, json),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oath_kernel::lang::{Hash, Term};
+use oath_kernel::lang::{Func, Hash, Term};
 use oath_store::{
     Bindings, Findings, Meta, Problem, Spelling, Store,
     notes::{Source, Verdict, verdict_key},
@@ -104,6 +104,24 @@ impl Codebase {
             self.require_whole()?;
         }
         self.program.lookup(name)
+    }
+
+    /// The function that `name` is bound to.
+    pub fn function(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let (hash, naming) = self.lookup(name)?;
+        let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
+        Ok((hash, self.program.env.func(&hash).ok_or_else(refused)?, naming))
+    }
+
+    /// Like [`Self::function`], for a command that needs properties to work on.
+    pub fn specified(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let found = Some(self.function(name)?).filter(|(_, func, _)| !func.props.is_empty());
+        found.ok_or_else(|| Error::Refused(format!("`{name}` has no properties")))
+    }
+
+    /// The names of the functions that have properties, sorted.
+    pub fn names_with_properties(&self) -> Result<Vec<String>> {
+        Ok(self.all_names()?.into_iter().filter(|name| self.specified(name).is_ok()).collect())
     }
 
     /// Every name, sorted. A mistyped store must not pass for one in which all is well.

@@ -30,7 +30,7 @@ pub enum Error {
     Shards(#[from] oath_check::shard::Error),
     #[error("there is no home folder for the cache; name one with --cache")]
     NoCacheFolder,
-    #[error("interrupted; nothing was written")]
+    #[error("interrupted, or out of time, before there was a result")]
     Interrupted,
     #[error("there are no .oath files in {}", .0.display())]
     NoSources(PathBuf),

@@ -1,6 +1,6 @@
 //! Definitions with their names and places, in memory. Nothing here knows of a store.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use oath_kernel::lang::{Env, Hash, Prop};
 use oath_syntax::{Diagnostic, Elaborator, Form, Names, Naming, Printer};
@@ -63,6 +63,23 @@ impl Program {
     pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
         let known = || self.names.iter().map(|(_, naming)| &naming.name);
         self.names.get(name).ok_or_else(|| Error::unknown("definition", name, known()))
+    }
+
+    /// The latest names of `hash`, or only its short hash for a name if it never had any.
+    pub fn naming(&self, hash: Hash) -> Naming {
+        let nameless = || Naming { name: self.names.name(&hash), ..Naming::default() };
+        self.names.naming(&hash).cloned().unwrap_or_else(nameless)
+    }
+
+    /// `roots` and everything that they depend on.
+    pub fn closure(&self, roots: impl IntoIterator<Item = Hash>) -> BTreeSet<Hash> {
+        let (mut closure, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+        while let Some(hash) = pending.pop() {
+            if closure.insert(hash) {
+                pending.extend(self.env.get(&hash).into_iter().flat_map(|def| def.dependencies()));
+            }
+        }
+        closure
     }
 
     /// The properties of `hash`; a datatype has none.

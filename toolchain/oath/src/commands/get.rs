@@ -75,7 +75,7 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
     })
 }
 
-fn status(codebase: &Codebase, hash: Hash, index: usize) -> &'static str {
+pub fn status(codebase: &Codebase, hash: Hash, index: usize) -> &'static str {
     let meta = &codebase.metas[&hash];
     let (guarantee, name) = (&meta.guarantee, meta.prop_name(index));
     match codebase.verdicts.get(&verdict_key(hash, index)) {

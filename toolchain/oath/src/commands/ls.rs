@@ -3,7 +3,7 @@
 use std::fmt;
 
 use oath_kernel::lang::Hash;
-use oath_store::{Level, Store};
+use oath_store::{Level, Meta, Store};
 use serde::Serialize;
 
 use crate::{
@@ -42,6 +42,31 @@ pub struct Summary {
     pub unchecked: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub termination: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub mutants: Option<Mutants>,
+}
+
+/// The mutation score on record.
+#[derive(Debug, Serialize)]
+pub struct Mutants {
+    pub killed: usize,
+    pub total: usize,
+    pub waived: usize,
+}
+
+impl Mutants {
+    pub fn of(meta: &Meta) -> Option<Self> {
+        let (killed, total) = (meta.mutants_killed, meta.mutants_total);
+        let waived = meta.waived_mutants.len().min(total.saturating_sub(killed));
+        (total > 0).then_some(Self { killed, total, waived })
+    }
+}
+
+impl fmt::Display for Mutants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{} mutants killed", self.killed, self.total)?;
+        if self.waived > 0 { write!(f, ", {} waived", self.waived) } else { Ok(()) }
+    }
 }
 
 impl Summary {
@@ -64,6 +89,7 @@ impl Summary {
             guarantee: codebase.guarantee(hash, naming),
             unchecked: codebase.unchecked_claims.contains(&hash),
             termination: meta.termination.clone(),
+            mutants: Mutants::of(meta),
             ..known
         }
     }
@@ -105,14 +131,16 @@ impl Report for Listing {
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = column_width(self.definitions.iter().map(|row| &*row.name));
-        for Summary { name, hash, kind, guarantee, termination, .. } in &self.definitions {
+        for Summary { name, hash, kind, guarantee, termination, mutants, .. } in &self.definitions {
             write!(f, "{name:width$}  {hash:.12}  ")?;
             match (*kind, &**termination) {
-                ("damaged", _) => writeln!(f, "DAMAGED")?,
-                ("data", _) => writeln!(f, "datatype")?,
-                (_, "unknown") => writeln!(f, "{guarantee}; termination: unknown")?,
-                _ => writeln!(f, "{guarantee}")?,
+                ("damaged", _) => write!(f, "DAMAGED")?,
+                ("data", _) => write!(f, "datatype")?,
+                (_, "unknown") => write!(f, "{guarantee}; termination: unknown")?,
+                _ => write!(f, "{guarantee}")?,
             }
+            mutants.iter().try_for_each(|mutants| write!(f, "; {mutants}"))?;
+            writeln!(f)?;
         }
         Ok(())
     }

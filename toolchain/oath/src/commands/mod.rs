@@ -2,15 +2,23 @@
 
 pub mod cache;
 pub mod check;
+pub mod completions;
+pub mod context;
+pub mod cross;
+pub mod dependents;
 pub mod doctor;
 pub mod eval;
+pub mod find;
 pub mod get;
 pub mod log;
 pub mod ls;
+pub mod mutate;
 pub mod prove;
 pub mod put;
+pub mod serve;
 pub mod smt;
 pub mod verify;
+pub mod waive;
 
 /// The flag of every command that writes to the journal.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -39,14 +39,7 @@ pub struct Row {
 
 impl Args {
     pub fn names(&self, codebase: &Codebase) -> Result<Vec<String>> {
-        if !self.all {
-            return Ok(self.names.clone());
-        }
-        let program = &codebase.program;
-        let has_props = |name: &String| {
-            program.names.hash(name).is_some_and(|hash| !program.props(hash).is_empty())
-        };
-        Ok(codebase.all_names()?.into_iter().filter(has_props).collect())
+        if self.all { codebase.names_with_properties() } else { Ok(self.names.clone()) }
     }
 }
 

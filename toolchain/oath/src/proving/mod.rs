@@ -10,7 +10,7 @@ use oath_prover::{Event, Request};
 use oath_scheduler::Farm;
 use serde::Serialize;
 
-pub use row::{Row, RowVerdict};
+pub use row::{Input, Row, RowVerdict};
 pub use selection::Selection;
 
 use crate::{error::Result, program::Program};

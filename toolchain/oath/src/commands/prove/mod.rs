@@ -74,7 +74,7 @@ impl From<EffortArg> for Effort {
 }
 
 /// A number alone is seconds.
-fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
+pub fn duration(text: &str) -> std::result::Result<Duration, &'static str> {
     let seconds = text.parse().ok().and_then(|seconds| Duration::try_from_secs_f64(seconds).ok());
     seconds
         .or_else(|| humantime::parse_duration(text).ok())

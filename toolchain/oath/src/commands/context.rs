@@ -1,0 +1,124 @@
+//! `oath context`: what an author needs to build on some definitions, without any body.
+
+use std::{
+    collections::{BTreeSet, VecDeque},
+    fmt,
+};
+
+use oath_kernel::lang::{Def, Func, Hash, Ty};
+use oath_syntax::Naming;
+use serde::Serialize;
+
+use super::{get, ls::Mutants, put::describe_confinement};
+use crate::{codebase::Codebase, error::Result, output::Report};
+
+/// Print the signatures, properties and guarantees of definitions and of all that they use
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  oath context sort\n  oath context sort reverse --budget 500")]
+pub struct Args {
+    /// The definitions to build on
+    #[arg(required = true, value_name = "NAME")]
+    pub names: Vec<String>,
+    /// About how many tokens to spend, at four bytes each [default: no limit]
+    #[arg(long, value_name = "N")]
+    pub budget: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Context {
+    format: &'static str,
+    pub definitions: Vec<Section>,
+    /// The names that the budget left out.
+    pub omitted: Vec<String>,
+    pub tokens: usize,
+    pub context_hash: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Section {
+    pub name: String,
+    pub hash: String,
+    pub text: String,
+}
+
+pub fn context(codebase: &Codebase, names: &[String], budget: Option<usize>) -> Result<Context> {
+    let program = &codebase.program;
+    let (mut seen, mut queue) = (BTreeSet::new(), VecDeque::new());
+    for name in names {
+        let (hash, naming) = codebase.lookup(name)?;
+        queue.extend(seen.insert(hash).then(|| (hash, naming.clone())));
+    }
+    let (mut definitions, mut omitted, mut tokens) = (Vec::<Section>::new(), Vec::new(), 0);
+    while let Some((hash, naming)) = queue.pop_front() {
+        let def = program.env.get(&hash).expect("an object is loaded with its dependencies");
+        let unseen = def.dependencies().into_iter().filter(|hash| seen.insert(*hash));
+        queue.extend(unseen.map(|hash| (hash, program.naming(hash))));
+        let text = section(codebase, hash, def, &naming);
+        let cost = text.len() / 4 + 1;
+        if budget.is_some_and(|budget| tokens + cost > budget) {
+            omitted.push(naming.name);
+        } else {
+            tokens += cost;
+            definitions.push(Section { name: naming.name, hash: hash.to_string(), text });
+        }
+    }
+    let mut served: Vec<_> = definitions.iter().map(|section| &*section.hash).collect();
+    served.sort_unstable();
+    let context_hash = Hash::of(served.join("\n").as_bytes()).to_string();
+    Ok(Context { format: "oath-context/1", definitions, omitted, tokens, context_hash })
+}
+
+fn section(codebase: &Codebase, hash: Hash, def: &Def, naming: &Naming) -> String {
+    let program = &codebase.program;
+    let mut facts = vec![hash.short()];
+    if program.names.hash(&naming.name) != Some(hash) {
+        facts.push("superseded: its name now means something else".to_owned());
+    }
+    let (Def::Func(func), meta) = (def, codebase.metas.get(&hash)) else {
+        return format!("; {}\n{}\n", facts.join("; "), program.printer().def(def, naming));
+    };
+    if let Some(meta) = meta {
+        facts.push(codebase.guarantee(hash, naming));
+        facts.extend(
+            (!meta.termination.is_empty()).then(|| format!("termination: {}", meta.termination)),
+        );
+        facts.push(describe_confinement(&naming.param_names, &meta.confinement));
+        facts.extend(Mutants::of(meta).map(|mutants| mutants.to_string()));
+    }
+    facts.retain(|fact| !fact.is_empty());
+    let mut text = format!("; {}\n{}\n", facts.join("; "), signature(codebase, func, naming));
+    let printer = program.printer().inside(&hash).named(naming);
+    for (index, prop) in func.props.iter().enumerate() {
+        let binders = naming.binder_names.get(index).map_or(&[][..], Vec::as_slice);
+        let status = meta.map_or("untested", |_| get::status(codebase, hash, index));
+        text +=
+            &format!("  {}  ; {status}\n", printer.prop(&naming.prop_name(index), prop, binders));
+    }
+    text
+}
+
+/// The head of the `defn`, with an ellipsis for the body.
+fn signature(codebase: &Codebase, func: &Func, naming: &Naming) -> String {
+    let printer = codebase.program.printer().named(naming);
+    let type_params: Vec<_> =
+        (0..func.type_params).map(|index| printer.ty(&Ty::Var(index))).collect();
+    let (mut params, mut result) = (Vec::new(), &func.ty);
+    while let (Some(name), Ty::Fun(from, to)) = (naming.param_names.get(params.len()), result) {
+        params.push(format!("({name} {})", printer.ty(from)));
+        result = to;
+    }
+    let (name, result) = (&naming.name, printer.ty(result));
+    format!("(defn {name} [{}] [{}] {result} …)", type_params.join(" "), params.join(" "))
+}
+
+impl Report for Context {}
+
+impl fmt::Display for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.definitions.iter().try_for_each(|section| writeln!(f, "{}", section.text))?;
+        if !self.omitted.is_empty() {
+            writeln!(f, "-- omitted for the budget: {}", self.omitted.join(", "))?;
+        }
+        writeln!(f, "-- context-hash: {}", self.context_hash)
+    }
+}

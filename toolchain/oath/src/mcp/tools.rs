@@ -1,0 +1,212 @@
+//! The table of tools. Each calls the function that its command calls.
+
+use oath_kernel::lang::Hash;
+use oath_prover::{Effort, Event};
+use oath_syntax::{Form, Source};
+use serde_json::json;
+
+use super::{Access, Answer, Call, Tool, arguments as args};
+use crate::{
+    commands::{context, cross, dependents, eval, find, get, log, ls, mutate, prove, put, verify},
+    error::{Error, Result},
+    job::Progress,
+    proving::{Row, Selection},
+};
+
+const FORMAT: (&str, &str) = ("format", "string");
+const DEFINITIONS: (&str, &str) = ("definitions", "array");
+const PROPERTIES: (&str, &str) = ("properties", "array");
+const QUERY: (&str, &str) = ("query", "string");
+
+pub fn tools() -> Vec<Tool> {
+    [reading(), checking(), finding()].into_iter().flatten().collect()
+}
+
+fn reading() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "context",
+            "The signatures, properties and guarantees of definitions and of all that they use, \
+             never their bodies. Pass the context hash to `put`.",
+            &[
+                FORMAT,
+                DEFINITIONS,
+                ("omitted", "array"),
+                ("tokens", "integer"),
+                ("context_hash", "string"),
+            ],
+            |call, args::Context { names, budget }| {
+                if names.is_empty() {
+                    return Err(Error::Refused("give at least one name".to_owned()));
+                }
+                let budget = budget.filter(|budget| *budget > 0);
+                Ok(Answer::of(&context::context(&call.open()?, &names, budget)?))
+            },
+        ),
+        Tool::new(
+            "get",
+            "One definition as source, body included, with what is known about it.",
+            &[FORMAT, ("name", "string"), ("hash", "string"), ("source", "string"), PROPERTIES],
+            |call, args::Name { name }| Ok(Answer::of(&get::get(&call.open()?, &name)?)),
+        ),
+        Tool::new(
+            "ls",
+            "Every name with its hash and guarantee.",
+            &[FORMAT, DEFINITIONS, ("problems", "array")],
+            |call, args::Nothing {}| Ok(Answer::of(&ls::ls(call.store)?)),
+        ),
+        Tool::new(
+            "eval",
+            "Evaluates an expression over the stored definitions.",
+            &[FORMAT, ("value", "string"), ("type", "string")],
+            |call, args::Eval { expr }| Ok(Answer::of(&eval::eval(&call.open()?, &expr)?)),
+        ),
+        Tool::new(
+            "dependents",
+            "The definitions that use one, or an earlier version of it.",
+            &[FORMAT, ("name", "string"), ("hash", "string"), ("dependents", "array")],
+            |call, args::Dependents { name, transitive }| {
+                Ok(Answer::of(&dependents::dependents(&call.open()?, &name, transitive)?))
+            },
+        ),
+        Tool::new(
+            "log",
+            "The journal of submissions and verdicts, oldest first.",
+            &[FORMAT, ("entries", "array")],
+            |call, args::Log { name }| {
+                Ok(Answer::of(&log::log(
+                    call.store,
+                    name.as_deref().filter(|name| !name.is_empty()),
+                )?))
+            },
+        ),
+    ]
+}
+
+fn checking() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "put",
+            "Type-checks, tests, stores and names definitions. A falsified one comes back with its \
+             counterexample; put the corrected source under the same name.",
+            &[FORMAT, DEFINITIONS],
+            put,
+        )
+        .heavy(Access::Writes),
+        Tool::new(
+            "verify",
+            "Runs a definition's tests again.",
+            &[FORMAT, DEFINITIONS],
+            |call, args::Name { name }| Ok(Answer::of(&verify::verify(&call.open()?, &[name])?)),
+        )
+        .heavy(Access::Derives),
+        Tool::new(
+            "prove",
+            "Proves properties for every input, or refutes them with one. Proven properties become \
+             lemmas. Verdicts are saved as they arrive, so a cancelled call loses none.",
+            &[FORMAT, ("solver", "object"), PROPERTIES, ("interrupted", "boolean")],
+            prove,
+        )
+        .heavy(Access::Derives),
+        Tool::new(
+            "mutate",
+            "Breaks a function in small ways and counts how many its properties notice. A survivor \
+             shows what the spec fails to say.",
+            &[FORMAT, DEFINITIONS],
+            |call, args::Mutate { name, prove, effort }| {
+                let prove = prove.then(|| effort.map_or(Effort::Quick, Effort::from));
+                Ok(Answer::of(&mutate::mutate(&call.open()?, &[name], prove, call.job)?))
+            },
+        )
+        .heavy(Access::Derives),
+        Tool::new(
+            "cross",
+            "Runs each of two functions' properties against the other's body: AGREE, or DISAGREE \
+             with a counterexample.",
+            &[FORMAT, ("a", "string"), ("b", "string"), ("agree", "boolean"), PROPERTIES],
+            |call, args::Cross { name, name_b, record, prove }| {
+                let options = cross::Options {
+                    prove: prove.then_some(Effort::Normal),
+                    record: record.then_some(call.author),
+                };
+                Ok(Answer::of(&cross::cross(&call.open()?, [&name, &name_b], &options, call.job)?))
+            },
+        )
+        .heavy(Access::Writes),
+    ]
+}
+
+fn finding() -> Vec<Tool> {
+    vec![
+        Tool::new(
+            "find",
+            "The functions that state one of this function's properties, up to operand types.",
+            &[FORMAT, QUERY, PROPERTIES],
+            |call, args::Name { name }| Ok(Answer::of(&find::by_example(&call.open()?, &name)?)),
+        ),
+        Tool::new(
+            "find_spec",
+            "The functions that state a query's properties as written, up to operand types.",
+            &[FORMAT, QUERY, PROPERTIES],
+            |call, args::Spec { source }| Ok(Answer::of(&find::by_spec(&call.open()?, &forms(&source)?)?)),
+        ),
+        Tool::new(
+            "find_implies",
+            "The functions of which a query's properties can be proven, however their own are written.",
+            &[FORMAT, QUERY, ("proven", "array"), ("refuted", "array"), ("no_verdict", "array"), ("timed_out", "boolean")],
+            |call, args::Implies { source, details, effort, timeout }| {
+                let effort = effort.map_or(Effort::Normal, Effort::from);
+                let options = find::Options { details, timeout, effort };
+                Ok(Answer::of(&find::by_proof(&call.open()?, &forms(&source)?, &options, call.job)?))
+            },
+        )
+        .heavy(Access::Reads),
+    ]
+}
+
+fn forms(source: &str) -> Result<Vec<Form>> {
+    Ok(Source::new("<source>", source)?.forms()?)
+}
+
+fn put(call: &Call, args::Put { source, author, context }: args::Put) -> Result<Answer> {
+    let author = author.filter(|author| !call.authenticated && !author.is_empty());
+    let context = context.unwrap_or_default().to_ascii_lowercase();
+    if !context.is_empty() && context.parse::<Hash>().is_err() {
+        return Err(Error::Refused("`context` must be the 64 digits of a context hash".to_owned()));
+    }
+    let options = put::Options {
+        context: &context,
+        ..put::Options::new(author.as_deref().unwrap_or(call.author), &call.job.solver)
+    };
+    let answer = Answer::of(&put::put(&call.open()?, &forms(&source)?, &options)?);
+    // A structured result has to be an object, and the command prints upstream's array.
+    let structured =
+        answer.structured.map(|rows| json!({"format": "oath-put/1", "definitions": rows}));
+    Ok(Answer { structured, ..answer })
+}
+
+fn prove(call: &Call, args::Prove { name, effort, timeout }: args::Prove) -> Result<Answer> {
+    let (codebase, mut selection) = (call.open()?, Selection::default());
+    if let Some(name) = Selection::name_in(&name, |name| codebase.bindings.contains_key(name)) {
+        codebase.lookup(name)?;
+    }
+    selection.add(&codebase.program, &name)?;
+    let options = prove::Options {
+        effort: effort.map_or(Effort::Normal, Effort::from),
+        deadline: call.job.within(timeout),
+        author: call.author,
+    };
+    let (mut done, total) = (0, selection.rows());
+    let mut report = |event: &Event, rows: &[Row]| {
+        done += rows.len();
+        if matches!(event, Event::Working(_)) || !rows.is_empty() {
+            call.job.report(Progress { stage: "proving", done, total, subject: &name });
+        }
+    };
+    let proved = prove::prove(&codebase, &selection, &options, &*call.job.farm()?, &mut report)?;
+    // The command prints each verdict as it arrives, so the report's own text is only the summary.
+    let mut answer = Answer::of(&proved);
+    let at = if answer.is_error { answer.text.len() } else { 0 };
+    answer.text.insert_str(at, &proved.properties.iter().map(Row::to_string).collect::<String>());
+    Ok(answer)
+}
