@@ -3,6 +3,7 @@
 //! [`prove`] schedules a whole request. For one property, `refute` looks for a counterexample and
 //! `search` for a tactic, which `plan` expands for the kernel and `record` keeps for replay.
 
+pub mod explain;
 mod label;
 mod outcome;
 mod plan;
@@ -14,9 +15,11 @@ mod request;
 mod run;
 mod search;
 mod solver;
+mod timeline;
 
 pub use label::{Labeller, Termination};
 pub use outcome::*;
 pub use present::Presenter;
 pub use request::*;
 pub use run::prove;
+pub use timeline::{Span, Timeline};

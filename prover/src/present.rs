@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use oath_kernel::lang::{Env, Hash, Prim, Prop, Term, Ty};
 use oath_kernel::logic::{Expr, FunKind, Op, Shape};
-use oath_kernel::proof::Claim;
+use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::terms::replaced;
 use rustc_hash::FxHashMap;
+
+use crate::Method;
 
 const LARGEST_SHOWN: u32 = 200_000;
 
@@ -31,6 +33,19 @@ impl<'a> Presenter<'a> {
     /// The definition that has this code.
     pub fn definition(&self, code: Hash) -> Hash {
         self.by_code.get(&code).copied().or_else(|| self.env.by_code(&code)).unwrap_or(code)
+    }
+
+    /// The rule that an induction in this order, or none, is reported as.
+    pub fn method(&self, order: &Option<Order>) -> Method {
+        match order {
+            None => Method::Direct,
+            Some(Order::Structural(binders)) => Method::Induction(binders.clone()),
+            Some(Order::Recursion(fun, _)) => match fun.kind() {
+                FunKind::Stored(code, _) => Method::Recursion(self.definition(*code)),
+                _ => Method::Measure,
+            },
+            Some(Order::Measure(_)) => Method::Measure,
+        }
     }
 
     /// The claim as a property, if Oath can spell it.

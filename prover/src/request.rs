@@ -54,6 +54,8 @@ pub struct Request<'a> {
     pub hints: Vec<(PropertyId, Prop)>,
     /// Whether to search where no record replays.
     pub search: bool,
+    /// Where to note what each worker did when.
+    pub timeline: Option<&'a crate::Timeline>,
 }
 
 impl<'a> Request<'a> {
@@ -68,6 +70,7 @@ impl<'a> Request<'a> {
             witnesses: Vec::new(),
             hints: Vec::new(),
             search: true,
+            timeline: None,
         }
     }
 }

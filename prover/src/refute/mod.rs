@@ -25,6 +25,9 @@ pub struct Refuter<'a> {
     /// The first input on which the property raised an error, and the error.
     pub raised: Option<(String, Vec<Expr>)>,
     raises: usize,
+    /// How many inputs were tested, and how deep the solver has looked.
+    pub tests: u64,
+    pub depth: usize,
 }
 
 /// The property's value on closed terms, one for each binder.
@@ -41,7 +44,7 @@ pub fn run(env: &Env, definition: Hash, prop: &Prop, inputs: &[Term]) -> Result<
 
 impl<'a> Refuter<'a> {
     pub fn new(env: &'a Env, definition: Hash, prop: &'a Prop, claim: &'a Claim) -> Self {
-        Self { env, definition, prop, claim, raised: None, raises: 0 }
+        Self { env, definition, prop, claim, raised: None, raises: 0, tests: 0, depth: 0 }
     }
 
     /// Tests on ever more varied sizes until `work` is spent. Each `seed` draws other inputs.
@@ -54,6 +57,7 @@ impl<'a> Refuter<'a> {
                 && spent + machine.work < work * STEPS_PER_WORK
             {
                 machine.work += 10;
+                self.tests += 1;
                 let size = match rng.below(40) {
                     0 if seed > 0 => 15 + rng.below(45),
                     1..6 => 8 + rng.below(8),
@@ -79,6 +83,7 @@ impl<'a> Refuter<'a> {
         for depth in [1, 2, 3, 5, 8, 12, 20, 40] {
             let unrolled = unroll::unroll(self.claim, depth)?;
             solver.work += unrolled.work;
+            self.depth = depth;
             let budget = limit.saturating_sub(solver.work).max(50_000) * 2;
             if let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget)
                 && let Some(found) = self.confirm_model(&inputs)

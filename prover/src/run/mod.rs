@@ -7,6 +7,7 @@ mod failure;
 mod graph;
 mod queue;
 mod report;
+mod review;
 mod turn;
 
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,9 +23,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::proven::Proven;
 use crate::record::Replayer;
 use crate::{Effort, Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
+pub use failure::Failure;
 use graph::Graph;
 pub use graph::nearby;
 use queue::Queue;
+pub use review::{Finished, Review};
 
 /// The level of each stage. A cheap stage follows each dear one, to pass its lemmas on.
 const STAGES: [usize; 13] = [0, 0, 0, 1, 0, 0, 2, 0, 1, 0, 3, 0, 2];
@@ -43,6 +46,7 @@ struct Run<'a> {
     stages: &'static [usize],
     deadline: Option<Instant>,
     search: bool,
+    timeline: Option<&'a crate::Timeline>,
     /// Set once every target has its verdict.
     finished: AtomicBool,
     /// The keys of the records that have been sent.
@@ -81,7 +85,18 @@ impl Run<'_> {
 
 /// Settles the request's targets, reporting as it goes, and returns their outcomes in order.
 pub fn prove(request: Request, farm: &Farm, on_event: &mut dyn FnMut(Event)) -> Vec<Outcome> {
-    let Request { env, targets, effort, deadline, records, witnesses, hints, search } = request;
+    prove_then(request, farm, on_event, |_, _| ())
+}
+
+/// As [`prove`], with a look at the run once it has ended.
+pub fn prove_then(
+    request: Request,
+    farm: &Farm,
+    on_event: &mut dyn FnMut(Event),
+    then: impl FnOnce(&Finished, &[Outcome]),
+) -> Vec<Outcome> {
+    let Request { env, targets, effort, deadline, records, witnesses, hints, search, timeline } =
+        request;
     let graph = Graph::new(env, targets.iter().map(|target| target.definition));
     let count = |hash: &oath_kernel::lang::Hash| env.func(hash).map_or(0, |func| func.props.len());
     let properties = graph
@@ -111,6 +126,7 @@ pub fn prove(request: Request, farm: &Farm, on_event: &mut dyn FnMut(Event)) -> 
         stages,
         deadline,
         search,
+        timeline,
         finished: AtomicBool::new(false),
         recorded: Mutex::default(),
         events,
@@ -179,8 +195,10 @@ pub fn prove(request: Request, farm: &Farm, on_event: &mut dyn FnMut(Event)) -> 
         outcome
     };
     let mut unsettled = unsettled;
-    targets
+    let outcomes: Vec<_> = targets
         .into_iter()
         .map(|target| outcomes.remove(&target).unwrap_or_else(|| unsettled(target)))
-        .collect()
+        .collect();
+    then(&Finished::new(&run), &outcomes);
+    outcomes
 }

@@ -3,11 +3,10 @@
 use std::sync::PoisonError;
 
 use oath_kernel::logic::{Fun, FunKind};
-use oath_kernel::proof::Order;
 
 use super::turn::Turn;
 use crate::proven::Proven;
-use crate::{Event, Lemma, Method, Origin, Proof, PropertyId, Record, record};
+use crate::{Event, Lemma, Origin, Proof, PropertyId, Record, record};
 
 impl Turn<'_> {
     /// Sends the records that `proven` needs and the caller lacks, lemmas first.
@@ -34,14 +33,7 @@ impl Turn<'_> {
             FunKind::Stored(code, _) => Some(presenter.definition(*code)),
             _ => None,
         };
-        let method = match &proven.tactic.scheme.order {
-            None => Method::Direct,
-            Some(Order::Structural(binders)) => Method::Induction(binders.clone()),
-            Some(Order::Recursion(fun, _)) => {
-                definition(*fun).map_or(Method::Measure, Method::Recursion)
-            }
-            Some(Order::Measure(_)) => Method::Measure,
-        };
+        let method = presenter.method(&proven.tactic.scheme.order);
         let lemma = |lemma: &Proven| {
             let origin = lemma.total().and_then(definition).map(Origin::Total);
             let origin = origin.or_else(|| self.author(lemma).map(Origin::Property));

@@ -29,9 +29,9 @@ pub(super) struct Turn<'a> {
     pub run: &'a Run<'a>,
     pub node: usize,
     pub id: PropertyId,
-    prop: &'a Prop,
+    pub prop: &'a Prop,
     pub stage: usize,
-    state: Property,
+    pub state: Property,
 }
 
 enum Found {
@@ -57,6 +57,7 @@ impl Run<'_> {
             });
             let mut state = turn.state;
             state.elapsed += started.elapsed();
+            self.timeline.inspect(|timeline| timeline.record(id, started));
             state.settled = verdict.is_some();
             let target = self.targets.contains(&id);
             if let Some(verdict) =
@@ -286,7 +287,7 @@ impl Turn<'_> {
     }
 
     /// The theorems that this turn may see and that bear on `claim`, with those they discovered.
-    fn library(&self, claim: &Claim) -> Vec<Arc<Proven>> {
+    pub fn library(&self, claim: &Claim) -> Vec<Arc<Proven>> {
         let mut visible: Vec<Arc<Proven>> = Vec::new();
         for node in self.run.graph.neighbourhood(self.node) {
             for (index, property) in self.run.properties(node).iter().enumerate() {

@@ -215,6 +215,10 @@ impl Search<'_> {
         });
         attempt.out_of_budget =
             matches!(answer, Answer::OutOfBudget | Answer::TimedOut | Answer::OutOfMemory);
+        if let Some(log) = &mut self.log {
+            let (planner, case, answer) = (attempt.planner.clone(), case.clone(), answer.clone());
+            log.push(super::Asked { planner, leaf, case, answer, cost });
+        }
         let Answer::Unsat { core } = answer else { return None };
         let is_quantified = goal.facts.iter().any(|fact| !fact.triggers.is_empty());
         let needed = goal.facts.iter().enumerate().filter_map(|(at, fact)| match fact.source {

@@ -57,7 +57,7 @@ impl Search<'_> {
         self.conclude(attempt)
     }
 
-    fn assume(
+    pub(super) fn assume(
         &mut self,
         attempt: &mut Attempt,
         leaf: usize,
@@ -105,7 +105,7 @@ impl Search<'_> {
     }
 
     /// Sets of conjectures that might close a case, in the order to try them.
-    fn conjectures(
+    pub(super) fn conjectures(
         &mut self,
         attempt: &Attempt,
         leaf: usize,

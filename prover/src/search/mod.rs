@@ -4,6 +4,7 @@ mod attempt;
 mod discover;
 mod level;
 mod measures;
+mod probe;
 mod totality;
 
 use std::sync::Arc;
@@ -19,6 +20,7 @@ use rustc_hash::FxHashMap;
 pub use attempt::Attempt;
 
 pub use level::{LEVELS, Level};
+pub use probe::Asked;
 
 use crate::plan::inlined_size;
 use crate::proven::Proven;
@@ -47,6 +49,8 @@ pub struct Search<'a> {
     measures: FxHashMap<Fun, Option<totality::Descent>>,
     /// The first induction tried on the property itself, as far as it got.
     pub first_failure: Option<Attempt>,
+    /// Each goal so far, if someone wants to know.
+    pub log: Option<Vec<Asked>>,
 }
 
 impl<'a> Search<'a> {
@@ -76,6 +80,7 @@ impl<'a> Search<'a> {
             totals,
             measures,
             first_failure: None,
+            log: None,
         }
     }
 

@@ -123,7 +123,7 @@ impl Search<'_> {
     }
 
     /// Whether no test finds `claim` false. Its conditions need never be met.
-    fn may_hold(&mut self, claim: &Claim) -> bool {
+    pub(super) fn may_hold(&mut self, claim: &Claim) -> bool {
         let tester = &mut self.explorer.tester;
         let (rows, program) =
             (tester.rows(claim.variables(), TESTS), tester.machine.compile(claim.body()));

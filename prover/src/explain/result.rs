@@ -1,0 +1,186 @@
+//! What an explanation says. Terms carry hashes and positions; callers supply the names.
+
+use oath_kernel::lang::{Hash, Term, Ty};
+use oath_scheduler::{Answer, Query};
+
+use crate::{Method, Origin, Outcome, Record, StuckCase};
+
+/// What to try beyond the usual search, and how much to tell.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Inquiry {
+    /// Induction on this binder alone, counted from the left.
+    pub induct: Option<usize>,
+    /// This resource limit for each goal that stays open.
+    pub budget: Option<u64>,
+    /// Whether to follow a proof through other authors' properties too.
+    pub whole_tree: bool,
+}
+
+/// Why one property has its verdict.
+#[derive(Clone, Debug)]
+pub struct Explanation {
+    /// The verdict, which steering may have improved.
+    pub outcome: Outcome,
+    /// The records of a proof that the run did not find. Otherwise none.
+    pub records: Vec<Record>,
+    /// What would help a property that is open.
+    pub remedy: Option<Remedy>,
+    /// Every statement that the rest refers to by position. The first is the property.
+    pub statements: Vec<Statement>,
+    /// The goals of the proof, or else of the search.
+    pub attempts: Vec<Attempt>,
+    /// The request's hints, in order.
+    pub hints: Vec<Candidate>,
+    /// Open properties nearby and conjectures, the most useful first.
+    pub suggestions: Vec<Candidate>,
+    /// How far the search for a counterexample went.
+    pub refutation: Option<Refutation>,
+}
+
+/// A finding about an open property, beyond its [`Reason`](crate::Reason).
+#[derive(Clone, Debug)]
+pub enum Remedy {
+    /// It is proven with this resource limit for each goal.
+    Budget(u64),
+    /// It follows from these statements, which are open properties.
+    Dependencies(Vec<usize>),
+    /// It follows from these statements, which are conjectures or hints.
+    Lemmas(Vec<usize>),
+    /// A function's calls are not shown to descend.
+    Descent {
+        /// The calls. Each is a case over the function's parameters, with the call as its need.
+        calls: Vec<StuckCase>,
+        /// Whether tests find them rising under every measure tried, or only the proof is missing.
+        rising: bool,
+    },
+}
+
+/// A property or a lemma, proven or not.
+#[derive(Clone, Debug)]
+pub struct Statement {
+    /// Where it comes from.
+    pub origin: Origin,
+    /// Its proof, if it is part of the property's.
+    pub proof: Option<Derivation>,
+}
+
+/// One node of a proof tree.
+#[derive(Clone, Debug)]
+pub struct Derivation {
+    /// The outermost rule.
+    pub method: Method,
+    /// The solver's resource count for its own goals.
+    pub cost: u64,
+    /// The statements that it uses directly.
+    pub uses: Vec<usize>,
+}
+
+/// One goal that was put to the solver.
+#[derive(Clone, Debug)]
+pub struct Attempt {
+    /// The statement that it is a case of.
+    pub subject: usize,
+    /// The induction.
+    pub method: Method,
+    /// The case's variables and the shapes of the binders. It knows and needs nothing.
+    pub case: StuckCase,
+    /// How it was worded.
+    pub wording: Wording,
+    /// The statements that it was offered.
+    pub offered: Vec<usize>,
+    /// What the solver was asked.
+    pub query: Query,
+    /// Its answer.
+    pub answer: Answer,
+    /// The resource count.
+    pub cost: u64,
+    /// What the query's symbols and `:qid`s stand for.
+    pub legend: Vec<(String, Symbol)>,
+}
+
+/// How a case is put to the solver.
+#[derive(Clone, Copy, Debug)]
+pub struct Wording {
+    /// How often the conclusion's calls may unfold.
+    pub unfolding: u8,
+    /// Whether lemmas fire on small terms too.
+    pub wide: bool,
+    /// Whether long chains of instances are followed.
+    pub patient: bool,
+    /// Whether products and quotients of variables go to the solver's own arithmetic.
+    pub nonlinear: bool,
+}
+
+/// The meaning of a name in a query.
+#[derive(Clone, Debug)]
+pub enum Symbol {
+    /// A datatype or a record.
+    Type(Ty),
+    /// A function.
+    Function(Function),
+    /// One of the case's variables, counted from the left.
+    Variable(usize),
+    /// A statement that was offered.
+    Lemma(usize),
+    /// An induction hypothesis.
+    Hypothesis,
+    /// An equation that defines a function, or a fact about it.
+    Definition(Function),
+}
+
+/// A function of the logic.
+#[derive(Clone, Debug)]
+pub enum Function {
+    /// An author's.
+    Stored(Hash),
+    /// Whether a call of an author's terminates and raises no error.
+    Safety(Hash),
+    /// One that no program declares, in words.
+    BuiltIn(&'static str),
+}
+
+/// A lemma that might help.
+#[derive(Clone, Debug)]
+pub struct Candidate {
+    /// The statement.
+    pub statement: usize,
+    /// What is known of it.
+    pub standing: Standing,
+    /// What it does for the property.
+    pub effect: Effect,
+}
+
+/// What is known of a lemma.
+#[derive(Clone, Debug)]
+pub enum Standing {
+    /// The prover proves it.
+    Proven,
+    /// No test finds it false.
+    Tested,
+    /// It is false on these inputs.
+    Refuted(Vec<Term>),
+    /// It raises an error, or the logic cannot express it; in words.
+    Unusable(String),
+}
+
+/// What a lemma does for a property.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Effect {
+    /// The proof uses it.
+    Used,
+    /// Assuming it closes every case.
+    Closes,
+    /// Assuming it and the others so marked closes every case.
+    ClosesWithOthers,
+    /// Nothing that was seen.
+    None,
+}
+
+/// The reach of a search for a counterexample that found none.
+#[derive(Clone, Copy, Debug)]
+pub struct Refutation {
+    /// The inputs that were tested.
+    pub tests: u64,
+    /// How often recursion was unfolded for the solver to look through; 0 if it never looked.
+    pub depth: usize,
+}

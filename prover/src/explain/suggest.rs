@@ -1,0 +1,98 @@
+//! Finds the lemmas from which an open property would follow.
+
+use oath_kernel::proof::Claim;
+use oath_lemmas::relevance;
+use oath_lemmas::terms::distinct;
+
+use super::{Candidate, Case, Effect, Remedy, Standing};
+use crate::search::Search;
+
+/// The work for making conjectures, for asking whether some close the goal, and for proving one.
+const GUESSING: u64 = 2_000_000;
+const ASSUMING: u64 = 400_000;
+const PROVING: u64 = 600_000;
+const MOST_DEPENDENCIES: usize = 16;
+const MOST_SUGGESTED: usize = 5;
+
+impl Case<'_> {
+    /// The open properties that `claim` follows from, if it does.
+    pub(super) fn dependencies(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
+        let own = self.result.outcome.property;
+        // A later property of the same definition may be this one's corollary.
+        let open = self.review.neighbours.iter().filter(|(id, other, proven)| {
+            !proven
+                && other != claim
+                && !self.refuted.contains(id)
+                && (id.definition != own.definition || id.index < own.index)
+        });
+        let open: Vec<_> = open.map(|(_, other, _)| other).collect();
+        let chosen = relevance::select(claim, open.iter().copied(), MOST_DEPENDENCIES);
+        let mut open: Vec<_> = chosen.into_iter().map(|at| open[at].clone()).collect();
+        open.retain(|other| search.theorem(other).is_none() && search.passes_tests(other));
+        let needed = self.closing(search, claim, &open)?;
+        self.suggest(search, &needed, effect_of(&needed), 0);
+        Some(Remedy::Dependencies(self.catalogue.numbers(&needed)))
+    }
+
+    /// Marks the `hints` that `claim` follows from, if it does.
+    pub(super) fn sufficient_hints(
+        &mut self,
+        search: &mut Search,
+        claim: &Claim,
+        hints: &[Claim],
+    ) -> Option<Remedy> {
+        let needed = self.closing(search, claim, hints)?;
+        let numbers = self.catalogue.numbers(&needed);
+        for hint in self.result.hints.iter_mut().filter(|hint| numbers.contains(&hint.statement)) {
+            hint.effect = effect_of(&needed);
+        }
+        Some(Remedy::Lemmas(numbers))
+    }
+
+    /// Suggests conjectures, and returns those that `claim` follows from, if some do.
+    pub(super) fn conjectures(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
+        let presenter = &self.catalogue.presenter;
+        let is_spellable = |guess: &Claim| presenter.prop(guess).is_some();
+        let (mut made, first) = search.guesses(claim, &[], &is_spellable, GUESSING);
+        let mut sets: Vec<_> = first.into_iter().filter(|set| !set.is_empty()).collect();
+        if let Some(first) = sets.first() {
+            let (_, second) = search.guesses(claim, first, &is_spellable, GUESSING / 2);
+            sets.extend(second.filter(|set| set.len() == 1));
+        }
+        // Proving a lemma changes what is stuck, so that waits until all guessing is done.
+        for set in &sets {
+            self.suggest(search, set, effect_of(set), PROVING);
+        }
+        // The only use of a lemma that is not proven is as a new property to work on.
+        sets.sort_by_key(|set| {
+            (set.iter().any(|lemma| search.theorem(lemma).is_none()), set.len())
+        });
+        if sets.is_empty() {
+            made.sort_by_key(|guess| guess.body().size());
+            made.truncate(MOST_SUGGESTED);
+            self.suggest(search, &made, Effect::None, 0);
+        }
+        Some(Remedy::Lemmas(self.catalogue.numbers(sets.first()?)))
+    }
+
+    fn closing(&self, search: &mut Search, claim: &Claim, assumed: &[Claim]) -> Option<Vec<Claim>> {
+        let assumed = distinct(assumed.iter().cloned());
+        let needed = (!assumed.is_empty()).then(|| search.closed_by(claim, &assumed, ASSUMING));
+        needed.flatten().filter(|needed| !needed.is_empty())
+    }
+
+    fn suggest(&mut self, search: &mut Search, lemmas: &[Claim], effect: Effect, work: u64) {
+        for lemma in lemmas {
+            let statement = self.catalogue.number(lemma);
+            let standing =
+                if search.can_prove(lemma, work) { Standing::Proven } else { Standing::Tested };
+            if self.result.suggestions.iter().all(|known| known.statement != statement) {
+                self.result.suggestions.push(Candidate { statement, standing, effect });
+            }
+        }
+    }
+}
+
+fn effect_of(closing: &[Claim]) -> Effect {
+    if closing.len() == 1 { Effect::Closes } else { Effect::ClosesWithOthers }
+}
