@@ -23,7 +23,7 @@ use crate::plan::Planner;
 use crate::present::Presenter;
 use crate::proven::Proven;
 use crate::refute::Refuter;
-use crate::run::{Failure, Review, prove_then};
+use crate::run::{Failure, Found, Review, prove_then};
 use crate::search::{Asked, Search};
 use crate::solver::Solver;
 use crate::{
@@ -209,23 +209,26 @@ impl Case<'_> {
 
     fn open(&mut self, claim: &Claim, reason: &Reason, hints: &[Claim]) {
         let (level, Inquiry { induct, budget, .. }) = (self.review.level, self.inquiry);
-        let mut solver = Solver::new(self.farm, self.deadline, false);
-        let mut refuter = Refuter::new(
-            self.env,
-            self.result.outcome.property.definition,
-            self.review.prop,
-            claim,
-        );
-        let tested = refuter.test(level.testing, level.rank.into());
-        if let Some(inputs) = tested.or_else(|| refuter.solve(&mut solver, level.unrolling)) {
-            self.result.outcome.verdict = Verdict::Refuted(inputs);
-            return;
+        let (definition, library) =
+            (self.result.outcome.property.definition, self.review.library.clone());
+        let mut refuter = Refuter::new(self.env, definition, self.review.prop, claim);
+        let mut search =
+            Search::new(claim, library, level, Solver::new(self.farm, self.deadline, false));
+        search.log = Some(Vec::new());
+        let mut proven = match self.review.again(claim, hints, &mut refuter, &mut search) {
+            Found::Proof(proven) => Some(Proven::clone(&proven)),
+            Found::Counterexample(inputs) => {
+                return self.result.outcome.verdict = Verdict::Refuted(inputs);
+            }
+            Found::Nothing(_) => None,
+        };
+        if refuter.depth == 0
+            && proven.is_none()
+            && let Some(inputs) = refuter.solve(&mut search.solver, 0)
+        {
+            return self.result.outcome.verdict = Verdict::Refuted(inputs);
         }
         self.result.refutation = Some(Refutation { tests: refuter.tests, depth: refuter.depth });
-
-        let mut search = Search::new(claim, self.review.library.clone(), level, solver);
-        search.log = Some(Vec::new());
-        let mut proven = search.run(claim, hints).map(|proven| Proven::clone(&proven));
         let induct = induct.filter(|binder| *binder < claim.variables().len());
         if proven.is_none() && (induct.is_some() || budget.is_some()) {
             search.log = Some(Vec::new());

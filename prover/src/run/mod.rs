@@ -28,6 +28,7 @@ use graph::Graph;
 pub use graph::nearby;
 use queue::Queue;
 pub use review::{Finished, Review};
+pub use turn::Found;
 
 /// The level of each stage. A cheap stage follows each dear one, to pass its lemmas on.
 const STAGES: [usize; 13] = [0, 0, 0, 1, 0, 0, 2, 0, 1, 0, 3, 0, 2];

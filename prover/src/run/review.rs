@@ -6,10 +6,11 @@ use oath_kernel::lang::Prop;
 use oath_kernel::proof::Claim;
 
 use super::Run;
-use super::turn::Turn;
+use super::turn::{Found, Turn};
 use crate::PropertyId;
 use crate::proven::Proven;
-use crate::search::{LEVELS, Level};
+use crate::refute::Refuter;
+use crate::search::{LEVELS, Level, Search};
 
 /// A run that has ended.
 pub struct Finished<'a> {
@@ -19,6 +20,7 @@ pub struct Finished<'a> {
 
 /// One property and its surroundings.
 pub struct Review<'a> {
+    turn: Turn<'a>,
     pub prop: &'a Prop,
     pub claim: Option<Claim>,
     pub proven: Option<Arc<Proven>>,
@@ -30,6 +32,19 @@ pub struct Review<'a> {
     pub nearby: Vec<oath_kernel::lang::Hash>,
     /// Their properties, each with its claim and whether that is proven.
     pub neighbours: Vec<(PropertyId, Claim, bool)>,
+}
+
+impl Review<'_> {
+    /// Takes the property's dearest turn again, whatever is remembered of it.
+    pub fn again(
+        &self,
+        claim: &Claim,
+        hints: &[Claim],
+        refuter: &mut Refuter,
+        search: &mut Search,
+    ) -> Found {
+        self.turn.contest(claim, hints, refuter, search)
+    }
 }
 
 impl<'a> Finished<'a> {
@@ -63,6 +78,6 @@ impl<'a> Finished<'a> {
         let hints =
             run.hints.iter().filter(|(owner, _)| *owner == id).map(|(_, hint)| hint).collect();
         let (level, library) = (&LEVELS[*rank], library.unwrap_or_default());
-        Some(Review { prop, claim, proven, level, library, hints, nearby, neighbours })
+        Some(Review { turn, prop, claim, proven, level, library, hints, nearby, neighbours })
     }
 }

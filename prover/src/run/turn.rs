@@ -34,7 +34,7 @@ pub(super) struct Turn<'a> {
     pub state: Property,
 }
 
-enum Found {
+pub enum Found {
     Proof(Arc<Proven>),
     Counterexample(Vec<Term>),
     Nothing(Failure),
@@ -241,9 +241,21 @@ impl Turn<'_> {
         if solver.is_interrupted() {
             return Found::Nothing(Kind::Interrupted.into());
         }
-        let is_first = !self.run.stages[..self.stage].contains(&usize::from(level.rank));
         let mut refuter = Refuter::new(self.run.env, self.id.definition, self.prop, claim);
         let mut search = Search::new(claim, library, level, solver);
+        self.contest(claim, hints, &mut refuter, &mut search)
+    }
+
+    /// Sets the search for a counterexample against the search for a proof.
+    pub fn contest(
+        &self,
+        claim: &Claim,
+        hints: &[Claim],
+        refuter: &mut Refuter,
+        search: &mut Search,
+    ) -> Found {
+        let level = &LEVELS[self.run.stages[self.stage]];
+        let is_first = !self.run.stages[..self.stage].contains(&usize::from(level.rank));
         let mut proven = None;
         // Most properties are true, so on the dear levels a short search goes before the long tests.
         if level.unrolling > 0 {
@@ -275,9 +287,9 @@ impl Turn<'_> {
         {
             return Found::Counterexample(inputs);
         }
-        let failure = match refuter.raised {
+        let failure = match refuter.raised.take() {
             Some((error, exprs)) => Failure { kind: Kind::MayRaise(error), exprs },
-            None => Failure::of(&mut search, claim),
+            None => Failure::of(search, claim),
         };
         Found::Nothing(match search.solver.fault.take() {
             _ if search.solver.is_interrupted() => Kind::Interrupted.into(),

@@ -72,7 +72,8 @@ impl Search<'_> {
                     return search.conclude(&attempt);
                 }
                 search.first_failure = Some(attempt.clone());
-                search.close_with_conjectures(&mut attempt, search.level.depth.saturating_sub(1))
+                let depth = search.level.depth.saturating_sub(1);
+                search.close_with_conjectures(&mut attempt, depth, &mut Vec::new())
             })
         })
     }
