@@ -303,7 +303,9 @@ impl Case<'_> {
                 self.result
                     .records
                     .push(Record { key: next.key.to_string(), value: record::encode(next, None) });
-                pending.extend(next.lemmas.iter().map(|lemma| &**lemma));
+                // A property has its record already, which also names its stage.
+                let lemmas = next.lemmas.iter().filter(|lemma| !lemma.is_property());
+                pending.extend(lemmas.map(|lemma| &**lemma));
             }
         }
     }

@@ -337,6 +337,13 @@ impl Turn<'_> {
         let chosen =
             relevance::select(claim, others.iter().map(|known| &known.claim), MOST_OFFERED);
         always.extend(chosen.into_iter().rev().map(|at| others[at].clone()));
+        // A hint may be a property from outside the closure, whose proof is on record.
+        let mut solver = Solver::new(self.run.farm, self.run.deadline, true);
+        for hint in self.hints() {
+            if always.iter().all(|known| known.claim != hint) {
+                always.extend(self.run.replayer.property(&hint, &mut solver).map(|found| found.0));
+            }
+        }
         always
     }
 

@@ -41,6 +41,8 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 #[derive(Debug, Subcommand)]
 enum Command {
     Prove(prove::Args),
+    Why(crate::commands::why::Args),
+    Hint(crate::commands::hint::Args),
     Check(crate::commands::check::Args),
     Smt(crate::commands::smt::Args),
     Put(put::Args),
@@ -85,6 +87,10 @@ impl Cli {
         let (open, json) = (|| Codebase::open(&store), self.json);
         match self.command {
             Command::Prove(args) => prove::run(&store, &args, json),
+            Command::Why(args) => Job::in_terminal(&args.solver, json, |job| {
+                crate::commands::why::run(&open()?, &args, job)
+            }),
+            Command::Hint(args) => emit(&crate::commands::hint::hint(&open()?, &args)?, json),
             Command::Check(args) => crate::commands::check::run(&args, json),
             Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
             Command::Smt(args) => emit(&crate::commands::smt::smt(&open()?, &args.target)?, json),

@@ -6,6 +6,8 @@ mod cli;
 mod codebase;
 mod commands;
 mod error;
+mod explaining;
+mod hints;
 mod job;
 mod mcp;
 mod output;

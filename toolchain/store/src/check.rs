@@ -109,6 +109,7 @@ impl Store {
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
         found.verdicts = self.check_book(Book::Verdicts, &mut found.problems)?;
         self.check_book::<serde::de::IgnoredAny>(Book::Proofs, &mut found.problems)?;
+        self.check_book::<crate::notes::Hints>(Book::Hints, &mut found.problems)?;
         self.check_journal(&mut found)?;
         match self.read_bindings() {
             Ok(bindings) => found.bindings = bindings,

@@ -26,16 +26,19 @@ pub enum Book {
     Verdicts,
     /// The prover's records, which it replays and the store does not read.
     Proofs,
+    /// For each name: by property name, the `(prop ...)` forms to prove first and offer.
+    Hints,
 }
 
 impl Book {
-    pub(crate) const ALL: [Self; 3] = [Self::Sources, Self::Verdicts, Self::Proofs];
+    pub(crate) const ALL: [Self; 4] = [Self::Sources, Self::Verdicts, Self::Proofs, Self::Hints];
 
     pub(crate) fn file(self) -> &'static str {
         match self {
             Self::Sources => "notes/sources.jsonl",
             Self::Verdicts => "notes/verdicts.jsonl",
             Self::Proofs => "notes/proofs.jsonl",
+            Self::Hints => "notes/hints.jsonl",
         }
     }
 
@@ -44,6 +47,7 @@ impl Book {
             Self::Sources => "oath-sources/1",
             Self::Verdicts => "oath-verdicts/1",
             Self::Proofs => "oath-proofs/1",
+            Self::Hints => "oath-hints/1",
         }
     }
 
@@ -104,6 +108,9 @@ pub enum Verdict {
         witness: String,
     },
 }
+
+/// The record of one name in [`Book::Hints`].
+pub type Hints = BTreeMap<String, Vec<String>>;
 
 /// The key of a property in [`Book::Verdicts`].
 pub fn verdict_key(hash: Hash, prop: usize) -> String {

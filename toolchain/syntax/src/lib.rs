@@ -23,5 +23,6 @@ pub use form::{Form, FormKind};
 pub use names::{Constructor, Names, Naming};
 pub use order::order;
 pub use print::Printer;
+pub use rewrite::outside;
 pub use source::{MAX_SOURCE_BYTES, Source};
 pub use witness::{value_to_term, witness, witness_from_terms};

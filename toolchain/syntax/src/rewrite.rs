@@ -30,7 +30,7 @@ pub(crate) fn each_node<E>(
 }
 
 /// `term` as it reads from outside the function `this`.
-pub(crate) fn outside(term: &Term, this: Hash) -> Term {
+pub fn outside(term: &Term, this: Hash) -> Term {
     let mut term = term.clone();
     let Ok(()) = each_node::<Infallible>(&mut term, |node| {
         if let Term::SelfRef(tys) = node {

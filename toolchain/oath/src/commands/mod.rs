@@ -10,6 +10,7 @@ pub mod doctor;
 pub mod eval;
 pub mod find;
 pub mod get;
+pub mod hint;
 pub mod log;
 pub mod ls;
 pub mod mutate;
@@ -19,6 +20,7 @@ pub mod serve;
 pub mod smt;
 pub mod verify;
 pub mod waive;
+pub mod why;
 
 /// The flag of every command that writes to the journal.
 #[derive(Clone, Debug, Default, clap::Args)]

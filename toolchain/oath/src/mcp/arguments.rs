@@ -66,6 +66,26 @@ pub struct Prove {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct Why {
+    /// NAME for all of a function's properties, or NAME.PROPERTY for one.
+    pub name: String,
+    /// Lemmas to prove first and offer, each a (prop ...) form or a NAME.PROPERTY. None is assumed.
+    #[serde(default)]
+    pub r#try: Vec<String>,
+    /// A variable of the property to try induction on.
+    pub induct: Option<String>,
+    /// The solver's resource limit for each goal that stays open.
+    pub budget: Option<std::num::NonZero<u32>>,
+    /// How long to search before a property is left open. The default is normal.
+    pub effort: Option<Effort>,
+    /// Seconds after which whatever is unsettled is left without a verdict.
+    #[serde(default, deserialize_with = "seconds")]
+    #[schemars(with = "Option<f64>")]
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Mutate {
     /// The name of a function that has properties.
     pub name: String,

@@ -9,6 +9,7 @@ use super::{Access, Answer, Call, Tool, arguments as args};
 use crate::{
     commands::{context, cross, dependents, eval, find, get, log, ls, mutate, prove, put, verify},
     error::{Error, Result},
+    explaining,
     job::Progress,
     proving::{Row, Selection},
 };
@@ -106,6 +107,15 @@ fn checking() -> Vec<Tool> {
              lemmas. Verdicts are saved as they arrive, so a cancelled call loses none.",
             &[FORMAT, ("solver", "object"), PROPERTIES, ("interrupted", "boolean")],
             prove,
+        )
+        .heavy(Access::Derives),
+        Tool::new(
+            "why",
+            "Says why a property has its verdict. For NO VERDICT: one diagnosis and the next step, \
+             the stuck case, and tested lemmas that would close it. Pass one back in `try`, or add \
+             it to the source as a property.",
+            &[FORMAT, ("solver", "object"), PROPERTIES, ("interrupted", "boolean")],
+            why,
         )
         .heavy(Access::Derives),
         Tool::new(
@@ -207,6 +217,30 @@ fn prove(call: &Call, args::Prove { name, effort, timeout }: args::Prove) -> Res
     // The command prints each verdict as it arrives, so the report's own text is only the summary.
     let mut answer = Answer::of(&proved);
     let at = if answer.is_error { answer.text.len() } else { 0 };
-    answer.text.insert_str(at, &proved.properties.iter().map(Row::to_string).collect::<String>());
+    answer
+        .text
+        .insert_str(at, &proved.properties.iter().map(Row::with_next_step).collect::<String>());
     Ok(answer)
+}
+
+fn why(call: &Call, args: args::Why) -> Result<Answer> {
+    let run = prove::Options {
+        effort: args.effort.map_or(Effort::Normal, Effort::from),
+        deadline: call.job.within(args.timeout),
+        author: call.author,
+    };
+    let steering = crate::commands::why::Steering {
+        lemmas: args.r#try,
+        induct: args.induct,
+        budget: args.budget,
+    };
+    let options = explaining::Options { whole_tree: true, ..explaining::Options::new(run) };
+    let codebase = call.open()?;
+    Ok(Answer::of(&crate::commands::why::why(
+        &codebase,
+        &[args.name],
+        &steering,
+        options,
+        call.job,
+    )?))
 }

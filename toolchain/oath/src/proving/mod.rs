@@ -10,7 +10,7 @@ use oath_prover::{Event, Request};
 use oath_scheduler::Farm;
 use serde::Serialize;
 
-pub use row::{Input, Row, RowVerdict};
+pub use row::{Input, Row, RowVerdict, Speller, Stuck};
 pub use selection::Selection;
 
 use crate::{error::Result, program::Program};
@@ -33,6 +33,17 @@ pub struct SolverUse {
     pub version: String,
     pub calls: u64,
     pub cache_hits: u64,
+}
+
+impl SolverUse {
+    pub fn of(farm: &Farm) -> Self {
+        let stats = farm.stats();
+        Self {
+            version: farm.version().to_owned(),
+            calls: stats.calls,
+            cache_hits: stats.cache_hits,
+        }
+    }
 }
 
 /// Runs `request`, whose targets are those of `selection`. `on_event` sees each of the prover's
@@ -61,14 +72,9 @@ pub fn prove(
         return Err(error.into());
     }
     properties.sort_by(|a, b| (&a.definition, &a.property).cmp(&(&b.definition, &b.property)));
-    let stats = farm.stats();
     Ok(Proved {
         format: "oath-prove/1",
-        solver: SolverUse {
-            version: farm.version().to_owned(),
-            calls: stats.calls,
-            cache_hits: stats.cache_hits,
-        },
+        solver: SolverUse::of(farm),
         properties,
         interrupted: farm.is_cancelled(),
         elapsed: started.elapsed(),

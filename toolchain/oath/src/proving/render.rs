@@ -6,11 +6,28 @@ use super::{
     Proved, Row, RowVerdict,
     row::{Input, Stuck},
 };
-use crate::output::Count;
+use crate::output::{Count, shell_word};
+
+impl Row {
+    /// `NAME.PROPERTY`.
+    pub fn name(&self) -> String {
+        format!("{}.{}", self.definition, self.property)
+    }
+
+    /// The row as `prove` prints it: an open one says where to go from here.
+    pub fn with_next_step(&self) -> String {
+        match self.verdict {
+            RowVerdict::NoVerdict { .. } => {
+                format!("{self}  next: oath why {}\n", shell_word(&self.name()))
+            }
+            _ => self.to_string(),
+        }
+    }
+}
 
 impl fmt::Display for Row {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let name = format!("{}.{}", self.definition, self.property);
+        let name = self.name();
         let place = self
             .file
             .as_ref()

@@ -1,7 +1,7 @@
 //! One verdict, with the author's names in place of hashes and positions.
 
 use oath_kernel::lang::{FUEL, Hash, Term, eval};
-use oath_prover::{Limit, Method, Origin, Outcome, Proof, Reason, StuckCase, Verdict};
+use oath_prover::{Limit, Method, Origin, Outcome, Proof, PropertyId, Reason, StuckCase, Verdict};
 use oath_syntax::{Naming, Printer, witness_from_terms};
 use serde::Serialize;
 
@@ -63,12 +63,7 @@ pub struct Stuck {
 impl Row {
     pub fn new(program: &Program, naming: &Naming, outcome: &Outcome) -> Self {
         let (hash, index) = (outcome.property.definition, outcome.property.index);
-        let speller = Speller {
-            program,
-            hash,
-            printer: program.printer().inside(&hash).named(naming),
-            binders: binder_names(naming, index, &program.props(hash)[index]),
-        };
+        let speller = Speller::new(program, naming, outcome.property);
         let verdict = match &outcome.verdict {
             Verdict::Proven(proof) => speller.proven(proof),
             Verdict::Refuted(inputs) => RowVerdict::Refuted {
@@ -90,20 +85,31 @@ impl Row {
 }
 
 /// Names the parts of one property's verdict.
-struct Speller<'a> {
+#[derive(Clone)]
+pub struct Speller<'a> {
     program: &'a Program,
     hash: Hash,
-    printer: Printer<'a>,
-    binders: Vec<String>,
+    pub printer: Printer<'a>,
+    pub binders: Vec<String>,
 }
 
-impl Speller<'_> {
+impl<'a> Speller<'a> {
+    pub fn new(program: &'a Program, naming: &'a Naming, id: PropertyId) -> Self {
+        let (hash, index) = (id.definition, id.index);
+        Self {
+            program,
+            hash,
+            printer: program.printer().inside(&hash).named(naming),
+            binders: binder_names(naming, index, &program.props(hash)[index]),
+        }
+    }
+
     fn name(&self, hash: &Hash) -> String {
         self.program.names.name(hash)
     }
 
-    fn proven(&self, proof: &Proof) -> RowVerdict {
-        let method = match &proof.method {
+    pub fn method(&self, method: &Method) -> String {
+        match method {
             Method::Evaluation => "evaluation".to_owned(),
             Method::Direct => "direct".to_owned(),
             Method::Induction(binders) => {
@@ -121,7 +127,11 @@ impl Speller<'_> {
                 format!("induction on the recursion of {}", self.name(function))
             }
             Method::Measure => "induction on an integer measure".to_owned(),
-        };
+        }
+    }
+
+    fn proven(&self, proof: &Proof) -> RowVerdict {
+        let method = self.method(&proof.method);
         let (mut lemmas, mut discovered) = (Vec::new(), Vec::new());
         for lemma in &proof.lemmas {
             match &lemma.origin {
@@ -144,7 +154,7 @@ impl Speller<'_> {
     }
 
     /// Data is shown as `eval` shows it. A function has no such form, so it is shown as a term.
-    fn inputs(&self, inputs: &[Term]) -> Vec<Input> {
+    pub fn inputs(&self, inputs: &[Term]) -> Vec<Input> {
         let env = &self.program.env;
         let show = |term: &Term| {
             let is_data =
@@ -194,7 +204,7 @@ impl Speller<'_> {
         RowVerdict::NoVerdict { reason: reason.name(), detail, inputs, stuck }
     }
 
-    fn stuck(&self, stuck: &StuckCase) -> Stuck {
+    pub fn stuck(&self, stuck: &StuckCase) -> Stuck {
         let variables = self.variables(stuck);
         let show = |term: &Term| self.printer.term(term, &variables);
         let shape = |(binder, shape): &(usize, Term)| {
@@ -208,7 +218,7 @@ impl Speller<'_> {
     }
 
     /// The binders, then the case's variables, called what the author's patterns call those fields.
-    fn variables(&self, stuck: &StuckCase) -> Vec<String> {
+    pub fn variables(&self, stuck: &StuckCase) -> Vec<String> {
         let names = &self.program.names;
         let mut wanted = vec!["v"; stuck.variables.len()];
         for node in stuck.case.iter().flat_map(|(_, shape)| shape.subterms()) {

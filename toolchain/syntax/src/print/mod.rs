@@ -75,6 +75,12 @@ impl<'a> Printer<'a> {
         self.prop_doc(name, prop, binder_names).on_one_line()
     }
 
+    /// What [`prop`](Self::prop) calls the binders when it is given no names.
+    pub fn binders(&self, prop: &Prop) -> Vec<String> {
+        let mut scope = Scope::new(*self, &prop.body);
+        prop.binders.iter().map(|ty| scope.bind(None, term::stem(ty)).on_one_line()).collect()
+    }
+
     /// A whole `data` or `defn` form, indented, with no final line end.
     pub fn def(&self, def: &Def, naming: &Naming) -> String {
         let printer: Printer = *self;

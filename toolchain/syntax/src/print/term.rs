@@ -337,7 +337,7 @@ fn variables(ty: &Ty) -> BTreeSet<u32> {
 }
 
 /// What to call a variable of type `ty` whose author's name for it is lost.
-fn stem(ty: &Ty) -> &'static str {
+pub(super) fn stem(ty: &Ty) -> &'static str {
     match ty {
         Ty::Int => "n",
         Ty::Bool => "b",

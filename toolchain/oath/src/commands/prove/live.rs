@@ -43,7 +43,7 @@ impl<'a> Live<'a> {
             !(self.farm.is_cancelled() && matches!(row.verdict, RowVerdict::NoVerdict { .. }))
         };
         let text: String =
-            rows.iter().filter(|row| !self.json && is_news(row)).map(Row::to_string).collect();
+            rows.iter().filter(|row| !self.json && is_news(row)).map(Row::with_next_step).collect();
         if !text.is_empty() && self.printed.is_ok() {
             self.printed = self.bar.suspend(|| print(text));
             self.last_line = Instant::now();

@@ -1,7 +1,7 @@
 //! `oath prove`: proves or refutes stored properties, and saves each verdict as it arrives.
 
 mod live;
-mod save;
+pub mod save;
 
 use std::{
     path::{Path, PathBuf},
@@ -20,6 +20,7 @@ use super::{Author, put};
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
+    hints,
     output::{Report, Status, emit, note},
     proving::{self, Proved, Row, Selection},
     solver::{CancelOnSignal, SolverArgs},
@@ -95,7 +96,21 @@ pub fn prove(
     farm: &Farm,
     on_event: &mut dyn FnMut(&Event, &[Row]),
 ) -> Result<Proved> {
-    let program = &codebase.program;
+    let request = request(codebase, selection, options)?;
+    save::in_background(codebase, options.author, farm, |save| {
+        proving::prove(&codebase.program, selection, request, farm, &mut |event, rows| {
+            on_event(&event, rows);
+            save(event);
+        })
+    })?
+}
+
+/// The request for `selection`, with the store's plans, counterexamples and hints.
+pub fn request<'a>(
+    codebase: &'a Codebase,
+    selection: &Selection,
+    options: &Options,
+) -> Result<Request<'a>> {
     let notes = codebase.store.notes(Book::Proofs)?;
     let mut transaction = codebase.store.begin()?;
     transaction.check_journal()?;
@@ -104,19 +119,14 @@ pub fn prove(
     }
     transaction.commit()?;
 
-    let request = Request {
+    Ok(Request {
         effort: options.effort,
         deadline: options.deadline,
         records: notes.records.into_iter().map(|(key, value)| Record { key, value }).collect(),
         witnesses: witnesses(codebase, selection),
-        ..Request::new(&program.env, selection.targets())
-    };
-    save::in_background(codebase, options.author, farm, |save| {
-        proving::prove(program, selection, request, farm, &mut |event, rows| {
-            on_event(&event, rows);
-            save(event);
-        })
-    })?
+        hints: hints::for_prover(&hints::all(codebase)?),
+        ..Request::new(&codebase.program.env, selection.targets())
+    })
 }
 
 /// The recorded counterexamples, and those that the tests of a selected property find.

@@ -1,0 +1,162 @@
+//! Describes the goals that were put to the solver, and runs them afresh to see what it did.
+
+use std::{cmp::Reverse, fmt::Write, time::Instant};
+
+use oath_kernel::lang::Ty;
+use oath_prover::{
+    Method, Verdict,
+    explain::{self, Function, Symbol, Wording},
+};
+use oath_scheduler::{Answer, Farm, Transcript};
+use oath_syntax::Constructor;
+use oath_testing::parallel_map;
+
+use super::{Attempt, Instances, Options, spell::Scribe, transcripts};
+
+const MOST_AXIOMS: usize = 5;
+
+impl Scribe<'_> {
+    pub fn attempts(&self, options: &Options, farm: &Farm) -> Vec<Attempt> {
+        let is_proven = matches!(self.explanation.outcome.verdict, Verdict::Proven(_));
+        let measures_own = options.measure_proofs || !is_proven;
+        let describe = |attempt: &explain::Attempt| {
+            let is_wanted = options.all_attempts || (measures_own && attempt.subject == 0);
+            let has_time = options.run.deadline.is_none_or(|deadline| Instant::now() < deadline);
+            let fresh = (options.transcripts.is_some() || (is_wanted && has_time))
+                .then(|| farm.transcript(&attempt.query, true))
+                .filter(|fresh| fresh.answer != Answer::Cancelled);
+            self.attempt(attempt, fresh, farm)
+        };
+        match measures_own {
+            true => parallel_map(&self.explanation.attempts, describe),
+            false => self.explanation.attempts.iter().map(describe).collect(),
+        }
+    }
+
+    fn attempt(&self, asked: &explain::Attempt, fresh: Option<Transcript>, farm: &Farm) -> Attempt {
+        let (plan, answer) = (self.plan(asked), answer_name(&asked.answer));
+        let mut script = format!("{}\n", transcripts::HEADING);
+        let mut comment = |line: String| {
+            let _ = writeln!(script, "; {}", line.replace(char::is_control, " "));
+        };
+        comment(format!("goal:   {}, {plan}", self.statements[asked.subject].name));
+        comment(format!("answer: {answer}"));
+        let variables = self.spellers[asked.subject].variables(&asked.case);
+        for (symbol, meaning) in &asked.legend {
+            comment(format!("{symbol:<4} {}", self.meaning(symbol, meaning, &variables)));
+        }
+        if asked.query.text.contains(":qid fuel") {
+            comment("fN_K is fN with K unfoldings left".to_owned());
+        }
+        Attempt {
+            subject: asked.subject,
+            plan,
+            offered: asked.offered.clone(),
+            answer,
+            fault: if let Answer::Fault(words) = &asked.answer {
+                Some(words.clone())
+            } else {
+                None
+            },
+            cost: asked.cost,
+            budget: asked.query.budget,
+            seconds: fresh.as_ref().map(|fresh| fresh.elapsed.as_millis() as f64 / 1000.0),
+            instances: fresh.as_ref().map(|fresh| self.instances(asked, fresh)).unwrap_or_default(),
+            transcript: None,
+            script: script + &farm.script(&asked.query),
+            reply: fresh.as_ref().map(transcripts::reply),
+        }
+    }
+
+    fn plan(&self, asked: &explain::Attempt) -> String {
+        let speller = &self.spellers[asked.subject];
+        let mut plan = speller.method(&asked.method);
+        let case = speller.stuck(&asked.case).case;
+        let shapes: Vec<_> = match (&asked.method, &case[..]) {
+            (Method::Induction(binders), [only]) if binders.len() == 1 => vec![only.value.clone()],
+            _ => case.iter().map(|part| format!("{} = {}", part.name, part.value)).collect(),
+        };
+        if !shapes.is_empty() {
+            let _ = write!(plan, ", case {}", shapes.join(" and "));
+        }
+        let Wording { unfolding, wide, patient, nonlinear } = asked.wording;
+        let unfolds = format!("unfold {unfolding}");
+        let manners = [
+            (asked.query.text.contains(":qid fuel"), &*unfolds),
+            (wide, "wide triggers"),
+            (patient, "long chains"),
+            (nonlinear, "nonlinear"),
+        ];
+        let manners: Vec<_> = manners.iter().filter(|(on, _)| *on).map(|(_, it)| *it).collect();
+        if !manners.is_empty() {
+            let _ = write!(plan, " [{}]", manners.join(", "));
+        }
+        plan
+    }
+
+    fn meaning(&self, name: &str, symbol: &Symbol, variables: &[String]) -> String {
+        match symbol {
+            Symbol::Type(ty) => {
+                let mut text = self.spellers[0].printer.ty(ty);
+                if let Ty::Data(hash, _) = ty {
+                    let count = self.program.env.data(hash).map_or(0, |data| data.ctors.len());
+                    for index in 0..count as u32 {
+                        let ctor = Constructor { hash: *hash, index };
+                        let ctor = self.program.names.constructor_name(ctor);
+                        let _ = write!(text, ", {name}c{index} is {ctor}");
+                    }
+                }
+                text
+            }
+            Symbol::Function(function) => self.function(function),
+            Symbol::Variable(at) => variables.get(*at).map_or("a variable", |name| name).to_owned(),
+            Symbol::Lemma(at) => match &self.statements[*at] {
+                super::Statement { name, says: Some(says), .. } => format!("{name}: {says}"),
+                statement => statement.name.clone(),
+            },
+            Symbol::Hypothesis => "induction hypothesis".to_owned(),
+            Symbol::Definition(function) => format!("definition of {}", self.function(function)),
+        }
+    }
+
+    fn function(&self, function: &Function) -> String {
+        match function {
+            Function::Stored(hash) => self.program.names.name(hash),
+            Function::Safety(hash) => format!("the safety of {}", self.program.names.name(hash)),
+            Function::BuiltIn(words) => (*words).to_owned(),
+        }
+    }
+
+    /// The equations of one function count together. The encoding's own axioms are left out.
+    fn instances(&self, asked: &explain::Attempt, fresh: &Transcript) -> Vec<Instances> {
+        let mut all: Vec<Instances> = Vec::new();
+        for (id, count) in fresh.instantiations.iter().filter(|(_, count)| *count > 0) {
+            let axiom = match asked.legend.iter().find(|(symbol, _)| symbol == id) {
+                Some((_, Symbol::Lemma(at))) => self.statements[*at].name.clone(),
+                Some((_, symbol)) => self.meaning(id, symbol, &[]),
+                None => continue,
+            };
+            match all.iter_mut().find(|known| known.axiom == axiom) {
+                Some(known) => known.count = known.count.saturating_add(*count),
+                None => all.push(Instances { axiom, count: *count }),
+            }
+        }
+        all.sort_by_key(|instances| Reverse(instances.count));
+        all.truncate(MOST_AXIOMS);
+        all
+    }
+}
+
+/// What Z3 prints, and in words why it gave up.
+fn answer_name(answer: &Answer) -> &'static str {
+    match answer {
+        Answer::Unsat { .. } => "unsat",
+        Answer::Sat => "sat",
+        Answer::Incomplete => "unknown (incomplete)",
+        Answer::OutOfBudget => "unknown (out of budget)",
+        Answer::TimedOut => "aborted (time limit)",
+        Answer::OutOfMemory => "aborted (memory limit)",
+        Answer::Fault(_) => "aborted (solver failed)",
+        Answer::Cancelled => "aborted (interrupted)",
+    }
+}

@@ -1,0 +1,151 @@
+//! An explanation in the author's names: what `--json` prints, and what text and HTML render.
+
+use serde::Serialize;
+
+use crate::proving::{Input, Row, SolverUse, Stuck};
+
+#[derive(Debug, Serialize)]
+pub struct Explained {
+    pub(super) format: &'static str,
+    pub solver: SolverUse,
+    /// One for each selected name and property, sorted.
+    pub properties: Vec<Why>,
+    pub interrupted: bool,
+    #[serde(skip)]
+    pub all_attempts: bool,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Why {
+    #[serde(flatten)]
+    pub row: Row,
+    pub diagnosis: Diagnosis,
+    /// The parts of the comparison that a counterexample makes false.
+    pub sides: Vec<Side>,
+    /// The recursive calls that are not shown to descend.
+    pub calls: Vec<Stuck>,
+    pub hints: Vec<Candidate>,
+    pub suggestions: Vec<Candidate>,
+    pub counterexample_search: Option<Reach>,
+    /// Everything that the rest refers to by position. The first is the property.
+    pub statements: Vec<Statement>,
+    pub attempts: Vec<Attempt>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    pub kind: Kind,
+    pub summary: String,
+    /// What to do, in order.
+    pub next: Vec<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Kind {
+    Proven,
+    Refuted,
+    Budget,
+    MissingLemma,
+    OpenDependency,
+    Termination,
+    MayRaise,
+    Unsupported,
+    SolverFailed,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Side {
+    pub term: String,
+    pub value: String,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Candidate {
+    pub statement: usize,
+    #[serde(flatten)]
+    pub standing: Standing,
+    pub effect: Effect,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "standing", rename_all = "kebab-case")]
+pub enum Standing {
+    Proven,
+    Tested,
+    Refuted { inputs: Vec<Input> },
+    Unusable { problem: String },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Effect {
+    Used,
+    Closes,
+    ClosesWithOthers,
+    None,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Reach {
+    pub tests: u64,
+    /// How often recursion was unfolded for the solver to look through.
+    pub depth: usize,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Statement {
+    pub name: String,
+    pub origin: Origin,
+    /// As a `(prop ...)` form, where Oath can spell it.
+    pub says: Option<String>,
+    pub proof: Option<Derivation>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    Property,
+    Hint,
+    Discovered,
+    Totality,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Derivation {
+    pub method: String,
+    pub cost: u64,
+    pub uses: Vec<usize>,
+}
+
+/// One goal that was put to the solver.
+#[derive(Debug, Serialize)]
+pub struct Attempt {
+    /// The statement that it is a case of.
+    pub subject: usize,
+    pub plan: String,
+    pub offered: Vec<usize>,
+    pub answer: &'static str,
+    /// The solver's words, if it failed.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
+    pub cost: u64,
+    pub budget: u64,
+    /// The time and the instances come from a fresh run, if one was made.
+    pub seconds: Option<f64>,
+    pub instances: Vec<Instances>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub transcript: Option<String>,
+    /// The text of the `.smt2` file.
+    #[serde(skip)]
+    pub script: String,
+    /// All that the solver printed in the fresh run.
+    #[serde(skip)]
+    pub reply: Option<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Instances {
+    pub axiom: String,
+    pub count: u64,
+}

@@ -1,0 +1,182 @@
+//! Explanations as text: the diagnosis and the next step first, then the evidence.
+
+use std::fmt::{self, Formatter};
+
+use super::model::*;
+use crate::{
+    output::Count,
+    proving::{Input, RowVerdict, Stuck},
+};
+
+const AXIOMS_SHOWN: usize = 3;
+/// A deeper proof is not indented further, which would take quadratic space.
+const DEEPEST_INDENT: usize = 30;
+
+pub fn inputs_text(inputs: &[Input]) -> String {
+    let inputs = inputs.iter().map(|Input { name, value }| format!("{name} = {value}"));
+    inputs.collect::<Vec<_>>().join(", ")
+}
+
+pub fn false_on(inputs: &[Input]) -> String {
+    match inputs {
+        [] => "it is false".to_owned(),
+        _ => format!("it is false with {}", inputs_text(inputs)),
+    }
+}
+
+impl fmt::Display for Explained {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        for (at, why) in self.properties.iter().enumerate() {
+            f.write_str(if at > 0 { "\n" } else { "" })?;
+            why.write_diagnosis(f)?;
+            why.write_evidence(f)?;
+            why.write_attempts(f, self.all_attempts)?;
+        }
+        Ok(())
+    }
+}
+
+impl Why {
+    fn write_diagnosis(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "{}", self.row.to_string().lines().next().unwrap_or_default())?;
+        self.diagnosis.summary.lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+        self.diagnosis.next.iter().try_for_each(|step| writeln!(f, "  next: {step}"))
+    }
+
+    fn write_evidence(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "\nProperty\n  {}", self.statements[0].says.as_deref().unwrap_or_default())?;
+        match &self.row.verdict {
+            RowVerdict::Proven { .. } => self.write_proof(f)?,
+            RowVerdict::Refuted { inputs, .. } => {
+                writeln!(f, "\nCounterexample")?;
+                inputs.iter().try_for_each(|it| writeln!(f, "  {} = {}", it.name, it.value))?;
+                let is_news = |side: &&Side| inputs.iter().all(|input| input.name != side.term);
+                for Side { term, value } in self.sides.iter().filter(is_news) {
+                    writeln!(f, "  {term} gives {value}")?;
+                }
+            }
+            RowVerdict::NoVerdict { stuck: Some(stuck), .. } => write!(f, "\nStuck at\n{stuck}")?,
+            RowVerdict::NoVerdict { .. } => {}
+        }
+        if !self.calls.is_empty() {
+            writeln!(f, "\nCalls that are not shown to descend")?;
+            self.calls.iter().try_for_each(|call| write_call(f, call))?;
+        }
+        self.write_candidates(f, "Hints", &self.hints)?;
+        self.write_candidates(f, "Lemmas that might help", &self.suggestions)?;
+        if let Some(Reach { tests, depth }) = self.counterexample_search {
+            let tests = Count(tests as usize, "test", "tests");
+            write!(f, "\nNo counterexample in {tests}")?;
+            if depth > 0 {
+                write!(f, ", nor from the solver with recursion unfolded to depth {depth}")?;
+            }
+            writeln!(f, ".")?;
+        }
+        Ok(())
+    }
+
+    fn write_proof(&self, f: &mut Formatter) -> fmt::Result {
+        writeln!(f, "\nProof")?;
+        let (mut pending, mut shown) = (vec![(0, 1)], vec![false; self.statements.len()]);
+        while let Some((at, depth)) = pending.pop() {
+            let Statement { name, origin, says, proof } = &self.statements[at];
+            let indent = "  ".repeat(depth.min(DEEPEST_INDENT));
+            let is_repeated = std::mem::replace(&mut shown[at], true);
+            match proof {
+                _ if is_repeated => writeln!(f, "{indent}{name}, as above")?,
+                None => writeln!(f, "{indent}{name}")?,
+                Some(Derivation { method, cost, uses }) => {
+                    writeln!(f, "{indent}{name}: {method}, {cost} units")?;
+                    if let Some(says) = says.as_ref().filter(|_| *origin != Origin::Property) {
+                        writeln!(f, "{indent}| {says}")?;
+                    }
+                    pending.extend(uses.iter().rev().map(|lemma| (*lemma, depth + 1)));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_candidates(&self, f: &mut Formatter, title: &str, all: &[Candidate]) -> fmt::Result {
+        if !all.is_empty() {
+            writeln!(f, "\n{title}")?;
+        }
+        for Candidate { statement, standing, effect } in all {
+            let Statement { name, origin, says, .. } = &self.statements[*statement];
+            writeln!(f, "  {}", says.as_ref().unwrap_or(name))?;
+            let owner = if *origin == Origin::Property { format!("{name}; ") } else { "".into() };
+            let standing = match standing {
+                Standing::Proven => "proven".to_owned(),
+                Standing::Tested => "passes its tests, not proven".to_owned(),
+                Standing::Refuted { inputs } => false_on(inputs),
+                Standing::Unusable { problem } => format!("unusable: {problem}"),
+            };
+            let effect = match effect {
+                Effect::Used => "the proof uses it",
+                Effect::Closes => "closes the goal",
+                Effect::ClosesWithOthers => "closes the goal together with others",
+                Effect::None if self.diagnosis.kind == Kind::Proven => "unused",
+                Effect::None => "does not close the goal",
+            };
+            writeln!(f, "    {owner}{standing}; {effect}")?;
+        }
+        Ok(())
+    }
+
+    fn write_attempts(&self, f: &mut Formatter, all: bool) -> fmt::Result {
+        if self.attempts.is_empty() {
+            return Ok(());
+        }
+        writeln!(
+            f,
+            "\n{}",
+            if self.diagnosis.kind == Kind::Proven { "Goals" } else { "Attempts" }
+        )?;
+        let (mut hidden, mut stated) = (0, vec![false; self.statements.len()]);
+        for (number, attempt) in (1..).zip(&self.attempts) {
+            if attempt.subject != 0 && !all {
+                hidden += 1;
+                continue;
+            }
+            let Statement { name, says, .. } = &self.statements[attempt.subject];
+            let of = if attempt.subject == 0 { String::new() } else { format!("{name}: ") };
+            writeln!(f, "{number:>4}  {of}{}", attempt.plan)?;
+            if attempt.subject != 0 && !std::mem::replace(&mut stated[attempt.subject], true) {
+                says.iter().try_for_each(|says| writeln!(f, "        {says}"))?;
+            }
+            self.write_attempt(f, attempt)?;
+        }
+        if hidden > 0 {
+            let hidden = Count(hidden, "attempt", "attempts");
+            writeln!(f, "  and {hidden} on lemmas, which --all-attempts lists")?;
+        }
+        if let Some(first) = &self.attempts[0].transcript {
+            let count = Count(self.attempts.len(), "transcript", "transcripts");
+            writeln!(f, "\nWrote {count}, numbered as above, from {first}")?;
+        }
+        Ok(())
+    }
+
+    fn write_attempt(&self, f: &mut Formatter, attempt: &Attempt) -> fmt::Result {
+        let Attempt { answer, cost, budget, seconds, offered, instances, fault, .. } = attempt;
+        let time = seconds.map(|seconds| format!(", {seconds:.2} s")).unwrap_or_default();
+        writeln!(f, "        {answer}, {cost} of {budget} units{time}")?;
+        fault.iter().flat_map(|it| it.lines()).try_for_each(|it| writeln!(f, "        {it}"))?;
+        let offered: Vec<_> = offered.iter().map(|at| &*self.statements[*at].name).collect();
+        let instances = instances.iter().take(AXIOMS_SHOWN);
+        let instances: Vec<_> = instances.map(|it| format!("{} ×{}", it.axiom, it.count)).collect();
+        for (label, list) in [("offered", offered.join(", ")), ("instances", instances.join(", "))]
+        {
+            if !list.is_empty() {
+                writeln!(f, "        {label}: {list}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn write_call(f: &mut Formatter, Stuck { case, know, need }: &Stuck) -> fmt::Result {
+    writeln!(f, "  {need}")?;
+    case.iter().try_for_each(|part| writeln!(f, "    where {} = {}", part.name, part.value))?;
+    know.iter().try_for_each(|condition| writeln!(f, "    when  {condition}"))
+}

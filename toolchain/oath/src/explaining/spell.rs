@@ -1,0 +1,154 @@
+//! Gives the statements and candidates of one explanation their names.
+
+use oath_prover::{
+    Origin as From, Verdict,
+    explain::{self, Explanation, Remedy},
+};
+use oath_scheduler::Farm;
+use oath_syntax::{Naming, Property};
+
+use super::{Options, diagnosis, model::*, sides, transcripts};
+use crate::{
+    error::Result,
+    program::Program,
+    proving::{Row, Speller},
+};
+
+pub struct Scribe<'a> {
+    pub program: &'a Program,
+    pub naming: &'a Naming,
+    pub explanation: &'a Explanation,
+    pub statements: Vec<Statement>,
+    /// For each statement, a speller that knows its binders.
+    pub spellers: Vec<Speller<'a>>,
+}
+
+impl<'a> Scribe<'a> {
+    /// `hints` are those of the request for this property, in order.
+    pub fn new(
+        program: &'a Program,
+        naming: &'a Naming,
+        explanation: &'a Explanation,
+        hints: &[&Property],
+    ) -> Self {
+        let mut scribe =
+            Self { program, naming, explanation, statements: Vec::new(), spellers: Vec::new() };
+        let hint_for = |at: usize| {
+            let mut pairs = explanation.hints.iter().zip(hints);
+            pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
+        };
+        // The lemmas that a person is asked to read get the low numbers.
+        let suggested = explanation.suggestions.iter().map(|lemma| lemma.statement);
+        let (mut numbers, mut last) = (vec![0; explanation.statements.len()], 0);
+        for at in suggested.chain(0..numbers.len()) {
+            let is_discovered = matches!(explanation.statements[at].origin, From::Discovered(_));
+            if numbers[at] == 0 && is_discovered && hint_for(at).is_none() {
+                last += 1;
+                numbers[at] = last;
+            }
+        }
+        for (at, number) in numbers.into_iter().enumerate() {
+            scribe.add(at, hint_for(at), number);
+        }
+        scribe
+    }
+
+    fn add(&mut self, at: usize, hint: Option<&Property>, number: usize) {
+        let (program, statement) = (self.program, &self.explanation.statements[at]);
+        let mut speller = Speller::new(program, self.naming, self.explanation.outcome.property);
+        let (name, origin, says) = match (&statement.origin, hint) {
+            (From::Property(id), _) => {
+                let is_own = id.definition == self.explanation.outcome.property.definition;
+                let naming = program.names.naming(&id.definition).filter(|_| !is_own);
+                let naming = naming.unwrap_or(self.naming);
+                speller = Speller::new(program, naming, *id);
+                let (name, prop) =
+                    (naming.prop_name(id.index), &program.props(id.definition)[id.index]);
+                let says = speller.printer.prop(&name, prop, &speller.binders);
+                (format!("{}.{name}", naming.name), Origin::Property, Some(says))
+            }
+            (From::Total(hash), _) => {
+                speller.binders = program.naming(*hash).param_names;
+                (format!("{} is total", program.names.name(hash)), Origin::Totality, None)
+            }
+            (From::Discovered(_), Some(hint)) => {
+                speller.binders.clone_from(&hint.binder_names);
+                let says = speller.printer.prop(&hint.name, &hint.prop, &hint.binder_names);
+                (hint.name.clone(), Origin::Hint, Some(says))
+            }
+            (From::Discovered(prop), None) => {
+                let name = format!("lemma-{number}");
+                speller.binders =
+                    prop.as_ref().map(|prop| speller.printer.binders(prop)).unwrap_or_default();
+                let says = prop.as_ref().map(|prop| speller.printer.prop(&name, prop, &[]));
+                (name, Origin::Discovered, says)
+            }
+        };
+        let proof = statement.proof.as_ref().map(|proof| Derivation {
+            method: speller.method(&proof.method),
+            cost: proof.cost,
+            uses: proof.uses.clone(),
+        });
+        self.statements.push(Statement { name, origin, says, proof });
+        self.spellers.push(speller);
+    }
+
+    pub fn why(self, options: &Options, is_trying: bool, farm: &Farm) -> Result<Why> {
+        let Explanation { outcome, hints, suggestions, refutation, .. } = self.explanation;
+        let row = Row::new(self.program, self.naming, outcome);
+        let mut attempts = self.attempts(options, farm);
+        if let Some(folder) = options.transcripts {
+            transcripts::write(folder, &row.name(), &mut attempts)?;
+        }
+        let candidates =
+            |listed: &[explain::Candidate]| listed.iter().map(|one| self.candidate(one)).collect();
+        Ok(Why {
+            diagnosis: diagnosis::of(&self, &row, options, is_trying),
+            sides: match &outcome.verdict {
+                Verdict::Refuted(inputs) => {
+                    sides::of(self.program, outcome.property, &self.spellers[0], inputs)
+                }
+                _ => Vec::new(),
+            },
+            calls: self.calls(),
+            hints: candidates(hints),
+            suggestions: candidates(suggestions),
+            counterexample_search: refutation
+                .map(|reach| Reach { tests: reach.tests, depth: reach.depth }),
+            attempts,
+            statements: self.statements,
+            row,
+        })
+    }
+
+    fn calls(&self) -> Vec<crate::proving::Stuck> {
+        let (Some(Remedy::Descent { calls, .. }), Verdict::Open(reason)) =
+            (&self.explanation.remedy, &self.explanation.outcome.verdict)
+        else {
+            return Vec::new();
+        };
+        let oath_prover::Reason::Termination(function) = reason else { return Vec::new() };
+        let mut speller = self.spellers[0].clone();
+        speller.binders = self.program.naming(*function).param_names;
+        calls.iter().map(|call| speller.stuck(call)).collect()
+    }
+
+    fn candidate(&self, candidate: &explain::Candidate) -> Candidate {
+        let statement = candidate.statement;
+        let standing = match &candidate.standing {
+            explain::Standing::Proven => Standing::Proven,
+            explain::Standing::Tested => Standing::Tested,
+            explain::Standing::Refuted(inputs) => {
+                Standing::Refuted { inputs: self.spellers[statement].inputs(inputs) }
+            }
+            explain::Standing::Unusable(words) => Standing::Unusable { problem: words.clone() },
+        };
+        let effect = match candidate.effect {
+            explain::Effect::Used => Effect::Used,
+            explain::Effect::Closes => Effect::Closes,
+            explain::Effect::ClosesWithOthers => Effect::ClosesWithOthers,
+            explain::Effect::None => Effect::None,
+        };
+        Candidate { statement, standing, effect }
+    }
+}
