@@ -42,7 +42,7 @@ impl<'a> Solver<'a> {
     }
 
     pub fn is_interrupted(&self) -> bool {
-        self.farm.is_cancelled() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
+        self.farm.has_stopped() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
     /// The answer to `goal`, and its cost.
@@ -62,6 +62,11 @@ impl<'a> Solver<'a> {
         if self.is_interrupted() {
             return (Answer::Cancelled, 0);
         }
+        debug_assert_eq!(
+            oath_scheduler::remote::admits(query),
+            Ok(()),
+            "workers must learn to admit it"
+        );
         let reply = self.farm.solve(query);
         let (answer, mut cost) = (reply.answer, reply.cost);
         match &answer {

@@ -4,6 +4,8 @@ use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::remote::Server;
+
 const HOW_TO_GET_Z3: &str = "install it with `pip install z3-solver==4.16.0.0` or your system's \
     package manager, or name one with --solver or OATH_Z3";
 
@@ -12,7 +14,7 @@ const HOW_TO_GET_Z3: &str = "install it with `pip install z3-solver==4.16.0.0` o
 pub struct Config {
     /// The Z3 executable.
     pub solver: PathBuf,
-    /// How many goals are solved at once.
+    /// How many goals are solved at once on this machine. With workers it may be none.
     pub jobs: usize,
     /// The cache's folder. Without one, answers last only as long as the farm.
     pub cache: Option<PathBuf>,
@@ -20,13 +22,15 @@ pub struct Config {
     pub memory_mb: u64,
     /// The solver's random seed.
     pub seed: u32,
+    /// The server through which workers take goals too.
+    pub workers: Option<Server>,
 }
 
 impl Config {
     /// One job for each core, no cache, 2 GiB for each process, and Z3's own seed.
     pub fn new(solver: impl Into<PathBuf>) -> Self {
         let jobs = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { solver: solver.into(), jobs, cache: None, memory_mb: 2048, seed: 0 }
+        Self { solver: solver.into(), jobs, cache: None, memory_mb: 2048, seed: 0, workers: None }
     }
 }
 
@@ -45,6 +49,17 @@ pub enum Error {
         /// The executable.
         path: PathBuf,
         /// What it did.
+        problem: String,
+    },
+    /// The text may hold a password, so it is not shown.
+    #[error("--nats takes URLs such as nats://HOST:4222 or tls://HOST, with commas between them")]
+    BadServerUrl,
+    /// The NATS server, or every worker behind it, is out of reach.
+    #[error("NATS at {server}: {problem}")]
+    Server {
+        /// Its host and port.
+        server: String,
+        /// What went wrong.
         problem: String,
     },
     /// The cache's file cannot be read or changed.
@@ -93,7 +108,7 @@ pub fn default_cache_dir() -> Option<PathBuf> {
     path_variable("OATH_CACHE").or(platform.map(|folder| folder.join("oath")))
 }
 
-fn path_variable(name: &str) -> Option<PathBuf> {
+pub fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 

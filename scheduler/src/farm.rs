@@ -1,4 +1,4 @@
-//! The farm: a cache in front of a pool of lanes.
+//! The farm: a cache in front of a pool of lanes, and of any workers.
 
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
@@ -10,11 +10,16 @@ use crate::lane::{Context, Lane, NoSolver};
 use crate::pool::{InFlight, Pool};
 use crate::process::{Output, Stop};
 use crate::record::Slot;
+use crate::remote::{Client, Job, Setback};
 use crate::reply::Outcome;
 use crate::{Answer, Config, Error, Query, Reply, Sexp, Transcript, lock, script, transcript};
 
 /// Changes whenever the commands around a goal do, since they decide its cost.
 const DIALOGUE: &[u8] = b"oath-farm/1";
+
+/// How many goals a run with workers may have under way. The least leaves room for workers that
+/// join later, and each goal takes a thread.
+const REMOTE_GOALS: (usize, usize) = (16, 512);
 
 /// What a farm has done so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,6 +28,8 @@ pub struct Stats {
     pub calls: u64,
     /// Queries that the cache answered.
     pub cache_hits: u64,
+    /// Calls and cache hits whose answer came from a worker.
+    pub remote: u64,
     /// Calls that ended in a fault.
     pub faults: u64,
     /// Calls that hit the watchdog.
@@ -46,13 +53,21 @@ pub struct Farm {
     pool: Pool,
     in_flight: InFlight,
     stats: Mutex<Stats>,
-    broken: OnceLock<String>,
+    broken: OnceLock<Error>,
+    workers: Option<Workers>,
+}
+
+struct Workers {
+    client: Client,
+    /// Stands for them in cache keys, so that only a run that trusts this server finds their answers.
+    fingerprint: Key,
+    warning: OnceLock<String>,
 }
 
 impl Farm {
     /// Asks the solver for its version and opens the cache. No solver runs until one is needed.
     pub fn start(mut config: Config) -> Result<Self, Error> {
-        config.jobs = config.jobs.max(1);
+        config.jobs = config.jobs.max(config.workers.is_none().into());
         config.solver = crate::find_solver(Some(&config.solver))?;
         let (cancel, cancelled) = watch::channel(false);
         let context = Context { config, cancel: cancelled };
@@ -62,10 +77,20 @@ impl Farm {
             .map_err(|problem| Error::BrokenSolver { path: config.solver.clone(), problem })?;
         // The size tells builds and wrappers of one version apart, and is the same on any machine.
         let size = config.solver.metadata().map_or(0, |metadata| metadata.len()).to_le_bytes();
+        let fingerprint =
+            digest(&[DIALOGUE, version.as_bytes(), &size, &config.seed.to_le_bytes()]);
+        let workers = config.workers.as_ref().map(|server| {
+            Ok(Workers {
+                client: Client::connect(server, &version, config.cache.is_some())?,
+                fingerprint: digest(&[b"remote", &fingerprint, server.to_string().as_bytes()]),
+                warning: OnceLock::new(),
+            })
+        });
         Ok(Self {
-            fingerprint: digest(&[DIALOGUE, version.as_bytes(), &size, &config.seed.to_le_bytes()]),
+            fingerprint,
+            workers: workers.transpose()?,
             cache: config.cache.as_deref().map_or_else(|| Ok(Cache::in_memory()), Cache::open)?,
-            pool: Pool::new(config.jobs),
+            pool: Pool::new(config.jobs.max(1)),
             in_flight: InFlight::default(),
             stats: Mutex::default(),
             broken: OnceLock::new(),
@@ -75,9 +100,18 @@ impl Farm {
         })
     }
 
-    /// How many goals can be solved at once.
+    /// How many threads it takes to keep the lanes and the workers busy.
     pub fn jobs(&self) -> usize {
-        self.context.config.jobs
+        let (least, most) = REMOTE_GOALS;
+        let remote =
+            self.workers.as_ref().map(|workers| workers.client.capacity().clamp(least, most));
+        self.context.config.jobs.saturating_add(remote.unwrap_or(0))
+    }
+
+    /// Set while a farm that should have workers has none.
+    pub fn missing_workers(&self) -> Option<Error> {
+        let client = &self.workers.as_ref()?.client;
+        (client.capacity() == 0).then(|| client.absence())
     }
 
     /// Z3's version, such as `4.16.0`.
@@ -95,15 +129,20 @@ impl Farm {
         *lock(&self.stats)
     }
 
-    /// Set once a solver has failed its canary. Every query not in the cache is then a fault.
+    /// Set once a solver has failed its canary, or a farm with no lanes has lost its workers.
+    /// Every query not in the cache is then a fault.
     pub fn broken(&self) -> Option<Error> {
-        let path = self.context.config.solver.clone();
-        Some(Error::BrokenSolver { path, problem: self.broken.get()?.clone() })
+        self.broken.get().cloned()
     }
 
-    /// Trouble with the cache's file, which the user should hear of but which changes no answer.
+    /// Whether it is cancelled or broken, so that no search can get any further.
+    pub fn has_stopped(&self) -> bool {
+        self.is_cancelled() || self.broken.get().is_some()
+    }
+
+    /// Trouble with the cache or the workers, which changes no answer but the user should hear of.
     pub fn warning(&self) -> Option<String> {
-        self.cache.warning()
+        self.cache.warning().or_else(|| self.workers.as_ref()?.warning.get().cloned())
     }
 
     /// Writes the cache, kills the solvers, and ends every present and later call as cancelled.
@@ -165,51 +204,108 @@ impl Farm {
     }
 
     fn memo_key(&self, key: &Key) -> Key {
-        digest(&[b"memo", &self.fingerprint, key])
+        let solver =
+            self.workers.as_ref().map_or(&self.fingerprint, |workers| &workers.fingerprint);
+        digest(&[b"memo", solver, key])
     }
 
-    fn attempt(&self, query: &Query, terms: &[String]) -> (Reply, Option<Vec<Sexp>>) {
-        let reply = |outcome: Outcome, cached, elapsed, lane| {
-            let Outcome { answer, cost, values, .. } = outcome;
-            (Reply { answer, cost, cached, elapsed, lane }, values)
-        };
-        let refuse = |answer| reply(Outcome::failed(answer, query), false, Duration::ZERO, None);
+    fn attempt(&self, query: &Query, terms: &[String]) -> Attempt {
         if self.is_cancelled() {
-            return refuse(Answer::Cancelled);
+            return refusal(Answer::Cancelled, query);
         }
         let config = &self.context.config;
-        let models = if terms.is_empty() { "" } else { script::CANDIDATE_MODELS };
-        let settings = script::settings(query, config.seed) + models;
-        let slot = Slot::new(&self.fingerprint, config.memory_mb, &settings, query, terms);
-        let _claim = self.in_flight.claim(slot.attempt);
-        if let Some(outcome) = slot.load(&self.cache) {
-            lock(&self.stats).cache_hits += 1;
-            return reply(outcome, true, Duration::ZERO, None);
+        let settings = script::settings_for(query, config.seed, terms);
+        let slot = |solver| Slot::new(solver, config.memory_mb, &settings, query, terms);
+        let local = slot(&self.fingerprint);
+        let _claim = self.in_flight.claim(local.attempt);
+        if let Some(outcome) = local.load(&self.cache) {
+            return self.known(outcome, false);
+        }
+        if let Some(workers) = &self.workers
+            && let Some(attempt) = self.delegate(workers, &slot(&workers.fingerprint), query, terms)
+        {
+            return attempt;
         }
         let Some(mut lane) = self.pool.borrow(&settings, query.replay) else {
-            return refuse(Answer::Cancelled);
+            return refusal(Answer::Cancelled, query);
         };
         if let Some(error) = self.broken() {
-            return refuse(Answer::Fault(error.to_string()));
+            return refusal(Answer::Fault(error.to_string()), query);
         }
         let started = Instant::now();
         let outcome = lane
             .solve(&self.context, &settings, query, terms)
             .unwrap_or_else(|why| Outcome::failed(self.excuse(why), query));
         let elapsed = started.elapsed();
-        slot.save(&self.cache, &outcome);
+        local.save(&self.cache, &outcome);
         self.count(&outcome, elapsed);
-        reply(outcome, false, elapsed, Some(lane.index))
+        let (reply, values) = attempt(outcome);
+        (Reply { elapsed, lane: Some(lane.index), ..reply }, values)
+    }
+
+    /// What the workers make of a query, or `None` if a lane here should solve it.
+    fn delegate(
+        &self,
+        workers: &Workers,
+        slot: &Slot,
+        query: &Query,
+        terms: &[String],
+    ) -> Option<Attempt> {
+        if let Some(outcome) = slot.load(&self.cache) {
+            return Some(self.known(outcome, true));
+        }
+        let config = &self.context.config;
+        let has_lanes = config.jobs > 0;
+        let stays_here = has_lanes && (self.pool.has_idle() || !workers.client.has_room());
+        if stays_here || self.broken.get().is_some() {
+            return None;
+        }
+        let started = Instant::now();
+        let job = Job::new(query, config.seed, terms);
+        let answer = match workers.client.solve(job, &self.context.cancel) {
+            Ok(delivery) => {
+                slot.save(&self.cache, &delivery.outcome);
+                if delivery.shared {
+                    return Some(self.known(delivery.outcome, true));
+                }
+                let elapsed = started.elapsed();
+                self.count(&delivery.outcome, elapsed);
+                lock(&self.stats).remote += 1;
+                let (reply, values) = attempt(delivery.outcome);
+                return Some((Reply { elapsed, remote: true, ..reply }, values));
+            }
+            Err(Setback::Cancelled) => Answer::Cancelled,
+            Err(Setback::Refused(_)) if has_lanes => return None,
+            Err(Setback::Refused(why)) => Answer::Fault(why),
+            Err(Setback::Lost(error)) if has_lanes => {
+                let _ = workers.warning.set(format!("{error}; goals were solved here instead"));
+                return None;
+            }
+            Err(Setback::Lost(error)) => self.give_up(error),
+        };
+        Some(refusal(answer, query))
+    }
+
+    fn known(&self, outcome: Outcome, remote: bool) -> Attempt {
+        let mut stats = lock(&self.stats);
+        stats.cache_hits += 1;
+        stats.remote += u64::from(remote);
+        let (reply, values) = attempt(outcome);
+        (Reply { cached: true, remote, ..reply }, values)
     }
 
     fn excuse(&self, why: NoSolver) -> Answer {
         match why {
             NoSolver::Unavailable(answer) => answer,
             NoSolver::Broken(problem) => {
-                let _ = self.broken.set(problem);
-                Answer::Fault(self.broken().map(|error| error.to_string()).unwrap_or_default())
+                let path = self.context.config.solver.clone();
+                self.give_up(Error::BrokenSolver { path, problem })
             }
         }
+    }
+
+    fn give_up(&self, error: Error) -> Answer {
+        Answer::Fault(self.broken.get_or_init(|| error).to_string())
     }
 
     fn count(&self, outcome: &Outcome, elapsed: Duration) {
@@ -220,4 +316,16 @@ impl Farm {
         stats.cost = stats.cost.saturating_add(outcome.cost);
         stats.solver_time += elapsed;
     }
+}
+
+/// A reply, and the values that were asked for.
+type Attempt = (Reply, Option<Vec<Sexp>>);
+
+fn attempt(Outcome { answer, cost, values, .. }: Outcome) -> Attempt {
+    let elapsed = Duration::ZERO;
+    (Reply { answer, cost, cached: false, remote: false, elapsed, lane: None }, values)
+}
+
+fn refusal(answer: Answer, query: &Query) -> Attempt {
+    attempt(Outcome::failed(answer, query))
 }

@@ -1,7 +1,8 @@
 //! The solver farm and its goal cache. Internal to oath, with no stable interface.
 //!
 //! Text goes in and an answer comes out; nothing here knows about Oath. A [`Farm`] looks a
-//! [`Query`] up in its cache, or else gives it to a lane, which keeps Z3 processes warm.
+//! [`Query`] up in its cache, or else gives it to a lane, which keeps Z3 processes warm,
+//! or to a [`remote`] worker.
 
 mod cache;
 mod config;
@@ -12,6 +13,7 @@ mod pool;
 mod process;
 mod query;
 mod record;
+pub mod remote;
 mod reply;
 mod script;
 mod sexp;

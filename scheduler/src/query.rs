@@ -65,8 +65,11 @@ pub struct Reply {
     pub cost: u64,
     /// Whether the answer was already known.
     pub cached: bool,
-    /// The time in the solver, without any wait for a lane. Zero when cached.
+    /// Whether a worker gave the answer, now or earlier.
+    pub remote: bool,
+    /// The time in the solver, without any wait for a lane, or the whole wait for a worker.
+    /// Zero when cached.
     pub elapsed: Duration,
-    /// The lane that solved it, below [`Farm::jobs`](crate::Farm::jobs).
+    /// The lane that solved it here, below [`Farm::jobs`](crate::Farm::jobs).
     pub lane: Option<usize>,
 }

@@ -33,7 +33,7 @@ impl<'a> Slot<'a> {
     }
 
     pub fn load(&self, cache: &Cache) -> Option<Outcome> {
-        let read = |key| self.decode(&cache.get(key, self.budget)?);
+        let read = |key| decode(&cache.get(key, self.budget)?, self.query);
         read(&self.goal).or_else(|| if self.query.replay { None } else { read(&self.attempt) })
     }
 
@@ -55,32 +55,32 @@ impl<'a> Slot<'a> {
         };
         cache.put(key, Entry { budgets, value: encode(outcome).into_bytes() });
     }
+}
 
-    fn decode(&self, bytes: &[u8]) -> Option<Outcome> {
-        let mut fields = str::from_utf8(bytes).ok()?.splitn(3, ' ');
-        let (kind, cost) = (fields.next()?, fields.next()?.parse().ok()?);
-        let items = match fields.next() {
-            Some(text) => Some(Sexp::parse_all(text)?),
-            None => None,
-        };
-        let outcome = match kind {
-            "unsat" => {
-                let core = items.iter().flatten().map(Sexp::to_string).collect();
-                return Some(Outcome::new(Answer::Unsat { core }, cost));
-            }
-            "sat" => Outcome::new(Answer::Sat, cost),
-            "incomplete" => Outcome::new(Answer::Incomplete, cost),
-            "budget" => Outcome::failed(Answer::OutOfBudget, self.query),
-            "time" => Outcome::failed(Answer::TimedOut, self.query),
-            "memory" => Outcome::failed(Answer::OutOfMemory, self.query),
-            _ => return None,
-        };
-        Some(Outcome { values: items, ..outcome })
-    }
+pub fn decode(bytes: &[u8], query: &Query) -> Option<Outcome> {
+    let mut fields = str::from_utf8(bytes).ok()?.splitn(3, ' ');
+    let (kind, cost) = (fields.next()?, fields.next()?.parse().ok()?);
+    let items = match fields.next() {
+        Some(text) => Some(Sexp::parse_all(text)?),
+        None => None,
+    };
+    let outcome = match kind {
+        "unsat" => {
+            let core = items.iter().flatten().map(Sexp::to_string).collect();
+            return Some(Outcome::new(Answer::Unsat { core }, cost));
+        }
+        "sat" => Outcome::new(Answer::Sat, cost),
+        "incomplete" => Outcome::new(Answer::Incomplete, cost),
+        "budget" => Outcome::failed(Answer::OutOfBudget, query),
+        "time" => Outcome::failed(Answer::TimedOut, query),
+        "memory" => Outcome::failed(Answer::OutOfMemory, query),
+        _ => return None,
+    };
+    Some(Outcome { values: items, ..outcome })
 }
 
 /// The kind of answer, its cost, then any core or values, with spaces between.
-fn encode(outcome: &Outcome) -> String {
+pub fn encode(outcome: &Outcome) -> String {
     let (kind, core) = match &outcome.answer {
         Answer::Unsat { core } => ("unsat", core.as_slice()),
         Answer::Sat => ("sat", &[][..]),

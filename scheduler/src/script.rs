@@ -21,7 +21,7 @@ pub const PLAIN_VALUES: &str =
     "(set-option :pp.min_alias_size 4294967295)\n(set-option :pp.max_depth 4294967295)\n";
 
 /// Keeps the model at which Z3 gave up, which it would otherwise drop.
-pub const CANDIDATE_MODELS: &str = "(set-option :smt.candidate_models true)\n";
+const CANDIDATE_MODELS: &str = "(set-option :smt.candidate_models true)\n";
 
 /// The options that a process takes once. They survive `(reset)`, so it serves no others.
 pub fn settings(query: &Query, seed: u32) -> String {
@@ -41,6 +41,11 @@ pub fn settings(query: &Query, seed: u32) -> String {
         set(name.trim_start_matches(':'), value);
     }
     text
+}
+
+/// The options of a process that must also give the values of `terms`.
+pub fn settings_for(query: &Query, seed: u32, terms: &[String]) -> String {
+    settings(query, seed) + if terms.is_empty() { "" } else { CANDIDATE_MODELS }
 }
 
 /// The goal itself, up to its `check-sat`.

@@ -46,6 +46,9 @@ pub enum Outcome {
 pub struct Solvers {
     pub version: String,
     pub locked: Option<String>,
+    /// Whether the report rests on any answer from a worker.
+    #[serde(default)]
+    pub remote: bool,
 }
 
 /// How the lock stands to the sources.

@@ -107,6 +107,7 @@ pub fn merge(files: &[(String, String)]) -> Result<(Part, Report), Error> {
         }
         seen.push(part.shard);
         whole.properties.extend(report.properties);
+        whole.solver.remote |= report.solver.remote;
         if report.lock == LockState::Stale {
             whole.lock = LockState::Stale;
         }

@@ -59,6 +59,7 @@ enum Command {
     Serve(serve::Args),
     Log(log::Args),
     Cache(crate::commands::cache::Args),
+    Worker(crate::commands::worker::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -131,6 +132,7 @@ impl Cli {
                 emit(&completions::completions(args.shell, Self::command()), json)
             }
             Command::Log(args) => emit(&log::log(&store, args.name.as_deref())?, json),
+            Command::Worker(args) => emit(&crate::commands::worker::serve(&args)?, json),
             Command::Doctor(args) => emit(&doctor::doctor(&store, &args)?, json),
         }
     }

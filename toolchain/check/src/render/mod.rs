@@ -252,7 +252,9 @@ impl Report {
             LockState::Updated => Some("The lock is updated."),
             _ => None,
         };
-        solver.into_iter().chain(lock.map(str::to_owned)).collect()
+        let remote =
+            self.solver.remote.then_some("Some of the solver's answers came from workers.");
+        solver.into_iter().chain(remote.into_iter().chain(lock).map(str::to_owned)).collect()
     }
 
     /// The last line.

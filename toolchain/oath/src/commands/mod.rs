@@ -21,6 +21,7 @@ pub mod smt;
 pub mod verify;
 pub mod waive;
 pub mod why;
+pub mod worker;
 
 /// The flag of every command that writes to the journal.
 #[derive(Clone, Debug, Default, clap::Args)]

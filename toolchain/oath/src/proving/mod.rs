@@ -33,6 +33,8 @@ pub struct SolverUse {
     pub version: String,
     pub calls: u64,
     pub cache_hits: u64,
+    /// How many of the calls and hits were a worker's answer.
+    pub remote_answers: u64,
 }
 
 impl SolverUse {
@@ -42,6 +44,7 @@ impl SolverUse {
             version: farm.version().to_owned(),
             calls: stats.calls,
             cache_hits: stats.cache_hits,
+            remote_answers: stats.remote,
         }
     }
 }

@@ -105,6 +105,14 @@ impl fmt::Display for Proved {
             self.elapsed.as_secs_f64(),
             Count(self.solver.calls as usize, "solver call", "solver calls"),
             Count(self.solver.cache_hits as usize, "cache hit", "cache hits"),
-        )
+        )?;
+        if self.solver.remote_answers > 0 {
+            let answers = Count(self.solver.remote_answers as usize, "answer", "answers");
+            writeln!(
+                f,
+                "{answers} came from workers; a run without --nats rechecks the proofs and records them"
+            )?;
+        }
+        Ok(())
     }
 }

@@ -40,7 +40,9 @@ fn every_help_has_an_example() {
     let commands: Vec<_> = listed.filter(|command| *command != "help").collect();
     assert!(commands.contains(&"prove"));
     for command in commands {
-        sandbox.oath(&[command, "--help"]).exits(0).prints(&format!("Examples:\n  oath {command}"));
+        let help = sandbox.oath(&[command, "--help"]).exits(0).out;
+        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
+        assert!(examples.contains(&format!("oath {command}")), "{help}");
     }
 }
 

@@ -1,23 +1,12 @@
 //! Processes that die, race, run out of disk or lose their reader.
 
-use std::{
-    io::{BufRead, BufReader},
-    process::{Child, Stdio},
-};
+use std::io::{BufRead, BufReader};
 
 use crate::{
     functions, names,
-    sandbox::{OATH, Ran, Sandbox},
+    sandbox::{OATH, Ran, Sandbox, signal, wait},
     with_lists,
 };
-
-fn spawn(sandbox: &Sandbox, args: &[&str]) -> Child {
-    sandbox.command(OATH, args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
-}
-
-fn wait(child: Child) -> Ran {
-    child.wait_with_output().unwrap().into()
-}
 
 /// Puts a file while no file may grow past `blocks` of 512 bytes. The write that would is cut
 /// short, and then kills the process or, with `survive`, fails as it does on a full disk.
@@ -57,7 +46,7 @@ fn puts_and_proves_at_once_lose_no_name_verdict_or_line() {
     for writer in 0..4 {
         let file = format!("{writer}.oath");
         sandbox.write(&file, functions("f", writer * 5, 5));
-        children.push(spawn(&sandbox, &[if writer % 2 == 0 { "put" } else { "prove" }, &file]));
+        children.push(sandbox.spawn(&[if writer % 2 == 0 { "put" } else { "prove" }, &file]));
     }
     for args in [
         ["prove", "append.right-unit"],
@@ -65,7 +54,7 @@ fn puts_and_proves_at_once_lose_no_name_verdict_or_line() {
         ["put", "lists.oath"],
         ["prove", "length"],
     ] {
-        children.push(spawn(&sandbox, &args));
+        children.push(sandbox.spawn(&args));
     }
     children.into_iter().for_each(|child| drop(wait(child).exits(0)));
 
@@ -77,28 +66,22 @@ fn puts_and_proves_at_once_lose_no_name_verdict_or_line() {
 
 #[test]
 fn a_prove_that_is_signalled_keeps_its_verdicts_and_resumes() {
-    for signal in ["-INT", "-TERM", "-KILL"] {
+    for name in ["-INT", "-TERM", "-KILL"] {
         let sandbox = Sandbox::new();
         // The last property keeps the run going until the signal comes.
         let hard = "(defn cube [] [(x Int)] Int (* x (* x x))
             (prop never-33 [(x Int) (y Int) (z Int)] (not (== 33 (+ (cube x) (+ (cube y) (cube z)))))))";
         sandbox.write("easy.oath", functions("f", 0, 6));
         sandbox.write("hard.oath", hard);
-        let mut child = spawn(&sandbox, &["prove", "easy.oath", "hard.oath", "--effort", "deep"]);
+        let mut child = sandbox.spawn(&["prove", "easy.oath", "hard.oath", "--effort", "deep"]);
         let mut lines = BufReader::new(child.stdout.take().unwrap()).lines().map(Result::unwrap);
         let first = lines.next().unwrap();
-        assert!(
-            sandbox
-                .command("sh", &["-c", "kill $0 $1", signal, &child.id().to_string()])
-                .status()
-                .unwrap()
-                .success()
-        );
+        signal(&child, name);
         let shown = lines.chain([first]).filter(|line| line.contains("PROVEN")).count();
         let ran = wait(child);
 
         let recorded = sandbox.oath(&["ls"]).exits(0).out.matches("PROVEN").count();
-        if signal != "-KILL" {
+        if name != "-KILL" {
             ran.exits(1).complains("interrupted");
             assert_eq!(recorded, shown);
         }

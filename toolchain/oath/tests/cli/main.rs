@@ -1,11 +1,19 @@
 //! The command line, end to end, with real Z3.
 
+#[cfg(feature = "nats")]
+#[path = "../cluster/mod.rs"]
+mod cluster;
 mod commands;
 mod damage;
 mod faults;
+#[cfg(feature = "nats")]
+mod logins;
 mod prove;
+#[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+#[cfg(feature = "nats")]
+mod workers;
 
 use sandbox::Sandbox;
 

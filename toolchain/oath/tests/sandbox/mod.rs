@@ -3,7 +3,8 @@
 use std::{
     fs,
     path::{Path, PathBuf},
-    process::{Command, Output},
+    process::{Child, Command, Output, Stdio},
+    time::{Duration, Instant},
 };
 
 use serde_json::Value;
@@ -19,6 +20,26 @@ pub fn z3() -> PathBuf {
         .map_or_else(|| workspace().join(".tools/bin/z3"), PathBuf::from);
     assert!(z3.is_file(), "these tests need Z3: run `make z3`, or set OATH_Z3");
     z3
+}
+
+/// Waits for `condition`. The deadline only turns a hang into a failure.
+pub fn eventually(what: &str, mut condition: impl FnMut() -> bool) {
+    let deadline = Instant::now() + Duration::from_secs(120);
+    while !condition() {
+        assert!(Instant::now() < deadline, "gave up waiting for: {what}");
+        std::thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// Sends a signal such as `-TERM`.
+pub fn signal(child: &Child, signal: &str) {
+    let mut kill = Command::new("sh");
+    kill.args(["-c", "kill $0 $1", signal, &child.id().to_string()]);
+    assert!(kill.status().unwrap().success());
+}
+
+pub fn wait(child: Child) -> Ran {
+    child.wait_with_output().unwrap().into()
 }
 
 pub struct Sandbox(tempfile::TempDir);
@@ -54,6 +75,17 @@ impl Sandbox {
 
     pub fn oath(&self, args: &[&str]) -> Ran {
         self.command(OATH, args).output().unwrap().into()
+    }
+
+    pub fn spawn(&self, args: &[&str]) -> Child {
+        self.command(OATH, args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// Makes an executable shell script.
+    pub fn script(&self, file: &str, body: &str) {
+        // Another process writes the executable: a fork in this one could hold it open, and busy.
+        self.write("script.txt", format!("#!/bin/sh\n{body}\n"));
+        assert!(self.command("install", &["script.txt", file]).status().unwrap().success());
     }
 }
 

@@ -18,7 +18,7 @@ use crate::{
     error::{Error, Result},
     output::{self, Status, emit, note, print},
     project::{self, LockArg, Project},
-    solver::{CancelOnSignal, SolverArgs},
+    solver::{CancelOnSignal, FarmArgs},
 };
 pub use rows::check;
 
@@ -72,7 +72,7 @@ pub struct Args {
     #[arg(long)]
     pub github: bool,
     #[command(flatten)]
-    pub solver: SolverArgs,
+    pub solver: FarmArgs,
 }
 
 fn factor(text: &str) -> std::result::Result<f64, &'static str> {

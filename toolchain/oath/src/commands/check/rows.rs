@@ -17,7 +17,7 @@ use crate::{
     error::Result,
     project::Project,
     proving::{self, RowVerdict},
-    solver::SolverArgs,
+    solver::FarmArgs,
     witness,
 };
 
@@ -32,7 +32,7 @@ pub fn check(
     project: &Project,
     old: &Lock,
     options: &Options,
-    solver: &SolverArgs,
+    solver: &FarmArgs,
     farm: &Farm,
 ) -> Result<(Report, Lock)> {
     let survey = &project.survey;
@@ -56,7 +56,8 @@ pub fn check(
         rows: properties.len() + rows.len(),
         law: false,
     });
-    let solvers = Solvers { version: farm.version().to_owned(), locked: old.solver.clone() };
+    let solvers =
+        Solvers { version: farm.version().to_owned(), locked: old.solver.clone(), remote: false };
     let is_stale = !rows.is_empty()
         || old.solver.as_ref() != Some(&solvers.version)
         || old.definitions != Lock::shapes(survey);
@@ -82,7 +83,7 @@ pub fn check(
     let mut report = Report {
         format: FORMAT.to_owned(),
         outcome: Outcome::Passed,
-        solver: solvers,
+        solver: Solvers { remote: farm.stats().remote > 0, ..solvers },
         lock: if is_stale { LockState::Stale } else { LockState::Current },
         shard,
         properties: rows,

@@ -17,7 +17,7 @@ use oath_testing::{Outcome, Run, parallel_map};
 use super::session::{Session, ask, is_aborted, is_proven};
 use crate::{
     error::Result,
-    solver::{CancelOnSignal, SolverArgs},
+    solver::{CancelOnSignal, FarmArgs},
 };
 
 /// Enough to pass most guards, and cheap beside a replay.
@@ -81,7 +81,7 @@ impl Session<'_> {
     }
 
     /// For each proof that some other seed breaks, those seeds.
-    pub fn brittle(&mut self, solver: &SolverArgs) -> Result<BTreeMap<PropertyId, Vec<u32>>> {
+    pub fn brittle(&mut self, solver: &FarmArgs) -> Result<BTreeMap<PropertyId, Vec<u32>>> {
         let proven: Vec<_> =
             self.outcomes.keys().copied().filter(|id| self.is_proven(id)).collect();
         let mut brittle: BTreeMap<_, Vec<_>> = BTreeMap::new();

@@ -38,9 +38,9 @@ impl<'a> Live<'a> {
             self.bar.set_message(format!("{}.{}", naming.name, naming.prop_name(id.index)));
         }
         self.bar.inc(rows.len() as u64);
-        // After Ctrl-C every open property is settled at once, and none of that is news.
+        // Once the farm stops, every open property is settled at once, and none of that is news.
         let is_news = |row: &&Row| {
-            !(self.farm.is_cancelled() && matches!(row.verdict, RowVerdict::NoVerdict { .. }))
+            !(self.farm.has_stopped() && matches!(row.verdict, RowVerdict::NoVerdict { .. }))
         };
         let text: String =
             rows.iter().filter(|row| !self.json && is_news(row)).map(Row::with_next_step).collect();

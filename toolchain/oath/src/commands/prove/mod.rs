@@ -23,7 +23,7 @@ use crate::{
     hints,
     output::{Report, Status, emit, note},
     proving::{self, Proved, Row, Selection},
-    solver::{CancelOnSignal, SolverArgs},
+    solver::{CancelOnSignal, FarmArgs},
     sources,
 };
 use live::Live;
@@ -54,7 +54,7 @@ pub struct Args {
     #[command(flatten)]
     pub author: Author,
     #[command(flatten)]
-    pub solver: SolverArgs,
+    pub solver: FarmArgs,
 }
 
 #[derive(Clone, Copy, Debug, clap::ValueEnum)]
@@ -189,7 +189,7 @@ fn select(store: &Store, args: &Args) -> Result<(Codebase, Selection)> {
     if !paths.is_empty() {
         let options = put::Options {
             skip_unchanged: true,
-            ..put::Options::new(args.author.name(), &args.solver)
+            ..put::Options::new(args.author.name(), &args.solver.local)
         };
         let put = put::put(&codebase, &sources::read(&paths)?, &options)?;
         if let Some(rejected) = put.rejected {
