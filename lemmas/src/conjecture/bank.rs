@@ -118,7 +118,7 @@ impl Bank {
     fn insert(&mut self, mut entry: Entry) {
         let class = self.classes.entry((entry.sort, entry.column)).or_default();
         // Leaves keep their positions, which is how their terms are found again.
-        if class.len() < 4 || entry.cost == 0 {
+        if class.len() < 6 || entry.cost == 0 {
             entry.is_first = class.is_empty();
             class.push(self.entries.len());
             if entry.is_first {

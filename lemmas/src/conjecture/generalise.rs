@@ -7,11 +7,13 @@ use oath_kernel::proof::Claim;
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::{Clause, Role, Rule, stuck_clauses};
 use crate::terms::{
-    callee, claim_of, contains, distinct, implication, is_ctor, negation, operands, replaced,
-    var_index,
+    callee, claim_of, contains, distinct, horn, implication, is_ctor, negation, operands, replaced,
+    var_index, variables,
 };
+use crate::testing::Val;
 
 const LARGEST_CLAUSE: u32 = 160;
+const MOST_FORMULAS: usize = 10;
 
 impl Explorer {
     /// The clause, and what it becomes when an equation among its hypotheses rewrites its goal.
@@ -58,6 +60,11 @@ impl Explorer {
                 found.extend([apart, general].iter().map(claim));
             }
         }
+        // With a variable fixed by a condition, a claim is only a clumsy form of another.
+        let fixes_variable = |test: &Expr| {
+            operands(test, Prim::Eq).is_some_and(|(a, b)| var_index(a).or(var_index(b)).is_some())
+        };
+        found.retain(|claim| !horn(claim.body()).0.iter().any(fixes_variable));
         found.retain(|claim| self.tester.passes(claim, FEW_TESTS * 3));
         let mut found = distinct(found);
         found.sort_by_key(|claim| claim.body().size());
@@ -88,33 +95,52 @@ impl Explorer {
         }
     }
 
-    fn without_idle_formulas(&mut self, mut clause: Clause) -> Clause {
+    /// The fewest of the clause's formulas that no test satisfies together.
+    fn without_idle_formulas(&mut self, clause: Clause) -> Clause {
         let mut formulas = clause.0.clone();
         formulas.sort_by_key(|(role, formula)| {
-            (*role == Role::Denial, *role == Role::Condition, u32::MAX - formula.size())
+            (*role != Role::Denial, *role == Role::Hypothesis, formula.size())
         });
-        // Tests rarely meet many conditions at once, so first try keeping almost none.
-        if let [rest @ .., last] = formulas.as_slice()
-            && rest.len() > 1
-        {
-            let pairs = rest.iter().rev().map(|other| vec![other.clone(), last.clone()]);
-            if let Some(small) = [vec![last.clone()]]
-                .into_iter()
-                .chain(pairs)
-                .map(Clause)
-                .find(|small| self.holds(small))
-            {
-                return small;
+        formulas.truncate(MOST_FORMULAS);
+        if formulas.len() < 2 {
+            return clause;
+        }
+        let mut old = distinct(formulas.iter().flat_map(|(_, formula)| variables(formula)));
+        old.sort_by_key(|variable| variable.sort().digest());
+        let rows = self.tester.rows(&old.iter().map(Expr::sort).collect::<Vec<_>>(), 2 * FEW_TESTS);
+        let mut satisfied = vec![0u32; 2 * FEW_TESTS];
+        for (at, (_, formula)) in formulas.iter().enumerate() {
+            let renumbered = formula.replace(&mut |term| {
+                old.iter()
+                    .position(|known| known == term)
+                    .map(|index| Expr::var(index, term.sort()))
+            });
+            let program = self.tester.machine.compile(&renumbered);
+            for (row, mask) in rows.iter().zip(&mut satisfied) {
+                *mask |= u32::from(self.tester.machine.run(&program, row) == Val::TRUE) << at;
             }
         }
-        for formula in formulas {
-            let mut without = clause.clone();
-            without.0.retain(|other| *other != formula);
-            if self.holds(&without) {
-                clause = without;
-            }
-        }
-        clause
+        let satisfied = distinct(satisfied);
+        let mut subsets: Vec<u32> = (1..1u32 << formulas.len())
+            .filter(|set| satisfied.iter().all(|mask| mask & set != *set))
+            .collect();
+        // Fewest first, and of those, the ones that keep the goal.
+        subsets.sort_by_key(|set| (set.count_ones() + u32::from(set & 1 == 0), *set));
+        let pick = |set: u32| {
+            let chosen = |entry: &&(Role, Expr)| {
+                formulas
+                    .iter()
+                    .position(|known| known == *entry)
+                    .is_some_and(|at| set >> at & 1 == 1)
+            };
+            Clause(clause.0.iter().filter(chosen).cloned().collect())
+        };
+        subsets
+            .into_iter()
+            .take(8)
+            .map(pick)
+            .find(|smaller| self.holds(smaller))
+            .unwrap_or(clause.clone())
     }
 
     fn with_terms_hidden(&mut self, mut clause: Clause, largest_first: bool) -> Clause {

@@ -29,7 +29,9 @@ pub struct Explorer {
 
 impl Explorer {
     /// An explorer over these functions, whose tests use these literals among others.
-    pub fn new(signature: Vec<Fun>, constants: Vec<Expr>) -> Self {
+    pub fn new(mut signature: Vec<Fun>, constants: Vec<Expr>) -> Self {
+        // Of equal terms the first found is built upon, and that should be the plainest.
+        signature.sort_by_key(|fun| fun.params().len());
         let (banks, laws) = Default::default();
         Self { tester: Tester::new(constants), signature, banks, laws }
     }

@@ -69,7 +69,15 @@ impl Explorer {
 
     fn equations(&mut self, target: &Target) -> Vec<Claim> {
         let Target { term, column, bank, .. } = target;
-        let mut laws = self.confirmed(target, bank.stored_matches(term.sort(), column), 2);
+        // A right side without the pattern's outer function takes it apart, which serves best.
+        let preferred = |mut found: Vec<Expr>| {
+            let keeps_head =
+                |right: &Expr| right.subterms().iter().any(|part| part.op() == term.op());
+            found.sort_by_key(|right| right.size() + u32::from(keeps_head(right)));
+            found
+        };
+        let mut laws =
+            self.confirmed(target, preferred(bank.stored_matches(term.sort(), column)), 2);
         if laws.is_empty() && term.sort() != Sort::int() && term.sort() != Sort::bool() {
             let mut found = bank.searched_matches(&mut self.tester.machine, term.sort(), column);
             // Prefer a term that takes the pattern apart to one that hides a copy of it.

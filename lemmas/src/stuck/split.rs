@@ -4,7 +4,9 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op};
 
 use super::rewrite::{Rewriter, Rule};
-use crate::terms::{PATTERN, callee, contains, distinct, negation, operands, replaced, var_index};
+use crate::terms::{
+    PATTERN, callee, contains, distinct, is_recursive, negation, operands, replaced, var_index,
+};
 
 const MAX_CLAUSES: usize = 12;
 const MAX_BRANCHES: usize = 120;
@@ -63,13 +65,22 @@ pub fn stuck_clauses(clause: Clause, rules: &[Rule], goal_rules: &[Rule]) -> (Ve
     };
     let familiar = terms.map(simple).collect();
     let goal_rules = [goal_rules, rules].concat();
-    let mut splitter =
-        Splitter { rules, goal_rules, familiar, found: Vec::new(), branches: 0, work: 0 };
+    let mut splitter = Splitter {
+        given: clause.unused_variable(),
+        rules,
+        goal_rules,
+        familiar,
+        found: Vec::new(),
+        branches: 0,
+        work: 0,
+    };
     splitter.split(clause);
     (distinct(splitter.found), splitter.work)
 }
 
 struct Splitter<'a> {
+    /// Variables from here on come from splits, and splitting them again would never end.
+    given: usize,
     rules: &'a [Rule],
     goal_rules: Vec<Rule>,
     familiar: Vec<Expr>,
@@ -89,7 +100,7 @@ impl Splitter<'_> {
         let order = [Role::Condition, Role::Denial, Role::Hypothesis];
         let positions =
             order.iter().flat_map(|role| (0..clause.0.len()).filter(|at| clause.0[*at].0 == *role));
-        match positions.into_iter().find_map(|at| branches(&clause, at)) {
+        match positions.into_iter().find_map(|at| branches(&clause, at, self.given)) {
             Some(branches) => branches.into_iter().for_each(|branch| self.split(branch)),
             None => self.found.push(clause),
         }
@@ -173,7 +184,7 @@ fn solved(role: Role, formula: &Expr) -> Option<(Expr, Expr)> {
 }
 
 /// The cases into which the formula at `at` divides the clause, if it is not a literal.
-fn branches(clause: &Clause, at: usize) -> Option<Vec<Clause>> {
+fn branches(clause: &Clause, at: usize, given: usize) -> Option<Vec<Clause>> {
     let (role, formula) = &clause.0[at];
     let with = |replacement: Expr, condition: Option<Expr>| {
         let mut branch = clause.clone();
@@ -190,7 +201,10 @@ fn branches(clause: &Clause, at: usize) -> Option<Vec<Clause>> {
     }
     let test = first_test(formula)?;
     if let (Op::Is(_) | Op::Sel(..), [value]) = (test.op(), test.args()) {
-        let fresh = clause.unused_variable();
+        if var_index(value) >= Some(given) && is_recursive(value.sort()) {
+            return None;
+        }
+        let fresh = clause.unused_variable().max(given);
         let case = |(ctor, fields): (usize, &Vec<_>)| {
             let shape = Expr::new(Op::Ctor(value.sort(), ctor), Expr::vars(fresh, fields));
             let mut branch = clause.map(|formula| replaced(formula, value, &shape));

@@ -10,7 +10,7 @@ use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-use super::program::{Action, Program};
+use super::program::{Action, Program, Step};
 use super::sample::{Layout, Rng, Sampler};
 use crate::terms::is_literal;
 
@@ -55,13 +55,22 @@ pub(super) enum Cell {
     Reserved,
 }
 
+/// Where a running program's inputs and shared values start on the stack.
+#[derive(Clone, Copy)]
+struct Frame {
+    inputs: usize,
+    slots: usize,
+}
+
 /// The evaluator and its tables.
 pub struct Machine {
     cells: Vec<Cell>,
     interned: FxHashMap<Cell, Val>,
     functions: Vec<(Fun, Option<Rc<Program>>)>,
     function_ids: FxHashMap<Fun, u32>,
-    calls: FxHashMap<(u32, Vals), Val>,
+    /// By fingerprint alone, which keeps the tables in cache. A collision could only spoil a guess.
+    calls: FxHashMap<u64, Val>,
+    data: FxHashMap<u64, Val>,
     /// What each random function has been asked, and what it answered.
     drawn: FxHashMap<Val, Vec<(Val, Val)>>,
     layouts: FxHashMap<Sort, Rc<Layout>>,
@@ -75,7 +84,7 @@ pub struct Machine {
 
 impl Default for Machine {
     fn default() -> Self {
-        let (interned, function_ids, calls, drawn, layouts) = Default::default();
+        let (interned, function_ids, calls, data, drawn, layouts) = Default::default();
         let (cells, functions, stack) =
             (vec![Cell::Reserved; Val::RESERVED], Vec::new(), Vec::new());
         Self {
@@ -84,6 +93,7 @@ impl Default for Machine {
             functions,
             function_ids,
             calls,
+            data,
             drawn,
             layouts,
             stack,
@@ -98,7 +108,9 @@ impl Machine {
     /// The value of `program` on `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[Val]) -> Val {
         self.fuel = self.fuel_per_run;
-        self.frame(program, inputs)
+        self.stack.clear();
+        self.stack.extend_from_slice(inputs);
+        self.frame(program, 0)
     }
 
     /// The value of a strict operator on `args`.
@@ -119,32 +131,36 @@ impl Machine {
         self.drawn.clear();
     }
 
-    fn frame(&mut self, program: &Program, inputs: &[Val]) -> Val {
-        let base = self.stack.len();
-        self.stack.resize(base + program.slots, Val::UNSET);
-        let value = self.step(program, program.steps.len() - 1, inputs, base);
-        self.stack.truncate(base);
+    /// Runs `program` on the inputs that start at `inputs` on the stack, and pops them.
+    fn frame(&mut self, program: &Program, inputs: usize) -> Val {
+        let slots = self.stack.len();
+        self.stack.resize(slots + program.slots, Val::UNSET);
+        let value = self.step(program, program.steps.len() - 1, Frame { inputs, slots });
+        self.stack.truncate(inputs);
         value
     }
 
-    fn step(&mut self, program: &Program, at: usize, inputs: &[Val], base: usize) -> Val {
+    #[inline(always)]
+    fn step(&mut self, program: &Program, at: usize, frame: Frame) -> Val {
         let step = &program.steps[at];
-        match step.action {
-            Action::Constant(value) => return value,
-            Action::Input(index) => return inputs[index],
-            _ => {}
+        match (&step.action, step.slot) {
+            (Action::Constant(value), _) => *value,
+            (Action::Input(index), _) => self.stack[frame.inputs + index],
+            (_, None) => self.compute(program, step, frame),
+            (_, Some(slot)) => {
+                if self.stack[frame.slots + slot] == Val::UNSET {
+                    self.stack[frame.slots + slot] = self.compute(program, step, frame);
+                }
+                self.stack[frame.slots + slot]
+            }
         }
-        if let Some(slot) = step.slot
-            && self.stack[base + slot] != Val::UNSET
-        {
-            return self.stack[base + slot];
-        }
+    }
+
+    fn compute(&mut self, program: &Program, step: &Step, frame: Frame) -> Val {
         self.work += 1;
-        let arg = |machine: &mut Self, index: usize| {
-            machine.step(program, step.args[index], inputs, base)
-        };
-        let value = match &step.action {
-            Action::Other(op @ (Op::Ite | Op::Prim(Prim::And | Prim::Or))) => {
+        let arg = |machine: &mut Self, index: usize| machine.step(program, step.args[index], frame);
+        match (&step.action, step.args.len()) {
+            (Action::Other(op @ (Op::Ite | Op::Prim(Prim::And | Prim::Or))), _) => {
                 match (op, arg(self, 0)) {
                     (_, Val::UNDEFINED) => Val::UNDEFINED,
                     (Op::Ite, test) => arg(self, if test == Val::TRUE { 1 } else { 2 }),
@@ -154,19 +170,28 @@ impl Machine {
                     (_, decided) => decided,
                 }
             }
-            action => {
-                let args: Vals = (0..step.args.len()).map(|index| arg(self, index)).collect();
-                match action {
-                    Action::Call(id) if !args.contains(&Val::UNDEFINED) => self.call(*id, args),
-                    Action::Other(op) => self.strict(op, &args),
-                    _ => Val::UNDEFINED,
-                }
+            (Action::Other(op), 1) => {
+                let args = [arg(self, 0)];
+                self.strict(op, &args)
             }
-        };
-        if let Some(slot) = step.slot {
-            self.stack[base + slot] = value;
+            (Action::Other(op), 2) => {
+                let args = [arg(self, 0), arg(self, 1)];
+                self.strict(op, &args)
+            }
+            (Action::Other(op), count) => {
+                let args: Vals = (0..count).map(|index| arg(self, index)).collect();
+                self.strict(op, &args)
+            }
+            (Action::Call(id), count) => {
+                let start = self.stack.len();
+                for index in 0..count {
+                    let value = arg(self, index);
+                    self.stack.push(value);
+                }
+                self.call(*id, start)
+            }
+            (Action::Constant(_) | Action::Input(_), _) => Val::UNDEFINED,
         }
-        value
     }
 
     fn strict(&mut self, op: &Op, args: &[Val]) -> Val {
@@ -174,7 +199,7 @@ impl Machine {
             // A capture may have been lifted from under the test that makes it defined.
             Op::Lambda(closure) => self.intern(Cell::Closure(*closure, args.into())),
             _ if args.contains(&Val::UNDEFINED) => Val::UNDEFINED,
-            Op::Ctor(_, ctor) => self.intern(Cell::Data(*ctor, args.into())),
+            Op::Ctor(_, ctor) => self.construct(*ctor, args),
             Op::Is(wanted) => {
                 Val::bool(matches!(self.cell(args[0]), Cell::Data(ctor, _) if ctor == wanted))
             }
@@ -182,10 +207,7 @@ impl Machine {
                 Cell::Data(ctor, fields) if ctor == wanted => fields[*field],
                 _ => Val::UNDEFINED,
             },
-            Op::Call(fun) => {
-                let id = self.function_id(*fun);
-                self.call(id, args.into())
-            }
+            Op::Call(fun) => self.call_on(*fun, args),
             Op::Apply => self.apply(args[0], args[1]),
             Op::Always => Val::TRUE,
             Op::Prim(Prim::Eq) => Val::bool(args[0] == args[1]),
@@ -204,24 +226,34 @@ impl Machine {
         }
     }
 
-    fn call(&mut self, id: u32, args: Vals) -> Val {
-        let key = (id, args);
-        if let Some(known) = self.calls.get(&key) {
-            return *known;
-        }
-        if self.fuel == 0 {
-            return Val::UNDEFINED;
+    fn call_on(&mut self, fun: Fun, args: &[Val]) -> Val {
+        let (id, start) = (self.function_id(fun), self.stack.len());
+        self.stack.extend_from_slice(args);
+        self.call(id, start)
+    }
+
+    /// Calls a function on the arguments that start at `start` on the stack, and pops them.
+    fn call(&mut self, id: u32, start: usize) -> Val {
+        let key = fingerprint(id.into(), &self.stack[start..]);
+        let is_doomed = || self.fuel == 0 || self.stack[start..].contains(&Val::UNDEFINED);
+        if let Some(value) =
+            self.calls.get(&key).copied().or_else(|| is_doomed().then_some(Val::UNDEFINED))
+        {
+            self.stack.truncate(start);
+            return value;
         }
         self.fuel -= 1;
         self.work += 4;
         let (fun, compiled) = self.functions[id as usize].clone();
-        let Some(body) = &fun.definition().body else { return Val::UNDEFINED };
-        let program = compiled.unwrap_or_else(|| {
-            let program = Rc::new(self.compile(body));
+        let Some(program) = compiled.or_else(|| {
+            let program = Rc::new(self.compile(fun.definition().body.as_ref()?));
             self.functions[id as usize].1 = Some(program.clone());
-            program
-        });
-        let value = self.frame(&program, &key.1);
+            Some(program)
+        }) else {
+            self.stack.truncate(start);
+            return Val::UNDEFINED;
+        };
+        let value = self.frame(&program, start);
         if value != Val::UNDEFINED || self.fuel > 0 {
             self.calls.insert(key, value);
         }
@@ -232,12 +264,11 @@ impl Machine {
         match self.cell(function).clone() {
             Cell::Closure(closure, mut args) => {
                 args.push(argument);
-                let id = self.function_id(closure);
-                self.call(id, args)
+                self.call_on(closure, &args)
             }
             Cell::Constant(value) => value,
             Cell::Random(seed, result) => {
-                let key = (u32::MAX, Vals::from_slice(&[function, argument]));
+                let key = fingerprint(u64::MAX, &[function, argument]);
                 if let Some(known) = self.calls.get(&key) {
                     return *known;
                 }
@@ -260,6 +291,14 @@ impl Machine {
 
     pub(super) fn layout(&mut self, sort: Sort) -> Rc<Layout> {
         self.layouts.entry(sort).or_insert_with(|| Rc::new(Layout::of(sort))).clone()
+    }
+
+    pub(super) fn construct(&mut self, ctor: usize, fields: &[Val]) -> Val {
+        *self.data.entry(fingerprint(ctor as u64, fields)).or_insert_with(|| {
+            self.work += 2;
+            self.cells.push(Cell::Data(ctor, fields.into()));
+            Val((self.cells.len() as i64 - 1) * 2)
+        })
     }
 
     pub(super) fn intern(&mut self, cell: Cell) -> Val {
@@ -325,6 +364,14 @@ impl Machine {
             _ => self.scalar(value),
         }
     }
+}
+
+fn fingerprint(head: u64, args: &[Val]) -> u64 {
+    let mix = |word: u64| {
+        let product = u128::from(word ^ 0x2545_F491_4F6C_DD1D) * 0x9E37_79B9_7F4A_7C15;
+        product as u64 ^ (product >> 64) as u64
+    };
+    args.iter().fold(mix(head), |state, arg| mix(state ^ arg.0 as u64))
 }
 
 fn is_huge(literal: &Expr) -> bool {

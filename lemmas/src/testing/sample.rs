@@ -191,7 +191,7 @@ impl<'a> Sampler<'a> {
             };
             fields.push(self.value(machine, field, share));
         }
-        machine.intern(Cell::Data(ctor, fields))
+        machine.construct(ctor, &fields)
     }
 }
 
@@ -237,8 +237,8 @@ impl Machine {
             }
             (Shape::Data(ctors), _) => {
                 let ctor = self.layout(sort).smallest[0];
-                let fields = ctors[ctor].iter().map(|field| self.simplest(*field)).collect();
-                return self.intern(Cell::Data(ctor, fields));
+                let fields: Vals = ctors[ctor].iter().map(|field| self.simplest(*field)).collect();
+                return self.construct(ctor, &fields);
             }
             (_, Ty::Int) => Op::Int(0.into()),
             (_, Ty::Bool) => Op::Bool(false),

@@ -53,7 +53,7 @@ fn smaller(machine: &mut Machine, value: Val, sort: Sort, depth: usize) -> Vec<V
             for replacement in smaller(machine, fields[at], field, depth - 1) {
                 let mut changed = fields.clone();
                 changed[at] = replacement;
-                found.push(machine.intern(Cell::Data(ctor, changed)));
+                found.push(machine.construct(ctor, &changed));
             }
         }
     }

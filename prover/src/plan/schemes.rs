@@ -3,9 +3,11 @@
 use oath_kernel::logic::{Expr, Fun, FunKind, Op, Sort};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::stuck::Rewriter;
-use oath_lemmas::terms::{callee, distinct, is_recursive, var_index, variables};
+use oath_lemmas::terms::{
+    callee, distinct, functions, is_recursive, reachable, var_index, variables,
+};
 
-use super::{Leaf, Scheme, Tree};
+use super::{HORIZON, Leaf, Scheme, Tree};
 
 const MAX_SPLITS: usize = 4;
 const MAX_CASES: usize = 24;
@@ -65,10 +67,16 @@ pub fn schemes(
     if (2..=3).contains(&voted.len()) {
         scored.push((best - 6, structural(voted.clone(), splitting(&voted, &root))));
     }
+    let world = reachable(functions(&simple), HORIZON);
+    let steps_by_two = world
+        .iter()
+        .flat_map(|fun| &fun.definition().calls)
+        .flat_map(|call| &call.args)
+        .any(is_field_of_field);
     for &at in &voted {
         let score = merit(at, &calls, &root) * 8;
         scored.push((score - 10, structural(vec![at], splitting(&[at], &root))));
-        scored.push((score - 40, structural(vec![at], twice(at, &root))));
+        scored.extend(steps_by_two.then(|| (score - 20, structural(vec![at], twice(at, &root)))));
     }
     for variable in variables(&simple).iter().filter(|_| !calls.is_empty()) {
         let at = var_index(variable).expect("a variable");
@@ -150,4 +158,10 @@ fn twice(variable: usize, root: &Leaf) -> Tree {
         splitting(field.as_slice(), case)
     };
     Tree::Split(variable, root.split(variable).iter().map(again).collect())
+}
+
+fn is_field_of_field(term: &Expr) -> bool {
+    let is_field =
+        |term: &Expr| matches!(term.op(), Op::Sel(..)) && term.args()[0].sort() == term.sort();
+    is_field(term) && is_field(&term.args()[0])
 }

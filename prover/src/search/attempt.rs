@@ -4,12 +4,13 @@ use std::sync::Arc;
 
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Claim, Source, View};
-use oath_lemmas::arithmetic::{self, LAWS};
+use oath_lemmas::arithmetic;
 use oath_lemmas::relevance;
 use oath_lemmas::terms::{distinct, functions, reachable};
 use oath_scheduler::Answer;
 
-use super::level::{BRISK, PATIENT};
+use super::level::PATIENT;
+use super::portfolio::portfolio;
 use super::{Search, is_wrapper};
 use crate::plan::{CaseTactic, HORIZON, Planner, Scheme, Style, Tactic, inlined_size, schemes};
 use crate::proven::Proven;
@@ -51,6 +52,7 @@ impl Search<'_> {
             if direct.recursive { schemes(claim, &direct.body, &measure) } else { Vec::new() };
         let count =
             if self.ancestors.len() == 1 { self.level.schemes } else { self.level.schemes.min(3) };
+
         let inductions = schemes.into_iter().take(count).map(|scheme| direct.with_scheme(scheme));
         [direct.clone()].into_iter().chain(inductions).collect()
     }
@@ -96,54 +98,18 @@ impl Search<'_> {
     }
 
     pub(super) fn close_case(&mut self, attempt: &mut Attempt, leaf: usize) -> bool {
-        let lemmas = self.relevant(&attempt.planner.claim);
-        let is_property = self.ancestors.len() == 1;
-        let ground =
-            Style { nonlinear: attempt.nonlinear, budget: self.level.ground_budget, ..BRISK };
-        let mut tries: Vec<(Style, Vec<Claim>)> = Vec::new();
-        if attempt.nonlinear && arithmetic::law(&attempt.planner.claim).is_none() {
-            let laws = |level: u8| {
-                LAWS.iter().filter(move |law| law.level <= level).map(|law| law.claim.clone())
-            };
-            let known = if attempt.recursive { lemmas.clone() } else { Vec::new() };
-            let most = if is_property && self.level.rank > 0 { 2 } else { 1 };
-            for level in 0..=most {
-                let budget = [40_000, 400_000, 1_000_000][usize::from(level)];
-                tries.push((
-                    Style { budget, ..BRISK },
-                    known.iter().cloned().chain(laws(level)).collect(),
-                ));
-            }
-        }
-        if !attempt.recursive {
-            tries.push((ground, Vec::new()));
-            tries.extend(
-                (!lemmas.is_empty())
-                    .then(|| (Style { nonlinear: attempt.nonlinear, ..PATIENT }, lemmas.clone())),
-            );
-        } else {
-            tries.extend((!attempt.nonlinear).then(|| (BRISK, lemmas.clone())));
-            let styles = if is_property { self.level.styles } else { &[] };
-            let laws = LAWS
-                .iter()
-                .filter(|law| attempt.nonlinear && law.level <= 1)
-                .map(|law| law.claim.clone());
-            let all: Vec<Claim> = lemmas.iter().cloned().chain(laws).collect();
-            tries.extend(
-                styles
-                    .iter()
-                    .filter(|style| !style.wide || !lemmas.is_empty())
-                    .map(|style| (*style, all.clone())),
-            );
-            if attempt.nonlinear && is_property {
-                tries.push((Style { nonlinear: true, ..BRISK }, lemmas.clone()));
-            }
-        }
-        for (style, lemmas) in tries {
-            let crowded = !lemmas.is_empty();
-            let mut closed = self.try_case(attempt, leaf, CaseTactic { style, lemmas });
-            if closed.is_none() && crowded && attempt.out_of_budget && style == BRISK {
-                closed = self.try_case(attempt, leaf, CaseTactic { style, lemmas: Vec::new() });
+        let (lemmas, is_property) =
+            (self.relevant(&attempt.planner.claim), self.ancestors.len() == 1);
+        for (nth, case) in
+            portfolio(attempt, lemmas, self.level, is_property).into_iter().enumerate()
+        {
+            // When the first try drowns in instances, the lemmas may be what drowned it.
+            let laws = case.lemmas.iter().filter(|lemma| arithmetic::law(lemma).is_some());
+            let bare = CaseTactic { style: case.style, lemmas: laws.cloned().collect() };
+            let is_crowded = nth == 0 && is_property && bare.lemmas != case.lemmas;
+            let mut closed = self.try_case(attempt, leaf, case);
+            if closed.is_none() && is_crowded && attempt.out_of_budget {
+                closed = self.try_case(attempt, leaf, bare);
             }
             if closed.is_some() {
                 attempt.closed[leaf] = closed;
@@ -163,10 +129,7 @@ impl Search<'_> {
         if self.is_exhausted() {
             return None;
         }
-        let mut case = case;
-        if case.style == BRISK && attempt.planner.scheme.order.is_some() {
-            case.style.fuel = crate::solver::knob("FUEL", "1").parse().unwrap();
-        }
+
         let core = self.core(attempt, leaf, &case)?;
         if core.len() == case.lemmas.len() {
             return Some(case);

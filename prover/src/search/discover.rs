@@ -3,7 +3,7 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
-use oath_lemmas::arithmetic::{self, LAWS};
+use oath_lemmas::arithmetic::{self, Kind};
 use oath_lemmas::conjecture::{MANY_TESTS, patterns};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
@@ -13,7 +13,7 @@ use oath_lemmas::triggers::unknowns;
 
 use super::level::BRISK;
 use super::{Attempt, Search, show, trace};
-use crate::plan::{CaseTactic, hypotheses};
+use crate::plan::{CaseTactic, Style, hypotheses};
 use crate::proven::Proven;
 
 const MOST_PATTERNS: usize = 24;
@@ -63,16 +63,21 @@ impl Search<'_> {
         leaf: usize,
         conjectures: &[Claim],
     ) -> Option<CaseTactic> {
-        let laws = LAWS
-            .iter()
-            .filter(|law| attempt.nonlinear && law.level == 0)
-            .map(|law| law.claim.clone());
+        let laws =
+            arithmetic::laws(if attempt.nonlinear { &[Kind::Range, Kind::Shift] } else { &[] });
         let lemmas = self
             .relevant(&attempt.planner.claim)
             .into_iter()
             .chain(laws)
             .chain(conjectures.iter().cloned());
-        let case = CaseTactic { style: BRISK, lemmas: distinct(lemmas) };
+        let case = CaseTactic {
+            style: Style {
+                fuel: if attempt.planner.scheme.order.is_some() { 1 } else { 2 },
+                budget: 60_000,
+                ..BRISK
+            },
+            lemmas: distinct(lemmas),
+        };
         self.try_case(attempt, leaf, case)
     }
 
@@ -195,7 +200,11 @@ impl Search<'_> {
 
     fn is_new(&self, conjecture: &Claim, rejected: &[Claim]) -> bool {
         let known = self.library.iter().map(|known| &known.claim);
-        !known.chain(&self.ancestors).any(|other| follows(conjecture, other))
+        let restated = self
+            .ancestors
+            .last()
+            .map(|claim| claim_of(&Rewriter::new(&[], &[]).simplify(claim.body())));
+        !known.chain(&self.ancestors).chain(&restated).any(|other| follows(conjecture, other))
             && !rejected
                 .iter()
                 .any(|other| follows(conjecture, other) && follows(other, conjecture))

@@ -4,6 +4,7 @@ mod attempt;
 mod discover;
 mod level;
 mod measures;
+mod portfolio;
 mod probe;
 mod totality;
 
@@ -162,6 +163,10 @@ impl<'a> Search<'a> {
         }
         let depth = depth.checked_sub(1).filter(|_| attempts[0].recursive)?;
         attempts.truncate(1 + self.level.guided_schemes);
+        // The best induction asks for the most elementary lemmas, so it goes first.
+        if attempts.len() > 1 {
+            attempts.swap(0, 1);
+        }
         let mut spare = Vec::new();
         let proven = attempts
             .iter_mut()
