@@ -134,7 +134,8 @@ static LAWS: LazyLock<Vec<Law>> = LazyLock::new(|| {
     state(Kind::Product, &[&[&ab]], multiple(&a, &b, &ab));
     state(Kind::Product, &[&[&ab, &ap]], multiple(&a, &sub(&b, &p), &sub(&ab, &ap)));
     let pq = mul(&p, &q);
-    state(Kind::Product,
+    state(
+        Kind::Product,
         &[&[&ab, &pq]],
         p.equals(&neg(&a)).implies(&multiple(&a, &add(&b, &q), &sub(&ab, &pq))),
     );

@@ -10,6 +10,8 @@ use crate::terms::{
 
 const MAX_CLAUSES: usize = 12;
 const MAX_BRANCHES: usize = 120;
+const MAX_FORMULAS: usize = 24;
+const MAX_WORK: usize = 30_000;
 
 /// Why a formula is assumed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -92,7 +94,7 @@ struct Splitter<'a> {
 impl Splitter<'_> {
     fn split(&mut self, clause: Clause) {
         self.branches += 1;
-        if self.found.len() >= MAX_CLAUSES || self.branches > MAX_BRANCHES {
+        if self.found.len() >= MAX_CLAUSES || self.branches > MAX_BRANCHES || self.work > MAX_WORK {
             return;
         }
         let Some(clause) = self.simplify(clause) else { return };
@@ -101,8 +103,10 @@ impl Splitter<'_> {
         let positions =
             order.iter().flat_map(|role| (0..clause.0.len()).filter(|at| clause.0[*at].0 == *role));
         match positions.into_iter().find_map(|at| branches(&clause, at, self.given)) {
-            Some(branches) => branches.into_iter().for_each(|branch| self.split(branch)),
-            None => self.found.push(clause),
+            Some(branches) if clause.0.len() < MAX_FORMULAS => {
+                branches.into_iter().for_each(|branch| self.split(branch))
+            }
+            _ => self.found.push(clause),
         }
     }
 
@@ -111,13 +115,15 @@ impl Splitter<'_> {
         for _ in 0..6 {
             let before = clause.clone();
             let mut at = 0;
-            while let Some((role, formula)) = clause.0.get(at).cloned() {
+            while let Some((role, formula)) =
+                clause.0.get(at).filter(|_| self.work <= MAX_WORK).cloned()
+            {
                 let rules = if role == Role::Denial { &self.goal_rules } else { self.rules };
                 let mut rewriter = Rewriter::new(rules, &self.familiar);
                 let others = clause.0.iter().enumerate().filter(|(other, _)| *other != at);
                 others.for_each(|(_, (_, other))| rewriter.assume(other));
                 let simple = rewriter.simplify(&formula);
-                self.work += rewriter.steps + clause.0.len();
+                self.work += rewriter.steps + 3 * clause.0.len();
                 let mut parts = Vec::new();
                 decompose(role, &simple, &mut parts);
                 if parts.iter().any(|(_, part)| part.as_bool() == Some(false)) {
