@@ -8,8 +8,8 @@ use oath_store::Store;
 use crate::{
     codebase::Codebase,
     commands::{
-        completions, context, cross, dependents, doctor, eval, find, get, log, ls, mutate, prove,
-        put, serve, verify, waive,
+        clone, completions, context, cross, dependents, doctor, eval, export, find, get, hydrate,
+        import, log, ls, mutate, prove, put, resolve, serve, verify, waive,
     },
     error::Result,
     job::Job,
@@ -56,6 +56,11 @@ enum Command {
     Mutate(mutate::Args),
     Waive(waive::Args),
     Cross(cross::Args),
+    Export(export::Args),
+    Import(import::Args),
+    Resolve(resolve::Args),
+    Hydrate(hydrate::Args),
+    Clone(clone::Args),
     Serve(serve::Args),
     Log(log::Args),
     Cache(crate::commands::cache::Args),
@@ -65,6 +70,12 @@ enum Command {
 }
 
 pub fn run(args: Vec<OsString>) -> Status {
+    // HTTPS needs a provider. A program that embeds oath may have chosen its own already.
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, but is a far lighter build"
+    )]
+    let _ = rustls::crypto::ring::default_provider().install_default();
     match Cli::try_parse_from(args) {
         Ok(cli) => cli.run().unwrap_or_else(|error| {
             note(format_args!("error: {error}"));
@@ -101,8 +112,11 @@ impl Cli {
                     context: &context,
                     ..put::Options::new(args.author.name(), &args.solver)
                 };
-                let forms = sources::read(&args.paths)?;
-                emit(&put::put(&open()?, &forms, &options)?, json)
+                let (forms, codebase) = (sources::read(&args.paths)?, open()?);
+                if let Some(lock) = &args.lock {
+                    resolve::require_locked(&codebase.program, &forms, &resolve::read_lock(lock)?)?;
+                }
+                emit(&put::put(&codebase, &forms, &options)?, json)
             }
             Command::Ls(ls::Args {}) => emit(&ls::ls(&store)?, json),
             Command::Get(args) => emit(&get::get(&open()?, &args.name)?, json),
@@ -127,6 +141,11 @@ impl Cli {
             Command::Cross(args) => {
                 Job::in_terminal(&args.solver, json, |job| cross::run(&open()?, &args, job))
             }
+            Command::Export(args) => emit(&export::export(&open()?, &args)?, json),
+            Command::Import(args) => emit(&import::import(&open()?, &args)?, json),
+            Command::Resolve(args) => emit(&resolve::resolve(&store, &args)?, json),
+            Command::Hydrate(args) => emit(&hydrate::run(&store, &args)?, json),
+            Command::Clone(args) => emit(&clone::clone(&store, &args)?, json),
             Command::Serve(args) => serve::serve(&store, &args),
             Command::Completions(args) => {
                 emit(&completions::completions(args.shell, Self::command()), json)

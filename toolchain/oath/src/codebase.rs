@@ -155,7 +155,7 @@ impl Codebase {
     }
 }
 
-fn naming(name: &str, meta: &Meta) -> Naming {
+pub fn naming(name: &str, meta: &Meta) -> Naming {
     let Spelling { tyvar_names, ctor_names, prop_names, param_names, .. } = meta.spelling(name);
     Naming {
         name: name.to_owned(),

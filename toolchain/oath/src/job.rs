@@ -99,6 +99,13 @@ impl Job {
         self.started().iter().for_each(|(farm, _)| farm.cancel());
     }
 
+    /// Cancels the job and drops its farm, which blocks and so must not happen in an async task.
+    pub fn end(&self) {
+        self.cancel();
+        let farm = self.started().take();
+        drop(farm);
+    }
+
     /// Whether work should go on: the job is not cancelled, and `deadline` has not passed.
     pub fn may_run(&self, deadline: Option<Instant>) -> bool {
         !self.cancelled.load(Ordering::Relaxed)

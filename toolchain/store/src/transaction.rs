@@ -263,6 +263,17 @@ impl Transaction<'_> {
         Ok(())
     }
 
+    /// Binds a fetched dependency, which has no journal entry. A name that is taken stays as it
+    /// is, and its hash is returned.
+    pub fn bind_fetched(&mut self, name: &str, hash: Hash) -> Result<Option<Hash>> {
+        let bound = self.binding(name)?;
+        if bound.is_none() {
+            self.bindings_mut()?.insert(name.to_owned(), hash);
+            self.names_moved = true;
+        }
+        Ok(bound)
+    }
+
     /// Journals `entry` and, if it is one that binds, moves its name. No name moves any other way.
     pub fn journal(&mut self, mut entry: Entry) -> Result<Receipt> {
         let mut head = self.head.take().map_or_else(|| self.store.head(), Ok)?;

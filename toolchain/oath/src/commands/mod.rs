@@ -2,20 +2,25 @@
 
 pub mod cache;
 pub mod check;
+pub mod clone;
 pub mod completions;
 pub mod context;
 pub mod cross;
 pub mod dependents;
 pub mod doctor;
 pub mod eval;
+pub mod export;
 pub mod find;
 pub mod get;
 pub mod hint;
+pub mod hydrate;
+pub mod import;
 pub mod log;
 pub mod ls;
 pub mod mutate;
 pub mod prove;
 pub mod put;
+pub mod resolve;
 pub mod serve;
 pub mod smt;
 pub mod verify;

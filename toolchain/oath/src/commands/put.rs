@@ -33,6 +33,9 @@ pub struct Args {
     /// Journal the hash of the `oath context` that the source was written against
     #[arg(long, value_name = "HASH")]
     pub context: Option<Hash>,
+    /// Store nothing unless the names that the source uses are bound as this lock says
+    #[arg(long, value_name = "LOCK")]
+    pub lock: Option<PathBuf>,
     #[command(flatten)]
     pub author: Author,
     #[command(flatten)]

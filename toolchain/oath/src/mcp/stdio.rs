@@ -2,6 +2,7 @@
 
 use std::{
     io::{self, BufRead, Read},
+    panic::{self, AssertUnwindSafe},
     sync::Arc,
     thread,
     time::Duration,
@@ -135,10 +136,10 @@ impl Shared {
         let work = move || {
             let call =
                 Call { store: &self.store, author: &self.author, authenticated: false, job: &job };
-            let answer = tool.call(&call, arguments);
+            let answer = panic::catch_unwind(AssertUnwindSafe(|| tool.call(&call, arguments)));
             // Stops the solvers and writes the cache, which the next call should find.
-            job.cancel();
-            drop((sender.send(answer), turn));
+            job.end();
+            drop((answer.map(|answer| sender.send(answer)), turn));
         };
         if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
             return Ok(Error::System(error).into());
@@ -220,10 +221,11 @@ impl ServerHandler for Server {
                 "the request has bad UTF-8, a lone surrogate, or values nested too deeply",
                 None,
             ),
-            "tools/call" => {
-                ErrorData::invalid_params("expected a `name` and an object of `arguments`", None)
-            }
-            method => ErrorData::new(ErrorCode::METHOD_NOT_FOUND, method.to_owned(), None),
+            method => ErrorData::new(
+                ErrorCode::METHOD_NOT_FOUND,
+                format!("there is no method {method}"),
+                None,
+            ),
         })
     }
 }

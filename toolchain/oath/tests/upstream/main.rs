@@ -1,5 +1,6 @@
 //! Upstream's corpus, fixtures and store, through the command line.
 
+mod authoring;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

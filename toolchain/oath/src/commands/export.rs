@@ -1,0 +1,100 @@
+//! `oath export`: writes a definition and all that it depends on to one file.
+
+use std::{fmt, path::PathBuf};
+
+use oath_bundle::{Bundle, Label, plans_for};
+use oath_kernel::lang::Hash;
+use oath_store::notes::{Book, Verdict, verdict_key};
+use oath_syntax::Naming;
+use serde::Serialize;
+
+use crate::{
+    codebase::Codebase,
+    error::{Error, Result},
+    files,
+    output::{Count, Report},
+};
+
+/// Write a definition, its dependencies and their proof plans to a bundle
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  oath export sort\n  oath export sort -o dist/sort.oathpkg")]
+pub struct Args {
+    /// The definition
+    pub name: String,
+    /// The file to write [default: NAME.oathpkg]
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Exported {
+    format: &'static str,
+    pub name: String,
+    pub hash: String,
+    pub file: String,
+    pub objects: usize,
+    pub plans: usize,
+    pub bytes: usize,
+}
+
+pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
+    let (program, name) = (&codebase.program, &args.name);
+    let (root, root_naming) = codebase.lookup(name)?;
+    let closure = program.closure([root]);
+    let naming = |hash| if hash == root { root_naming.clone() } else { program.naming(hash) };
+    let plans = codebase.store.notes(Book::Proofs)?.records;
+    let bundle = Bundle {
+        root,
+        name: name.clone(),
+        objects: closure
+            .iter()
+            .filter_map(|hash| Some((*hash, program.env.get(hash)?.encode())))
+            .collect(),
+        labels: closure.iter().map(|&hash| (hash, label(codebase, hash, naming(hash)))).collect(),
+        plans: plans_for(&program.env, closure.iter().copied(), plans),
+    };
+    let bytes =
+        bundle.write().map_err(|why| Error::Refused(format!("cannot bundle `{name}`: {why}")))?;
+    // A name may hold slashes, and must not choose the folder.
+    let default = || format!("{}.oathpkg", name.replace(['/', '\\'], "-")).into();
+    let path = args.output.clone().unwrap_or_else(default);
+    files::replace(&path, &bytes)?;
+    Ok(Exported {
+        format: "oath-export/1",
+        name: name.clone(),
+        hash: root.to_string(),
+        file: path.display().to_string(),
+        objects: bundle.objects.len(),
+        plans: bundle.plans.len(),
+        bytes: bytes.len(),
+    })
+}
+
+fn label(codebase: &Codebase, hash: Hash, naming: Naming) -> Label {
+    let props = codebase.program.props(hash).len();
+    let witness = |index| match codebase.verdicts.get(&verdict_key(hash, index))? {
+        Verdict::Refuted { witness } => Some((index, witness.clone())),
+        _ => None,
+    };
+    Label {
+        claimed_guarantee: codebase
+            .metas
+            .get(&hash)
+            .map(|meta| meta.guarantee.describe(props))
+            .into(),
+        superseded: codebase.program.names.hash(&naming.name) != Some(hash),
+        witnesses: (0..props).filter_map(witness).collect(),
+        ..naming.into()
+    }
+}
+
+impl Report for Exported {}
+
+impl fmt::Display for Exported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { name, hash, file, bytes, .. } = self;
+        let objects = Count(self.objects, "definition", "definitions");
+        let plans = Count(self.plans, "proof plan", "proof plans");
+        writeln!(f, "wrote {file}: {name} {hash:.12}, {objects}, {plans}, {bytes} bytes")
+    }
+}

@@ -1,0 +1,130 @@
+//! `oath hydrate`: fetches what a lock pins, all of it or none.
+
+use std::{collections::BTreeMap, fmt, path::PathBuf};
+
+use oath_bundle::Lock;
+use oath_store::{Level, Store, notes::Book};
+use oath_testing::ConfinementAnalysis;
+use serde::Serialize;
+
+use super::resolve::read_lock;
+use crate::{
+    codebase::spelling,
+    error::{Error, Result},
+    origin::{Extent, Origin, OriginArgs, fetch},
+    output::{Count, Report, Status, progress_bar},
+    solver::SolverArgs,
+    termination, testing,
+};
+
+/// Fetch the definitions that a lock pins, and bind its names
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Example:\n  oath hydrate app.oath.lock --from ../team/codebase")]
+pub struct Args {
+    /// The lock that `resolve` wrote
+    pub lock: PathBuf,
+    #[command(flatten)]
+    pub origin: OriginArgs,
+    #[command(flatten)]
+    pub solver: SolverArgs,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Hydrated {
+    format: &'static str,
+    /// The names that are now bound as the lock says.
+    pub dependencies: BTreeMap<String, String>,
+    pub objects: usize,
+    /// How many of the objects were new to the store.
+    pub added: usize,
+    /// The definitions that are falsified here.
+    pub falsified: Vec<String>,
+    #[serde(skip)]
+    warning: Option<String>,
+}
+
+pub fn run(store: &Store, args: &Args) -> Result<Hydrated> {
+    hydrate(store, &read_lock(&args.lock)?, &*args.origin.open(None)?, &args.solver)
+}
+
+/// Only names are taken from the origin's metadata. Tests and analyses are run here.
+pub fn hydrate(
+    store: &Store,
+    lock: &Lock,
+    origin: &dyn Origin,
+    solver: &SolverArgs,
+) -> Result<Hydrated> {
+    if store.root().join("policy.json").exists() {
+        let why = "the store has a policy, and hydrate would bind names past it; use `oath import`";
+        return Err(Error::Refused(why.to_owned()));
+    }
+    let fetched = fetch(origin, lock.closure.iter().copied().collect(), Extent::Exactly)?;
+    let program = fetched.bound(&lock.dependencies)?;
+    let hashes = || fetched.order.iter().copied();
+    let mut tests = testing::test(&program, hashes(), &progress_bar("testing", 0));
+    let termination = termination::label(&program, hashes(), solver);
+
+    let mut transaction = store.begin()?;
+    let verdicts = transaction.notes(Book::Verdicts)?.records;
+    let (mut confinement, mut added, mut falsified) =
+        (ConfinementAnalysis::default(), 0, Vec::new());
+    for hash in hashes() {
+        transaction.add_object(program.env.get(&hash).expect("it was fetched").encode())?;
+        let (meta, naming) = (transaction.meta_or_fresh(hash)?, program.naming(hash));
+        if meta.name.is_empty() {
+            added += 1;
+            meta.rename(&naming.name, spelling(&naming));
+            testing::record(&program, hash, tests.entry(hash).or_default(), &verdicts, meta);
+            meta.termination =
+                termination.labels.get(&hash).copied().unwrap_or_default().to_owned();
+            let uses = confinement.of(&program.env, hash).iter();
+            meta.confinement = uses.map(|use_| use_.name().to_owned()).collect();
+        }
+        falsified.extend((meta.guarantee.level == Level::Falsified).then_some(naming.name));
+    }
+    for (hash, naming) in program.names.iter() {
+        let name = &naming.name;
+        match transaction.bind_fetched(name, hash)? {
+            None => transaction.meta(hash)?.rename(name, spelling(naming)),
+            Some(bound) if bound == hash => {}
+            Some(bound) => {
+                let (bound, pinned) = (bound.short(), hash.short());
+                return Err(Error::Refused(format!(
+                    "{name} is {bound} here, and {pinned} in the lock; hydrate moves no name, so use another store"
+                )));
+            }
+        }
+    }
+    transaction.commit()?;
+    Ok(Hydrated {
+        format: "oath-hydrate/1",
+        dependencies: lock
+            .dependencies
+            .iter()
+            .map(|(name, hash)| (name.clone(), hash.to_string()))
+            .collect(),
+        objects: lock.closure.len(),
+        added,
+        falsified,
+        warning: termination.warning,
+    })
+}
+
+impl Report for Hydrated {
+    fn status(&self) -> Status {
+        if self.falsified.is_empty() { Status::Fine } else { Status::Found }
+    }
+
+    fn complaints(&self) -> Vec<String> {
+        self.warning.iter().map(|warning| format!("warning: {warning}")).collect()
+    }
+}
+
+impl fmt::Display for Hydrated {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.falsified.iter().try_for_each(|name| writeln!(f, "✗ {name}  FALSIFIED"))?;
+        let objects = Count(self.objects, "definition", "definitions");
+        let names = Count(self.dependencies.len(), "name", "names");
+        writeln!(f, "fetched and checked {objects} ({} new), and bound {names}", self.added)
+    }
+}

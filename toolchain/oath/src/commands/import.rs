@@ -1,0 +1,226 @@
+//! `oath import`: checks a bundle, and submits its definitions as `put` would.
+
+use std::{fmt, path::PathBuf};
+
+use oath_bundle::{Bundle, MAX_BUNDLE_BYTES, is_name, plans_for};
+use oath_kernel::lang::Hash;
+use oath_store::{
+    Level, Meta,
+    notes::{Book, Verdict, verdict_key},
+};
+use serde::Serialize;
+
+use super::{Author, put};
+use crate::{
+    codebase::Codebase,
+    error::{Error, Result},
+    files,
+    output::{Count, Report, Status, column_width},
+    program::{Admitted, Place, Program},
+    solver::SolverArgs,
+    witness,
+};
+
+/// Check a bundle, test its definitions again and store them
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  oath import sort.oathpkg && oath prove sort
+  oath import https://example.org/sort.oathpkg --as their-sort")]
+pub struct Args {
+    /// The bundle: a file, or an http or https address
+    #[arg(value_name = "PATH|URL")]
+    pub source: PathBuf,
+    /// The name for the exported definition [default: the exporter's]
+    #[arg(long = "as", value_name = "NAME")]
+    pub name: Option<String>,
+    #[command(flatten)]
+    pub author: Author,
+    #[command(flatten)]
+    pub solver: SolverArgs,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Imported {
+    format: &'static str,
+    pub name: String,
+    pub hash: String,
+    /// Whether `name` now stands for the bundle's root.
+    pub bound: bool,
+    /// The definitions that were submitted, dependencies first.
+    pub definitions: Vec<put::Row>,
+    /// The names of those that the store already had.
+    pub known: Vec<String>,
+    /// How many proof plans were new to the store.
+    pub plans: usize,
+    #[serde(skip)]
+    warning: Option<String>,
+}
+
+pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
+    if let Some(name) = args.name.as_ref().filter(|name| !is_name(name)) {
+        return Err(Error::Refused(format!("{name:?} cannot be a name")));
+    }
+    let text = args.source.to_string_lossy();
+    let (source, bytes) = match text.starts_with("http://") || text.starts_with("https://") {
+        true => (files::without_secrets(&text), files::download(&text, MAX_BUNDLE_BYTES)?),
+        false => (text.to_string(), files::read(&args.source, MAX_BUNDLE_BYTES)?),
+    };
+    let refused = |why: String| Error::Refused(format!("the bundle {source} is refused: {why}"));
+    let mut bundle = Bundle::read(&bytes).map_err(|why| refused(why.to_string()))?;
+    let (root, name) = (bundle.root, args.name.clone().unwrap_or_else(|| bundle.name.clone()));
+    let label = bundle.labels.entry(root).or_default();
+    (label.name, label.superseded) = (name.clone(), false);
+    let mut program = codebase.program.clone();
+    let forms = admit(&mut program, &bundle).map_err(refused)?;
+
+    let stored = &codebase.program;
+    let (known, new): (Vec<_>, Vec<_>) =
+        forms.into_iter().partition(|Admitted { hash, naming, .. }| {
+            let needs_name = match *hash == root {
+                true => stored.names.hash(&name) != Some(root),
+                false => {
+                    stored.names.aliases(hash).next().is_none()
+                        && !codebase.bindings.contains_key(&naming.name)
+                }
+            };
+            stored.env.get(hash).is_some() && !(needs_name && is_current(&bundle, *hash))
+        });
+    let plans = keep_hints(codebase, &program, &bundle)?;
+    let veto = |form: &Admitted, bound: Option<Hash>, meta: &Meta| {
+        let reason = if meta.guarantee.level == Level::Falsified {
+            "it is falsified"
+        } else if !is_current(&bundle, form.hash) || form.hash != root && form.naming.name == name {
+            "it was superseded where it came from"
+        } else if bound.is_some_and(|bound| bound != form.hash) {
+            "the name is taken"
+        } else {
+            return None;
+        };
+        Some(reason.to_owned())
+    };
+    let context = format!("import:{source}");
+    let options = put::Options {
+        context: &context,
+        veto: Some(&veto),
+        ..put::Options::new(args.author.name(), &args.solver)
+    };
+    let put = put::submit(codebase, &program, &new, None, &options)?;
+    Ok(Imported {
+        format: "oath-import/1",
+        hash: root.to_string(),
+        bound: codebase.store.bindings()?.get(&name) == Some(&root),
+        name,
+        definitions: put.rows,
+        known: known.into_iter().map(|form| form.naming.name).collect(),
+        plans,
+        warning: put.warning,
+    })
+}
+
+/// Whether the exporter still had a name for `hash`.
+fn is_current(bundle: &Bundle, hash: Hash) -> bool {
+    bundle.labels.get(&hash).is_some_and(|label| !label.superseded && !label.name.is_empty())
+}
+
+/// Checks every object and name, and adds them to `program`.
+fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admitted>, String> {
+    let order =
+        oath_bundle::admit(&mut program.env, &bundle.objects).map_err(|why| why.to_string())?;
+    let needed = program.closure([bundle.root]);
+    if let Some(stray) = order.iter().find(|hash| !needed.contains(hash)) {
+        return Err(format!("it holds {}, which its root does not use", stray.short()));
+    }
+    let form = |hash: Hash| {
+        let def = program.env.get(&hash).expect("the object was admitted");
+        let label = bundle.labels.get(&hash).cloned().unwrap_or_default();
+        let naming = label.naming(hash, def).map_err(|why| why.to_string())?;
+        program.names.remember(hash, naming.clone());
+        let place = Place { file: String::new(), line: 0, prop_lines: Vec::new() };
+        Ok(Admitted { hash, naming, place })
+    };
+    order.into_iter().map(form).collect()
+}
+
+/// Saves the counterexamples that still fail, and the plans that the store lacks. A plan is only
+/// ever replayed, so a false one costs time; it may not displace one that was made here.
+fn keep_hints(codebase: &Codebase, program: &Program, bundle: &Bundle) -> Result<usize> {
+    let mut transaction = codebase.store.begin()?;
+    transaction.check_journal()?;
+    let stored = transaction.notes::<serde::de::IgnoredAny>(Book::Proofs)?.records;
+    let mut plans = plans_for(&program.env, bundle.objects.keys().copied(), bundle.plans.clone());
+    plans.retain(|key, _| !stored.contains_key(key));
+    plans.iter().for_each(|(key, plan)| transaction.note(Book::Proofs, key, plan));
+
+    for (&hash, label) in
+        bundle.labels.iter().filter(|(hash, _)| !codebase.metas.contains_key(hash))
+    {
+        for (&index, text) in &label.witnesses {
+            if let Some(prop) = program.props(hash).get(index)
+                && let Some(inputs) = witness::decode(&program.env, hash, prop, text)
+                && witness::refutes(&program.env, hash, prop, &inputs).is_some()
+            {
+                let verdict = Verdict::Refuted { witness: witness::encode(prop, &inputs) };
+                transaction.note(Book::Verdicts, &verdict_key(hash, index), &verdict);
+            }
+        }
+    }
+    transaction.commit()?;
+    Ok(plans.len())
+}
+
+fn is_falsified(row: &put::Row) -> bool {
+    row.props.iter().any(|prop| prop.failed)
+}
+
+impl Report for Imported {
+    fn status(&self) -> Status {
+        if self.bound && !self.definitions.iter().any(is_falsified) {
+            Status::Fine
+        } else {
+            Status::Found
+        }
+    }
+
+    fn complaints(&self) -> Vec<String> {
+        self.warning.iter().map(|warning| format!("warning: {warning}")).collect()
+    }
+}
+
+impl fmt::Display for Imported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let width = column_width(self.definitions.iter().map(|row| &*row.name));
+        for row @ put::Row { name, hash, guarantee, error, .. } in &self.definitions {
+            let facts = if row.ctors.is_some() { "datatype" } else { guarantee };
+            let mark = if is_falsified(row) {
+                '✗'
+            } else if error.is_empty() {
+                '✓'
+            } else {
+                '-'
+            };
+            write!(f, "{mark} {name:width$}  {hash:.12}  {facts}")?;
+            if !error.is_empty() {
+                write!(f, "; stored but not named: {error}")?;
+            }
+            writeln!(f)?;
+            for prop in row.props.iter().filter(|prop| prop.outcome != "passed") {
+                prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+            }
+        }
+        let Self { name, hash, .. } = self;
+        let (new, known) = (self.definitions.len(), self.known.len());
+        let plans = Count(self.plans, "proof plan", "proof plans");
+        let result = if self.bound { "imported" } else { "did not name" };
+        writeln!(f, "{result} {name} {hash:.12}: {new} submitted, {known} already here, {plans}")?;
+        match self.definitions.last().filter(|row| row.hash == *hash) {
+            Some(root) if self.bound && !root.props.is_empty() => {
+                writeln!(f, "  next: oath prove {name}")
+            }
+            Some(root) if !root.prev.is_empty() && !self.bound && !is_falsified(root) => {
+                writeln!(f, "  next: import it again with --as NAME")
+            }
+            _ => Ok(()),
+        }
+    }
+}

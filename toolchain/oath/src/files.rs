@@ -1,0 +1,69 @@
+//! Reads and writes the files that are not source and not in a store: bundles and locks.
+
+use std::{
+    fs::File,
+    io::{Read, Write},
+    path::Path,
+    time::Duration,
+};
+
+use crate::error::{Error, Result};
+
+const DOWNLOAD_TIME: Duration = Duration::from_secs(120);
+
+/// Up to one byte more than `limit`, which is enough for the caller to refuse it.
+pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    File::open(path)
+        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
+        .map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    Ok(bytes)
+}
+
+/// Like [`read`], for an HTTP or HTTPS address.
+pub fn download(url: &str, limit: usize) -> Result<Vec<u8>> {
+    let failed =
+        |why: String| Error::Refused(format!("cannot fetch {}: {why}", without_secrets(url)));
+    let config = ureq::config::Config::builder()
+        .timeout_global(Some(DOWNLOAD_TIME))
+        // A redirect must not take a secure download to plain HTTP.
+        .https_only(url.starts_with("https:"));
+    let response = config.build().new_agent().get(url).call().map_err(|error| match error {
+        ureq::Error::BadUri(_) => failed("it is not a valid address".to_owned()),
+        error => failed(error.to_string()),
+    })?;
+    let (mut body, mut bytes) =
+        (response.into_body().into_reader().take(limit as u64 + 1), Vec::new());
+    body.read_to_end(&mut bytes).map_err(|error| failed(error.to_string()))?;
+    Ok(bytes)
+}
+
+/// `url` without the password or query that may grant access, since a journal is for ever.
+pub fn without_secrets(url: &str) -> String {
+    let url = url.split(['?', '#']).next().unwrap_or_default();
+    let Some((scheme, rest)) = url.split_once("://") else { return url.to_owned() };
+    let authority = rest.split('/').next().unwrap_or_default();
+    format!("{scheme}://{}", &rest[authority.rfind('@').map_or(0, |at| at + 1)..])
+}
+
+/// The folder that holds `path`.
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Writes `path` in one step, so that a failure leaves what was there.
+pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
+    let write = || {
+        // A device or a pipe is written to, never replaced.
+        if path.exists() && !path.is_file() {
+            return File::create(path)?.write_all(bytes);
+        }
+        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let mut file =
+            tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path))?;
+        file.write_all(bytes)?;
+        file.as_file().sync_all()?;
+        file.persist(&path).map(drop).map_err(|error| error.error)
+    };
+    write().map_err(|source| Error::Write { path: path.to_owned(), source })
+}

@@ -1,0 +1,132 @@
+//! Where `resolve`, `hydrate` and `clone` get definitions. Nothing that an origin says is trusted.
+
+use std::{
+    collections::BTreeMap,
+    path::{Path, PathBuf},
+};
+
+use oath_bundle::{Label, Refusal};
+use oath_kernel::lang::{Def, Hash};
+use oath_store::{Bindings, Meta, Store};
+use oath_syntax::Naming;
+
+use crate::{
+    codebase::{Codebase, naming},
+    error::{Error, Result},
+    program::Program,
+};
+
+/// A store, here or elsewhere.
+pub trait Origin {
+    /// Every name and its hash.
+    fn bindings(&self) -> Result<Bindings>;
+
+    /// The names that are bound to datatypes, among which constructors are looked up.
+    fn datatypes(&self) -> Result<Vec<String>>;
+
+    /// An object's O1 bytes and metadata, unchecked.
+    fn object(&self, hash: Hash) -> Result<(Vec<u8>, Meta)>;
+}
+
+/// The flags that choose an origin.
+#[derive(Clone, Debug, clap::Args)]
+pub struct OriginArgs {
+    /// The store that has the dependencies
+    #[arg(long, value_name = "STORE")]
+    pub from: Option<PathBuf>,
+}
+
+impl OriginArgs {
+    /// The origin that the flags name, or else the store at `default`.
+    pub fn open(&self, default: Option<&Path>) -> Result<Box<dyn Origin>> {
+        let missing =
+            || Error::Refused("say where the dependencies are, with --from STORE".to_owned());
+        let root = self.from.as_deref().or(default).ok_or_else(missing)?;
+        if self.from.is_some() && !root.exists() {
+            return Err(Error::NoStore(root.to_owned()));
+        }
+        Ok(Box::new(Store::open(root)?))
+    }
+}
+
+impl Origin for Store {
+    fn bindings(&self) -> Result<Bindings> {
+        Ok(Store::bindings(self)?)
+    }
+
+    fn datatypes(&self) -> Result<Vec<String>> {
+        let codebase = Codebase::open(self)?;
+        codebase.require_whole()?;
+        let Program { env, names, .. } = &codebase.program;
+        let datatypes = names.iter().filter(|(hash, _)| env.data(hash).is_some());
+        Ok(datatypes.map(|(_, naming)| naming.name.clone()).collect())
+    }
+
+    fn object(&self, hash: Hash) -> Result<(Vec<u8>, Meta)> {
+        let unavailable = |error| Error::Refused(format!("cannot fetch {}: {error}", hash.short()));
+        let bytes = Store::object(self, hash).map_err(unavailable)?.encode();
+        Ok((bytes, self.meta(hash).map_err(unavailable)?))
+    }
+}
+
+/// Objects that have passed every check, and so far are only in memory.
+pub struct Fetched {
+    /// The objects, with their latest names remembered and none bound.
+    pub program: Program,
+    /// Dependencies first.
+    pub order: Vec<Hash>,
+    metas: BTreeMap<Hash, Meta>,
+}
+
+/// How much [`fetch`] asks for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Extent {
+    /// The hashes given, which must hold all that they depend on.
+    Exactly,
+    Closure,
+}
+
+fn refused(refusal: Refusal) -> Error {
+    Error::Refused(format!("what was fetched is refused: {refusal}"))
+}
+
+pub fn fetch(origin: &dyn Origin, mut pending: Vec<Hash>, extent: Extent) -> Result<Fetched> {
+    let (mut objects, mut metas) = (BTreeMap::new(), BTreeMap::new());
+    while let Some(hash) = pending.pop() {
+        if objects.contains_key(&hash) {
+            continue;
+        }
+        let (bytes, meta) = origin.object(hash)?;
+        // Bytes that are not the ones asked for get no say in what is fetched next.
+        if extent == Extent::Closure && Hash::of(&bytes) == hash {
+            pending.extend(Def::decode(&bytes).iter().flat_map(Def::dependencies));
+        }
+        objects.insert(hash, bytes);
+        metas.insert(hash, meta);
+    }
+    let mut program = Program::default();
+    let order = oath_bundle::admit(&mut program.env, &objects).map_err(refused)?;
+    let mut fetched = Fetched { program, order, metas };
+    for hash in objects.into_keys() {
+        let naming = fetched.naming(hash, &fetched.metas[&hash].name)?;
+        fetched.program.names.remember(hash, naming);
+    }
+    Ok(fetched)
+}
+
+impl Fetched {
+    /// The names that go with a fetched object under `name`.
+    pub fn naming(&self, hash: Hash, name: &str) -> Result<Naming> {
+        let def = self.program.env.get(&hash).expect("the object was fetched");
+        Label::from(naming(name, &self.metas[&hash])).naming(hash, def).map_err(refused)
+    }
+
+    /// The objects, with exactly `bindings` bound. All of those must have been fetched.
+    pub fn bound(&self, bindings: &Bindings) -> Result<Program> {
+        let mut program = self.program.clone();
+        for (name, &hash) in bindings {
+            program.names.bind(hash, self.naming(hash, name)?);
+        }
+        Ok(program)
+    }
+}
