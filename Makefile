@@ -11,7 +11,7 @@ Z3_STAMP := .tools/$(subst ==,-,$(Z3_PACKAGE)).installed
 export OATH_Z3 := $(CURDIR)/$(Z3)
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
-.PHONY: build z3 demo check-examples lock-examples test test-all bench lint wheel test-wheel clean
+.PHONY: build z3 demo check-examples lock-examples test test-all bench lint wheel test-wheel test-mcp clean
 .NOTPARALLEL:
 
 # The link lets oath find Z3 beside itself when it is run without make.
@@ -47,7 +47,7 @@ test: build
 	$(CARGO) test --locked --workspace
 
 # Adds the tests that need ../shared or other programs.
-test-all: build test-wheel
+test-all: build test-wheel test-mcp
 	$(CARGO) test --locked --workspace --all-features
 
 bench: build
@@ -63,6 +63,14 @@ wheel:
 
 test-wheel: wheel
 	PYTHON='$(PYTHON)' solver-tests/wheel.sh dist/*.whl examples/proven
+
+test-mcp: build .tools/mcp-client/installed
+	.tools/mcp-client/bin/python solver-tests/mcp-client/author.py
+
+.tools/mcp-client/installed: solver-tests/mcp-client/requirements.txt
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/python -m pip install --quiet --disable-pip-version-check -r $<
+	touch $@
 
 clean:
 	rm -rf target dist .tools

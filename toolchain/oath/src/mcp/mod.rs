@@ -24,7 +24,7 @@ pub const INSTRUCTIONS: &str = "\
 oath stores definitions in Oath, a small functional language, and proves their properties. Read \
 `context` for what you build on, `put` your source with that context's hash, correct it until \
 nothing is falsified, then `prove`. PROVEN holds for every input. REFUTED comes with an input that \
-`eval` confirms. NO VERDICT is about the prover and says nothing of the code. Source looks like \
+`eval` confirms. NO VERDICT is about the prover and says nothing of the code: ask `why`. Source looks like \
 (data List [a] (Nil) (Cons a (List a))) and \
 (defn double [] [(n Int)] Int (+ n n) (prop even [(n Int)] (== (% (double n) 2) 0))). \
 No datatype or function is predefined; `ls` shows what the store has.";

@@ -73,6 +73,7 @@ fn every_tool_answers_as_its_schema_and_its_command_do() {
     let calls = [
         ("put", json!({"source": same, "author": "ann"}), None),
         ("prove", name.clone(), None),
+        ("why", name.clone(), None),
         (
             "context",
             json!({"names": ["reverse"], "budget": 70}),
