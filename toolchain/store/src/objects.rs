@@ -1,10 +1,26 @@
 //! `objects/<hash>.bin`: each is hashed and type-checked again whenever it is loaded.
 
-use std::path::PathBuf;
+use std::{collections::BTreeMap, path::PathBuf};
 
 use oath_kernel::lang::{Def, Env, Hash};
 
 use crate::{Error, Result, Store, disk::read};
+
+/// The order in which to write `objects`, so that a crash leaves none without what it refers to.
+pub(crate) fn dependencies_first(mut objects: BTreeMap<Hash, Vec<u8>>) -> Vec<(Hash, Vec<u8>)> {
+    let mut stack: Vec<_> = objects.keys().map(|hash| (*hash, None)).collect();
+    let mut ordered = Vec::new();
+    while let Some((hash, ready)) = stack.pop() {
+        if let Some(bytes) = ready {
+            ordered.push((hash, bytes));
+        } else if let Some(bytes) = objects.remove(&hash) {
+            let def = Def::decode(&bytes);
+            stack.push((hash, Some(bytes)));
+            stack.extend(def.iter().flat_map(Def::dependencies).map(|needed| (needed, None)));
+        }
+    }
+    ordered
+}
 
 impl Store {
     pub(crate) fn object_path(&self, hash: Hash) -> PathBuf {

@@ -19,6 +19,7 @@ use crate::{
     error::Doing,
     journal::{Entry, Head},
     notes::{self, Book, Notes},
+    objects::dependencies_first,
     store::{JOURNAL, NAMES, PENDING, STAGING},
 };
 
@@ -309,7 +310,7 @@ impl Transaction<'_> {
     fn write(&mut self) -> Result<()> {
         let store = self.store;
         let at = |file: &str| store.root.join(file);
-        let objects = std::mem::take(&mut self.objects)
+        let objects = dependencies_first(std::mem::take(&mut self.objects))
             .into_iter()
             .map(|(hash, bytes)| (store.object_path(hash), bytes));
         let books =

@@ -69,7 +69,7 @@ impl Disk for FaultyDisk {
     }
 }
 
-const BATCH: [(&str, i64); 3] = [("moved", 3), ("new", 4), ("alias", 1)];
+const BATCH: [(&str, i64); 5] = [("moved", 20), ("c", 23), ("a", 21), ("b", 22), ("alias", 1)];
 
 /// Puts the batch on a faulty disk, and says whether that succeeded.
 fn put_failing(store: &Store, fault: Fault, at: usize, tenths: usize) -> bool {

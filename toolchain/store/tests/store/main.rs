@@ -11,10 +11,14 @@ use oath_store::{
     notes::{Book, Source, Verdict, verdict_key},
 };
 
-/// A constant with one property.
+/// A constant with one property. Those from 21 to 24 are each defined as the one before.
 fn constant(value: i64) -> Def {
     let props = vec![Prop { binders: vec![], body: Term::Bool(true) }];
-    Def::Func(Func { type_params: 0, ty: Ty::Int, body: Term::Int(value.into()), props })
+    let body = match value {
+        21..=24 => Term::Ref(constant(value - 1).hash(), vec![]),
+        _ => Term::Int(value.into()),
+    };
+    Def::Func(Func { type_params: 0, ty: Ty::Int, body, props })
 }
 
 /// Binds each name to a constant in one transaction, writing every kind of file.
