@@ -6,6 +6,8 @@ mod cluster;
 mod commands;
 mod damage;
 mod faults;
+mod input;
+mod interruptions;
 #[cfg(feature = "nats")]
 mod logins;
 mod prove;
