@@ -108,7 +108,7 @@ async def session(mode: Literal["auto", "legacy"]) -> None:
         server = StdioServerParameters(
             command=str(command), args=config["args"], env=env
         )
-        async with Client(server, mode=mode) as client:
+        async with Client(server, mode=mode, read_timeout_seconds=300) as client:
             tools = (await client.list_tools()).tools
             assert tools and all(
                 tool.description and tool.output_schema for tool in tools

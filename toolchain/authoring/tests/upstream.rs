@@ -29,9 +29,9 @@ fn compare() {
     }
     let fixtures = upstream.join("fixtures/analyses").read_dir().unwrap();
     let fixtures = fixtures.map(|file| serde_json::from_str(&text(&file.unwrap().path())).unwrap());
-    let scored: Vec<Value> =
-        fixtures.filter(|fixture: &Value| fixture["mutants_total"].is_u64()).collect();
-    assert!(scored.len() > 100);
+    // A function whose fixture has no score must have no mutants.
+    let scored: Vec<Value> = fixtures.filter(|fixture: &Value| fixture["kind"] == "func").collect();
+    assert!(scored.len() > 140);
 
     let hashes: Vec<Hash> =
         scored.iter().map(|fixture| fixture["hash"].as_str().unwrap().parse().unwrap()).collect();

@@ -196,7 +196,8 @@ impl ServerHandler for Server {
         };
         let (latest, messages) = watch::channel(String::new());
         let listener = move |Progress { stage, done, total, subject }: Progress| {
-            latest.send_replace(format!("{stage} {subject}: {done} of {total}"));
+            let doing = format!("{stage} {subject}");
+            latest.send_replace(format!("{}: {done} of {total}", doing.trim_end()));
         };
         let job = CancelOnDrop(Arc::new(Job::new(self.shared.solver.clone(), None, listener)));
         let arguments = request.arguments.unwrap_or_default();

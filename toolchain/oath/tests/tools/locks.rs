@@ -77,6 +77,11 @@ fn a_program_rebuilds_hash_for_hash_after_the_names_have_moved() {
     run(&sandbox, "hydrate app.oath.lock --from codebase --store steps").exits(0).prints("0 new");
     run(&sandbox, "put app.oath --lock app.oath.lock --store steps").exits(0);
     assert_eq!(bindings(&sandbox, "steps"), expected);
+
+    sandbox.write("steps/names.json", "damaged");
+    run(&sandbox, "doctor --repair --store steps").exits(0);
+    run(&sandbox, "hydrate app.oath.lock --from codebase --store steps").exits(0);
+    assert_eq!(bindings(&sandbox, "steps"), expected);
 }
 
 #[test]

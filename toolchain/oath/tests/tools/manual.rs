@@ -42,27 +42,30 @@ fn the_tutorial_prints_what_it_says() {
     assert!(commands >= 10);
 }
 
+/// The help of each command below `words`, such as `cache` and `cache prune`.
+fn helps(sandbox: &Sandbox, words: &str) -> Vec<(String, String)> {
+    let help = run(sandbox, format!("{words} --help").trim()).exits(0).out;
+    let listed = help.lines().skip_while(|line| *line != "Commands:").skip(1);
+    let names = listed.map_while(|line| line.split_whitespace().next());
+    let below = names.filter(|name| *name != "help");
+    let mut all: Vec<_> =
+        below.flat_map(|name| helps(sandbox, format!("{words} {name}").trim())).collect();
+    all.push((words.to_owned(), help));
+    all
+}
+
 #[test]
 fn every_command_has_an_example_and_a_completion() {
     let sandbox = Sandbox::new();
-    let help = run(&sandbox, "--help").exits(0).out;
-    let listed = help
-        .lines()
-        .skip_while(|line| *line != "Commands:")
-        .skip(1)
-        .take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed
-        .filter_map(|line| line.split_whitespace().next())
-        .filter(|name| *name != "help")
-        .collect();
-    assert!(commands.contains(&"mutate"));
+    let helps = helps(&sandbox, "");
+    assert!(helps.iter().any(|(command, _)| command == "cache prune"));
     let scripts = ["bash", "zsh", "fish"]
         .map(|shell| run(&sandbox, &format!("completions {shell}")).exits(0).out);
-    for command in commands {
-        let help = run(&sandbox, &format!("{command} --help")).exits(0).out;
+    for (command, help) in helps {
         let example = help.split_once("\nExample").map(|(_, examples)| examples);
         assert!(example.is_some_and(|text| text.contains(&format!("oath {command}"))), "{command}");
-        assert!(scripts.iter().all(|script| script.contains(command)), "{command}");
+        let word = command.rsplit(' ').next().unwrap();
+        assert!(scripts.iter().all(|script| script.contains(word)), "{command}");
     }
 
     sandbox.write("oath.bash", &scripts[0]);

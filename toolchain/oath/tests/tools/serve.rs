@@ -2,27 +2,36 @@
 
 use std::{
     io::{BufRead, BufReader, Write},
-    process::{Child, ChildStdout, Stdio},
+    process::{Child, Stdio},
+    sync::mpsc::{self, Receiver},
+    thread,
+    time::Duration,
 };
 
 use serde_json::{Value, json};
 
 use crate::{
     FEE, LISTS, run,
-    sandbox::{OATH, Sandbox},
+    sandbox::{OATH, Sandbox, eventually},
     with,
 };
 
+/// Only so that a server which never answers fails the test, and does not hang it.
+const PATIENCE: Duration = Duration::from_secs(300);
+
 struct Client {
     server: Child,
-    replies: BufReader<ChildStdout>,
+    replies: Receiver<String>,
 }
 
 impl Client {
     fn new(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut command = sandbox.command(OATH, &[&["serve"], args].concat());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let mut client = Self { replies: BufReader::new(server.stdout.take().unwrap()), server };
+        let (lines, (sender, replies)) =
+            (BufReader::new(server.stdout.take().unwrap()).lines(), mpsc::channel());
+        thread::spawn(move || lines.map(Result::unwrap).try_for_each(|line| sender.send(line)));
+        let mut client = Self { replies, server };
         let hello = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
         assert_eq!(client.ask("initialize", hello)["result"]["protocolVersion"], "2025-06-18");
         client.send(json!({"method": "notifications/initialized"}));
@@ -39,9 +48,7 @@ impl Client {
     }
 
     fn next(&mut self) -> Value {
-        let mut line = String::new();
-        self.replies.read_line(&mut line).unwrap();
-        serde_json::from_str(&line).unwrap()
+        serde_json::from_str(&self.replies.recv_timeout(PATIENCE).unwrap()).unwrap()
     }
 
     fn ask(&mut self, method: &str, params: Value) -> Value {
@@ -175,4 +182,23 @@ fn a_long_call_reports_progress_lets_others_by_and_can_be_cancelled() {
     assert!(text(&client.call("verify", json!({"name": "spin"}))).contains("passed"));
     client.close();
     assert!(!run(&sandbox, "ls").exits(0).out.contains("mutants"));
+}
+
+#[test]
+fn a_cancelled_proof_keeps_its_verdicts_and_the_next_call_has_solvers() {
+    // The only known counterexamples to the second property have 16 digits.
+    let sandbox = with(&format!(
+        "{FEE} (defn cube [] [(x Int)] Int (* x (* x x))
+          (prop easy [] (== (cube 2) 8))
+          (prop hard [(x Int) (y Int) (z Int)] (not (== 33 (+ (cube x) (+ (cube y) (cube z)))))))"
+    ));
+    let mut client = Client::new(&sandbox, &[]);
+    let params = json!({"name": "prove", "arguments": {"name": "cube", "effort": "deep"}});
+    client.send(json!({"id": 2, "method": "tools/call", "params": params}));
+    eventually("the first verdict", || run(&sandbox, "get cube").out.contains("easy: proven"));
+    client.send(json!({"method": "notifications/cancelled", "params": {"requestId": 2}}));
+
+    assert!(text(&client.call("prove", json!({"name": "fee"}))).contains("amount = 1000"));
+    client.close();
+    run(&sandbox, "get cube").prints("easy: proven").prints("hard: tested");
 }
