@@ -2,7 +2,7 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use oath_store::Store;
 
 use crate::{
@@ -76,7 +76,8 @@ pub fn run(args: Vec<OsString>) -> Status {
         reason = "ring has no post-quantum key exchange, but is a far lighter build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    match Cli::try_parse_from(args) {
+    let matches = crate::help::with_nested_examples(Cli::command()).try_get_matches_from(args);
+    match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.run().unwrap_or_else(|error| {
             note(format_args!("error: {error}"));
             Status::Failed

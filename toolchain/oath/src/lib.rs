@@ -8,6 +8,7 @@ mod commands;
 mod error;
 mod explaining;
 mod files;
+mod help;
 mod hints;
 mod job;
 mod mcp;

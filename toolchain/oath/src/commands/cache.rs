@@ -32,11 +32,9 @@ pub struct Args {
 #[derive(Debug, clap::Subcommand)]
 enum Action {
     /// Show where the goal cache is, and how large
-    #[command(after_help = "Example:\n  oath cache stats")]
     Stats,
     /// Remove answers from the goal cache, the longest unused first
     #[command(group = clap::ArgGroup::new("limit").required(true).multiple(true))]
-    #[command(after_help = "Example:\n  oath cache prune --older-than 30d --max-size 500M")]
     Prune {
         /// Remove what has not been used for this long, such as 30d
         #[arg(long, group = "limit", value_name = "DURATION", value_parser = humantime::parse_duration)]
@@ -46,13 +44,11 @@ enum Action {
         max_size: Option<u64>,
     },
     /// Write the store's plans to a file
-    #[command(after_help = "Example:\n  oath cache export plans.lock")]
     Export {
         /// The file to write
         file: PathBuf,
     },
     /// Add the plans of an export or a proof lock to the store, for `prove` to replay
-    #[command(after_help = "Example:\n  oath cache import oath-proofs.lock")]
     Import {
         /// The export or proof lock
         file: PathBuf,
