@@ -37,11 +37,14 @@ EXAMPLES := examples/proven examples/wrong --lock examples/oath-proofs.lock --no
 
 check-examples: build
 	target/release/oath check $(EXAMPLES)
+	PATH='$(CURDIR)/target/release':"$$PATH" examples/payments/tour.sh
 
 # Searches afresh for every plan. The refutations in examples/wrong are new to an empty lock: exit 2.
 lock-examples: build
 	rm -f examples/oath-proofs.lock
 	target/release/oath check $(EXAMPLES) --update || test $$? = 2
+	rm -f examples/payments/oath-proofs.lock
+	target/release/oath check --lock examples/payments/oath-proofs.lock --no-cache --update
 
 test: build
 	$(CARGO) test --locked --workspace

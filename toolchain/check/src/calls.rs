@@ -9,6 +9,8 @@ use oath_kernel::lang::{Env, Hash, Term, Ty};
 pub struct Calls {
     /// The capabilities that it takes out of a record.
     pub capabilities: BTreeSet<String>,
+    /// The fields that it takes at a type parameter, which a caller may make a capability.
+    pub generic_fields: BTreeSet<String>,
     /// Whether it calls a function value that it neither names, builds nor takes out of a record.
     pub indirect: bool,
     /// Whether it mentions itself.
@@ -28,6 +30,8 @@ pub struct Supply {
     pub capabilities: BTreeSet<String>,
     /// Whether the value also holds functions of unknown origin.
     pub opaque: bool,
+    /// Whether its type is a parameter, so that it need not be a function at all.
+    pub generic: bool,
 }
 
 /// Calls `visit` on `term` and everything inside it, with the types of the variables in scope.
@@ -68,22 +72,14 @@ impl Calls {
             match term {
                 Term::SelfRef(_) => calls.recursive = true,
                 Term::Field(..) | Term::Record(_) => has_records = true,
-                Term::App(head, _) => {
-                    calls.indirect |= !matches!(
-                        **head,
-                        Term::App(..)
-                            | Term::Ref(..)
-                            | Term::SelfRef(_)
-                            | Term::Lam(..)
-                            | Term::Field(..)
-                    )
-                }
+                Term::App(..) => calls.indirect |= is_indirect(env, this, term),
                 _ => {}
             }
         }
         if has_records {
             each_typed(env, this, body, &mut Vec::new(), &mut |term, locals| {
                 calls.capabilities.extend(Self::capability(env, this, term, locals).cloned());
+                calls.generic_fields.extend(Self::generic_field(env, this, term, locals).cloned());
                 let Term::Record(fields) = term else { return };
                 for (name, value) in fields {
                     // A type parameter may stand for a function in some caller.
@@ -106,12 +102,44 @@ impl Calls {
         let Term::Field(_, name) = term else { return None };
         matches!(env.type_of(term, Some(this), locals), Ok(Ty::Fun(..))).then_some(name)
     }
+
+    /// The field that `term` takes at a type parameter, if it does.
+    pub fn generic_field<'t>(
+        env: &Env,
+        this: Hash,
+        term: &'t Term,
+        locals: &[Ty],
+    ) -> Option<&'t String> {
+        let Term::Field(_, name) = term else { return None };
+        matches!(env.type_of(term, Some(this), locals), Ok(Ty::Var(_))).then_some(name)
+    }
+}
+
+fn lambda_body<'t>(term: &&'t Term) -> Option<&'t Term> {
+    if let Term::Lam(_, body) = term { Some(body) } else { None }
+}
+
+/// Arguments beyond a function's parameters go to whatever function it returned.
+fn is_indirect(env: &Env, this: Hash, call: &Term) -> bool {
+    let (mut head, mut given) = (call, 0);
+    while let Term::App(function, _) = head {
+        (head, given) = (function, given + 1);
+    }
+    let arity = |hash| env.func(hash).map_or(0, |func| func.arity());
+    match head {
+        Term::Ref(hash, _) => given > arity(hash),
+        Term::SelfRef(_) => given > arity(&this),
+        Term::Lam(..) => given > std::iter::successors(Some(head), lambda_body).count() - 1,
+        Term::Field(..) => false,
+        _ => true,
+    }
 }
 
 impl Supply {
     fn of(env: &Env, this: Hash, capability: &str, value: &Term, outer: &[Ty]) -> Self {
         let mut supply = Self { capability: capability.to_owned(), ..Self::default() };
-        supply.opaque = matches!(env.type_of(value, Some(this), outer), Ok(Ty::Var(_)));
+        supply.generic = matches!(env.type_of(value, Some(this), outer), Ok(Ty::Var(_)));
+        supply.opaque = supply.generic;
         each_typed(env, this, value, &mut outer.to_vec(), &mut |term, locals| {
             supply.capabilities.extend(Calls::capability(env, this, term, locals).cloned());
             match term {

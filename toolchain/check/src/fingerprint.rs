@@ -108,3 +108,13 @@ impl<'a> Fingerprint<'a> {
 pub fn promise(env: &Env, prop: &Prop) -> Hash {
     Fingerprint::new(&|hash| env.code_hash(hash).unwrap_or(*hash).0.into()).prop(prop)
 }
+
+/// [`promise`], together with the `code` of the function that makes it.
+pub fn meaning(env: &Env, code: Hash, prop: &Prop) -> Hash {
+    Hash::of(&[code.0, promise(env, prop).0].concat())
+}
+
+/// `prop` with a blank for each other function that it mentions.
+pub fn skeleton(env: &Env, prop: &Prop) -> Hash {
+    Fingerprint::new(&|hash| env.data(hash).map(|_| hash.0.into()).unwrap_or_default()).prop(prop)
+}

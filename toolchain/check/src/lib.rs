@@ -15,7 +15,7 @@ mod survey;
 
 pub use baseline::Baseline;
 pub use calls::{Calls, Supply, each_typed};
-pub use fingerprint::promise;
+pub use fingerprint::{meaning, promise, skeleton};
 pub use guard::guard_never_holds;
 pub use lock::Lock;
 pub use report::*;

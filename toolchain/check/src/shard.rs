@@ -24,8 +24,8 @@ pub struct Part {
     pub run: String,
     /// How many rows all shards have together.
     pub rows: usize,
-    /// Whether there is an `oath.toml`, which only the merged report can be judged by.
-    pub law: bool,
+    /// A hash of `oath.toml` and the sources, if there is one. Only the merged report is judged.
+    pub law: Option<String>,
 }
 
 impl FromStr for Shard {

@@ -11,7 +11,7 @@ use oath_syntax::{Names, Naming, Printer};
 
 use crate::{
     Calls,
-    fingerprint::{Fingerprint, promise},
+    fingerprint::{Fingerprint, meaning},
 };
 
 /// A property by name.
@@ -159,7 +159,7 @@ impl Definition {
                 line: *origin.prop_lines.get(index).unwrap_or(&origin.line),
                 says: Survey::print(env, names, &id.definition, "_", prop),
                 statement: Fingerprint::new(&spell).prop(prop),
-                meaning: Hash::of(&[code.0, promise(env, prop).0].concat()),
+                meaning: meaning(env, code, prop),
                 uses: named(mentioned(&prop.binders, &prop.body)),
                 id,
             }

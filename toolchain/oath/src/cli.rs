@@ -44,6 +44,12 @@ enum Command {
     Why(crate::commands::why::Args),
     Hint(crate::commands::hint::Args),
     Check(crate::commands::check::Args),
+    Zone(crate::commands::zone::Args),
+    Graph(crate::commands::graph::Args),
+    Ledger(crate::commands::ledger::Args),
+    Diff(crate::commands::diff::Args),
+    Evidence(crate::commands::evidence::Args),
+    Note(crate::commands::note::Args),
     Smt(crate::commands::smt::Args),
     Put(put::Args),
     Ls(ls::Args),
@@ -106,6 +112,14 @@ impl Cli {
             Command::Hint(args) => emit(&crate::commands::hint::hint(&open()?, &args)?, json),
             Command::Check(args) => crate::commands::check::run(&args, json),
             Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
+            Command::Zone(args) => crate::commands::zone::run(&store, &args, json),
+            Command::Graph(args) => crate::commands::graph::run(&args, json),
+            Command::Ledger(args) => emit(&crate::commands::ledger::ledger(&store, &args)?, json),
+            Command::Diff(args) => {
+                Job::in_terminal(&args.solver, json, |job| crate::commands::diff::diff(&args, job))
+            }
+            Command::Evidence(args) => crate::commands::evidence::run(&store, &args, json),
+            Command::Note(args) => crate::commands::note::run(&store, &args, json),
             Command::Smt(args) => emit(&crate::commands::smt::smt(&open()?, &args.target)?, json),
             Command::Put(args) => {
                 let context = args.context.map(|hash| hash.to_string()).unwrap_or_default();
@@ -116,6 +130,11 @@ impl Cli {
                 let (forms, codebase) = (sources::read(&args.paths)?, open()?);
                 if let Some(lock) = &args.lock {
                     resolve::require_locked(&codebase.program, &forms, &resolve::read_lock(lock)?)?;
+                }
+                if args.keep_spec {
+                    return Job::in_terminal(&args.solver, json, |job| {
+                        crate::commands::keep_spec::put(&codebase, &forms, &options, job)
+                    });
                 }
                 emit(&put::put(&codebase, &forms, &options)?, json)
             }

@@ -11,6 +11,7 @@ mod files;
 mod help;
 mod hints;
 mod job;
+mod law;
 mod mcp;
 mod origin;
 mod output;

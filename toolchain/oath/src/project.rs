@@ -1,4 +1,4 @@
-//! A project as `check` sees it: source files and a lock, and no store.
+//! A project as `check` sees it: source files, a lock and perhaps rules, and no store.
 
 use std::{
     collections::HashMap,
@@ -12,6 +12,7 @@ use oath_syntax::{Form, FormKind, Source};
 
 use crate::{
     error::{Error, Result},
+    law::Rules,
     program::Program,
     sources,
 };
@@ -34,16 +35,22 @@ impl LockArg {
 pub struct Project {
     pub program: Program,
     pub survey: Survey,
+    pub rules: Rules,
 }
 
 impl Project {
-    /// Reads `paths`, or with none the project's folder.
+    /// Reads `paths`, or with none the sources that `oath.toml` lists, or else the project's folder.
     pub fn load(at: &LockArg, paths: &[PathBuf]) -> Result<Self> {
-        let whole = [Path::new(".").join(at.folder())];
-        Self::from_forms(&sources::read(if paths.is_empty() { &whole } else { paths })?)
+        let (rules, folder) = (Rules::beside(at)?, Path::new(".").join(at.folder()));
+        let paths = match (paths, &rules.config.sources[..]) {
+            ([], []) => vec![folder],
+            ([], listed) => listed.iter().map(|source| folder.join(source)).collect(),
+            (given, _) => given.to_vec(),
+        };
+        Self::from_forms(&sources::read(&paths)?, rules)
     }
 
-    fn from_forms(forms: &[Form]) -> Result<Self> {
+    fn from_forms(forms: &[Form], rules: Rules) -> Result<Self> {
         let mut program = Program::default();
         let (admitted, rejected) = program.admit(forms);
         if let Some(rejected) = rejected {
@@ -70,7 +77,7 @@ impl Project {
             };
             origins.push((name.clone(), origin));
         }
-        Ok(Self { survey: Survey::new(&program.env, &program.names, origins), program })
+        Ok(Self { survey: Survey::new(&program.env, &program.names, origins), program, rules })
     }
 }
 

@@ -88,7 +88,7 @@ impl Case<'_> {
     }
 }
 
-fn escape(text: &str) -> String {
+pub(super) fn escape(text: &str) -> String {
     let lines = text.split('\n').map(|line| {
         let line = visible(line).replace('&', "&amp;").replace('"', "&quot;");
         line.replace('<', "&lt;").replace('>', "&gt;")

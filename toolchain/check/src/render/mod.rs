@@ -1,11 +1,13 @@
 //! A report for people and for CI systems. Every format shows the same [`Notice`]s.
 
 mod github;
+mod html;
 mod junit;
 mod markdown;
 mod text;
 
 pub use github::{annotation, github};
+pub use html::{html, html_rules};
 pub use junit::junit;
 pub use markdown::markdown;
 
@@ -205,7 +207,13 @@ impl Row {
 }
 
 impl Ruling {
-    fn notice(&self) -> Option<Notice<'_>> {
+    /// Whether it fails a check.
+    pub fn is_broken(&self) -> bool {
+        matches!(self.status, Standing::Violated | Standing::Unresolved)
+    }
+
+    /// What a reader should know of it, unless it holds.
+    pub fn notice(&self) -> Option<Notice<'_>> {
         let (section, level, prefix) = match self.status {
             Standing::Holds => return None,
             Standing::Waived => (Section::Waived, Level::Warning, "WAIVED: "),
@@ -270,11 +278,11 @@ impl Report {
         };
         let subject =
             self.shard.as_ref().map_or("check".into(), |part| format!("shard {}", part.shard));
-        let held = self.law.iter().filter(|ruling| ruling.status == Standing::Holds).count();
-        let law = match held {
-            _ if self.law.is_empty() => String::new(),
-            1 => "; 1 rule holds".to_owned(),
-            _ => format!("; {held} rules hold"),
+        let with = |status| self.law.iter().filter(|ruling| ruling.status == status).count();
+        let [held, waived] = [Standing::Holds, Standing::Waived].map(with);
+        let law = match self.law.len() {
+            0 => String::new(),
+            all => format!("; rules: {held} hold, {waived} waived, {} broken", all - held - waived),
         };
         format!(
             "{subject} {outcome}: {proven} proven, {refuted} refuted, {open} with no verdict{law}"

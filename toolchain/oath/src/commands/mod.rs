@@ -7,17 +7,23 @@ pub mod completions;
 pub mod context;
 pub mod cross;
 pub mod dependents;
+pub mod diff;
 pub mod doctor;
 pub mod eval;
+pub mod evidence;
 pub mod export;
 pub mod find;
 pub mod get;
+pub mod graph;
 pub mod hint;
 pub mod hydrate;
 pub mod import;
+pub mod keep_spec;
+pub mod ledger;
 pub mod log;
 pub mod ls;
 pub mod mutate;
+pub mod note;
 pub mod prove;
 pub mod put;
 pub mod resolve;
@@ -27,6 +33,7 @@ pub mod verify;
 pub mod waive;
 pub mod why;
 pub mod worker;
+pub mod zone;
 
 /// The flag of every command that writes to the journal.
 #[derive(Clone, Debug, Default, clap::Args)]

@@ -36,6 +36,9 @@ pub struct Args {
     /// Store nothing unless the names that the source uses are bound as this lock says
     #[arg(long, value_name = "LOCK")]
     pub lock: Option<PathBuf>,
+    /// Take new bodies only: refuse a changed signature or property, and a body that breaks one
+    #[arg(long)]
+    pub keep_spec: bool,
     #[command(flatten)]
     pub author: Author,
     #[command(flatten)]

@@ -24,7 +24,10 @@ pub use render::false_on;
 
 use crate::{
     codebase::Codebase,
-    commands::prove::{self, save},
+    commands::{
+        note,
+        prove::{self, save},
+    },
     error::Result,
     hints::{self, Hint},
     job::{Job, Progress},
@@ -74,6 +77,7 @@ pub fn explain(
 ) -> Result<Explained> {
     let (program, farm) = (&codebase.program, &*job.farm()?);
     options.transcripts.map(transcripts::make_folder).transpose()?;
+    let notes = note::by_subject(&codebase.store, program)?;
     let (mut hints, is_trying) = (hints::all(codebase)?, !options.tried.is_empty());
     hints.append(&mut options.tried);
     let request = Request {
@@ -132,6 +136,11 @@ pub fn explain(
     let results: Vec<Vec<Why>> = results.into_iter().collect::<Result<_>>()?;
     let mut properties: Vec<_> = results.into_iter().flatten().collect();
     properties.sort_by_cached_key(|why| (why.row.definition.clone(), why.row.property.clone()));
+    for why in &mut properties {
+        let subjects = [why.row.name(), why.row.definition.clone()];
+        why.notes =
+            subjects.iter().filter_map(|subject| notes.get(subject)).flatten().cloned().collect();
+    }
     Ok(Explained {
         format: "oath-why/1",
         solver: SolverUse::of(farm),

@@ -20,6 +20,8 @@ pub struct Why {
     #[serde(flatten)]
     pub row: Row,
     pub diagnosis: Diagnosis,
+    /// What people have noted about the property or its definition.
+    pub notes: Vec<oath_law::notes::Note>,
     /// The parts of the comparison that a counterexample makes false.
     pub sides: Vec<Side>,
     /// The recursive calls that are not shown to descend.

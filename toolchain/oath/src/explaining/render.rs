@@ -29,6 +29,9 @@ impl fmt::Display for Explained {
         for (at, why) in self.properties.iter().enumerate() {
             f.write_str(if at > 0 { "\n" } else { "" })?;
             why.write_diagnosis(f)?;
+            for note in &why.notes {
+                note.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+            }
             why.write_evidence(f)?;
             why.write_attempts(f, self.all_attempts)?;
         }

@@ -104,6 +104,7 @@ impl<'a> Scribe<'a> {
             |listed: &[explain::Candidate]| listed.iter().map(|one| self.candidate(one)).collect();
         Ok(Why {
             diagnosis: diagnosis::of(&self, &row, options, is_trying),
+            notes: Vec::new(),
             sides: match &outcome.verdict {
                 Verdict::Refuted(inputs) => {
                     sides::of(self.program, outcome.property, &self.spellers[0], inputs)

@@ -35,6 +35,9 @@ pub struct Put {
     pub author: Option<String>,
     /// The hash from the `context` call that the source was written against.
     pub context: Option<String>,
+    /// Take new bodies only: refuse a changed signature or property, and a body that breaks one.
+    #[serde(default)]
+    pub keep_spec: bool,
 }
 
 #[derive(Deserialize, JsonSchema)]

@@ -1,6 +1,7 @@
 //! The commands as MCP tools. A [`Tool`] knows no transport: it takes JSON and gives an [`Answer`].
 
 mod arguments;
+mod notes;
 pub mod stdio;
 mod tools;
 

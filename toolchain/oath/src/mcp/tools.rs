@@ -20,7 +20,7 @@ const PROPERTIES: (&str, &str) = ("properties", "array");
 const QUERY: (&str, &str) = ("query", "string");
 
 pub fn tools() -> Vec<Tool> {
-    [reading(), checking(), finding()].into_iter().flatten().collect()
+    [reading(), checking(), finding(), super::notes::tools()].into_iter().flatten().collect()
 }
 
 fn reading() -> Vec<Tool> {
@@ -178,7 +178,7 @@ fn forms(source: &str) -> Result<Vec<Form>> {
     Ok(Source::new("<source>", source)?.forms()?)
 }
 
-fn put(call: &Call, args::Put { source, author, context }: args::Put) -> Result<Answer> {
+fn put(call: &Call, args::Put { source, author, context, keep_spec }: args::Put) -> Result<Answer> {
     let author = author.filter(|author| !call.authenticated && !author.is_empty());
     let context = context.unwrap_or_default().to_ascii_lowercase();
     if !context.is_empty() && context.parse::<Hash>().is_err() {
@@ -188,7 +188,13 @@ fn put(call: &Call, args::Put { source, author, context }: args::Put) -> Result<
         context: &context,
         ..put::Options::new(author.as_deref().unwrap_or(call.author), &call.job.solver)
     };
-    let answer = Answer::of(&put::put(&call.open()?, &forms(&source)?, &options)?);
+    let (codebase, forms) = (call.open()?, forms(&source)?);
+    let answer = match keep_spec {
+        true => {
+            Answer::of(&crate::commands::keep_spec::put(&codebase, &forms, &options, call.job)?)
+        }
+        false => Answer::of(&put::put(&codebase, &forms, &options)?),
+    };
     // A structured result has to be an object, and the command prints upstream's array.
     let structured =
         answer.structured.map(|rows| json!({"format": "oath-put/1", "definitions": rows}));

@@ -1,4 +1,4 @@
-//! JUnit, GitHub and Markdown, given names that look like markup.
+//! JUnit, GitHub, Markdown and HTML, given names that look like markup.
 
 use crate::{SHOP, locked};
 
@@ -9,7 +9,9 @@ fn names_stay_text_in_every_format() {
         "a,b:%.oath",
         "(defn <b>&`x` [] [] Int 1\n (prop </testcase> [(::error::x Int)] (== ::error::x <b>&`x`)))",
     );
-    let ran = sandbox.oath(&["check", "--github", "--junit=out/j.xml", "--markdown=s.md"]).exits(2);
+    let ran = sandbox
+        .oath(&["check", "--github", "--junit=out/j.xml", "--markdown=s.md", "--html=p.html"])
+        .exits(2);
 
     let (commands, text) = ran.out.split_once("::stop-commands::").unwrap();
     assert!(
@@ -26,6 +28,9 @@ fn names_stay_text_in_every_format() {
     assert_eq!(case.attribute("classname"), Some("<b>&`x`"));
     assert_eq!(case.attribute("name"), Some("</testcase>"));
     assert_eq!(case.parent().unwrap().attribute("tests"), Some("4"));
+
+    let page = sandbox.read("p.html");
+    assert!(page.contains("<td>&lt;b&gt;&amp;`x`.&lt;/testcase&gt;</td>") && !page.contains("<b>"));
 
     assert!(sandbox.read("s.md").contains("- **`` <b>&`x`.</testcase> ``** at `a,b:%.oath:2`"));
 }

@@ -100,3 +100,20 @@ fn an_unreadable_lock_is_explained_and_never_overwritten() {
     }
     sandbox.oath(&["check", "--lock", "absent"]).exits(1).complains("there is no proof lock");
 }
+
+#[test]
+fn branches_that_edit_neighbouring_definitions_merge_cleanly() {
+    let sandbox = locked(SHOP);
+    sandbox.write("base", sandbox.read(LOCK));
+    let edits = [("(+ k k)", "(* 2 k)"), ("(if (< n 0) 0 n)", "(if (< n 1) 1 n)")];
+    for (branch, (from, to)) in ["ours", "theirs"].into_iter().zip(edits) {
+        sandbox.write("shop.oath", SHOP.replace(from, to));
+        sandbox.write(LOCK, sandbox.read("base"));
+        sandbox.oath(&["check", "--update"]).exits(0);
+        sandbox.write(branch, sandbox.read(LOCK));
+    }
+    let merge = sandbox.command("git", &["merge-file", "-p", "ours", "base", "theirs"]).output();
+    sandbox.write(LOCK, crate::Ran::from(merge.unwrap()).exits(0).out);
+    sandbox.edit("shop.oath", edits[0].0, edits[0].1);
+    sandbox.oath(&["check", "--frozen"]).exits(0).omits("lock");
+}

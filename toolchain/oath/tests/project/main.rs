@@ -2,12 +2,17 @@
 
 mod cache;
 mod check;
+mod claims;
+mod evidence;
 mod formats;
 mod lock;
+mod notes;
+mod promises;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod solvers;
+mod zones;
 
 use sandbox::{Ran, Sandbox};
 
@@ -40,6 +45,12 @@ fn locked(source: &str) -> Sandbox {
 }
 
 impl Sandbox {
+    /// Checks the project under `rules`.
+    fn under(&self, rules: &str) -> Ran {
+        self.write("oath.toml", rules);
+        self.oath(&["check"])
+    }
+
     #[track_caller]
     fn edit(&self, file: &str, from: &str, to: &str) {
         let text = self.read(file);

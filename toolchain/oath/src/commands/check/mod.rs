@@ -16,13 +16,15 @@ use oath_prover::Effort;
 use super::prove::EffortArg;
 use crate::{
     error::{Error, Result},
+    law,
     output::{self, Status, emit, note, print},
     project::{self, LockArg, Project},
     solver::{CancelOnSignal, FarmArgs},
 };
 pub use rows::check;
+pub use session::{ask, is_aborted, is_cut_short, is_proven};
 
-/// Replay the proof lock against the sources, and fail if a proof was lost
+/// Replay the proof lock against the sources, and fail if a proof was lost or a rule is broken
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -68,6 +70,9 @@ pub struct Args {
     /// Also write a Markdown summary
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    /// Also write the report as an HTML page
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
     /// Also print annotations for GitHub Actions
     #[arg(long)]
     pub github: bool,
@@ -113,6 +118,9 @@ pub fn run(args: &Args, json: bool) -> Result<Status> {
     if let Some(path) = &args.markdown {
         project::write_text(path, &render::markdown(&report))?;
     }
+    if let Some(path) = &args.html {
+        project::write_text(path, &render::html(&report))?;
+    }
     Ok(status)
 }
 
@@ -125,6 +133,7 @@ fn check_sources(args: &Args) -> Result<Report> {
         false => project::read_lock(path)?,
     };
     let project = Project::load(&args.at, &args.paths)?;
+    let rules = project.rules.text.as_ref().map(|_| project.law()).transpose()?;
     let options = Options {
         update: args.update,
         frozen: args.frozen,
@@ -137,6 +146,9 @@ fn check_sources(args: &Args) -> Result<Report> {
     let farm = Arc::new(args.solver.start()?);
     let _signals = CancelOnSignal::new(&farm)?;
     let (mut report, new) = check(&project, &old, &options, &args.solver, &farm)?;
+    if let Some(rules) = rules.filter(|_| args.shard.is_none()) {
+        law::judge(&project, &rules, &mut report, &farm)?;
+    }
     farm.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
     if args.update && report.outcome != Outcome::Incomplete {
         project::write_text(path, &new.to_string())?;
@@ -148,7 +160,18 @@ fn check_sources(args: &Args) -> Result<Report> {
 
 fn merge(args: &Args) -> Result<Report> {
     let read = |path: &PathBuf| Ok((path.display().to_string(), project::read_text(path)?));
-    let (_, report) = shard::merge(&args.merge.iter().map(read).collect::<Result<Vec<_>>>()?)?;
+    let (part, mut report) =
+        shard::merge(&args.merge.iter().map(read).collect::<Result<Vec<_>>>()?)?;
+    if part.law.is_some() {
+        let project = Project::load(&args.at, &args.paths)?;
+        if project.law_hash() != part.law {
+            let why = "the shards were checked with another oath.toml or other sources than these";
+            return Err(Error::Refused(format!("cannot merge the reports: {why}")));
+        }
+        let farm = Arc::new(args.solver.start()?);
+        let _signals = CancelOnSignal::new(&farm)?;
+        law::judge(&project, &project.law()?, &mut report, &farm)?;
+    }
     Ok(report)
 }
 

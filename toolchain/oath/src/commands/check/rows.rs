@@ -52,9 +52,9 @@ pub fn check(
         baseline.deleted().map(|(id, entry)| deleted(survey, id, entry)).collect();
     let shard = options.shard.map(|shard| Part {
         shard,
-        run: run_hash(survey, old, options, farm).to_string(),
+        run: run_hash(project, old, options, farm).to_string(),
         rows: properties.len() + rows.len(),
-        law: false,
+        law: project.law_hash(),
     });
     let solvers =
         Solvers { version: farm.version().to_owned(), locked: old.solver.clone(), remote: false };
@@ -94,12 +94,13 @@ pub fn check(
 }
 
 /// All that the shards of one run must agree on.
-fn run_hash(survey: &Survey, lock: &Lock, options: &Options, farm: &Farm) -> Hash {
+fn run_hash(project: &Project, lock: &Lock, options: &Options, farm: &Farm) -> Hash {
+    let (survey, law) = (&project.survey, project.law_hash());
     let options = Options { shard: None, ..*options };
     let names: Vec<_> =
         survey.definitions.iter().map(|(name, def)| format!("{name} {}", def.hash)).collect();
     let ids: Vec<_> = survey.properties().map(|property| &property.id).collect();
-    Hash::of(format!("{names:?} {ids:?} {options:?} {} {lock}", farm.version()).as_bytes())
+    Hash::of(format!("{names:?} {ids:?} {options:?} {law:?} {} {lock}", farm.version()).as_bytes())
 }
 
 fn deleted(survey: &Survey, id: &Id, entry: &Entry) -> Row {

@@ -1,0 +1,77 @@
+//! Name patterns, and the sets of functions that they pick. Picking nothing is always an error.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::{Config, Error, Graph, Result};
+
+pub type Members = BTreeSet<usize>;
+
+/// The functions that `pattern` matches. A `*` stands for any text, unless the whole is a name.
+pub fn matching(graph: &Graph, pattern: &str) -> Result<Members> {
+    if let Some(function) = graph.function(pattern) {
+        return Ok([function].into());
+    }
+    let names = || graph.functions.iter().map(|(name, _)| *name);
+    let Some((prefix, rest)) = pattern.split_once('*') else {
+        return Err(Error::unknown("function", pattern, names()));
+    };
+    let (middle, suffix) = rest.rsplit_once('*').unwrap_or(("", rest));
+    let matches = |name: &str| {
+        let inner = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
+        middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).map(drop)
+    };
+    let members: Members =
+        names().enumerate().filter_map(|(node, name)| matches(name).map(|()| node)).collect();
+    match members.is_empty() {
+        true => Err(Error(format!("`{pattern}` matches no function"))),
+        false => Ok(members),
+    }
+}
+
+pub struct Groups<'a>(BTreeMap<&'a str, Members>);
+
+impl<'a> Groups<'a> {
+    pub fn new(config: &'a Config, graph: &Graph) -> Result<Self> {
+        let group = |name: &str, patterns: &[String]| {
+            let (mut members, mut excluded) = (Members::new(), Members::new());
+            for pattern in patterns {
+                match pattern.strip_prefix('!').filter(|_| graph.function(pattern).is_none()) {
+                    Some(pattern) => excluded.append(&mut matching(graph, pattern)?),
+                    None => members.append(&mut matching(graph, pattern)?),
+                }
+            }
+            members.retain(|node| !excluded.contains(node));
+            match graph.function(name) {
+                _ if members.is_empty() => Err(Error("it is empty".into())),
+                Some(function) if members != [function].into() => {
+                    Err(Error("a function has this name too, so a claim could mean either".into()))
+                }
+                _ => Ok(members),
+            }
+        };
+        let groups = config.groups.iter().map(|(name, patterns)| {
+            let members =
+                group(name, patterns).map_err(|error| error.within(format!("group `{name}`")));
+            Ok((name.as_str(), members?))
+        });
+        Ok(Self(groups.collect::<Result<_>>()?))
+    }
+
+    /// The group called `word`, or the functions that it matches.
+    pub fn get(&self, graph: &Graph, word: &str) -> Result<Members> {
+        match self.0.get(word) {
+            Some(members) => Ok(members.clone()),
+            None if word.contains('*') || graph.function(word).is_some() => matching(graph, word),
+            None => {
+                let known =
+                    self.0.keys().copied().chain(graph.functions.iter().map(|(name, _)| *name));
+                Err(Error::unknown("group or function", word, known))
+            }
+        }
+    }
+
+    /// The groups that `node` is in.
+    pub fn of(&self, node: usize) -> impl Iterator<Item = &'a str> {
+        self.0.iter().filter(move |(_, members)| members.contains(&node)).map(|(name, _)| *name)
+    }
+}

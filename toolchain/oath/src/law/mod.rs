@@ -1,0 +1,135 @@
+//! Applies `oath.toml` to a project: reads and edits the file, and gathers what its rules ask for.
+
+mod facts;
+
+use std::{path::PathBuf, sync::Arc};
+
+use oath_check::{Lock, Outcome, Report};
+use oath_kernel::lang::Hash;
+use oath_law::{Config, Law, config};
+use oath_scheduler::Farm;
+use oath_store::{Store, journal::Entry};
+
+use crate::{
+    commands::check::{self, Options},
+    error::{Error, Result},
+    project::{self, LockArg, Project},
+    solver::{CancelOnSignal, FarmArgs, SolverArgs},
+};
+pub use facts::facts;
+
+/// A project's `oath.toml`. Where there is none, there are no rules.
+#[derive(Clone, Debug, Default)]
+pub struct Rules {
+    pub path: PathBuf,
+    pub text: Option<String>,
+    pub config: Config,
+}
+
+impl Rules {
+    pub fn read(path: PathBuf) -> Result<Self> {
+        let (text, none) = (project::read_if_there(&path)?, Self { path, ..Self::default() });
+        text.map_or(Ok(none.clone()), |text| none.with_text(Ok(text)))
+    }
+
+    pub fn beside(at: &LockArg) -> Result<Self> {
+        Self::read(at.folder().join(config::FILE))
+    }
+
+    pub fn text(&self) -> &str {
+        self.text.as_deref().unwrap_or_default()
+    }
+
+    /// The rules that this file would have after an edit.
+    pub fn with_text(&self, text: oath_law::Result<String>) -> Result<Self> {
+        let text = text.map_err(|problem| self.bad(problem))?;
+        let config = Config::parse(&text).map_err(|problem| self.bad(problem))?;
+        Ok(Self { path: self.path.clone(), text: Some(text), config })
+    }
+
+    pub fn bad(&self, problem: oath_law::Error) -> Error {
+        Error::Refused(format!("cannot use {}: {problem}", self.path.display()))
+    }
+
+    pub fn over<'a>(&'a self, project: &'a Project) -> Result<Law<'a>> {
+        let law = Law::new(&self.config, &project.program.env, &project.survey);
+        law.map_err(|problem| self.bad(problem))
+    }
+
+    /// Writes `edited` in place of these rules and journals `entries`, or does neither.
+    pub fn replace(
+        &self,
+        edited: &Self,
+        store: &Store,
+        entries: impl IntoIterator<Item = Entry>,
+    ) -> Result<()> {
+        let mut transaction = store.begin()?;
+        entries.into_iter().try_for_each(|entry| transaction.journal(entry).map(drop))?;
+        if project::read_if_there(&self.path)? != self.text {
+            let path = self.path.display();
+            return Err(Error::Refused(format!("{path} changed meanwhile; run the command again")));
+        }
+        let has_crlf = std::fs::read_to_string(&self.path).is_ok_and(|old| old.contains("\r\n"));
+        let line_end = if has_crlf { "\r\n" } else { "\n" };
+        let write =
+            |rules: &Self| project::write_text(&self.path, &rules.text().replace('\n', line_end));
+        write(edited)?;
+        Ok(transaction.commit().inspect_err(|_| drop(write(self)))?)
+    }
+}
+
+impl Project {
+    pub fn law(&self) -> Result<Law<'_>> {
+        self.rules.over(self)
+    }
+
+    /// A hash of all that the rules are judged on, but verdicts. `None` without an `oath.toml`.
+    pub fn law_hash(&self) -> Option<String> {
+        let text = self.rules.text.as_ref()?;
+        let names = self.survey.definitions.iter().map(|(name, def)| (name, def.hash, &def.uses));
+        Some(Hash::of(format!("{text:?} {:?}", Vec::from_iter(names)).as_bytes()).to_string())
+    }
+}
+
+/// Adds the rulings to the report of a whole check. An incomplete one shows nothing to rule on.
+pub fn judge(project: &Project, law: &Law, report: &mut Report, farm: &Farm) -> Result<()> {
+    if report.outcome != Outcome::Incomplete {
+        report.law = law.judge(&report.properties, &facts(&project.program, &law.needs(), farm)?);
+        report.settle();
+    }
+    Ok(())
+}
+
+/// A check that left no property unchecked, with its solvers still at hand. It has no rulings yet.
+pub struct Checked {
+    pub report: Report,
+    /// The lock that `--update` would write.
+    pub lock: Lock,
+    pub farm: Arc<Farm>,
+    _signals: CancelOnSignal,
+}
+
+impl Checked {
+    /// As `oath check` with no options.
+    pub fn new(project: &Project, at: &LockArg, solver: &SolverArgs) -> Result<Self> {
+        Self::with(project, &project::read_lock(&at.lock)?, &Options::default(), solver)
+    }
+
+    pub fn with(
+        project: &Project,
+        lock: &Lock,
+        options: &Options,
+        solver: &SolverArgs,
+    ) -> Result<Self> {
+        let solver = &FarmArgs { local: solver.clone(), nats: None };
+        let farm = Arc::new(solver.start()?);
+        let _signals = CancelOnSignal::new(&farm)?;
+        let (report, lock) = check::check(project, lock, options, solver, &farm)?;
+        match report.outcome {
+            Outcome::Incomplete => {
+                Err(Error::Refused(format!("the solver left some properties unchecked\n{report}")))
+            }
+            _ => Ok(Self { report, lock, farm, _signals }),
+        }
+    }
+}
