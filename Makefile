@@ -54,7 +54,7 @@ test-all: build test-wheel test-mcp
 	$(CARGO) test --locked --workspace --all-features
 
 bench: build
-	$(CARGO) bench --locked -p oath-solver-tests -p oath --all-features --bench '*'
+	$(CARGO) bench --locked -p oath-solver-tests -p oath-compiler -p oath --all-features --bench '*'
 
 lint:
 	$(CARGO) fmt --all --check

@@ -68,15 +68,22 @@ fn compare(label: &str, expression: &str, plain: impl Fn() -> BigInt) -> bool {
     let (ours, theirs) = (time(|| built.run(&[]).text), time(|| plain().to_string()));
     assert_eq!(ours.1, theirs.1);
     let ratio = ours.0 / theirs.0;
-    println!("{label}: built {:.3} s, Rust {:.3} s, ratio {ratio:.2} (at most {MOST})", ours.0, theirs.0);
+    println!(
+        "{label}: built {:.3} s, Rust {:.3} s, ratio {ratio:.2} (at most {MOST})",
+        ours.0, theirs.0
+    );
     ratio <= MOST
 }
 
 fn main() -> ExitCode {
     on_deep_stack(|| {
-        let fib = compare("fib", &format!("(fib {FIB_OF})"), || fib(&black_box(FIB_OF).into(), &1.into()));
+        let fib = compare("fib", &format!("(fib {FIB_OF})"), || {
+            fib(&black_box(FIB_OF).into(), &1.into())
+        });
         let sort = compare("sort", &format!("(checksum (sort (scattered {SORTED})))"), || {
-            checksum(&sort(&(1..=SORTED).fold(None, |rest, n| cons(&(n * 7919 % 10007).into(), rest))))
+            checksum(&sort(
+                &(1..=SORTED).fold(None, |rest, n| cons(&(n * 7919 % 10007).into(), rest)),
+            ))
         });
         if fib && sort { ExitCode::SUCCESS } else { ExitCode::FAILURE }
     })

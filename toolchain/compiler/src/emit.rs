@@ -88,7 +88,9 @@ impl Emitter<'_> {
             Term::Int(n) => format!("Value::int(\"{n}\".parse().unwrap())"),
             Term::Bool(truth) => format!("Value::Bool({truth})"),
             Term::Rat(rat) => format!("Value::rat(\"{rat}\".parse().unwrap())"),
-            Term::Float(float) => format!("Value::float(f64::from_bits({}))", float.get().to_bits()),
+            Term::Float(float) => {
+                format!("Value::float(f64::from_bits({}))", float.get().to_bits())
+            }
             Term::Lam(_, body) => {
                 let outer = std::mem::take(&mut self.used);
                 let body = self.inner(body, depth + 1);
@@ -99,7 +101,8 @@ impl Emitter<'_> {
             }
             Term::App(..) | Term::Ref(..) | Term::SelfRef(_) => self.call(term, depth, position),
             Term::Let(_, value, body) => {
-                let (value, body) = (self.lent(value, depth), self.owned(body, depth + 1, position));
+                let (value, body) =
+                    (self.lent(value, depth), self.owned(body, depth + 1, position));
                 format!("({{ let v{depth}: &Value = {value};\n{body} }})")
             }
             Term::If(test, yes, no) => {
@@ -122,8 +125,9 @@ impl Emitter<'_> {
                 format!("(match {value}.parts() {{\n{arms}_ => ill_typed() }})")
             }
             Term::Record(fields) => {
-                let fields =
-                    each(fields, |(name, term)| format!("({name:?}, {}),", self.inner(term, depth)));
+                let fields = each(fields, |(name, term)| {
+                    format!("({name:?}, {}),", self.inner(term, depth))
+                });
                 format!("Value::Record(Rc::new([{fields}]))")
             }
             Term::Field(record, name) => {

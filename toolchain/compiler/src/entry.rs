@@ -45,7 +45,9 @@ static SETTING: Kind = kind!(setting, "required_value");
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum EntryError {
-    #[error("a program has type (-> (List Str) Str), optionally with a record of capabilities first")]
+    #[error(
+        "a program has type (-> (List Str) Str), optionally with a record of capabilities first"
+    )]
     Type,
     #[error(
         "nothing can supply the field `{0}`; a field is a Str, or is fetch, env, readfile or emit \

@@ -80,7 +80,10 @@ fn eval(mut term: &'static Term, scope: &Scope) -> Value {
             Term::Prim(op, operands) => return operate(*op, operands, &scope),
             Term::Ctor(_, ctor, _, fields) if fields.is_empty() => return Value::Unit(*ctor),
             Term::Ctor(_, ctor, _, fields) => {
-                return Value::Data(*ctor, fields.iter().map(|field| eval(field, &scope)).collect());
+                return Value::Data(
+                    *ctor,
+                    fields.iter().map(|field| eval(field, &scope)).collect(),
+                );
             }
             _ => return other(term, &scope),
         }

@@ -38,6 +38,10 @@ num-rational = "0.4"
 num-traits = "0.2"
 "#;
 
+const HTTP_CLIENT: &str = r#"rustls = { version = "0.23", default-features = false, features = ["ring", "std", "tls12"] }
+ureq = { version = "3", default-features = false, features = ["rustls-no-provider", "rustls-webpki-roots"] }
+"#;
+
 /// Why no executable came out.
 #[derive(Debug, thiserror::Error)]
 #[allow(missing_docs)]
@@ -67,20 +71,22 @@ impl Project {
         let mut modules = BTreeMap::from(CORE);
         modules.extend(entry.fields().iter().map(|(_, kind)| (kind.module, kind.source)));
         let mut package = PACKAGE.to_owned();
-        let mut terms = functions.iter().flat_map(|hash| env.func(hash)).flat_map(|f| f.body.subterms());
+        let mut terms =
+            functions.iter().flat_map(|hash| env.func(hash)).flat_map(|f| f.body.subterms());
         if terms.any(|term| matches!(term, Term::Prim(Prim::HmacSha256, _))) {
             modules.insert("digest", include_str!("runtime/digest.rs"));
             package += "hmac = \"0.12\"\nsha2 = \"0.10\"\n";
         }
         if modules.contains_key("fetch") {
-            package += "ureq = { version = \"3\", default-features = false, features = [\"rustls\"] }\n";
+            package += HTTP_CLIENT;
         }
 
         let declarations: String = modules.keys().map(|name| format!("mod {name};\n")).collect();
         let fields = entry.fields().iter();
         let fields: String =
             fields.map(|(name, kind)| format!("({name:?}, {}::supply),", kind.module)).collect();
-        let record = entry.record.as_ref().map_or("None".to_owned(), |_| format!("Some(vec![{fields}])"));
+        let record =
+            entry.record.as_ref().map_or("None".to_owned(), |_| format!("Some(vec![{fields}])"));
         let mut main = format!(
             "#![allow(warnings)]\n{declarations}\
              use launch::check_depth;\nuse std::rc::Rc;\nuse value::{{Value, ill_typed}};\n\
@@ -117,7 +123,12 @@ impl Project {
             fs::write(&path, text).map_err(writing(&path))?;
         }
 
-        let build = ["build", "--release", "--target-dir=target", "--message-format=json-render-diagnostics"];
+        let build = [
+            "build",
+            "--release",
+            "--target-dir=target",
+            "--message-format=json-render-diagnostics",
+        ];
         let mut built = cargo(workshop, &[&build[..], &["--offline"]].concat())?;
         // No message on stdout means that nothing was compiled, so a crate has yet to be downloaded.
         if !built.status.success() && built.stdout.is_empty() {
@@ -126,7 +137,9 @@ impl Project {
         let messages = serde_json::Deserializer::from_slice(&built.stdout).into_iter();
         let executable = messages
             .map_while(Result::ok)
-            .find_map(|message: serde_json::Value| message["executable"].as_str().map(PathBuf::from))
+            .find_map(|message: serde_json::Value| {
+                message["executable"].as_str().map(PathBuf::from)
+            })
             .filter(|_| built.status.success())
             .ok_or_else(|| BuildError::Cargo(complaint(&built)))?;
 
@@ -143,7 +156,9 @@ fn cargo(workshop: &Path, arguments: &[&str]) -> Result<Output, BuildError> {
     // rustc recurses as deeply as the program's terms nest.
     command.env("RUST_MIN_STACK", (512u32 << 20).to_string());
     command.output().map_err(|error| match error.kind() {
-        io::ErrorKind::NotFound => BuildError::NoToolchain("there is no `cargo` on PATH".to_owned()),
+        io::ErrorKind::NotFound => {
+            BuildError::NoToolchain("there is no `cargo` on PATH".to_owned())
+        }
         _ => BuildError::NoToolchain(format!("`cargo` cannot be started: {error}")),
     })
 }

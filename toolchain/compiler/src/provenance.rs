@@ -50,7 +50,11 @@ pub enum ProvenanceError {
 
 impl Manifest {
     /// Describes `entry`, given its name, type and guarantee as people see them.
-    pub fn new(entry: &Entry, [name, ty, guarantee]: [String; 3], closure: &BTreeSet<Hash>) -> Self {
+    pub fn new(
+        entry: &Entry,
+        [name, ty, guarantee]: [String; 3],
+        closure: &BTreeSet<Hash>,
+    ) -> Self {
         let requirements = entry.fields().iter().enumerate().map(|(slot, (field, kind))| {
             Requirement { field: field.clone(), kind: kind.label.to_owned(), slot }
         });

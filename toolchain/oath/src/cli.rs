@@ -68,6 +68,9 @@ enum Command {
     Hydrate(hydrate::Args),
     Clone(clone::Args),
     Serve(serve::Args),
+    Build(crate::commands::build::Args),
+    Run(crate::commands::run::Args),
+    Provenance(crate::commands::provenance::Args),
     Log(log::Args),
     Cache(crate::commands::cache::Args),
     Worker(crate::commands::worker::Args),
@@ -86,7 +89,7 @@ pub fn run(args: Vec<OsString>) -> Status {
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli.run().unwrap_or_else(|error| {
             note(format_args!("error: {error}"));
-            Status::Failed
+            error.status()
         }),
         // Left to itself clap exits with 2, which here means that something is false.
         Err(error) => {
@@ -169,6 +172,11 @@ impl Cli {
             Command::Serve(args) => serve::serve(&store, &args),
             Command::Completions(args) => {
                 emit(&completions::completions(args.shell, Self::command()), json)
+            }
+            Command::Build(args) => emit(&crate::commands::build::build(&open()?, &args)?, json),
+            Command::Run(args) => crate::commands::run::run(&open()?, args, json),
+            Command::Provenance(args) => {
+                emit(&crate::commands::provenance::provenance(&args.file)?, json)
             }
             Command::Log(args) => emit(&log::log(&store, args.name.as_deref())?, json),
             Command::Worker(args) => emit(&crate::commands::worker::serve(&args)?, json),

@@ -5,6 +5,8 @@ use std::{io, path::PathBuf};
 use oath_kernel::lang::EvalError;
 use oath_syntax::Diagnostic;
 
+use crate::output::Status;
+
 pub type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Debug, thiserror::Error)]
@@ -39,6 +41,9 @@ pub enum Error {
     /// The request makes no sense for these definitions, or its input is bad.
     #[error("{0}")]
     Refused(String),
+    /// The request was understood, and is not allowed.
+    #[error("{0}")]
+    Forbidden(String),
     #[error(transparent)]
     Solver(#[from] oath_scheduler::Error),
     #[error(transparent)]
@@ -52,6 +57,10 @@ pub enum Error {
 pub const SEE_DOCTOR: &str = "\n  next: oath doctor";
 
 impl Error {
+    pub fn status(&self) -> Status {
+        if matches!(self, Self::Forbidden(_)) { Status::Found } else { Status::Failed }
+    }
+
     /// Says that `name` is not among `known`, and guesses what was meant.
     pub fn unknown(
         what: &'static str,

@@ -21,6 +21,8 @@ pub enum Status {
     Found,
     /// The job could not be done.
     Failed,
+    /// A program was run, and ended with this status.
+    Program(u8),
 }
 
 impl From<Status> for ExitCode {
@@ -29,6 +31,7 @@ impl From<Status> for ExitCode {
             Status::Fine => 0,
             Status::Failed => 1,
             Status::Found => 2,
+            Status::Program(status) => status,
         })
     }
 }

@@ -1,5 +1,6 @@
 //! One file for each command: its flags, a function that does its work, and the typed result.
 
+pub mod build;
 pub mod cache;
 pub mod check;
 pub mod clone;
@@ -25,8 +26,10 @@ pub mod ls;
 pub mod mutate;
 pub mod note;
 pub mod prove;
+pub mod provenance;
 pub mod put;
 pub mod resolve;
+pub mod run;
 pub mod serve;
 pub mod smt;
 pub mod verify;
