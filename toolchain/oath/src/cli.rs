@@ -7,6 +7,7 @@ use oath_store::Store;
 
 use crate::{
     codebase::Codebase,
+    commands::{audit, keygen, license, namespace, prove_worker, publish},
     commands::{
         clone, completions, context, cross, dependents, doctor, eval, export, find, get, hydrate,
         import, log, ls, mutate, prove, put, resolve, serve, verify, waive,
@@ -68,6 +69,14 @@ enum Command {
     Hydrate(hydrate::Args),
     Clone(clone::Args),
     Serve(serve::Args),
+    Keygen(keygen::Args),
+    Publish(publish::Args),
+    Reserve(namespace::ReserveArgs),
+    Delegate(namespace::DelegateArgs),
+    Authority(namespace::AuthorityArgs),
+    Audit(audit::Args),
+    License(license::Args),
+    ProveWorker(prove_worker::Args),
     Build(crate::commands::build::Args),
     Run(crate::commands::run::Args),
     Provenance(crate::commands::provenance::Args),
@@ -169,10 +178,20 @@ impl Cli {
             Command::Resolve(args) => emit(&resolve::resolve(&store, &args)?, json),
             Command::Hydrate(args) => emit(&hydrate::run(&store, &args)?, json),
             Command::Clone(args) => emit(&clone::clone(&store, &args)?, json),
-            Command::Serve(args) => serve::serve(&store, &args),
+            Command::Serve(args) => serve::serve(&store, &args, json),
             Command::Completions(args) => {
                 emit(&completions::completions(args.shell, Self::command()), json)
             }
+            Command::Keygen(args) => emit(&keygen::keygen(&args)?, json),
+            Command::Publish(args) => emit(&publish::publish(&store, &args)?, json),
+            Command::Reserve(args) => emit(&namespace::reserve(&store, &args)?, json),
+            Command::Delegate(args) => emit(&namespace::delegate(&store, &args)?, json),
+            Command::Authority(args) => emit(&namespace::authority(&store, &args)?, json),
+            Command::Audit(args) => emit(&audit::audit(&store, &args)?, json),
+            Command::License(args) => {
+                emit(&license::license(&store, &args.name, args.remote.reader()?.as_ref())?, json)
+            }
+            Command::ProveWorker(args) => prove_worker::run(&store, &args, json),
             Command::Build(args) => emit(&crate::commands::build::build(&open()?, &args)?, json),
             Command::Run(args) => crate::commands::run::run(&open()?, args, json),
             Command::Provenance(args) => {

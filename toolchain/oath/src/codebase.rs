@@ -81,6 +81,18 @@ impl Codebase {
         }
     }
 
+    /// Adds a stored object that no name need reach, and all that it depends on.
+    pub fn load(&mut self, root: Hash) -> Result<()> {
+        let mut added = Vec::new();
+        self.store.load(&mut self.program.env, root, &mut added).map_err(|(_, error)| error)?;
+        for hash in added {
+            let meta = self.store.meta(hash)?;
+            self.program.names.remember(hash, naming(&meta.name, &meta));
+            self.metas.insert(hash, meta);
+        }
+        Ok(())
+    }
+
     /// Whether `name` is bound to something that could not be loaded.
     pub fn is_damaged(&self, name: &str) -> bool {
         self.bindings.contains_key(name) && self.program.names.hash(name).is_none()

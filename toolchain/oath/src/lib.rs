@@ -18,6 +18,7 @@ mod output;
 mod program;
 mod project;
 mod proving;
+mod registry;
 mod scratch;
 mod solver;
 mod sources;

@@ -14,6 +14,7 @@ use crate::{
     codebase::{Codebase, naming},
     error::{Error, Result},
     program::Program,
+    registry::client::RemoteArgs,
 };
 
 /// A store, here or elsewhere.
@@ -32,15 +33,23 @@ pub trait Origin {
 #[derive(Clone, Debug, clap::Args)]
 pub struct OriginArgs {
     /// The store that has the dependencies
-    #[arg(long, value_name = "STORE")]
+    #[arg(long, value_name = "STORE", conflicts_with = "remote")]
     pub from: Option<PathBuf>,
+    #[command(flatten)]
+    pub remote: RemoteArgs,
 }
 
 impl OriginArgs {
     /// The origin that the flags name, or else the store at `default`.
     pub fn open(&self, default: Option<&Path>) -> Result<Box<dyn Origin>> {
-        let missing =
-            || Error::Refused("say where the dependencies are, with --from STORE".to_owned());
+        if let Some(remote) = self.remote.reader()? {
+            return Ok(Box::new(remote));
+        }
+        let missing = || {
+            Error::Refused(
+                "say where the dependencies are, with --from STORE or --remote URL".to_owned(),
+            )
+        };
         let root = self.from.as_deref().or(default).ok_or_else(missing)?;
         if self.from.is_some() && !root.exists() {
             return Err(Error::NoStore(root.to_owned()));

@@ -127,6 +127,12 @@ impl Store {
         self.read_journal()
     }
 
+    /// The journal as stored, unverified.
+    pub fn journal_bytes(&self) -> Result<Vec<u8>> {
+        let _lock = self.lock_shared()?;
+        Ok(read(&self.root.join(JOURNAL))?.unwrap_or_default())
+    }
+
     pub(crate) fn read_journal(&self) -> Result<Journal> {
         let mut journal = Journal::parse(&read(&self.root.join(JOURNAL))?.unwrap_or_default());
         // The half line of an interrupted transaction was never acknowledged, and the next removes it.

@@ -213,6 +213,11 @@ impl Transaction<'_> {
         self.store.head().map(drop)
     }
 
+    /// The journal as it was when this transaction began, unverified.
+    pub fn journal_bytes(&self) -> Result<Vec<u8>> {
+        Ok(read(&self.store.root.join(JOURNAL))?.unwrap_or_default())
+    }
+
     /// What `name` points at, counting this transaction's entries.
     pub fn binding(&mut self, name: &str) -> Result<Option<Hash>> {
         Ok(self.bindings_mut()?.get(name).copied())

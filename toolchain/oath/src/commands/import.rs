@@ -21,6 +21,8 @@ use crate::{
     witness,
 };
 
+const TAKEN: &str = "the name is taken";
+
 /// Check a bundle, test its definitions again and store them
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
@@ -93,7 +95,7 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
         } else if !is_current(&bundle, form.hash) || form.hash != root && form.naming.name == name {
             "it was superseded where it came from"
         } else if bound.is_some_and(|bound| bound != form.hash) {
-            "the name is taken"
+            TAKEN
         } else {
             return None;
         };
@@ -194,7 +196,7 @@ impl fmt::Display for Imported {
             let facts = if row.ctors.is_some() { "datatype" } else { guarantee };
             let mark = if is_falsified(row) {
                 '✗'
-            } else if error.is_empty() {
+            } else if row.held_back().is_none() {
                 '✓'
             } else {
                 '-'
@@ -202,6 +204,8 @@ impl fmt::Display for Imported {
             write!(f, "{mark} {name:width$}  {hash:.12}  {facts}")?;
             if !error.is_empty() {
                 write!(f, "; stored but not named: {error}")?;
+            } else if let Some(why) = row.held_back() {
+                write!(f, "; {why}")?;
             }
             writeln!(f)?;
             for prop in row.props.iter().filter(|prop| prop.outcome != "passed") {
@@ -217,7 +221,7 @@ impl fmt::Display for Imported {
             Some(root) if self.bound && !root.props.is_empty() => {
                 writeln!(f, "  next: oath prove {name}")
             }
-            Some(root) if !root.prev.is_empty() && !self.bound && !is_falsified(root) => {
+            Some(root) if root.error == TAKEN => {
                 writeln!(f, "  next: import it again with --as NAME")
             }
             _ => Ok(()),

@@ -1,5 +1,6 @@
 //! One file for each command: its flags, a function that does its work, and the typed result.
 
+pub mod audit;
 pub mod build;
 pub mod cache;
 pub mod check;
@@ -20,13 +21,18 @@ pub mod hint;
 pub mod hydrate;
 pub mod import;
 pub mod keep_spec;
+pub mod keygen;
 pub mod ledger;
+pub mod license;
 pub mod log;
 pub mod ls;
 pub mod mutate;
+pub mod namespace;
 pub mod note;
 pub mod prove;
+pub mod prove_worker;
 pub mod provenance;
+pub mod publish;
 pub mod put;
 pub mod resolve;
 pub mod run;

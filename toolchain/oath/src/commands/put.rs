@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use oath_kernel::lang::{Def, Hash};
+use oath_registry::{Decision, Signed};
 use oath_store::{
     Level, Meta, Transaction,
     journal::Entry,
@@ -18,6 +19,10 @@ use crate::{
     error::Result,
     output::{Report, Status, column_width, progress_bar},
     program::{Admitted, Program, Rejected},
+    registry::{
+        gate::{Gate, pending_note_key},
+        publication::require_fresh,
+    },
     solver::SolverArgs,
     termination,
     testing::{self, TestRow},
@@ -54,6 +59,10 @@ pub struct Options<'a> {
     pub context: &'a str,
     /// Asked under the lock about each form, with its name's binding and its new metadata.
     pub veto: Option<&'a Veto<'a>>,
+    /// Whether a name that is not yet bound may be.
+    pub may_create: bool,
+    /// The verified publication of the one form.
+    pub signed: Option<&'a Signed>,
 }
 
 /// Gives the reason, if there is one, to store a form and leave its name alone.
@@ -61,7 +70,15 @@ pub type Veto<'a> = dyn Fn(&Admitted, Option<Hash>, &Meta) -> Option<String> + '
 
 impl<'a> Options<'a> {
     pub fn new(author: &'a str, solver: &'a SolverArgs) -> Self {
-        Self { author, solver, skip_unchanged: false, context: "", veto: None }
+        Self {
+            author,
+            solver,
+            skip_unchanged: false,
+            context: "",
+            veto: None,
+            may_create: true,
+            signed: None,
+        }
     }
 }
 
@@ -105,6 +122,19 @@ pub struct Row {
     pub journal_entry: String,
 }
 
+impl Row {
+    /// Why the name did not move, if the object was stored and it did not.
+    pub fn held_back(&self) -> Option<String> {
+        match &*self.status {
+            "blocked" => Some(format!("BLOCKED: {}", self.error)),
+            "pending" => Some(AWAITS_PROOF.to_owned()),
+            _ => None,
+        }
+    }
+}
+
+pub const AWAITS_PROOF: &str = "PENDING: the name moves once `oath prove-worker` has proven it";
+
 /// Stores `forms` up to the first that is rejected. Afterwards `codebase` is out of date.
 pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
     let mut program = codebase.program.clone();
@@ -136,13 +166,20 @@ pub fn submit(
     let hashes = || admitted.iter().map(|form| form.hash);
     let tests = testing::test(program, hashes(), &progress_bar("testing", 0));
     let termination = termination::label(program, hashes(), options.solver);
+    let named = admitted.iter().map(|form| (&*form.naming.name, form.hash));
+    let mut gate = Gate::prepare(&codebase.store, &program.env, named)?;
 
-    let transaction = codebase.store.begin()?;
+    let mut transaction = codebase.store.begin()?;
+    gate.lock(&transaction, options.signed.is_some())?;
+    if let Some(signed) = options.signed {
+        transaction = require_fresh(transaction, &gate.ledger, signed)?;
+    }
     let mut writer = Writer {
         codebase,
         program,
         author: options.author,
         options,
+        gate,
         tests,
         termination: &termination,
         confinement: ConfinementAnalysis::default(),
@@ -175,6 +212,7 @@ struct Writer<'a> {
     program: &'a Program,
     author: &'a str,
     options: &'a Options<'a>,
+    gate: Gate<'a>,
     tests: BTreeMap<Hash, Vec<Tested>>,
     termination: &'a termination::Labels,
     confinement: ConfinementAnalysis,
@@ -188,11 +226,13 @@ impl Writer<'_> {
         let (program, hash, name) = (self.program, form.hash, &form.naming.name);
         let def = program.env.get(&hash).expect("the form was admitted");
         let previous = self.transaction.binding(name)?;
-        let (spec_author, body_author) = self.authors(def, previous);
+        // Under authorship separation a first author is always blocked, and a second builds on that.
+        let earlier = previous.or(self.gate.ledger.history(name).submitted);
+        let (spec_author, body_author) = self.authors(def, earlier);
         self.transaction.add_object(def.encode())?;
 
         let meta = self.transaction.meta_or_fresh(hash)?;
-        let is_new = meta.name.is_empty();
+        let (is_new, before) = (meta.name.is_empty(), meta.clone());
         if is_new {
             (meta.author, meta.spec_author, meta.body_author) =
                 (self.author.to_owned(), spec_author, body_author);
@@ -229,9 +269,27 @@ impl Writer<'_> {
             props: TestRow::all(program, &form.naming, results),
             ..Row::default()
         };
-        match self.options.veto.and_then(|veto| veto(form, previous, meta)) {
-            Some(reason) => (row.status, row.error) = ("blocked".to_owned(), reason),
-            None => self.transaction.note(Book::Sources, name, &source_note(form)),
+        let signer = self.options.signed.map(|signed| signed.statement.signer());
+        let decision = match self.options.veto.and_then(|veto| veto(form, previous, meta)) {
+            Some(reason) => Decision::Block(reason),
+            None if previous.is_none() && !self.options.may_create => {
+                Decision::Block("here only a signed publication creates a name".to_owned())
+            }
+            None => self.gate.decide(name, hash, meta, signer),
+        };
+        match decision {
+            Decision::Block(reason) => {
+                // Whoever may not move a name may not rename the parts of its object either.
+                if !is_new {
+                    *meta = before;
+                }
+                (row.status, row.error) = ("blocked".to_owned(), reason);
+            }
+            Decision::AwaitProof if previous != Some(hash) => {
+                self.transaction.note(Book::Sources, &pending_note_key(name), &source_note(form));
+                row.status = "pending".to_owned();
+            }
+            _ => self.transaction.note(Book::Sources, name, &source_note(form)),
         }
         // With these on record, a claim that is later edited into the metadata shows as false.
         let keys = (0..results.len()).map(|index| verdict_key(hash, index));
@@ -273,7 +331,7 @@ impl Writer<'_> {
     }
 
     fn journal(&mut self, row: Row) -> Result<Row> {
-        let receipt = self.transaction.journal(Entry {
+        let mut entry = Entry {
             author: self.author.to_owned(),
             name: row.name.clone(),
             kind: row.kind.clone(),
@@ -284,7 +342,9 @@ impl Writer<'_> {
             termination: row.termination.clone(),
             context: self.options.context.to_owned(),
             ..Entry::default()
-        })?;
+        };
+        self.options.signed.iter().for_each(|signed| signed.record_in(&mut entry));
+        let receipt = self.transaction.journal(entry)?;
         Ok(Row {
             journal_position: receipt.position,
             journal_entry: receipt.digest.to_string(),
@@ -309,7 +369,9 @@ impl Report for Put {
     fn status(&self) -> Status {
         match &self.rejected {
             Some(_) => Status::Failed,
-            None if self.rows.iter().any(|row| row.status == "falsified") => Status::Found,
+            None if self.rows.iter().any(|row| matches!(&*row.status, "falsified" | "blocked")) => {
+                Status::Found
+            }
             None => Status::Fine,
         }
     }
@@ -325,13 +387,14 @@ impl Report for Put {
 impl fmt::Display for Put {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = column_width(self.rows.iter().map(|row| &*row.name));
-        for row in self.rows.iter().filter(|row| row.error.is_empty()) {
+        for row in self.rows.iter().filter(|row| row.status != "rejected") {
             let Row { name, hash, guarantee, termination, confinement, prev, .. } = row;
             let unsettled: Vec<_> =
                 row.props.iter().filter(|prop| prop.outcome != "passed").collect();
             let mark = match unsettled[..] {
+                _ if matches!(&*row.status, "falsified" | "blocked") => '✗',
+                _ if row.status == "pending" => '…',
                 [] => '✓',
-                _ if row.status == "falsified" => '✗',
                 _ => '?',
             };
             let termination = if termination.is_empty() {
@@ -339,7 +402,7 @@ impl fmt::Display for Put {
             } else {
                 format!("termination: {termination}")
             };
-            let replaces = if prev.is_empty() || prev == hash {
+            let replaces = if prev.is_empty() || prev == hash || row.held_back().is_some() {
                 String::new()
             } else {
                 format!("replaces {prev:.12}")
@@ -352,6 +415,7 @@ impl fmt::Display for Put {
             ];
             let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
             writeln!(f, "{mark} {name:width$}  {hash:.12}  {}", facts.join("; "))?;
+            row.held_back().iter().try_for_each(|why| writeln!(f, "  {why}"))?;
             for prop in unsettled {
                 prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
             }

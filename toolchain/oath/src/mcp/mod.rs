@@ -1,7 +1,9 @@
 //! The commands as MCP tools. A [`Tool`] knows no transport: it takes JSON and gives an [`Answer`].
 
 mod arguments;
+pub mod http;
 mod notes;
+mod registry;
 pub mod stdio;
 mod tools;
 
@@ -16,6 +18,7 @@ use crate::{
     job::Job,
     output::{Report, Status},
 };
+pub use registry::{FORBIDDEN, registry_tools};
 pub use tools::tools;
 
 pub type Object = Map<String, Value>;
@@ -37,6 +40,8 @@ pub struct Call<'a> {
     pub author: &'a str,
     /// Whether `author` is established, so that an `author` argument is ignored.
     pub authenticated: bool,
+    /// The key that signed the request.
+    pub signer: Option<oath_registry::PublicKey>,
     pub job: &'a Job,
 }
 

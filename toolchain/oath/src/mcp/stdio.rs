@@ -134,8 +134,13 @@ impl Shared {
         let turn = if tool.is_heavy { Some(self.turn.clone().lock_owned().await) } else { None };
         let (sender, answer) = oneshot::channel();
         let work = move || {
-            let call =
-                Call { store: &self.store, author: &self.author, authenticated: false, job: &job };
+            let call = Call {
+                store: &self.store,
+                author: &self.author,
+                authenticated: false,
+                signer: None,
+                job: &job,
+            };
             let answer = panic::catch_unwind(AssertUnwindSafe(|| tool.call(&call, arguments)));
             // Stops the solvers and writes the cache, which the next call should find.
             job.end();

@@ -186,6 +186,7 @@ fn put(call: &Call, args::Put { source, author, context, keep_spec }: args::Put)
     }
     let options = put::Options {
         context: &context,
+        may_create: !call.authenticated,
         ..put::Options::new(author.as_deref().unwrap_or(call.author), &call.job.solver)
     };
     let (codebase, forms) = (call.open()?, forms(&source)?);

@@ -195,6 +195,11 @@ fn select(store: &Store, args: &Args) -> Result<(Codebase, Selection)> {
         if let Some(rejected) = put.rejected {
             return Err(rejected.diagnostic.into());
         }
+        // The name still stands for an earlier version, whose verdicts would pass for the file's.
+        if let Some((row, why)) = put.rows.iter().find_map(|row| Some((row, row.held_back()?))) {
+            let error = if row.status == "blocked" { Error::Forbidden } else { Error::Refused };
+            return Err(error(format!("{} is {why}", row.name)));
+        }
         if !put.rows.is_empty() {
             codebase = Codebase::open(store)?;
         }

@@ -1,0 +1,101 @@
+//! Runs each call in a process of its own, which is this program again with the same arguments.
+//!
+//! So a call can be stopped at its time limit whatever it is doing, and one that runs out of memory
+//! takes no other with it. The store's transactions are safe to kill.
+
+use std::{
+    io::{self, BufRead, Read},
+    path::PathBuf,
+    process::Stdio,
+    thread,
+    time::{Duration, Instant},
+};
+
+use oath_registry::PublicKey;
+use oath_store::Store;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use signal_hook::{consts::SIGKILL, low_level::raise};
+use tokio::{io::AsyncWriteExt, process::Command};
+
+use crate::{
+    error::{Error, Result},
+    job::Job,
+    mcp::{Answer, Call, Object},
+    output::print,
+    solver::SolverArgs,
+};
+
+/// Tells `oath serve` that it is such a process.
+pub const MARK: &str = "OATH_SERVE_ONE_CALL";
+
+/// How long past its limit a call has to save its verdicts and answer.
+const GRACE: Duration = Duration::from_secs(2);
+
+#[derive(Serialize, Deserialize)]
+pub struct Order {
+    pub tool: String,
+    pub arguments: Object,
+    pub principal: String,
+    pub signer: Option<PublicKey>,
+    pub time: Duration,
+}
+
+/// The `result` of `tools/call`, or what is wrong with the arguments.
+pub type Outcome = std::result::Result<Value, String>;
+
+pub fn result(Answer { text, structured, is_error }: Answer) -> Value {
+    let mut result = json!({"content": [{"type": "text", "text": text}], "isError": is_error});
+    if let Some(structured) = structured {
+        result["structuredContent"] = structured;
+    }
+    result
+}
+
+/// The server's side. Dropping the future kills the process.
+pub async fn run(order: &Order) -> Outcome {
+    let why = match tokio::time::timeout(order.time + GRACE, exchange(order)).await {
+        Ok(Ok(outcome)) => return outcome,
+        Ok(Err(error)) => format!("the call did not finish: {error}"),
+        Err(_) => format!(
+            "the call was stopped at this registry's limit of {}",
+            humantime::format_duration(order.time)
+        ),
+    };
+    Ok(result(Error::Refused(why).into()))
+}
+
+async fn exchange(order: &Order) -> io::Result<Outcome> {
+    // The link still leads to this program after an upgrade has replaced its file.
+    let link = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
+    let mut command = Command::new(link.map_or_else(std::env::current_exe, Ok)?);
+    command.arg0(std::env::args_os().next().unwrap_or_default());
+    command.args(std::env::args_os().skip(1)).env(MARK, "true");
+    // In a group of its own, it finishes when Ctrl-C asks the server to stop.
+    command.process_group(0).kill_on_drop(true);
+    let mut child =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
+    let mut input = child.stdin.take().expect("it was piped");
+    input.write_all(format!("{}\n", json!(order)).as_bytes()).await?;
+    let output = child.wait_with_output().await?;
+    serde_json::from_slice(&output.stdout).map_err(|_| io::Error::other(output.status.to_string()))
+}
+
+/// The process's side.
+pub fn answer(store: &Store, solver: &SolverArgs) -> Result<()> {
+    let mut line = String::new();
+    io::stdin().lock().read_line(&mut line).map_err(Error::System)?;
+    let Order { tool, arguments, principal, signer, time } =
+        serde_json::from_str(&line).map_err(|_| Error::Refused(format!("unset {MARK}")))?;
+    // The server keeps the pipe open, so its end means that no one is left to enforce the limit.
+    let follow_server = || io::stdin().read_to_end(&mut Vec::new()).and_then(|_| raise(SIGKILL));
+    thread::Builder::new().spawn(follow_server).map_err(Error::System)?;
+
+    let job = Job::new(solver.clone(), Instant::now().checked_add(time), |_| {});
+    let call = Call { store, author: &principal, authenticated: true, signer, job: &job };
+    let found = super::all_tools().into_iter().find(|known| known.name == tool);
+    let found = found.ok_or_else(|| Error::Refused(format!("there is no tool {tool}")))?;
+    let outcome: Outcome = found.call(&call, arguments).map(result).map_err(|bad| bad.to_string());
+    job.end();
+    print(json!(outcome))
+}
