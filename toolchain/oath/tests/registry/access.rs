@@ -60,9 +60,15 @@ fn calls() -> Vec<(&'static str, Needs, Value)> {
         ("cross", Needs::Reading, json!({"name": "double", "name_b": "twice"})),
         ("object", Needs::Reading, json!({"hash": constant(1).hash().to_string()})),
         ("context", Needs::Reading, json!({"names": ["double"]})),
+        ("note_tell", Needs::Writing, json!({"subject": "double", "text": "It is even."})),
+        ("note_ask", Needs::Reading, json!({"question": "even"})),
+        ("note_explain", Needs::Reading, json!({"subject": "double"})),
         ("eval", Needs::Reading, json!({"expr": "(double 2)"})),
     ];
-    calls.extend(["ls", "log", "journal"].map(|tool| (tool, Needs::Reading, json!({}))));
+    calls.extend(
+        ["ls", "log", "journal", "note_brief", "note_changes"]
+            .map(|tool| (tool, Needs::Reading, json!({}))),
+    );
     calls.extend(
         ["find_spec", "find_implies"].map(|tool| (tool, Needs::Reading, json!({"source": DOUBLE}))),
     );
