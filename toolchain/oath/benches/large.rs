@@ -42,8 +42,9 @@ fn oath(folder: &Path, args: &[&str]) -> Measured {
     Measured { seconds, peak_mb, json: serde_json::from_slice(&fs::read(output).unwrap()).unwrap() }
 }
 
-/// Prints each step's figures for a store of `size` functions, and gives those of put, cold and warm.
-fn measure(size: usize) -> [f64; 3] {
+/// Prints each step's figures for a store of `size` functions. Gives the seconds of put, cold and
+/// warm, and the solver calls after an edit at the bottom of one chain of ten.
+fn measure(size: usize) -> ([f64; 3], u64) {
     let folder = tempfile::tempdir().unwrap();
     let generator = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/bin/make-large");
     let source =
@@ -55,12 +56,9 @@ fn measure(size: usize) -> [f64; 3] {
 
     let step = |label: &str, args: &[&str]| {
         let Measured { seconds, peak_mb, json } = oath(folder.path(), args);
-        let calls = json["solver"]["calls"]
-            .as_u64()
-            .map(|calls| format!("{calls:8} solver calls"))
-            .unwrap_or_default();
-        println!("{size:6}  {label:20} {seconds:8.2} s {peak_mb:6} MB {calls}");
-        seconds
+        let calls = json["solver"]["calls"].as_u64().unwrap_or(0);
+        println!("{size:6}  {label:20} {seconds:8.2} s {peak_mb:6} MB {calls:8} solver calls");
+        (seconds, calls)
     };
     let all = ["prove", "--all", "--require-proven"];
     let times =
@@ -68,14 +66,19 @@ fn measure(size: usize) -> [f64; 3] {
     step("ls", &["ls"]);
     step("eval", &["eval", "(cost-0 (list 1))"]);
     fs::write(folder.path().join("large.oath"), edited).unwrap();
-    step("prove after one edit", &["prove", "large.oath", "--require-proven"]);
-    times
+    let (_, calls) = step("prove after one edit", &["prove", "large.oath", "--require-proven"]);
+    (times.map(|(seconds, _)| seconds), calls)
 }
 
 fn main() {
     let mut sizes = std::env::args().filter_map(|arg| arg.parse().ok());
     let (few, many) = (sizes.next().unwrap_or(1000), sizes.next().unwrap_or(10_000));
-    let ([small_put, small_cold, _], [put, cold, warm]) = (measure(few), measure(many));
+    let (_, chain_calls) = measure(10);
+    let ([small_put, small_cold, _], _) = measure(few);
+    let ([put, cold, warm], calls) = measure(many);
     println!("from {few} to {many}: put ×{:.1}, prove ×{:.1}", put / small_put, cold / small_cold);
     println!("a warm prove takes {:.1}% of a cold one", 100.0 * warm / cold);
+    println!(
+        "an edit costs {calls} solver calls, and {chain_calls} with only its dependents stored"
+    );
 }

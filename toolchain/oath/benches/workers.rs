@@ -1,5 +1,6 @@
 //! What a remote worker costs, and how throughput grows with the workers.
 //!
+//! The argument `overhead` or `throughput` runs only that part.
 //! This program is also its own stand-in solver, which sleeps and then says `unsat`.
 
 #[allow(dead_code)]
@@ -124,17 +125,21 @@ fn main() {
     if env::args().any(|arg| arg == "-in") {
         return sleeping_solver();
     }
-    let shared = workspace().join("../shared");
-    let generator = shared.join("bin/make-large");
-    let large = Sandbox::new().command(generator.to_str().unwrap(), &["200"]).output().unwrap();
-    println!("workload          goals  local s  remote s  ratio  goals per run's CPU s");
-    overhead("make-large 200", &Ran::from(large).exits(0).out);
-    overhead("ledger", &fs::read_to_string(shared.join("suites/programs/ledger.oath")).unwrap());
-
-    println!("\nworkers solvers goals/s   busy run's cores server's cores");
-    for (workers, jobs) in
-        [(1, 1), (2, 1), (4, 1), (8, 1), (8, 2), (8, 4), (8, 8), (8, 16), (8, 32)]
-    {
-        throughput(workers, jobs);
+    let lacks = |part| env::args().all(|arg| arg != part);
+    if lacks("throughput") {
+        let shared = workspace().join("../shared");
+        let generator = shared.join("bin/make-large");
+        let large = Sandbox::new().command(generator.to_str().unwrap(), &["50"]).output().unwrap();
+        println!("workload          goals  local s  remote s  ratio  goals per run's CPU s");
+        overhead("make-large 50", &Ran::from(large).exits(0).out);
+        overhead(
+            "ledger",
+            &fs::read_to_string(shared.join("suites/programs/ledger.oath")).unwrap(),
+        );
+    }
+    if lacks("overhead") {
+        println!("workers solvers goals/s   busy run's cores server's cores");
+        [1, 2, 4].into_iter().for_each(|workers| throughput(workers, 1));
+        [1, 2, 4, 8, 16, 32].into_iter().for_each(|jobs| throughput(8, jobs));
     }
 }
