@@ -2,6 +2,7 @@
 //!
 //! All of it is untrusted: a mistake here loses a proof and cannot make a false one.
 
+pub mod analogy;
 pub mod arithmetic;
 pub mod conjecture;
 pub mod relevance;

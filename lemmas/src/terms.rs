@@ -197,3 +197,10 @@ impl Bindings {
 pub fn is_instance(special: &Expr, general: &Expr) -> bool {
     Bindings::matching(&as_pattern(general), special).is_some()
 }
+
+/// `formula` with every call taken to be safe.
+pub fn without_safety(formula: &Expr) -> Expr {
+    formula.replace(&mut |term| {
+        matches!(callee(term)?.kind(), FunKind::Safe(_) | FunKind::Bytes).then(|| Expr::bool(true))
+    })
+}

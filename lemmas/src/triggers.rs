@@ -4,7 +4,9 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::Encoding;
 
-use crate::terms::{Bindings, PATTERN, contains, horn, is_literal, operands, var_index, variables};
+use crate::terms::{
+    Bindings, PATTERN, callee, contains, horn, is_ctor, is_literal, operands, var_index, variables,
+};
 
 /// How readily a fact fires.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,4 +161,28 @@ impl Selection<'_> {
             other.size() > trigger.size() && Bindings::matching(trigger, other).is_some()
         })
     }
+}
+
+/// `args`, where each pattern variable that `formula` equates with a field of some call's result
+/// has become that field. No trigger could bind it, and at any other value the formula says nothing.
+pub fn determined(formula: &Expr, args: Vec<Expr>, encoding: Encoding) -> Vec<Expr> {
+    fn bind(shape: &Expr, value: Expr, loose: &[Expr], bindings: &mut Bindings) {
+        if let Op::Ctor(_, ctor) = shape.op() {
+            for (part, field) in shape.args().iter().zip(value.fields(*ctor)) {
+                bind(part, field, loose, bindings);
+            }
+        } else if loose.contains(shape) {
+            bindings.unify(shape, &value);
+        }
+    }
+    let (loose, mut bindings) = (uncovered(formula, encoding), Bindings::default());
+    let parts = formula.subterms().into_iter().filter(|_| !loose.is_empty());
+    for (left, right) in parts.filter_map(|part| operands(part, Prim::Eq)) {
+        for (call, shape) in [(left, right), (right, left)] {
+            if callee(call).is_some() && is_ctor(shape) {
+                bind(shape, call.clone(), &loose, &mut bindings);
+            }
+        }
+    }
+    args.iter().map(|arg| bindings.apply(arg)).collect()
 }

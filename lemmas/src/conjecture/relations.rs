@@ -1,13 +1,16 @@
 //! Finds bounds on a pattern, and conditions under which it is decided.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::logic::{Expr, Op, SelfCall, Sort};
 use oath_kernel::proof::Claim;
 
+use super::bank::agree;
 use super::synthesise::{Target, numbers};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
-use crate::terms::{callee, claim_of, contains, implication, variables};
+use crate::terms::{
+    callee, claim_of, contains, distinct, implication, is_literal, var_index, variables,
+};
 use crate::testing::Val;
 
 const WORDS: usize = 4;
@@ -68,6 +71,9 @@ impl Explorer {
             if term.sort() == Sort::int() && laws.is_empty() {
                 conclusions.push(Expr::int(0).binary(Prim::Le, term));
             }
+            if term.sort() == Sort::int() {
+                conclusions.extend(self.likely_bounds(target, &values, &conditions));
+            }
             conclusions.extend(
                 self.likely_values(target, &values, &conditions)
                     .iter()
@@ -116,7 +122,7 @@ impl Explorer {
 
     /// The simplest facts about the variables: comparisons, and each predicate applied to them.
     fn conditions(&mut self, target: &Target) -> Vec<Condition> {
-        let (bank, variables) = (&target.bank, Expr::vars(0, &target.sorts));
+        let (bank, variables) = (target.bank.clone(), Expr::vars(0, &target.sorts));
         let is_predicate = |at: &usize| {
             let entry = &bank.entries[*at];
             entry.sort == Sort::bool() && entry.cost <= 1 && entry.is_first && bank.is_atom(*at)
@@ -146,6 +152,13 @@ impl Explorer {
                     Expr::int(0).binary(Prim::Le, variable),
                     variable.binary(Prim::Le, &Expr::int(0)),
                 ]);
+            }
+        }
+        // A count often stands in some relation to a structure's measure, such as its length.
+        let measures = self.integer_atoms(target, 1).into_iter().map(|(term, _)| term);
+        for measure in measures.filter(is_measure).take(3) {
+            for count in counts(target) {
+                atoms.extend([count.binary(Prim::Le, &measure), measure.binary(Prim::Le, &count)]);
             }
         }
         let mut conditions: Vec<Condition> = Vec::new();
@@ -219,29 +232,53 @@ impl Explorer {
         }
         scored.sort_unstable();
         let (cheap, dear): (Vec<_>, Vec<_>) = scored.into_iter().partition(|(cost, ..)| *cost < 2);
-        let mut found = Vec::new();
-        let mut explained = Vec::new();
-        for (_, _, at) in cheap.into_iter().take(12).chain(dear.into_iter().take(6)) {
-            let term = target.bank.term(at);
+        let has_number = |term: &Expr| term.subterms().into_iter().any(is_literal);
+        let terms = |scored: Vec<(usize, usize, usize)>| {
+            scored.into_iter().map(|(.., at)| target.bank.term(at))
+        };
+        let dear = terms(dear).take(40).filter(|term| !has_number(term)).take(8);
+        // Each candidate, where it is right, and the widest condition that ensures so.
+        let mut candidates: Vec<(Expr, Set, Set)> = Vec::new();
+        for term in terms(cheap).take(12).chain(dear).filter(|term| !contains(term, &target.term)) {
             let theirs = self.values(target, &term);
-            let equal = Set::of(|row| theirs[row] == values[row]);
+            let equal = Set::of(|row| agree(theirs[row], values[row]));
             let varies = |set: &Set| {
-                term.args().is_empty()
-                    || set.rows().any(|row| {
-                        Some(values[row]) != set.rows().next().map(|first| values[first])
-                    })
+                let mut seen = set.rows().map(|row| values[row]);
+                term.args().is_empty() || seen.next().is_some_and(|first| seen.any(|v| v != first))
             };
-            let is_new = |set: &Set| {
-                set.is_within(equal)
-                    && varies(set)
-                    && !explained.iter().any(|known| set.is_within(*known))
-            };
-            if !contains(&term, &target.term) && conditions.iter().any(|(_, set)| is_new(set)) {
+            let sets = conditions.iter().map(|(_, set)| *set);
+            let widest =
+                sets.filter(|set| set.is_within(equal) && varies(set)).max_by_key(|set| set.len());
+            candidates.extend(widest.map(|widest| (term, equal, widest)));
+        }
+        candidates.sort_by_key(|(.., widest)| u32::MAX - widest.len());
+        let (mut found, mut explained) = (Vec::new(), Vec::new());
+        for (term, equal, widest) in candidates {
+            if found.len() < 2 && !explained.iter().any(|known| widest.is_within(*known)) {
                 explained.push(equal);
                 found.push(term);
             }
         }
-        found.truncate(2);
+        found
+    }
+
+    /// That the target is at most one of its counts, where that takes a condition.
+    fn likely_bounds(
+        &mut self,
+        target: &Target,
+        values: &[Val],
+        conditions: &[Condition],
+    ) -> Vec<Expr> {
+        let mut found = Vec::new();
+        for count in counts(target) {
+            let limits = self.values(target, &count);
+            let holds = Set::of(|row| values[row].as_int() <= limits[row].as_int());
+            let natural = Expr::int(0).binary(Prim::Le, &count);
+            let suffices = |(test, set): &Condition| *test == natural && set.is_within(holds);
+            if holds.len() < ROWS as u32 && conditions.iter().any(suffices) {
+                found.push(target.term.binary(Prim::Le, &count));
+            }
+        }
         found
     }
 
@@ -294,4 +331,25 @@ impl Explorer {
 
 fn is_comparison(call: &Expr) -> bool {
     matches!(call.args(), [left, right] if left.sort() == right.sort())
+}
+
+/// Whether `term` gives one structure a number.
+fn is_measure(term: &Expr) -> bool {
+    matches!(term.args(), [of] if of.scope() > 0 && !of.sort().ctors().is_empty())
+}
+
+/// The target's integer variables that some function in it counts with, rather than only carries.
+fn counts(target: &Target) -> Vec<Expr> {
+    let mut found = Vec::new();
+    for call in target.term.subterms() {
+        let calls = callee(call).map_or(&[][..], |fun| &fun.definition().calls);
+        for (at, arg) in call.args().iter().enumerate() {
+            let steps =
+                |inner: &SelfCall| matches!(inner.args[at].op(), Op::Prim(Prim::Add | Prim::Sub));
+            if arg.sort() == Sort::int() && var_index(arg).is_some() && calls.iter().any(steps) {
+                found.push(arg.clone());
+            }
+        }
+    }
+    distinct(found)
 }

@@ -10,7 +10,9 @@ use rustc_hash::FxHashMap;
 use super::bank::{Bank, Column, ROWS};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
-use crate::terms::{callee, claim_of, contains, distinct, functions, is_instance, variables};
+use crate::terms::{
+    callee, claim_of, contains, distinct, functions, is_instance, operands, variables,
+};
 use crate::testing::Val;
 
 /// A pattern, its values, and the terms over its variables.
@@ -33,9 +35,11 @@ impl Explorer {
             if laws.is_empty() && pattern.sort() == Sort::int() {
                 laws = self.sums(&target);
             }
-            if laws.iter().all(|law| {
-                law.body().args().last().is_some_and(|right| right.size() >= pattern.size())
-            }) {
+            let is_no_simpler = |law: &Claim| {
+                operands(law.body(), Prim::Eq)
+                    .is_some_and(|(_, right)| right.size() >= pattern.size())
+            };
+            if laws.iter().all(is_no_simpler) {
                 let unconditional = !laws.is_empty();
                 laws.extend(self.relations(&target, unconditional));
             }
@@ -105,7 +109,11 @@ impl Explorer {
                 .iter()
                 .any(|known| *known == right || (known.size() > 1 && contains(&right, known)));
             let repeats = repeats || is_variant(&target.term, &right);
-            let claim = claim_of(&target.term.equals(&right));
+            let claim = claim_of(&match right.as_bool() {
+                Some(true) => target.term.clone(),
+                Some(false) => target.term.negated(),
+                None => target.term.equals(&right),
+            });
             if !repeats
                 && right.size() < 24
                 && right.size() <= cheapest
@@ -212,7 +220,13 @@ fn is_variant(pattern: &Expr, right: &Expr) -> bool {
     let rearranges =
         same_outline(pattern, right) && variables(right).len() == variables(pattern).len();
     let is_compound = pattern.args().iter().any(|arg| !arg.args().is_empty());
-    let holds_copy = is_compound && right.subterms().iter().any(|part| same_outline(pattern, part));
+    // An accumulator's law keeps the pattern, but takes a variable out of it.
+    let count = variables(pattern).len();
+    let is_copy = |part: &&Expr| {
+        same_outline(pattern, part)
+            && (variables(part).len() >= count || variables(right).len() < count)
+    };
+    let holds_copy = is_compound && right.subterms().iter().any(is_copy);
     !rearranges && (holds_copy || is_instance(right, pattern))
 }
 

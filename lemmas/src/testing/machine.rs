@@ -242,6 +242,7 @@ impl Machine {
             self.stack.truncate(start);
             return value;
         }
+        let had_plenty = self.fuel > self.fuel_per_run / 4 * 3;
         self.fuel -= 1;
         self.work += 4;
         let (fun, compiled) = self.functions[id as usize].clone();
@@ -254,7 +255,8 @@ impl Machine {
             return Val::UNDEFINED;
         };
         let value = self.frame(&program, start);
-        if value != Val::UNDEFINED || self.fuel > 0 {
+        // A call that used up nearly a whole run would only do so again.
+        if value != Val::UNDEFINED || self.fuel > 0 || had_plenty {
             self.calls.insert(key, value);
         }
         value

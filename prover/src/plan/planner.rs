@@ -86,6 +86,7 @@ impl Planner {
             let order = self.scheme.order.as_ref().expect("hypotheses come from an order");
             let formula =
                 |args: &[Expr], view: &mut View| view.apply(&self.claim.body().substitute(args));
+            args = triggers::determined(&formula(&args, view), args, encoding);
             let loose = triggers::uncovered(&formula(&args, view), encoding);
             for (arg, own) in
                 args.iter_mut().zip(&leaf.instance).filter(|(arg, _)| loose.contains(arg))
@@ -109,6 +110,7 @@ impl Planner {
         for lemma in &case.lemmas {
             let source = Source::Lemma(lemmas.iter().take_while(|known| *known != lemma).count());
             let args = Expr::vars(PATTERN, lemma.variables());
+            let args = triggers::determined(&lemma.body().substitute(&args), args, encoding);
             let formula = view.apply(&lemma.body().substitute(&args));
             let triggers = match arithmetic::law(lemma) {
                 Some(law) => law

@@ -8,7 +8,8 @@ use std::time::Instant;
 use oath_kernel::lang::{FUEL, Hash, Prop, Term};
 use oath_kernel::logic::FunKind;
 use oath_kernel::proof::{Claim, Theorem};
-use oath_lemmas::relevance;
+use oath_lemmas::terms::{functions, reachable};
+use oath_lemmas::{analogy, relevance};
 use rustc_hash::FxHashSet;
 
 use super::failure::{Failure, Kind};
@@ -178,10 +179,12 @@ impl Turn<'_> {
     fn search(&mut self, claim: &Claim) -> Option<Found> {
         let level = &LEVELS[self.run.stages[self.stage]];
         let (library, hints) = (self.library(claim), self.hints());
+        let analogues = self.analogues(claim);
         let keys = library
             .iter()
             .map(|lemma| &lemma.claim)
             .chain(&hints)
+            .chain(&analogues)
             .chain([claim])
             .map(|claim| claim.key().0);
         let version = [
@@ -256,6 +259,7 @@ impl Turn<'_> {
     ) -> Found {
         let level = &LEVELS[self.run.stages[self.stage]];
         let is_first = !self.run.stages[..self.stage].contains(&usize::from(level.rank));
+        search.analogues = self.analogues(claim);
         let mut proven = None;
         // Most properties are true, so on the dear levels a short search goes before the long tests.
         if level.unrolling > 0 {
@@ -345,6 +349,21 @@ impl Turn<'_> {
             }
         }
         always
+    }
+
+    /// The dependencies' properties, restated at the types at which `claim` uses their functions.
+    fn analogues(&self, claim: &Claim) -> Vec<Claim> {
+        if LEVELS[self.run.stages[self.stage]].depth == 0 {
+            return Vec::new();
+        }
+        let (env, graph) = (self.run.env, &self.run.graph);
+        let wanted = reachable(functions(claim.body()), relevance::HORIZON);
+        let nearby = graph.neighbourhood(self.node).into_iter().map(|node| graph.hashes[node]);
+        let props = nearby.flat_map(|hash| {
+            env.func(&hash).into_iter().flat_map(|func| &func.props).map(move |prop| (hash, prop))
+        });
+        let restated = props.flat_map(|(hash, prop)| analogy::analogues(env, hash, prop, &wanted));
+        restated.filter(|analogue| analogue.body().scope() > 0).take(MOST_OFFERED).collect()
     }
 
     fn hints(&self) -> Vec<Claim> {

@@ -5,18 +5,21 @@ use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 use oath_lemmas::arithmetic::{self, Kind};
 use oath_lemmas::conjecture::{MANY_TESTS, patterns};
+use oath_lemmas::relevance;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
     Bindings, as_pattern, callee, claim_of, distinct, horn, implication, is_instance, operands,
+    without_safety,
 };
 use oath_lemmas::triggers::unknowns;
 
-use super::level::BRISK;
+use super::level::{BRISK, PATIENT};
 use super::{Attempt, Search, show, trace};
 use crate::plan::{CaseTactic, Style, hypotheses};
 use crate::proven::Proven;
 
 const MOST_PATTERNS: usize = 24;
+const MOST_ANALOGUES: usize = 8;
 const MOST_LAWS: usize = 24;
 const MOST_SETBACKS: usize = 4;
 
@@ -37,6 +40,9 @@ impl Search<'_> {
                     return None;
                 }
                 setbacks += 1;
+                if self.close_as_rewritten(attempt, leaf) {
+                    break;
+                }
                 let groups = self.conjectures(attempt, leaf, &rejected);
                 let Some(case) = groups.iter().find_map(|group| self.assume(attempt, leaf, group))
                 else {
@@ -57,6 +63,16 @@ impl Search<'_> {
         self.conclude(attempt)
     }
 
+    /// Where rewriting alone closes a case, the solver only needs to follow it further.
+    fn close_as_rewritten(&mut self, attempt: &mut Attempt, leaf: usize) -> bool {
+        let lemmas = self.relevant(&attempt.planner.claim);
+        if self.stuck(attempt, leaf, &rules_of(&lemmas)).is_empty() {
+            attempt.closed[leaf] =
+                self.try_case(attempt, leaf, CaseTactic { style: PATIENT, lemmas });
+        }
+        attempt.closed[leaf].is_some()
+    }
+
     pub(super) fn assume(
         &mut self,
         attempt: &mut Attempt,
@@ -73,7 +89,7 @@ impl Search<'_> {
         let case = CaseTactic {
             style: Style {
                 fuel: if attempt.planner.scheme.order.is_some() { 1 } else { 2 },
-                budget: 60_000,
+                budget: if attempt.nonlinear { 200_000 } else { 60_000 },
                 ..BRISK
             },
             lemmas: distinct(lemmas),
@@ -142,10 +158,19 @@ impl Search<'_> {
         let rank = |most: usize| {
             distinct(general.iter().flat_map(|found| found.iter().take(most)).cloned())
         };
+        let mut analogues = self.analogues.clone();
+        analogues.retain(|analogue| self.is_new(analogue, rejected));
+        let chosen = relevance::select(&attempt.planner.claim, analogues.iter(), MOST_ANALOGUES);
+        let analogues: Vec<Claim> = chosen.into_iter().map(|at| analogues[at].clone()).collect();
         let is_equation = |law: &&Claim| operands(law.body(), Prim::Eq).is_some();
         let equations: Vec<Claim> = laws.iter().filter(is_equation).cloned().collect();
-        let mut groups =
-            distinct([equations, laws.clone(), rank(1), distinct([rank(3), laws].concat())]);
+        let mut groups = distinct([
+            analogues,
+            equations,
+            laws.clone(),
+            rank(1),
+            distinct([rank(3), laws].concat()),
+        ]);
         groups.retain(|group| !group.is_empty());
         trace(|| {
             let pad = "  ".repeat(self.ancestors.len() + 2);
@@ -200,10 +225,9 @@ impl Search<'_> {
 
     fn is_new(&self, conjecture: &Claim, rejected: &[Claim]) -> bool {
         let known = self.library.iter().map(|known| &known.claim);
-        let restated = self
-            .ancestors
-            .last()
-            .map(|claim| claim_of(&Rewriter::new(&[], &[]).simplify(claim.body())));
+        let restated = self.ancestors.last().map(|claim| {
+            claim_of(&Rewriter::new(&[], &[]).simplify(&without_safety(claim.body())))
+        });
         !known.chain(&self.ancestors).chain(&restated).any(|other| follows(conjecture, other))
             && !rejected
                 .iter()

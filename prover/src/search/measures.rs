@@ -25,7 +25,14 @@ pub fn candidates(fun: Fun) -> Vec<Vec<Expr>> {
     let size = |deep| -> Vec<Expr> {
         sizes.iter().map(|part| Fun::size(part.sort(), deep).call(vec![part.clone()])).collect()
     };
-    let mut singles = [numbers.clone(), size(false)].concat();
+    // Where the function measures its argument itself, lemmas will speak of that measure.
+    let body = fun.definition().body.iter().flat_map(functions);
+    let own =
+        body.filter(|other| *other != fun && other.result() == Sort::int()).flat_map(|other| {
+            let measured = sizes.iter().filter(move |part| other.params() == [part.sort()]);
+            measured.map(move |part| other.call(vec![part.clone()]))
+        });
+    let mut singles = [numbers.clone(), own.collect(), size(false)].concat();
     let tests = calls.iter().flat_map(|call| &call.path).flat_map(Expr::subterms);
     for test in tests
         .filter(|test| test.scope() as usize <= params.len() && !functions(test).contains(&fun))

@@ -40,6 +40,8 @@ pub struct Search<'a> {
     /// The theorems offered to the search, then those that it proved.
     library: Vec<Arc<Proven>>,
     explorer: Explorer,
+    /// Authors' properties at other types, which may serve as lemmas once proven.
+    pub analogues: Vec<Claim>,
     /// The claims whose proofs are waiting on the one in hand.
     ancestors: Vec<Claim>,
     /// For each claim that stayed open, the depth, the size of the library and the work allowed.
@@ -76,6 +78,7 @@ impl<'a> Search<'a> {
             limit,
             library,
             explorer,
+            analogues: Vec::new(),
             ancestors,
             failed,
             totals,

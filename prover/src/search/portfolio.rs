@@ -39,7 +39,10 @@ pub fn portfolio(
                 tries.extend([with(BRISK, &[], linear), with(multiplying, &[], products)]);
                 tries.extend((level.rank > 0).then_some(summing));
             }
+            // The solver's newer arithmetic is slower, but it knows more about divisibility.
+            let newer = Style { nonlinear: true, ..ground.style };
             tries.push(ground);
+            tries.extend((level.rank > 1 && !attempt.nonlinear).then(|| with(newer, &[], &[])));
             let offered = Style { nonlinear: attempt.nonlinear, ..PATIENT };
             tries.extend((!lemmas.is_empty()).then(|| with(offered, &lemmas, &[])));
         }
@@ -48,6 +51,9 @@ pub fn portfolio(
             if is_property {
                 let styles = level.styles.iter().filter(|style| !style.wide || !lemmas.is_empty());
                 tries.extend(styles.map(|style| with(*style, &lemmas, linear)));
+            }
+            if attempt.nonlinear && is_direct && is_property && level.rank > 0 {
+                tries.push(with(Style { fuel: 1, budget: 400_000, ..BRISK }, &[], linear));
             }
             if attempt.nonlinear && is_direct {
                 tries.push(with(Style { fuel: 1, budget: 300_000, ..BRISK }, &lemmas, products));

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oath_kernel::logic::{Expr, Fun, FunKind};
 use oath_kernel::proof::{Claim, Order};
-use oath_lemmas::terms::{distinct, functions, implication, reachable, var_index};
+use oath_lemmas::terms::{distinct, functions, implication, reachable, var_index, without_safety};
 use oath_lemmas::testing::Val;
 
 use super::level::BRISK;
@@ -159,11 +159,7 @@ impl Search<'_> {
     pub fn holds_where_safe(&mut self, claim: &Claim) -> bool {
         self.limit = self.work() + super::LEVELS[0].work;
         let body = self.direct(claim, 0).body;
-        let is_safety = |term: &Expr| {
-            oath_lemmas::terms::callee(term)
-                .is_some_and(|fun| matches!(fun.kind(), FunKind::Safe(_) | FunKind::Bytes))
-        };
-        let assumed = body.replace(&mut |term| is_safety(term).then(|| Expr::bool(true)));
+        let assumed = without_safety(&body);
         assumed != body
             && Claim::new(claim.variables().to_vec(), assumed)
                 .and_then(|weaker| self.prove(&weaker, 0))
