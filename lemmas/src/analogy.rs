@@ -45,7 +45,9 @@ impl Retyping {
             for (_, &at) in open.iter().enumerate().filter(|(bit, _)| kept >> bit & 1 == 1) {
                 binders[at] = prop.binders[at].clone();
             }
-            Claim::of_property(env, definition, &Prop { binders, body: body.clone() }).ok()
+            let restated = Prop { binders, body: body.clone() };
+            env.check_prop(&restated, Some(definition)).ok()?;
+            Claim::of_property(env, definition, &restated).ok()
         })
     }
 

@@ -4,7 +4,9 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
 use rustc_hash::FxHashMap;
 
-use crate::terms::{distinct, var_index};
+use crate::arithmetic::is_nonlinear;
+use crate::relevance::HORIZON;
+use crate::terms::{distinct, reachable, var_index};
 use crate::testing::{Machine, Tester, Val};
 
 pub(super) const ROWS: usize = 24;
@@ -73,6 +75,12 @@ impl Bank {
                 result: Sort::int(),
             };
             operators.extend([sum(Prim::Add), sum(Prim::Sub)]);
+            let reached = reachable(signature.iter().copied(), HORIZON);
+            let mut parts =
+                reached.iter().flat_map(|fun| &fun.definition().body).flat_map(Expr::subterms);
+            let multiplies =
+                parts.any(|part| *part.op() == Op::Prim(Prim::Mul) && is_nonlinear(part));
+            operators.extend(multiplies.then(|| sum(Prim::Mul)));
         }
         let (by_cost, classes) = Default::default();
         let mut bank =

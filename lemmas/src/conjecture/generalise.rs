@@ -7,8 +7,8 @@ use oath_kernel::proof::Claim;
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::{Clause, Role, Rule, stuck_clauses};
 use crate::terms::{
-    callee, claim_of, contains, distinct, horn, implication, is_ctor, negation, operands, replaced,
-    var_index, variables,
+    callee, claim_of, contains, distinct, functions, horn, implication, is_ctor, negation,
+    operands, replaced, var_index, variables,
 };
 use crate::testing::Val;
 
@@ -65,6 +65,8 @@ impl Explorer {
             operands(test, Prim::Eq).is_some_and(|(a, b)| var_index(a).or(var_index(b)).is_some())
         };
         found.retain(|claim| !horn(claim.body()).0.iter().any(fixes_variable));
+        // The solver needs no lemma for plain arithmetic.
+        found.retain(|claim| !functions(claim.body()).is_empty());
         found.retain(|claim| self.tester.passes(claim, FEW_TESTS * 3));
         let mut found = distinct(found);
         found.sort_by_key(|claim| claim.body().size());

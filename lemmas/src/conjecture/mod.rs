@@ -36,6 +36,19 @@ impl Explorer {
         Self { tester: Tester::new(constants), signature, banks, laws }
     }
 
+    /// Hands the tester to an explorer of the functions that `keep` accepts, and returns this one.
+    pub fn narrow(&mut self, keep: impl Fn(Fun) -> bool) -> Self {
+        let signature = self.signature.iter().copied().filter(|fun| keep(*fun)).collect();
+        let mut narrow = Self::new(signature, Vec::new());
+        std::mem::swap(&mut narrow.tester, &mut self.tester);
+        std::mem::replace(self, narrow)
+    }
+
+    /// Undoes [`Self::narrow`].
+    pub fn widen(&mut self, wide: Self) {
+        self.tester = std::mem::replace(self, wide).tester;
+    }
+
     /// Counts symbolic steps, each worth many of the evaluator's, towards the work done.
     pub fn charge(&mut self, steps: usize) {
         self.tester.machine.work += 30 * steps as u64;

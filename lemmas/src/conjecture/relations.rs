@@ -1,5 +1,7 @@
 //! Finds bounds on a pattern, and conditions under which it is decided.
 
+use std::cmp::Ordering;
+
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, SelfCall, Sort};
 use oath_kernel::proof::Claim;
@@ -9,7 +11,7 @@ use super::synthesise::{Target, numbers};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
 use crate::terms::{
-    callee, claim_of, contains, distinct, implication, is_literal, var_index, variables,
+    callee, claim_of, contains, distinct, implication, is_literal, operands, var_index, variables,
 };
 use crate::testing::Val;
 
@@ -55,10 +57,18 @@ impl Explorer {
     pub(super) fn relations(&mut self, target: &Target, bounds_only: bool) -> Vec<Claim> {
         let term = &target.term;
         let mut laws = if term.sort() == Sort::int() { self.bounds(target) } else { Vec::new() };
-        if bounds_only {
+        let is_sum = |arg: &Expr| matches!(arg.op(), Op::Prim(_)) && arg.sort() == Sort::int();
+        // What holds of a call on a sum, under some condition, holds of the call on any number.
+        if term.args().iter().any(is_sum) || (bounds_only && term.sort() != Sort::int()) {
             return laws;
         }
         let (values, conditions) = (self.values(target, term), self.conditions(target));
+        if term.sort() == Sort::int() {
+            laws.extend(self.tight_bounds(target, &values, &conditions));
+        }
+        if bounds_only {
+            return laws;
+        }
         let mut conclusions = Vec::new();
         if term.sort() == Sort::bool() {
             laws.extend(self.connectives(target, &values, &conditions));
@@ -71,9 +81,7 @@ impl Explorer {
             if term.sort() == Sort::int() && laws.is_empty() {
                 conclusions.push(Expr::int(0).binary(Prim::Le, term));
             }
-            if term.sort() == Sort::int() {
-                conclusions.extend(self.likely_bounds(target, &values, &conditions));
-            }
+
             conclusions.extend(
                 self.likely_values(target, &values, &conditions)
                     .iter()
@@ -164,7 +172,7 @@ impl Explorer {
         let mut conditions: Vec<Condition> = Vec::new();
         for atom in atoms.into_iter().take(MAX_CONDITIONS) {
             let values = self.values(target, &atom);
-            let is_equation = crate::terms::operands(&atom, Prim::Eq).is_some();
+            let is_equation = operands(&atom, Prim::Eq).is_some();
             for (literal, truth) in [(atom.clone(), Val::TRUE), (atom.negated(), Val::FALSE)] {
                 let set = Set::of(|row| values[row] == truth);
                 // That two variables are equal is said better by using one twice.
@@ -222,11 +230,7 @@ impl Explorer {
         for (at, entry) in target.bank.entries.iter().enumerate() {
             let agreement =
                 || entry.column.iter().zip(&target.column).filter(|(a, b)| a == b).count();
-            if entry.sort == target.term.sort()
-                && entry.is_first
-                && entry.column != target.column
-                && agreement() >= 5
-            {
+            if entry.sort == target.term.sort() && entry.is_first && agreement() >= 5 {
                 scored.push((entry.cost, usize::MAX - agreement(), at));
             }
         }
@@ -262,24 +266,58 @@ impl Explorer {
         found
     }
 
-    /// That the target is at most one of its counts, where that takes a condition.
-    fn likely_bounds(
+    /// The bound on the target that is most often reached, where it takes a sum or a condition.
+    fn tight_bounds(
         &mut self,
         target: &Target,
         values: &[Val],
         conditions: &[Condition],
-    ) -> Vec<Expr> {
+    ) -> Option<Claim> {
+        let numbers = |values: &[Val]| -> Vec<Option<i64>> {
+            values.iter().map(|value| value.as_int()).collect()
+        };
+        let calls = self.integer_atoms(target, 1).into_iter().map(|(term, _)| term);
+        let calls = calls.filter(|term| {
+            callee(term).is_some() && !term.args().iter().any(|arg| arg.scope() == 0)
+        });
+        let atoms: Vec<Expr> = counts(target).into_iter().chain(calls).take(6).collect();
+        let mut limits = atoms.clone();
+        for (at, second) in atoms.iter().enumerate() {
+            limits.extend(atoms[..at].iter().map(|first| first.binary(Prim::Add, second)));
+        }
+        let (own, always) = (numbers(values), (Expr::bool(true), Set::of(|_| true)));
         let mut found = Vec::new();
-        for count in counts(target) {
-            let limits = self.values(target, &count);
-            let holds = Set::of(|row| values[row].as_int() <= limits[row].as_int());
-            let natural = Expr::int(0).binary(Prim::Le, &count);
-            let suffices = |(test, set): &Condition| *test == natural && set.is_within(holds);
-            if holds.len() < ROWS as u32 && conditions.iter().any(suffices) {
-                found.push(target.term.binary(Prim::Le, &count));
+        for (at, limit) in limits.iter().enumerate() {
+            let theirs = numbers(&self.values(target, limit));
+            let reached = Set::of(|row| own[row] == theirs[row] && own[row] != Some(0));
+            for (low, high, order) in
+                [(&target.term, limit, Ordering::Greater), (limit, &target.term, Ordering::Less)]
+            {
+                let holds = Set::of(|row| {
+                    own[row].zip(theirs[row]).is_none_or(|(a, b)| a.cmp(&b) != order)
+                });
+                let is_broad = |(test, _): &&Condition| {
+                    let is_natural =
+                        operands(test, Prim::Le).is_some_and(|(low, _)| is_literal(low));
+                    is_natural || (callee(test).is_some() && test.args().len() == 1)
+                };
+                let mut tests = [&always].into_iter().chain(conditions.iter().filter(is_broad));
+                let Some((test, set)) = tests.find(|(_, set)| set.is_within(holds)) else {
+                    continue;
+                };
+                let is_plain = at < atoms.len() && *set == always.1;
+                let tightness = reached.and(*set).len();
+                if !is_plain && tightness >= 2 * SUPPORT {
+                    found.push((tightness, claim_of(&test.implies(&low.binary(Prim::Le, high)))));
+                }
             }
         }
+        found.sort_by_key(|(tightness, _)| u32::MAX - tightness);
         found
+            .into_iter()
+            .map(|(_, claim)| claim)
+            .take(3)
+            .find(|claim| self.tester.passes(claim, FEW_TESTS))
     }
 
     /// The weakest sets of at most `most` conditions under which `conclusion` holds.

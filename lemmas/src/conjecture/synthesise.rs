@@ -11,7 +11,7 @@ use super::bank::{Bank, Column, ROWS};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
 use crate::terms::{
-    callee, claim_of, contains, distinct, functions, is_instance, operands, variables,
+    callee, claim_of, contains, distinct, functions, is_instance, is_literal, operands, variables,
 };
 use crate::testing::Val;
 
@@ -108,7 +108,8 @@ impl Explorer {
             let repeats = seen
                 .iter()
                 .any(|known| *known == right || (known.size() > 1 && contains(&right, known)));
-            let repeats = repeats || is_variant(&target.term, &right);
+            let repeats =
+                repeats || is_variant(&target.term, &right) || is_contrived(&target.term, &right);
             let claim = claim_of(&match right.as_bool() {
                 Some(true) => target.term.clone(),
                 Some(false) => target.term.negated(),
@@ -232,4 +233,14 @@ fn is_variant(pattern: &Expr, right: &Expr) -> bool {
 
 pub(super) fn numbers(column: &Column) -> Option<Vec<i64>> {
     column.iter().map(|value| value.as_int()).collect()
+}
+
+/// Whether `right` is longer than `pattern` and calls some other function on an arbitrary number.
+fn is_contrived(pattern: &Expr, right: &Expr) -> bool {
+    let own = functions(pattern);
+    let is_arbitrary = |part: &Expr| {
+        let is_number = |arg: &Expr| is_literal(arg) && arg.sort() == Sort::int();
+        callee(part).is_some_and(|fun| !own.contains(&fun)) && part.args().iter().any(is_number)
+    };
+    right.size() > pattern.size() && right.subterms().into_iter().any(is_arbitrary)
 }

@@ -115,7 +115,8 @@ fn following(call: &Expr, root: &Leaf) -> (Tree, Vec<usize>) {
         let args: Vec<Expr> =
             call.args().iter().map(|arg| arg.substitute(&leaf.instance)).collect();
         let body = callee(call).and_then(|fun| fun.definition().body.as_ref());
-        let Some(variable) = body.and_then(|body| blocker(body, &args)).filter(|_| left > 0) else {
+        let variable = body.and_then(|body| blocker(body, &args)).or_else(|| wrapping(call, &args));
+        let Some(variable) = variable.filter(|_| left > 0) else {
             return Tree::Leaf;
         };
         split.push(variable);
@@ -142,6 +143,22 @@ fn blocker(body: &Expr, args: &[Expr]) -> Option<usize> {
         _ if body.size() > 5_000 => None,
         _ => blocker(yes, args).or_else(|| blocker(no, args)),
     }
+}
+
+/// A variable with one constructor, so that no match tests it, whose fields the call recurs on.
+fn wrapping(call: &Expr, args: &[Expr]) -> Option<usize> {
+    let calls = &callee(call)?.definition().calls;
+    let passed = calls.iter().filter(|inner| !inner.in_lambda).flat_map(|inner| &inner.args);
+    passed.filter(|arg| arg.scope() as usize <= args.len()).find_map(|arg| {
+        match arg.substitute(args) {
+            field if matches!(field.op(), Op::Sel(..)) => {
+                let whole = &field.args()[0];
+                var_index(whole)
+                    .filter(|_| whole.sort().ctors().len() == 1 && is_recursive(whole.sort()))
+            }
+            _ => None,
+        }
+    })
 }
 
 /// Splits each of these variables once.

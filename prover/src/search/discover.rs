@@ -8,8 +8,8 @@ use oath_lemmas::conjecture::{MANY_TESTS, patterns};
 use oath_lemmas::relevance;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    Bindings, as_pattern, callee, claim_of, distinct, horn, implication, is_instance, operands,
-    without_safety,
+    Bindings, as_pattern, callee, claim_of, distinct, functions, horn, implication, is_instance,
+    operands, without_safety,
 };
 use oath_lemmas::triggers::unknowns;
 
@@ -232,6 +232,7 @@ impl Search<'_> {
             && !rejected
                 .iter()
                 .any(|other| follows(conjecture, other) && follows(other, conjecture))
+            && !rejected.iter().any(|other| is_narrower(conjecture, other))
     }
 
     /// What is left of a case after rewriting, with its hypotheses used as rules and as facts.
@@ -307,4 +308,19 @@ fn follows(special: &Claim, general: &Claim) -> bool {
             .into_iter()
             .chain(flipped)
             .any(|formula| is_instance(claim_of(&formula).body(), general.body()))
+}
+
+/// Whether `special` is about the term that `general` is about, with constructors for variables.
+/// Its induction hypothesis is then weaker, so it fails where `general` failed.
+fn is_narrower(special: &Claim, general: &Claim) -> bool {
+    let subject = |claim: &Claim| {
+        let (conditions, conclusion) = horn(claim.body());
+        (conditions, operands(&conclusion, Prim::Eq).map_or(&conclusion, |(left, _)| left).clone())
+    };
+    let ((_, special), (conditions, general)) = (subject(special), subject(general));
+    conditions.is_empty()
+        && callee(&general).is_some()
+        && special.size() > general.size()
+        && functions(&special) == functions(&general)
+        && is_instance(&special, &general)
 }

@@ -11,10 +11,10 @@ mod totality;
 use std::sync::Arc;
 
 use oath_kernel::lang::Hash;
-use oath_kernel::logic::{Expr, Fun};
+use oath_kernel::logic::{Expr, Fun, FunKind};
 use oath_kernel::proof::Claim;
 use oath_lemmas::conjecture::Explorer;
-use oath_lemmas::terms::{distinct, functions, is_literal, is_stored, reachable};
+use oath_lemmas::terms::{callee, distinct, functions, is_literal, is_stored, reachable};
 use oath_lemmas::{relevance, terms};
 use rustc_hash::FxHashMap;
 
@@ -166,8 +166,11 @@ impl<'a> Search<'a> {
         }
         let depth = depth.checked_sub(1).filter(|_| attempts[0].recursive)?;
         attempts.truncate(1 + self.level.guided_schemes);
-        // The best induction asks for the most elementary lemmas, so it goes first.
-        if attempts.len() > 1 {
+        // The best induction asks for the most elementary lemmas, so it goes first. That a call
+        // descends, though, is a matter of what the callees do.
+        let parent = self.ancestors.iter().rev().nth(1).and_then(|parent| callee(parent.body()));
+        let is_descent = parent.is_some_and(|fun| matches!(fun.kind(), FunKind::Safe(_)));
+        if attempts.len() > 1 && !is_descent {
             attempts.swap(0, 1);
         }
         let mut spare = Vec::new();

@@ -58,6 +58,7 @@ impl Search<'_> {
         }
         // Marked first, since a lemma on the way may mention the function again.
         self.totals.insert(fun, u8::MAX);
+        let before = self.work();
         let proven = if !self.may_hold(&claim) {
             return None;
         } else if fun.definition().guard.as_bool() == Some(true) {
@@ -69,6 +70,10 @@ impl Search<'_> {
             self.total_by_measure(fun, &claim, depth)
         };
         self.totals.insert(fun, depth);
+        // A function that was hard to show total leaves the property its whole budget.
+        if proven.is_some() {
+            self.limit = self.limit.saturating_add(self.work() - before);
+        }
         proven
     }
 
@@ -99,12 +104,16 @@ impl Search<'_> {
             }
         }
         self.ancestors.push(Claim::total(fun));
+        // Nothing can be proven of the function or its callers yet, so no guess should name them.
+        let callees = reachable([fun], HORIZON);
+        let wide = self.explorer.narrow(|other| other != fun && callees.contains(&other));
         let found = (0..=depth).find_map(|depth| {
             plausible
                 .iter()
                 .find(|descent| descent.steps.iter().all(|step| self.prove(step, depth).is_some()))
         });
         let found = found.cloned();
+        self.explorer.widen(wide);
         self.ancestors.pop();
         self.measures.insert(fun, found.clone());
         found
