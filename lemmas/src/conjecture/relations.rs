@@ -11,7 +11,7 @@ use super::synthesise::{Target, numbers};
 use super::{Explorer, FEW_TESTS};
 use crate::stuck::Rewriter;
 use crate::terms::{
-    callee, claim_of, contains, distinct, implication, is_literal, operands, var_index, variables,
+    callee, claim_of, distinct, implication, is_literal, operands, var_index, variables,
 };
 use crate::testing::Val;
 
@@ -241,9 +241,10 @@ impl Explorer {
             scored.into_iter().map(|(.., at)| target.bank.term(at))
         };
         let dear = terms(dear).take(40).filter(|term| !has_number(term)).take(8);
+        let is_simpler = |term: &Expr| term.size() <= target.term.size() && *term != target.term;
         // Each candidate, where it is right, and the widest condition that ensures so.
         let mut candidates: Vec<(Expr, Set, Set)> = Vec::new();
-        for term in terms(cheap).take(12).chain(dear).filter(|term| !contains(term, &target.term)) {
+        for term in terms(cheap).take(12).chain(dear).filter(is_simpler) {
             let theirs = self.values(target, &term);
             let equal = Set::of(|row| agree(theirs[row], values[row]));
             let varies = |set: &Set| {

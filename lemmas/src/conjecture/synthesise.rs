@@ -32,13 +32,13 @@ impl Explorer {
         let mut laws = Vec::new();
         if let Some(target) = self.target(pattern) {
             laws = self.equations(&target);
-            if laws.is_empty() && pattern.sort() == Sort::int() {
-                laws = self.sums(&target);
-            }
             let is_no_simpler = |law: &Claim| {
                 operands(law.body(), Prim::Eq)
                     .is_some_and(|(_, right)| right.size() >= pattern.size())
             };
+            if pattern.sort() == Sort::int() && laws.iter().all(is_no_simpler) {
+                laws = Some(self.sums(&target)).filter(|sums| !sums.is_empty()).unwrap_or(laws);
+            }
             if laws.iter().all(is_no_simpler) {
                 let unconditional = !laws.is_empty();
                 laws.extend(self.relations(&target, unconditional));
@@ -164,6 +164,8 @@ impl Explorer {
             }
         }
         self.charge(atoms.len());
+        // A lone atom is a plain equation, which has been looked for already.
+        found.retain(|sum| callee(sum).is_none());
         found.sort_by_key(Expr::size);
         found.truncate(10);
         self.confirmed(target, found, 1)

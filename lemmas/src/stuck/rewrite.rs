@@ -1,5 +1,8 @@
 //! Rewrites a term by definitions, lemmas and what the case assumes.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use num_traits::ToPrimitive;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, FunKind, Op};
@@ -21,9 +24,16 @@ pub struct Rule {
     conditions: Vec<Expr>,
     left: Expr,
     right: Expr,
+    /// Shared by its copies.
+    fired: Rc<Cell<bool>>,
 }
 
 impl Rule {
+    /// Whether it has rewritten anything.
+    pub fn has_fired(&self) -> bool {
+        self.fired.get()
+    }
+
     /// The rules that a formula over pattern variables yields without looping.
     pub fn from_formula(formula: &Expr) -> Vec<Self> {
         let (conditions, conclusion) = horn(formula);
@@ -38,6 +48,7 @@ impl Rule {
                 conditions: conditions.clone(),
                 left: left.clone(),
                 right: right.clone(),
+                fired: Rc::default(),
             })
         };
         let of_part = |part: &Expr| match (operands(part, Prim::Eq), negation(part)) {
@@ -164,6 +175,7 @@ impl<'a> Rewriter<'a> {
             let holds =
                 conditions.all(|condition| self.simplify(&condition).as_bool() == Some(true));
             self.depth -= MAX_DEPTH / 5;
+            rule.fired.set(rule.fired.get() || holds);
             holds.then(|| bindings.apply(&rule.right))
         })
     }

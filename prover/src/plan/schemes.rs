@@ -56,8 +56,13 @@ pub fn schemes(
                 by_measure()
             };
             let guide = Some(fun.call(call.args().to_vec()));
+            // Splitting the same variables structurally would give hypotheses that the call never meets.
+            let merit = split.iter().map(|at| merit(*at, &calls, &root) * 8 + 6).min().unwrap_or(0);
             scored.extend(order.map(|order| {
-                (if is_free { 20 } else { -20 }, Scheme { order: Some(order), tree, guide })
+                (
+                    if is_free { merit.max(20) } else { -20 },
+                    Scheme { order: Some(order), tree, guide },
+                )
             }));
         }
     }

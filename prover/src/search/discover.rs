@@ -40,9 +40,7 @@ impl Search<'_> {
                     return None;
                 }
                 setbacks += 1;
-                if self.close_as_rewritten(attempt, leaf) {
-                    break;
-                }
+
                 let groups = self.conjectures(attempt, leaf, &rejected);
                 let Some(case) = groups.iter().find_map(|group| self.assume(attempt, leaf, group))
                 else {
@@ -63,14 +61,33 @@ impl Search<'_> {
         self.conclude(attempt)
     }
 
-    /// Where rewriting alone closes a case, the solver only needs to follow it further.
-    fn close_as_rewritten(&mut self, attempt: &mut Attempt, leaf: usize) -> bool {
-        let lemmas = self.relevant(&attempt.planner.claim);
-        if self.stuck(attempt, leaf, &rules_of(&lemmas)).is_empty() {
-            attempt.closed[leaf] =
-                self.try_case(attempt, leaf, CaseTactic { style: PATIENT, lemmas });
-        }
-        attempt.closed[leaf].is_some()
+    /// Tries a case that drowned the solver again, with only the lemmas that rewriting uses on it
+    /// and the bounds, and with no unfolding but on constructors.
+    pub(super) fn try_frugally(
+        &mut self,
+        attempt: &mut Attempt,
+        leaf: usize,
+        case: &CaseTactic,
+    ) -> Option<CaseTactic> {
+        let rules: Vec<Vec<Rule>> = case.lemmas.chunks(1).map(rules_of).collect();
+        let is_closed = self.stuck(attempt, leaf, &rules.concat()).is_empty();
+        let is_needed = |(lemma, rules): &(&Claim, &Vec<Rule>)| {
+            let is_bound = operands(&horn(lemma.body()).1, Prim::Le).is_some();
+            rules.iter().any(Rule::has_fired)
+                || (is_bound && !is_closed)
+                || arithmetic::law(lemma).is_some()
+        };
+        let lemmas: Vec<Claim> = case
+            .lemmas
+            .iter()
+            .zip(&rules)
+            .filter(is_needed)
+            .map(|(lemma, _)| lemma.clone())
+            .collect();
+        let styles = [Style { fuel: 0, budget: BRISK.budget, ..PATIENT }, PATIENT];
+        styles[..1 + usize::from(is_closed)].iter().find_map(|&style| {
+            self.try_case(attempt, leaf, CaseTactic { style, lemmas: lemmas.clone() })
+        })
     }
 
     pub(super) fn assume(
@@ -94,7 +111,8 @@ impl Search<'_> {
             },
             lemmas: distinct(lemmas),
         };
-        self.try_case(attempt, leaf, case)
+        self.try_case(attempt, leaf, case.clone())
+            .or_else(|| attempt.out_of_budget.then(|| self.try_frugally(attempt, leaf, &case))?)
     }
 
     /// Proves a conjecture, on a share of what is left so that one dead end cannot take it all.
@@ -198,7 +216,7 @@ impl Search<'_> {
     fn laws_of(&mut self, clauses: &[Clause], rules: &[Rule], rejected: &[Claim]) -> Vec<Claim> {
         let mut laws: Vec<Claim> = Vec::new();
         let mut rules = rules.to_vec();
-        let mut tried = 0;
+        let (mut all_rules, mut tried) = (rules.clone(), 0);
         for pattern in patterns(clauses) {
             if tried == MOST_PATTERNS || laws.len() >= MOST_LAWS || self.is_exhausted() {
                 break;
@@ -209,8 +227,11 @@ impl Search<'_> {
             if is_normal {
                 tried += 1;
                 for law in self.explorer.laws(&pattern) {
-                    if self.is_new(&law, rejected) && !laws.iter().any(|known| follows(&law, known))
+                    if self.is_new(&law, rejected)
+                        && !laws.iter().any(|known| follows(&law, known))
+                        && !is_rewritten(&law, &all_rules)
                     {
+                        all_rules.extend(rules_of(std::slice::from_ref(&law)));
                         // Only a law that takes a compound term apart makes larger patterns idle.
                         if pattern.args().iter().any(|arg| !arg.args().is_empty()) {
                             rules.extend(rules_of(std::slice::from_ref(&law)));
@@ -323,4 +344,14 @@ fn is_narrower(special: &Claim, general: &Claim) -> bool {
         && special.size() > general.size()
         && functions(&special) == functions(&general)
         && is_instance(&special, &general)
+}
+
+/// Whether `rules` turn `law` into a truism.
+fn is_rewritten(law: &Claim, rules: &[Rule]) -> bool {
+    let (conditions, conclusion) = horn(law.body());
+    let mut rewriter = Rewriter::new(rules, &[]);
+    for condition in &conditions {
+        rewriter.assume(&Rewriter::new(&[], &[]).simplify(condition));
+    }
+    rewriter.simplify(&conclusion).as_bool() == Some(true)
 }
