@@ -162,6 +162,13 @@ impl<'a> Rewriter<'a> {
                 }
             }
         }
+        if let (Op::Is(_) | Op::Sel(..), [call]) = (node.op(), node.args())
+            && let Some(body) = callee(call).and_then(|fun| fun.definition().body.as_ref())
+            && let Some(built) = self.decide(body, call.args()).filter(is_ctor)
+        {
+            // A match needs the constructor, even where unfolding is otherwise no progress.
+            return Some(node.with_args(vec![built]));
+        }
         let unfolded = callee(node).and_then(|fun| self.unfold(fun, node.args()));
         let normal = || linear::normalise(node).filter(|normal| normal != node);
         unfolded.or_else(|| self.by_rule(node)).or_else(normal)

@@ -60,7 +60,13 @@ pub fn schemes(
             let merit = split.iter().map(|at| merit(*at, &calls, &root) * 8 + 6).min().unwrap_or(0);
             scored.extend(order.map(|order| {
                 (
-                    if is_free { merit.max(20) } else { -20 },
+                    if is_free && split.is_empty() && is_accumulated(call, &calls) {
+                        4
+                    } else if is_free {
+                        merit.max(20)
+                    } else {
+                        -20
+                    },
                     Scheme { order: Some(order), tree, guide },
                 )
             }));
@@ -112,6 +118,26 @@ fn merit(variable: usize, calls: &[Expr], root: &Leaf) -> i64 {
     let has_it = |call: &&Expr| call.args().iter().any(|arg| var_index(arg) == Some(variable));
     let vote = |call: &Expr| if following(call, root).1.contains(&variable) { 2 } else { -1 };
     calls.iter().filter(has_it).map(vote).sum()
+}
+
+/// Whether a structural recursion among `calls` changes a variable that `call` counts with.
+/// Its own induction then covers that variable too.
+fn is_accumulated(call: &Expr, calls: &[Expr]) -> bool {
+    let changed = |call: &Expr| -> Vec<usize> {
+        let inner = callee(call).map_or(&[][..], |fun| &fun.definition().calls);
+        let changes =
+            |at: usize| inner.iter().any(|c| c.args.get(at).and_then(var_index) != Some(at));
+        let args = call.args().iter().enumerate().filter(|(at, _)| changes(*at));
+        args.filter_map(|(_, arg)| var_index(arg)).collect()
+    };
+    let is_structural = |other: &&Expr| {
+        callee(other).is_some_and(|fun| owner(fun).definition().guard.as_bool() == Some(true))
+    };
+    let own = changed(call);
+    calls.iter().filter(is_structural).any(|other| {
+        let theirs = changed(other);
+        theirs.len() > own.len() && own.iter().all(|at| theirs.contains(at))
+    })
 }
 
 /// The splits that decide the matches of `call`, and the claim's recursive variables among them.

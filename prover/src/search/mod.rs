@@ -174,9 +174,15 @@ impl<'a> Search<'a> {
             attempts.swap(0, 1);
         }
         let mut spare = Vec::new();
-        let proven = attempts
-            .iter_mut()
-            .find_map(|attempt| self.close_with_conjectures(attempt, depth, &mut spare));
+        let (limit, count) = (self.limit, attempts.len());
+        let proven = attempts.iter_mut().enumerate().find_map(|(nth, attempt)| {
+            // The wrong induction must leave something for the right one.
+            let has_rival = nth == 0 && count > 2;
+            self.limit =
+                if has_rival { limit - limit.saturating_sub(self.work()) / 3 } else { limit };
+            self.close_with_conjectures(attempt, depth, &mut spare)
+        });
+        self.limit = limit;
         if proven.is_none() && depth > 0 {
             self.explore(spare, depth - 1);
         }

@@ -53,7 +53,7 @@ pub fn portfolio(
                 tries.extend(styles.map(|style| with(*style, &lemmas, linear)));
             }
             if attempt.nonlinear && is_direct && is_property && level.rank > 0 {
-                tries.push(with(Style { fuel: 1, budget: 400_000, ..BRISK }, &[], linear));
+                tries.push(with(Style { fuel: 0, budget: 600_000, ..BRISK }, &[], linear));
             }
             if attempt.nonlinear && is_direct {
                 tries.push(with(Style { fuel: 1, budget: 300_000, ..BRISK }, &lemmas, products));

@@ -1,0 +1,9 @@
+//! The search against real Z3: a few lines of Oath, and a verdict.
+
+mod arithmetic;
+mod discovery;
+mod induction;
+mod records;
+mod refutation;
+mod support;
+mod termination;
