@@ -4,6 +4,8 @@ use num_traits::ToPrimitive;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 
+use crate::terms::{negation, operands};
+
 #[derive(Default)]
 struct Sum {
     terms: Vec<(Expr, i64)>,
@@ -77,4 +79,28 @@ pub(super) fn normalise(expr: &Expr) -> Option<Expr> {
         }
         _ => None,
     }
+}
+
+/// Whether two of `literals` are bounds on one sum that leave no integer between them.
+pub(super) fn clash<'a>(literals: impl Iterator<Item = &'a Expr>) -> bool {
+    // Each bound as a sum that is at least zero.
+    let slack = |literal: &Expr| {
+        let (atom, sign) = negation(literal).map_or((literal, 1), |atom| (atom, -1));
+        let (low, high) = operands(atom, Prim::Le)
+            .filter(|(low, _)| low.sort() == Sort::int() && atom.size() < 200)?;
+        let mut sum = Sum { constant: sign.min(0), ..Sum::default() };
+        sum.add(high, sign)?;
+        sum.add(low, -sign)?;
+        sum.terms.retain(|(_, count)| *count != 0);
+        Some(sum)
+    };
+    let slacks: Vec<Sum> = literals.filter_map(slack).collect();
+    let clashes = |a: &Sum, b: &Sum| {
+        a.constant.saturating_add(b.constant) < 0
+            && a.terms.len() == b.terms.len()
+            && a.terms
+                .iter()
+                .all(|(term, count)| b.terms.contains(&(term.clone(), count.saturating_neg())))
+    };
+    slacks.iter().enumerate().any(|(at, a)| slacks[..at].iter().any(|b| clashes(a, b)))
 }

@@ -3,6 +3,7 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op};
 
+use super::linear;
 use super::rewrite::{Rewriter, Rule};
 use crate::terms::{
     PATTERN, callee, contains, distinct, is_recursive, negation, operands, replaced, var_index,
@@ -143,7 +144,7 @@ impl Splitter<'_> {
                 break;
             }
         }
-        Some(clause)
+        (!linear::clash(clause.0.iter().map(|(_, formula)| formula))).then_some(clause)
     }
 }
 

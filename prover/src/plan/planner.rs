@@ -100,7 +100,11 @@ impl Planner {
             let is_bound = unknowns == 0
                 || (!triggers.is_empty() && unknowns == triggers::unknowns(&formula).len());
             if is_bound && guard.as_bool() != Some(false) && !assumed.contains(&formula) {
-                let fuel = if unknowns == 0 { style.fuel.min(1) } else { 0 };
+                let fuel = if style.patient {
+                    style.fuel.min(2)
+                } else {
+                    style.fuel.min(u8::from(unknowns == 0))
+                };
                 uses.push(Use { source: Source::Hypothesis, args, triggers, fuel });
                 assumed.push(formula.clone());
                 formulas.extend([formula, guard]);

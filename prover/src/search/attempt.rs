@@ -108,17 +108,13 @@ impl Search<'_> {
             let bare = CaseTactic { style: case.style, lemmas: laws.cloned().collect() };
             let is_crowded = is_property && bare.lemmas != case.lemmas;
             let mut closed = self.try_case(attempt, leaf, case.clone());
-            if closed.is_none()
-                && nth == 0
-                && attempt.out_of_budget
-                && attempt.recursive
-                && !case.lemmas.is_empty()
-            {
-                closed = self.try_frugally(attempt, leaf, &case);
-                if closed.is_none() && is_crowded {
+            if closed.is_none() && nth == 0 && attempt.recursive {
+                if self.level.rank > 0 || (attempt.out_of_budget && !case.lemmas.is_empty()) {
+                    closed = self.try_frugally(attempt, leaf, &case);
+                }
+                if closed.is_none() && is_crowded && attempt.out_of_budget {
                     closed = self.try_case(attempt, leaf, bare);
                 }
-                attempt.out_of_budget = true;
             }
             if closed.is_some() {
                 attempt.closed[leaf] = closed;

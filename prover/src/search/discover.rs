@@ -61,8 +61,8 @@ impl Search<'_> {
         self.conclude(attempt)
     }
 
-    /// Tries a case that drowned the solver again, with only the lemmas that rewriting uses on it
-    /// and the bounds, and with no unfolding but on constructors.
+    /// Tries a failed case again with only the bounds and the lemmas that rewriting uses on it:
+    /// with less unfolding if it drowned the solver, and with more if rewriting alone closes it.
     pub(super) fn try_frugally(
         &mut self,
         attempt: &mut Attempt,
@@ -84,10 +84,14 @@ impl Search<'_> {
             .filter(is_needed)
             .map(|(lemma, _)| lemma.clone())
             .collect();
-        let styles = [Style { fuel: 0, budget: BRISK.budget, ..PATIENT }, PATIENT];
-        styles[..1 + usize::from(is_closed)].iter().find_map(|&style| {
+        let drowned = attempt.out_of_budget;
+        let sparing = drowned.then_some(Style { fuel: 0, budget: BRISK.budget, ..PATIENT });
+        let mut styles = sparing.into_iter().chain(is_closed.then_some(PATIENT));
+        let closed = styles.find_map(|style| {
             self.try_case(attempt, leaf, CaseTactic { style, lemmas: lemmas.clone() })
-        })
+        });
+        attempt.out_of_budget = drowned;
+        closed
     }
 
     pub(super) fn assume(
@@ -112,7 +116,7 @@ impl Search<'_> {
             lemmas: distinct(lemmas),
         };
         self.try_case(attempt, leaf, case.clone())
-            .or_else(|| attempt.out_of_budget.then(|| self.try_frugally(attempt, leaf, &case))?)
+            .or_else(|| self.try_frugally(attempt, leaf, &case))
     }
 
     /// Proves a conjecture, on a share of what is left so that one dead end cannot take it all.
