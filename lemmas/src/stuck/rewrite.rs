@@ -195,6 +195,7 @@ impl<'a> Rewriter<'a> {
             return Some(body.substitute(args));
         }
         let residue = self.decide(body, args)?;
+        self.steps += residue.size().min(LARGEST_TERM) as usize / 16;
         let inspects_data = body.subterms().iter().any(|term| is_pattern_test(term));
         let is_progress = |term: &&Expr| match callee(term) {
             Some(called) if called == fun && !args.iter().any(|arg| contains(arg, term)) => {
@@ -214,6 +215,9 @@ impl<'a> Rewriter<'a> {
         let (Op::Ite, [test, yes, no]) = (body.op(), body.args()) else {
             return Some(body.substitute(args));
         };
+        if self.steps > MAX_STEPS {
+            return None;
+        }
         let instance = test.substitute(args);
         // A test that recurs must wait, or deciding it would unfold without end.
         let recurs = test.subterms().iter().any(|term| callee(term).is_some());

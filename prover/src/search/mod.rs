@@ -46,6 +46,8 @@ pub struct Search<'a> {
     ancestors: Vec<Claim>,
     /// For each claim that stayed open, the depth, the size of the library and the work allowed.
     failed: FxHashMap<Claim, (u8, usize, u64)>,
+    /// How often a search has run out of its share of work, so that more might yet succeed.
+    starved: usize,
     /// The depth at which each function's totality was last tried.
     totals: FxHashMap<Fun, u8>,
     /// For each function, the integers that its recursion lowers, if it is known to end.
@@ -81,6 +83,7 @@ impl<'a> Search<'a> {
             analogues: Vec::new(),
             ancestors,
             failed,
+            starved: 0,
             totals,
             measures,
             first_failure: None,
@@ -128,13 +131,18 @@ impl<'a> Search<'a> {
             deep >= depth && then == known && allowed >= allowance / 2
         });
         if tried || self.ancestors.contains(claim) || self.is_exhausted() {
+            let was_starved =
+                self.failed.get(claim).is_some_and(|(.., allowed)| *allowed < u64::MAX);
+            self.starved += usize::from(was_starved || self.is_exhausted());
             return None;
         }
         self.ancestors.push(claim.clone());
         trace(|| {
             format!("{}prove[{depth}] {}", "  ".repeat(self.ancestors.len()), show(claim.body()))
         });
+        let starved = self.starved;
         let proven = self.attack(claim, depth);
+        self.starved += usize::from(self.is_exhausted());
         trace(|| {
             format!(
                 "{}{} at {}ms",
@@ -147,7 +155,7 @@ impl<'a> Search<'a> {
         match proven {
             Some(proven) => Some(self.adopt(proven)),
             None => {
-                let allowed = if self.is_exhausted() { allowance } else { u64::MAX };
+                let allowed = if self.starved > starved { allowance } else { u64::MAX };
                 self.failed.insert(claim.clone(), (depth, known, allowed));
                 None
             }
@@ -180,7 +188,9 @@ impl<'a> Search<'a> {
             let has_rival = nth == 0 && count > 2;
             self.limit =
                 if has_rival { limit - limit.saturating_sub(self.work()) / 3 } else { limit };
-            self.close_with_conjectures(attempt, depth, &mut spare)
+            let proven = self.close_with_conjectures(attempt, depth, &mut spare);
+            self.starved += usize::from(self.is_exhausted());
+            proven
         });
         self.limit = limit;
         if proven.is_none() && depth > 0 {
