@@ -50,7 +50,12 @@ pub fn variables(expr: &Expr) -> Vec<Expr> {
 
 /// Whether `part` occurs in `whole`.
 pub fn contains(whole: &Expr, part: &Expr) -> bool {
-    whole.size() >= part.size() && whole.subterms().contains(&part)
+    match whole.size() {
+        size if size <= part.size() && size < u32::MAX => whole == part,
+        // Walking a small term as a tree is cheaper than remembering what was seen.
+        ..400 => whole.args().iter().any(|arg| contains(arg, part)),
+        _ => whole.subterms().contains(&part),
+    }
 }
 
 /// `expr` with every occurrence of `from` replaced.

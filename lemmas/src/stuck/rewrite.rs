@@ -16,6 +16,7 @@ use crate::triggers::unknowns;
 
 const MAX_STEPS: usize = 3_000;
 const MAX_DEPTH: usize = 60;
+const LARGEST_ARGUMENT: u32 = 200;
 const LARGEST_TERM: u32 = 3_000;
 
 /// A conditional equation over pattern variables, used from left to right.
@@ -193,6 +194,9 @@ impl<'a> Rewriter<'a> {
         let body = definition.body.as_ref()?;
         if !definition.recursive {
             return Some(body.substitute(args));
+        }
+        if args.iter().any(|arg| arg.size() > LARGEST_ARGUMENT) {
+            return None;
         }
         let residue = self.decide(body, args)?;
         self.steps += residue.size().min(LARGEST_TERM) as usize / 16;
