@@ -96,11 +96,8 @@ impl<'a> Solver<'a> {
                 ("smt.mbqi", "false"),
                 ("smt.case_split", "3"),
             ]);
-            let (eager, lazy) = if style.patient || style.nonlinear {
-                ("10", "12")
-            } else {
-                (knob("QI", "5"), knob("QI", "5"))
-            };
+            let (eager, lazy) =
+                if style.patient || style.nonlinear { ("10", "12") } else { ("5", "5") };
 
             options.extend([("smt.qi.eager_threshold", eager), ("smt.qi.lazy_threshold", lazy)]);
         } else if !text.contains("Real") && !text.contains("Float64") && !text.contains("(fp") {
@@ -108,7 +105,7 @@ impl<'a> Solver<'a> {
             options.push(("tactic.default_tactic", "smt"));
         }
         // The older simplex solver is faster on linear integers, and its resource count bounds its time.
-        if !style.nonlinear && !options.is_empty() && knob("AS", "2") == "2" {
+        if !style.nonlinear && !options.is_empty() {
             options.push(("smt.arith.solver", "2"));
         }
         // The resource count does not bound time on nonlinear integers, so their watchdog is short.
@@ -126,7 +123,4 @@ impl<'a> Solver<'a> {
             replay: self.replay,
         }
     }
-}
-pub fn knob(name: &str, default: &'static str) -> &'static str {
-    std::env::var(name).map_or(default, |v| Box::leak(v.into_boxed_str()))
 }

@@ -198,21 +198,14 @@ impl Turn<'_> {
             return None;
         }
         self.state.tried.push(key);
-        if let Some(failure) = self
-            .run
-            .farm
-            .recall(&key.0)
-            .filter(|_| std::env::var_os("OATH_DEV").is_none())
-            .and_then(|bytes| Failure::from_bytes(self.run.env, &bytes))
+        if let Some(failure) =
+            self.run.farm.recall(&key.0).and_then(|bytes| Failure::from_bytes(self.run.env, &bytes))
         {
             return Some(Found::Nothing(self.most_telling(failure, level)));
         }
         if self.run.targets.contains(&self.id) {
             self.run.send(Event::Working(self.id));
         }
-        crate::search::trace(|| {
-            format!("== {} #{} stage {}", self.id.definition.short(), self.id.index, self.stage)
-        });
         Some(match self.attempt(claim, library, &hints, level) {
             Found::Nothing(failure) => {
                 if !matches!(failure.kind, Kind::Aborted(_) | Kind::Interrupted) {

@@ -155,32 +155,9 @@ impl Search<'_> {
         leaf: usize,
         case: &CaseTactic,
     ) -> Option<Vec<Claim>> {
-        let (obligation, lemmas) = attempt
-            .planner
-            .partial(leaf, case)
-            .inspect_err(|e| super::trace(|| format!("REFUSED {e}")))
-            .ok()?;
+        let (obligation, lemmas) = attempt.planner.partial(leaf, case).ok()?;
         let goal = &obligation.goals()[leaf];
         let (answer, cost) = self.solver.solve(goal, case.style);
-        super::trace(|| {
-            if std::env::var_os("OATH_DUMP").is_some() {
-                eprintln!("{}", goal.script().text);
-            }
-            format!(
-                "{}  {:?} case {leaf} {} lemmas {}{}{}: {answer:?} {cost}",
-                "  ".repeat(self.ancestors.len()),
-                attempt
-                    .planner
-                    .scheme
-                    .order
-                    .as_ref()
-                    .map(|o| format!("{o:?}").chars().take(18).collect::<String>()),
-                case.lemmas.len(),
-                if case.style.wide { "w" } else { "" },
-                if case.style.patient { "p" } else { "" },
-                if case.style.nonlinear { "n" } else { "" }
-            )
-        });
         attempt.out_of_budget =
             matches!(answer, Answer::OutOfBudget | Answer::TimedOut | Answer::OutOfMemory);
         if let Some(log) = &mut self.log {

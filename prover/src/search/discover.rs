@@ -14,7 +14,7 @@ use oath_lemmas::terms::{
 use oath_lemmas::triggers::unknowns;
 
 use super::level::{BRISK, PATIENT};
-use super::{Attempt, Search, show, trace};
+use super::{Attempt, Search};
 use crate::plan::{CaseTactic, Style, hypotheses};
 use crate::proven::Proven;
 
@@ -194,26 +194,6 @@ impl Search<'_> {
             distinct([rank(3), laws].concat()),
         ]);
         groups.retain(|group| !group.is_empty());
-        trace(|| {
-            let pad = "  ".repeat(self.ancestors.len() + 2);
-            let stuck = clauses.iter().map(|c| {
-                format!(
-                    "{pad}stuck {}\n",
-                    c.0.iter().map(|(_, f)| show(f)).collect::<Vec<_>>().join(" & ")
-                )
-            });
-            stuck
-                .chain(
-                    groups
-                        .last()
-                        .into_iter()
-                        .flatten()
-                        .map(|c| format!("{pad}guess {}\n", show(c.body()))),
-                )
-                .collect::<String>()
-                .trim_end()
-                .to_string()
-        });
         groups
     }
 

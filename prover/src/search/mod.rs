@@ -137,20 +137,9 @@ impl<'a> Search<'a> {
             return None;
         }
         self.ancestors.push(claim.clone());
-        trace(|| {
-            format!("{}prove[{depth}] {}", "  ".repeat(self.ancestors.len()), show(claim.body()))
-        });
         let starved = self.starved;
         let proven = self.attack(claim, depth);
         self.starved += usize::from(self.is_exhausted());
-        trace(|| {
-            format!(
-                "{}{} at {}ms",
-                "  ".repeat(self.ancestors.len()),
-                if proven.is_some() { "PROVEN" } else { "failed" },
-                self.work() / 1000
-            )
-        });
         self.ancestors.pop();
         match proven {
             Some(proven) => Some(self.adopt(proven)),
@@ -231,37 +220,4 @@ pub fn constants(claim: &Claim) -> Vec<Expr> {
         terms::distinct(parts.filter(|term| is_literal(term) && term.as_bool().is_none()).cloned());
     found.truncate(64);
     found
-}
-
-pub fn trace(line: impl FnOnce() -> String) {
-    static ON: std::sync::LazyLock<bool> =
-        std::sync::LazyLock::new(|| std::env::var_os("OATH_TRACE").is_some());
-    if *ON {
-        eprintln!("{}", line());
-    }
-}
-
-pub fn show(expr: &Expr) -> String {
-    use oath_kernel::logic::{FunKind, Op};
-    let head = match expr.op() {
-        Op::Var(i, _) => format!("v{i}"),
-        Op::Int(n) => n.to_string(),
-        Op::Prim(p) => p.name().to_string(),
-        Op::Ctor(_, c) => format!("C{c}"),
-        Op::Call(f) => match f.kind() {
-            FunKind::Stored(h, _) => format!("@{}", &h.short()[..6]),
-            FunKind::Safe(_) => "safe".into(),
-            k => format!("{k:?}"),
-        },
-        Op::Lambda(f) => format!("lam{}", &f.digest().short()[..3]),
-        op => format!("{op:?}"),
-    };
-    if expr.size() > 400 {
-        return "...".into();
-    }
-    if expr.args().is_empty() {
-        head
-    } else {
-        format!("({head} {})", expr.args().iter().map(show).collect::<Vec<_>>().join(" "))
-    }
 }
