@@ -13,7 +13,7 @@ const MOST_OPEN_BINDERS: usize = 4;
 /// The well-typed restatements of `prop`, a property of `definition`, that speak of `wanted`.
 /// They are conjectures: a law at one type need not hold at another.
 pub fn analogues(env: &Env, definition: Hash, prop: &Prop, wanted: &[Fun]) -> Vec<Claim> {
-    let instances = prop.body.subterms().into_iter().filter_map(|term| match term {
+    let instances = prop.body.subterms().filter_map(|term| match term {
         Term::Ref(hash, types) => Some((env.code_hash(hash)?, types)),
         Term::SelfRef(types) => Some((env.code_hash(&definition)?, types)),
         _ => None,

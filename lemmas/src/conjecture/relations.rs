@@ -334,8 +334,9 @@ impl Explorer {
         for _ in 0..most {
             let mut longer = Vec::new();
             for (chosen, set) in &open {
-                for next in chosen.last().map_or(0, |last| last + 1)..conditions.len() {
-                    let narrower = set.and(conditions[next].1);
+                let first = chosen.last().map_or(0, |last| last + 1);
+                for (next, (_, rows)) in conditions.iter().enumerate().skip(first) {
+                    let narrower = set.and(*rows);
                     if narrower.len() >= SUPPORT
                         && narrower != *set
                         && !found.iter().any(|(_, known)| narrower.is_within(*known))

@@ -68,7 +68,7 @@ struct Property {
 }
 
 enum Message {
-    Event(Event),
+    Event(Box<Event>),
     /// A definition has had its turn at a stage.
     Done(usize),
 }
@@ -80,7 +80,7 @@ impl Run<'_> {
 
     fn send(&self, event: Event) {
         // The receiver outlives the workers.
-        self.events.send(Message::Event(event)).ok();
+        self.events.send(Message::Event(event.into())).ok();
     }
 }
 
@@ -169,13 +169,13 @@ pub fn prove_then(
             }
             match messages.recv() {
                 Ok(Message::Event(event)) => {
-                    if let Event::Settled(outcome) = &event
+                    if let Event::Settled(outcome) = &*event
                         && outcome.target
                     {
                         outcomes.insert(outcome.property, outcome.clone());
                         run.finished.store(outcomes.len() == run.targets.len(), Ordering::Relaxed);
                     }
-                    on_event(event);
+                    on_event(*event);
                 }
                 Ok(Message::Done(node)) => {
                     idle += 1;

@@ -129,7 +129,7 @@ impl Search<'_> {
         &mut self,
         claim: &Claim,
         work: u64,
-        offers: &mut dyn FnMut(&mut Self, &Attempt, usize) -> Vec<Vec<Claim>>,
+        offers: &mut impl FnMut(&mut Self, &Attempt, usize) -> Vec<Vec<Claim>>,
     ) -> Option<Vec<Claim>> {
         self.about(claim, work, |search| {
             let mut attempts = search.attempts(claim, 0);

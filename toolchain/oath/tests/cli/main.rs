@@ -11,6 +11,7 @@ mod interruptions;
 #[cfg(feature = "nats")]
 mod logins;
 mod prove;
+mod reuse;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

@@ -27,7 +27,8 @@ fn calls(ran: &Ran) -> u64 {
 fn after_renaming_everything_no_goal_reaches_the_solver() {
     let (sandbox, source) = (Sandbox::new(), SOURCE.replace("MORE", ""));
     assert!(calls(&prove(&sandbox, &source, &[])) > 0);
-    let names = ["List", "Nil", "Cons", "length", "append", "reverse", "xs", "ys", "head", "tail", "twice"];
+    let names =
+        ["List", "Nil", "Cons", "length", "append", "reverse", "xs", "ys", "head", "tail", "twice"];
     let renamed = names.iter().fold(source, |text, name| text.replace(name, &format!("{name}2")));
     assert_eq!(calls(&prove(&sandbox, &renamed, &[])), 0);
     assert_eq!(calls(&prove(&sandbox, &renamed, &["--store", "another"])), 0);
@@ -37,8 +38,12 @@ fn after_renaming_everything_no_goal_reaches_the_solver() {
 fn a_new_property_of_a_dependency_sends_no_old_proof_to_the_solver() {
     let sandbox = Sandbox::new();
     let before = prove(&sandbox, &SOURCE.replace("MORE", ""), &[]);
-    let after = prove(&sandbox, &SOURCE.replace("MORE", "(prop one [] (== (length (list 7)) 1))"), &[]);
-    assert_ne!(before.column("properties", "hash").last(), after.column("properties", "hash").last());
+    let after =
+        prove(&sandbox, &SOURCE.replace("MORE", "(prop one [] (== (length (list 7)) 1))"), &[]);
+    assert_ne!(
+        before.column("properties", "hash").last(),
+        after.column("properties", "hash").last()
+    );
     assert_eq!(calls(&after), 0);
 }
 
@@ -52,7 +57,8 @@ fn neither_the_order_of_names_nor_the_jobs_change_a_proof() {
             sandbox.oath(&["prove", name]).exits(0);
         }
         sandbox.oath(&["prove", "--all", "--require-proven", "-j", jobs]).exits(0);
-        let mut plans: Vec<String> = sandbox.read("codebase/notes/proofs.jsonl").lines().map(str::to_owned).collect();
+        let mut plans: Vec<String> =
+            sandbox.read("codebase/notes/proofs.jsonl").lines().map(str::to_owned).collect();
         plans.sort();
         plans
     };
