@@ -36,7 +36,7 @@ demo: build
 EXAMPLES := examples/proven examples/wrong --lock examples/oath-proofs.lock --no-cache
 
 check-examples: build
-	target/release/oath check $(EXAMPLES)
+	target/release/oath check $(EXAMPLES) --frozen
 	PATH='$(CURDIR)/target/release':"$$PATH" examples/payments/tour.sh
 
 # Searches afresh for every plan. The refutations in examples/wrong are new to an empty lock: exit 2.

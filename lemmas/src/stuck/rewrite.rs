@@ -35,6 +35,15 @@ impl Rule {
         self.fired.get()
     }
 
+    /// What would have to hold for it to rewrite `term`.
+    pub fn conditions_for(&self, term: &Expr) -> Vec<Expr> {
+        let bindings = Bindings::matching(&self.left, term);
+        bindings
+            .iter()
+            .flat_map(|bindings| self.conditions.iter().map(|condition| bindings.apply(condition)))
+            .collect()
+    }
+
     /// The rules that a formula over pattern variables yields without looping.
     pub fn from_formula(formula: &Expr) -> Vec<Self> {
         let (conditions, conclusion) = horn(formula);

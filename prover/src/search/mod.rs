@@ -2,10 +2,12 @@
 
 mod attempt;
 mod discover;
+mod guess;
 mod level;
 mod measures;
 mod portfolio;
 mod probe;
+mod stuck;
 mod totality;
 
 use std::sync::Arc;

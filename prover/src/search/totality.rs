@@ -123,7 +123,11 @@ impl Search<'_> {
     pub fn unending(&mut self, claim: &Claim) -> Option<Fun> {
         let reached = reachable(functions(claim.body()), HORIZON);
         let is_known = |fun: &Fun| self.measures.get(fun).is_some_and(Option::is_some);
-        reached.into_iter().find(|fun| fun.definition().guard.as_bool().is_none() && !is_known(fun))
+        let owner = |fun: Fun| if let FunKind::Safe(owner) = fun.kind() { *owner } else { fun };
+        reached
+            .into_iter()
+            .map(owner)
+            .find(|fun| fun.definition().guard.as_bool().is_none() && !is_known(fun))
     }
 
     /// The functions that this search has found a measure for.

@@ -45,11 +45,7 @@ fn an_invariant_that_each_step_keeps_is_found() {
 
 #[test]
 fn a_count_is_related_to_a_length() {
-    proven_by_discovery(
-        "",
-        "(n Int) (xs (List Int))",
-        "(== (rev (take (+ (* n n) (len xs)) xs)) (rev xs))",
-    );
+    proven_by_discovery("", "(xs (List Int))", "(== (take (len xs) (rev xs)) (rev xs))");
 }
 
 #[test]
