@@ -4,7 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use num_bigint::BigInt;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::fold::fold;
 use super::{Op, Sort};
@@ -85,8 +85,9 @@ impl Expr {
                 out.push(expr);
             }
         }
-        let mut out = Vec::new();
-        visit(self, &mut FxHashSet::default(), &mut out);
+        let room = self.size().min(56) as usize;
+        let mut out = Vec::with_capacity(room);
+        visit(self, &mut FxHashSet::with_capacity_and_hasher(room, FxBuildHasher), &mut out);
         out
     }
 

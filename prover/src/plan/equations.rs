@@ -1,15 +1,24 @@
 //! The instances of a function's definition that the solver is given.
 
+use std::sync::{LazyLock, Mutex, PoisonError};
+
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Source, Use, View};
 use oath_lemmas::terms::{PATTERN, callee, is_literal, replaced, var_index};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_PATTERNS: usize = 24;
 const MAX_GROUND_UNFOLDINGS: usize = 120;
 
 /// What defines `fun`: its equation at each level of fuel, and freely on constructor patterns.
 pub fn defining(fun: Fun, fuel: u8) -> Vec<Use> {
+    type Known = FxHashMap<(Fun, u8), Vec<Use>>;
+    static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+    let mut known = KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+    known.entry((fun, fuel)).or_insert_with(|| instances(fun, fuel)).clone()
+}
+
+fn instances(fun: Fun, fuel: u8) -> Vec<Use> {
     let definition = fun.definition();
     let params = Expr::vars(PATTERN, fun.params());
     let at = |source, args: Vec<Expr>, fuel| Use {

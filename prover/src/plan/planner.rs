@@ -155,8 +155,11 @@ impl Planner {
             let definition = fun.definition();
             for formula in definition.body.iter().chain(&definition.fact).chain([&definition.guard])
             {
-                let mentioned = functions(&view.apply(formula));
-                defined = distinct(defined.into_iter().chain(mentioned));
+                for mentioned in functions(&view.apply(formula)) {
+                    if !defined.contains(&mentioned) {
+                        defined.push(mentioned);
+                    }
+                }
             }
             uses.extend(equations::defining(fun, style.fuel));
             next += 1;
