@@ -115,6 +115,7 @@ impl<'a> Catalogue<'a> {
                 nonlinear: style.nonlinear,
             },
             offered: self.numbers(&case.lemmas),
+            assumed: Vec::new(),
             query: solver.query(script.text, style),
             answer,
             cost,

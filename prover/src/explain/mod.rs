@@ -14,6 +14,7 @@ use std::time::Instant;
 
 use oath_kernel::lang::{Env, Prop, STACK_BYTES};
 use oath_kernel::proof::Claim;
+use oath_lemmas::arithmetic::law;
 use oath_scheduler::{Answer, Farm};
 use rustc_hash::FxHashSet;
 
@@ -262,7 +263,11 @@ impl Case<'_> {
     fn list_attempts(&mut self, search: &mut Search) {
         let (log, mut seen) = (search.log.take().unwrap_or_default(), FxHashSet::default());
         for asked in log {
+            let mut assumed = asked.case.lemmas.clone();
+            assumed.retain(|lemma| search.theorem(lemma).is_none() && law(lemma).is_none());
             let attempt = self.catalogue.attempt(asked, &search.solver);
+            let attempt =
+                attempt.map(|it| Attempt { assumed: self.catalogue.numbers(&assumed), ..it });
             self.result.attempts.extend(attempt.filter(|Attempt { query, .. }| {
                 seen.insert((query.text.clone(), query.options.clone(), query.budget))
             }));

@@ -88,6 +88,8 @@ pub struct Attempt {
     pub wording: Wording,
     /// The statements that it was offered.
     pub offered: Vec<usize>,
+    /// Those of them that were conjectures, and stayed unproven.
+    pub assumed: Vec<usize>,
     /// What the solver was asked.
     pub query: Query,
     /// Its answer.

@@ -86,7 +86,9 @@ impl Case<'_> {
             let statement = self.catalogue.number(lemma);
             let standing =
                 if search.can_prove(lemma, work) { Standing::Proven } else { Standing::Tested };
-            if self.result.suggestions.iter().all(|known| known.statement != statement) {
+            let is_other = |known: &Candidate| known.statement != statement;
+            let is_news = effect != Effect::None || self.result.hints.iter().all(is_other);
+            if is_news && self.result.suggestions.iter().all(is_other) {
                 self.result.suggestions.push(Candidate { statement, standing, effect });
             }
         }

@@ -110,7 +110,9 @@ impl Search<'_> {
         let needed = self.closed_with(claim, work, &mut |search, attempt, leaf| {
             let mut groups = search.conjectures(attempt, leaf, rejected);
             for group in &mut groups {
-                group.retain(|guess| accept(guess) && search.passes_tests(guess));
+                group.retain(|guess| {
+                    accept(guess) && search.passes_tests(guess) && !search.restates(claim, guess)
+                });
             }
             groups.retain(|group| !group.is_empty());
             made.extend(groups.concat());
@@ -122,6 +124,15 @@ impl Search<'_> {
         let needed =
             needed.map(|needed| needed.into_iter().filter(|lemma| made.contains(lemma)).collect());
         (distinct(made), needed)
+    }
+
+    /// Whether each follows from the other with no induction, so that neither is the easier.
+    fn restates(&mut self, claim: &Claim, guess: &Claim) -> bool {
+        [(claim, guess), (guess, claim)].into_iter().all(|(goal, given)| {
+            let mut attempt = self.direct(goal, 0);
+            let closed = self.assume(&mut attempt, 0, std::slice::from_ref(given));
+            closed.is_some_and(|case| case.lemmas.contains(given))
+        })
     }
 
     /// The lemmas of the first induction whose open cases each close with one of their `offers`.

@@ -44,6 +44,7 @@ enum Command {
     Prove(prove::Args),
     Why(crate::commands::why::Args),
     Hint(crate::commands::hint::Args),
+    Report(crate::commands::report::Args),
     Check(crate::commands::check::Args),
     Zone(crate::commands::zone::Args),
     Graph(crate::commands::graph::Args),
@@ -122,7 +123,10 @@ impl Cli {
                 crate::commands::why::run(&open()?, &args, job)
             }),
             Command::Hint(args) => emit(&crate::commands::hint::hint(&open()?, &args)?, json),
-            Command::Check(args) => crate::commands::check::run(&args, json),
+            Command::Report(args) => Job::in_terminal(&args.solver, json, |job| {
+                crate::commands::report::report(&open()?, &args, job)
+            }),
+            Command::Check(args) => crate::commands::check::run(&store, &args, json),
             Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
             Command::Zone(args) => crate::commands::zone::run(&store, &args, json),
             Command::Graph(args) => crate::commands::graph::run(&args, json),

@@ -11,6 +11,7 @@ mod files;
 mod help;
 mod hints;
 mod job;
+mod last_run;
 mod law;
 mod mcp;
 mod origin;

@@ -36,6 +36,8 @@ pub struct Project {
     pub program: Program,
     pub survey: Survey,
     pub rules: Rules,
+    /// What `oath hint` has kept, which is all that is ever taken from a store.
+    pub hints: crate::hints::Kept,
 }
 
 impl Project {
@@ -77,7 +79,12 @@ impl Project {
             };
             origins.push((name.clone(), origin));
         }
-        Ok(Self { survey: Survey::new(&program.env, &program.names, origins), program, rules })
+        Ok(Self {
+            survey: Survey::new(&program.env, &program.names, origins),
+            program,
+            rules,
+            hints: Default::default(),
+        })
     }
 }
 

@@ -36,6 +36,7 @@ pub mod publish;
 pub mod put;
 pub mod resolve;
 pub mod run;
+pub mod report;
 pub mod serve;
 pub mod smt;
 pub mod verify;

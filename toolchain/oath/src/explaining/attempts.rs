@@ -20,7 +20,8 @@ impl Scribe<'_> {
         let is_proven = matches!(self.explanation.outcome.verdict, Verdict::Proven(_));
         let measures_own = options.measure_proofs || !is_proven;
         let describe = |attempt: &explain::Attempt| {
-            let is_wanted = options.all_attempts || (measures_own && attempt.subject == 0);
+            let is_own = attempt.subject == 0 && attempt.assumed.is_empty();
+            let is_wanted = options.all_attempts || (measures_own && is_own);
             let has_time = options.run.deadline.is_none_or(|deadline| Instant::now() < deadline);
             let fresh = (options.transcripts.is_some() || (is_wanted && has_time))
                 .then(|| farm.transcript(&attempt.query, true))
@@ -52,6 +53,7 @@ impl Scribe<'_> {
             subject: asked.subject,
             plan,
             offered: asked.offered.clone(),
+            assumed: asked.assumed.clone(),
             answer,
             fault: if let Answer::Fault(words) = &asked.answer {
                 Some(words.clone())

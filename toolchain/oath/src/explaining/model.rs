@@ -99,6 +99,9 @@ pub struct Reach {
 pub struct Statement {
     pub name: String,
     pub origin: Origin,
+    /// For a property, its definition's hash: the name may have moved on.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hash: Option<String>,
     /// As a `(prop ...)` form, where Oath can spell it.
     pub says: Option<String>,
     pub proof: Option<Derivation>,
@@ -127,6 +130,8 @@ pub struct Attempt {
     pub subject: usize,
     pub plan: String,
     pub offered: Vec<usize>,
+    /// Those of them that were conjectures, and stayed unproven.
+    pub assumed: Vec<usize>,
     pub answer: &'static str,
     /// The solver's words, if it failed.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,6 +1,9 @@
 //! Explanations as text: the diagnosis and the next step first, then the evidence.
 
-use std::fmt::{self, Formatter};
+use std::{
+    collections::BTreeSet,
+    fmt::{self, Formatter},
+};
 
 use super::model::*;
 use crate::{
@@ -82,7 +85,7 @@ impl Why {
         writeln!(f, "\nProof")?;
         let (mut pending, mut shown) = (vec![(0, 1)], vec![false; self.statements.len()]);
         while let Some((at, depth)) = pending.pop() {
-            let Statement { name, origin, says, proof } = &self.statements[at];
+            let Statement { name, origin, says, proof, .. } = &self.statements[at];
             let indent = "  ".repeat(depth.min(DEEPEST_INDENT));
             let is_repeated = std::mem::replace(&mut shown[at], true);
             match proof {
@@ -135,23 +138,26 @@ impl Why {
             "\n{}",
             if self.diagnosis.kind == Kind::Proven { "Goals" } else { "Attempts" }
         )?;
-        let (mut hidden, mut stated) = (0, vec![false; self.statements.len()]);
+        let (mut hidden, mut named) = (0, BTreeSet::new());
         for (number, attempt) in (1..).zip(&self.attempts) {
-            if attempt.subject != 0 && !all {
+            if !all && (attempt.subject != 0 || !attempt.assumed.is_empty()) {
                 hidden += 1;
                 continue;
             }
-            let Statement { name, says, .. } = &self.statements[attempt.subject];
+            let name = &self.statements[attempt.subject].name;
             let of = if attempt.subject == 0 { String::new() } else { format!("{name}: ") };
             writeln!(f, "{number:>4}  {of}{}", attempt.plan)?;
-            if attempt.subject != 0 && !std::mem::replace(&mut stated[attempt.subject], true) {
-                says.iter().try_for_each(|says| writeln!(f, "        {says}"))?;
-            }
+            named.extend(attempt.offered.iter().chain([&attempt.subject]));
             self.write_attempt(f, attempt)?;
         }
         if hidden > 0 {
             let hidden = Count(hidden, "attempt", "attempts");
-            writeln!(f, "  and {hidden} on lemmas, which --all-attempts lists")?;
+            writeln!(f, "  and {hidden} at or with conjectures, which --all-attempts lists")?;
+        }
+        let named = named.into_iter().map(|at: &usize| &self.statements[*at]);
+        let unseen = named.filter(|it| it.origin == Origin::Discovered && it.proof.is_none());
+        for (at, says) in unseen.filter_map(|it| it.says.as_ref()).enumerate() {
+            writeln!(f, "{}  {says}", if at == 0 { "\nThe prover's own lemmas\n" } else { "" })?;
         }
         if let Some(first) = &self.attempts[0].transcript {
             let count = Count(self.attempts.len(), "transcript", "transcripts");
@@ -165,7 +171,11 @@ impl Why {
         let time = seconds.map(|seconds| format!(", {seconds:.2} s")).unwrap_or_default();
         writeln!(f, "        {answer}, {cost} of {budget} units{time}")?;
         fault.iter().flat_map(|it| it.lines()).try_for_each(|it| writeln!(f, "        {it}"))?;
-        let offered: Vec<_> = offered.iter().map(|at| &*self.statements[*at].name).collect();
+        let label = |at: &usize| {
+            let note = if attempt.assumed.contains(at) { " (assumed)" } else { "" };
+            format!("{}{note}", self.statements[*at].name)
+        };
+        let offered: Vec<_> = offered.iter().map(label).collect();
         let instances = instances.iter().take(AXIOMS_SHOWN);
         let instances: Vec<_> = instances.map(|it| format!("{} ×{}", it.axiom, it.count)).collect();
         for (label, list) in [("offered", offered.join(", ")), ("instances", instances.join(", "))]

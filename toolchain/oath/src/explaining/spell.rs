@@ -89,7 +89,11 @@ impl<'a> Scribe<'a> {
             cost: proof.cost,
             uses: proof.uses.clone(),
         });
-        self.statements.push(Statement { name, origin, says, proof });
+        let hash = match &statement.origin {
+            From::Property(id) => Some(id.definition.to_string()),
+            _ => None,
+        };
+        self.statements.push(Statement { name, origin, hash, says, proof });
         self.spellers.push(speller);
     }
 

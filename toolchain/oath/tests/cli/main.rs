@@ -1,5 +1,7 @@
 //! The command line, end to end, with real Z3.
 
+#[cfg(feature = "browser")]
+mod browser;
 #[cfg(feature = "nats")]
 #[path = "../cluster/mod.rs"]
 mod cluster;
@@ -12,9 +14,11 @@ mod interruptions;
 mod logins;
 mod prove;
 mod reuse;
+mod report;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+mod why;
 #[cfg(feature = "nats")]
 mod workers;
 

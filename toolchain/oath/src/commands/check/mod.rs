@@ -97,8 +97,8 @@ pub struct Options {
     pub shard: Option<Shard>,
 }
 
-pub fn run(args: &Args, json: bool) -> Result<Status> {
-    let report = if args.merge.is_empty() { check_sources(args) } else { merge(args) };
+pub fn run(store: &oath_store::Store, args: &Args, json: bool) -> Result<Status> {
+    let report = if args.merge.is_empty() { check_sources(store, args) } else { merge(args) };
     let report = report.inspect_err(|error| {
         if let (true, Error::Source(at)) = (args.github, error) {
             let file = Some(at.file.trim_start_matches("./"));
@@ -124,7 +124,7 @@ pub fn run(args: &Args, json: bool) -> Result<Status> {
     Ok(status)
 }
 
-fn check_sources(args: &Args) -> Result<Report> {
+fn check_sources(store: &oath_store::Store, args: &Args) -> Result<Report> {
     let path = &args.at.lock;
     let old = match args.update {
         true => project::read_if_there(path)?.map_or(Ok(Lock::default()), |text| {
@@ -132,7 +132,8 @@ fn check_sources(args: &Args) -> Result<Report> {
         })?,
         false => project::read_lock(path)?,
     };
-    let project = Project::load(&args.at, &args.paths)?;
+    let project =
+        Project { hints: crate::hints::kept(store)?, ..Project::load(&args.at, &args.paths)? };
     let rules = project.rules.text.as_ref().map(|_| project.law()).transpose()?;
     let options = Options {
         update: args.update,

@@ -207,7 +207,7 @@ impl Scribe<'_> {
             says: property.says.clone(),
             statement: property.statement,
             meaning: property.meaning,
-            hints: self.session.hint_texts(property).to_vec(),
+            hints: self.session.hint_texts(property),
             result,
         };
         (row, entry)

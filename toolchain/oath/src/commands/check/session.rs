@@ -143,20 +143,30 @@ impl Session<'_> {
         self.baseline.entry(&property.id).is_some_and(|entry| entry.result.cost().is_some())
     }
 
-    pub fn hint_texts(&self, property: &Property) -> &[String] {
-        self.baseline.entry(&property.id).map_or(&[], |entry| &entry.hints)
+    /// The lock's hints, then those that only the store has.
+    pub fn hint_texts(&self, property: &Property) -> Vec<String> {
+        let id = &property.id;
+        let locked = self.baseline.entry(id).map_or(&[][..], |entry| &entry.hints);
+        let kept = self.project.hints.get(&id.definition).and_then(|own| own.get(&id.property));
+        let new = kept.into_iter().flatten().filter(|text| !locked.contains(text));
+        locked.iter().chain(new).cloned().collect()
     }
 
-    /// Each of the lock's hints for `property`, or why it cannot be used.
+    /// Each of the hints for `property`, or why it cannot be used.
     pub fn hints(
         &self,
         property: &Property,
     ) -> impl Iterator<Item = std::result::Result<Prop, String>> {
         let program = &self.project.program;
-        self.hint_texts(property).iter().map(|text| {
-            oath_syntax::property(text, Some(&property.id.definition), &program.env, &program.names)
-                .map(|hint| hint.prop)
-                .map_err(|diagnostic| format!("{text}: {}", diagnostic.message))
+        self.hint_texts(property).into_iter().map(|text| {
+            oath_syntax::property(
+                &text,
+                Some(&property.id.definition),
+                &program.env,
+                &program.names,
+            )
+            .map(|hint| hint.prop)
+            .map_err(|diagnostic| format!("{text}: {}", diagnostic.message))
         })
     }
 

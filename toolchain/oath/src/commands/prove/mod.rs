@@ -10,7 +10,7 @@ use std::{
 };
 
 use oath_kernel::lang::Term;
-use oath_prover::{Effort, Event, PropertyId, Record, Request};
+use oath_prover::{Effort, Event, PropertyId, Record, Request, Timeline};
 use oath_scheduler::Farm;
 use oath_store::{Store, notes::Book};
 use oath_syntax::value_to_term;
@@ -21,6 +21,7 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     hints,
+    last_run::LastRun,
     output::{Report, Status, emit, note},
     proving::{self, Proved, Row, Selection},
     solver::{CancelOnSignal, FarmArgs},
@@ -96,13 +97,16 @@ pub fn prove(
     farm: &Farm,
     on_event: &mut dyn FnMut(&Event, &[Row]),
 ) -> Result<Proved> {
-    let request = request(codebase, selection, options)?;
-    save::in_background(codebase, options.author, farm, |save| {
+    let timeline = Timeline::default();
+    let request = Request { timeline: Some(&timeline), ..request(codebase, selection, options)? };
+    let proved = save::in_background(codebase, options.author, farm, |save| {
         proving::prove(&codebase.program, selection, request, farm, &mut |event, rows| {
             on_event(&event, rows);
             save(event);
         })
-    })?
+    })?;
+    LastRun::new(timeline).remember(&codebase.store, farm);
+    proved
 }
 
 /// The request for `selection`, with the store's plans, counterexamples and hints.

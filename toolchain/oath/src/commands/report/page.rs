@@ -1,0 +1,103 @@
+//! Puts the page together: its markup, style and script, and the data as inert JSON.
+//!
+//! Only the index is parsed when the page opens. Explanations are parsed a block at a time.
+
+use std::collections::HashMap;
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::graph;
+use crate::{
+    explaining::{Attempt, Explained, Why},
+    last_run::LastRun,
+    program::Program,
+    proving::RowVerdict,
+};
+
+const BLOCK: usize = 100;
+const SCRIPTS: [&str; 4] = [
+    include_str!("page/data.js"),
+    include_str!("page/pictures.js"),
+    include_str!("page/detail.js"),
+    include_str!("page/main.js"),
+];
+
+/// `command` is the one whose `run` the timeline shows.
+pub fn render(program: &Program, explained: &Explained, command: &str, run: &LastRun) -> String {
+    let properties = &explained.properties;
+    let mut page = include_str!("page/head.html").to_owned();
+    page.extend(["<style>\n", include_str!("page/style.css"), "</style>\n"]);
+    page.push_str(include_str!("page/body.html"));
+    let index = json!({
+        "solver": explained.solver.version,
+        "block": BLOCK,
+        "rows": Vec::from_iter(properties.iter().map(summary)),
+        "nodes": graph::nodes(properties),
+        "run": {"command": command, "ended": run.ended, "turns": turns(program, properties, run)},
+    });
+    embed(&mut page, "index", &index);
+    let mut lines = Lines::default();
+    for (number, block) in properties.chunks(BLOCK).enumerate() {
+        embed(&mut page, &format!("why-{number}"), &block);
+        let transcripts = block.iter().map(|why| {
+            Vec::from_iter(why.attempts.iter().map(|attempt| lines.transcript(attempt)))
+        });
+        embed(&mut page, &format!("transcripts-{number}"), &Vec::from_iter(transcripts));
+    }
+    embed(&mut page, "lines", &lines.texts);
+    page.push_str("<script>\n'use strict';\n");
+    page.extend(SCRIPTS);
+    page + "</script>\n</body>\n</html>\n"
+}
+
+/// With no `<` left in it, no name can end the element or open a comment.
+fn embed(page: &mut String, id: &str, data: &impl Serialize) {
+    let json = serde_json::to_string(data).expect("string keys").replace('<', "\\u003c");
+    page.extend(["<script type=\"application/json\" id=\"", id, "\">", &json, "</script>\n"]);
+}
+
+fn summary(why: &Why) -> Value {
+    let (verdict, how) = match &why.row.verdict {
+        RowVerdict::Proven { method, .. } => ("proven", method.as_str()),
+        RowVerdict::Refuted { .. } => ("refuted", ""),
+        RowVerdict::NoVerdict { .. } => ("no-verdict", ""),
+    };
+    let hash = &why.row.hash[..12];
+    json!({"hash": hash, "verdict": verdict, "kind": why.diagnosis.kind, "how": how, "file": why.row.file})
+}
+
+/// Each is a lane, a start, a length, and a row; or a name, for a property that has been replaced.
+fn turns(program: &Program, properties: &[Why], run: &LastRun) -> Vec<Value> {
+    let rows: HashMap<_, _> =
+        properties.iter().map(|why| (&*why.row.hash, why.row.name())).zip(0..).collect();
+    let turns = run.turns.iter().filter_map(|turn| {
+        let naming = program.naming(turn.hash.parse().ok()?);
+        let name = format!("{}.{}", naming.name, naming.prop_name(turn.index));
+        let row: Option<&usize> = rows.get(&(&*turn.hash, name.clone()));
+        Some(json!([turn.lane, turn.start, turn.length, row.map_or(json!(name), |row| json!(row))]))
+    });
+    turns.collect()
+}
+
+/// Transcripts repeat the same declarations and axioms, so each distinct line is stored once.
+#[derive(Default)]
+struct Lines<'a> {
+    texts: Vec<&'a str>,
+    numbers: HashMap<&'a str, usize>,
+}
+
+impl<'a> Lines<'a> {
+    /// The lines of the script, and those of the reply.
+    fn transcript(&mut self, attempt: &'a Attempt) -> [Vec<usize>; 2] {
+        [&*attempt.script, attempt.reply.as_deref().unwrap_or_default()]
+            .map(|text| text.lines().map(|line| self.number(line)).collect())
+    }
+
+    fn number(&mut self, line: &'a str) -> usize {
+        *self.numbers.entry(line).or_insert_with(|| {
+            self.texts.push(line);
+            self.texts.len() - 1
+        })
+    }
+}
