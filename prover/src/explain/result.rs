@@ -42,6 +42,8 @@ pub struct Explanation {
 pub enum Remedy {
     /// It is proven with this resource limit for each goal.
     Budget(u64),
+    /// The search proves it at the next effort.
+    Effort,
     /// It follows from these statements, which are open properties.
     Dependencies(Vec<usize>),
     /// It follows from these statements, which are conjectures or hints.

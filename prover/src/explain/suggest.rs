@@ -5,14 +5,17 @@ use oath_lemmas::relevance;
 use oath_lemmas::terms::distinct;
 
 use super::{Candidate, Case, Effect, Remedy, Standing};
-use crate::search::Search;
+use crate::search::{LEVELS, Search};
+use crate::solver::Solver;
 
 /// The work for making conjectures, for asking whether some close the goal, and for proving one.
 const GUESSING: u64 = 2_000_000;
 const ASSUMING: u64 = 400_000;
 const PROVING: u64 = 600_000;
 const MOST_DEPENDENCIES: usize = 16;
-const MOST_SUGGESTED: usize = 5;
+const MOST_SUGGESTED: usize = 3;
+/// The dearest level of normal effort.
+const NORMAL: usize = 2;
 
 impl Case<'_> {
     /// The open properties that `claim` follows from, if it does.
@@ -49,6 +52,23 @@ impl Case<'_> {
         Some(Remedy::Lemmas(numbers))
     }
 
+    /// Suggests the lemmas that a search at normal effort discovers, if it proves `claim`.
+    pub(super) fn greater_effort(&mut self, claim: &Claim) -> Option<Remedy> {
+        let level = Some(&LEVELS[NORMAL]).filter(|level| level.rank > self.review.level.rank)?;
+        let (library, solver) =
+            (&self.review.library, Solver::new(self.farm, self.deadline, false));
+        let mut search = Search::new(claim, library.clone(), level, solver);
+        let proven = search.run(claim, &[], level.work)?;
+        let new = proven.lemmas.iter().filter(|lemma| {
+            lemma.is_worth_offering() && library.iter().all(|known| known.claim != lemma.claim)
+        });
+        let new: Vec<_> = new.map(|lemma| lemma.claim.clone()).collect();
+        if new.iter().all(|lemma| self.catalogue.presenter.prop(lemma).is_some()) {
+            self.suggest(&mut search, &new, effect_of(&new), 0);
+        }
+        Some(Remedy::Effort)
+    }
+
     /// Suggests conjectures, and returns those that `claim` follows from, if some do.
     pub(super) fn conjectures(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
         let presenter = &self.catalogue.presenter;
@@ -60,17 +80,17 @@ impl Case<'_> {
             sets.extend(second.filter(|set| set.len() == 1));
         }
         // Proving a lemma changes what is stuck, so that waits until all guessing is done.
+        sets.sort_by_cached_key(|set| {
+            let open = set.iter().filter(|lemma| !search.can_prove(lemma, PROVING)).count();
+            (open > 0, set.len(), set.iter().map(|lemma| lemma.body().size()).max())
+        });
         for set in &sets {
             self.suggest(search, set, effect_of(set), PROVING);
         }
-        // The only use of a lemma that is not proven is as a new property to work on.
-        sets.sort_by_key(|set| {
-            (set.iter().any(|lemma| search.theorem(lemma).is_none()), set.len())
-        });
         if sets.is_empty() {
             made.sort_by_key(|guess| guess.body().size());
             made.truncate(MOST_SUGGESTED);
-            self.suggest(search, &made, Effect::None, 0);
+            self.suggest(search, &made, Effect::None, PROVING / 6);
         }
         Some(Remedy::Lemmas(self.catalogue.numbers(sets.first()?)))
     }

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use oath_kernel::logic::{Fun, SelfCall};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::conjecture::MANY_TESTS;
-use oath_lemmas::terms::{claim_of, distinct, implication};
+use oath_lemmas::terms::{claim_of, distinct, functions, implication, is_stored};
 use oath_scheduler::Answer;
 
 use super::level::{BRISK, PATIENT};
 use super::{Attempt, Search, measures};
-use crate::plan::{CaseTactic, Leaf, Planner, Scheme, Style, Tree};
+use crate::plan::{CaseTactic, Leaf, Planner, Scheme, Style, Tree, inlined_size};
 use crate::proven::Proven;
 
 /// One goal that was put to the solver.
@@ -93,7 +93,14 @@ impl Search<'_> {
 
     /// Those of `assumed` that close every case of some induction, if they do.
     pub fn closed_by(&mut self, claim: &Claim, assumed: &[Claim], work: u64) -> Option<Vec<Claim>> {
-        let needed = self.closed_with(claim, work, &mut |_, _, _| vec![assumed.to_vec()])?;
+        // A lemma about a function that is inlined has nothing to match, so that is tried both ways.
+        let mut mentioned = distinct(assumed.iter().flat_map(|lemma| functions(lemma.body())));
+        mentioned.retain(|fun| {
+            is_stored(*fun) && !fun.params().is_empty() && inlined_size(*fun).is_some()
+        });
+        let mut ask =
+            |opaque| self.closed_with(claim, opaque, work, &mut |_, _, _| vec![assumed.to_vec()]);
+        let needed = ask(&[]).or_else(|| (!mentioned.is_empty()).then(|| ask(&mentioned))?)?;
         Some(needed.into_iter().filter(|lemma| assumed.contains(lemma)).collect())
     }
 
@@ -107,7 +114,7 @@ impl Search<'_> {
         work: u64,
     ) -> (Vec<Claim>, Option<Vec<Claim>>) {
         let mut made = Vec::new();
-        let needed = self.closed_with(claim, work, &mut |search, attempt, leaf| {
+        let needed = self.closed_with(claim, &[], work, &mut |search, attempt, leaf| {
             let mut groups = search.conjectures(attempt, leaf, rejected);
             for group in &mut groups {
                 group.retain(|guess| {
@@ -139,6 +146,7 @@ impl Search<'_> {
     fn closed_with(
         &mut self,
         claim: &Claim,
+        opaque: &[Fun],
         work: u64,
         offers: &mut impl FnMut(&mut Self, &Attempt, usize) -> Vec<Vec<Claim>>,
     ) -> Option<Vec<Claim>> {
@@ -148,6 +156,9 @@ impl Search<'_> {
             let inductions = usize::from(attempts.len() > 1);
             attempts.rotate_left(inductions);
             attempts.into_iter().find_map(|mut attempt| {
+                let Planner { scheme, opaque: own, totals, .. } = attempt.planner;
+                let opaque = distinct(own.into_iter().chain(opaque.iter().copied()));
+                attempt.planner = Planner::new(claim, scheme, opaque, totals);
                 for leaf in attempt.open() {
                     if !search.close_case(&mut attempt, leaf) {
                         let groups = offers(search, &attempt, leaf);

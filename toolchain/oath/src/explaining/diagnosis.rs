@@ -103,6 +103,11 @@ impl Doctor<'_> {
                 format!("More budget would help: it is proven with {units} units for each goal."),
                 vec![format!("oath why {target} --budget {units}{}", self.same_effort())],
             ),
+            (_, Some(Remedy::Effort)) => (
+                Kind::Budget,
+                "More budget would help: the search proves it at normal effort.".to_owned(),
+                Vec::from_iter(self.more_effort()),
+            ),
             (_, Some(Remedy::Dependencies(open))) => {
                 let name = |at: &usize| &self.scribe.statements[*at].name;
                 let why = |at| format!("oath why {}{}", shell_word(name(at)), self.same_effort());
@@ -135,11 +140,11 @@ impl Doctor<'_> {
                 (Kind::Budget, summary, self.more_effort().into_iter().chain([budget]).collect())
             }
             (Reason::Stuck(_), _) => {
-                let own = format!(
-                    "oath why {target} --try '(prop …)', with a lemma that leads from what is \
-                     known to what is needed"
-                );
-                let summary = "A lemma is missing, and no guess closes the goal.".to_owned();
+                let own = format!("oath why {target} --try '(prop …)'{}", self.same_effort());
+                let summary =
+                    "A lemma is missing that leads from what is known to what is needed, \
+                               and no guess closes the goal."
+                        .to_owned();
                 (Kind::MissingLemma, summary, [own].into_iter().chain(self.more_effort()).collect())
             }
         }

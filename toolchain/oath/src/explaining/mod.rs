@@ -20,7 +20,7 @@ use oath_prover::{
 };
 
 pub use model::*;
-pub use render::false_on;
+pub use render::{false_on, inputs_text};
 
 use crate::{
     codebase::Codebase,

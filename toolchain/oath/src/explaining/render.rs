@@ -122,7 +122,7 @@ impl Why {
                 Effect::Closes => "closes the goal",
                 Effect::ClosesWithOthers => "closes the goal together with others",
                 Effect::None if self.diagnosis.kind == Kind::Proven => "unused",
-                Effect::None => "does not close the goal",
+                Effect::None => "not shown to close the goal",
             };
             writeln!(f, "    {owner}{standing}; {effect}")?;
         }

@@ -9,13 +9,14 @@ use serde_json::{Value, json};
 
 use super::graph;
 use crate::{
-    explaining::{Attempt, Explained, Why},
+    explaining::{Attempt, Explained, Why, inputs_text},
     last_run::LastRun,
     program::Program,
     proving::RowVerdict,
 };
 
 const BLOCK: usize = 100;
+const LONGEST_CELL: usize = 48;
 const SCRIPTS: [&str; 4] = [
     include_str!("page/data.js"),
     include_str!("page/pictures.js"),
@@ -59,9 +60,13 @@ fn embed(page: &mut String, id: &str, data: &impl Serialize) {
 
 fn summary(why: &Why) -> Value {
     let (verdict, how) = match &why.row.verdict {
-        RowVerdict::Proven { method, .. } => ("proven", method.as_str()),
-        RowVerdict::Refuted { .. } => ("refuted", ""),
-        RowVerdict::NoVerdict { .. } => ("no-verdict", ""),
+        RowVerdict::Proven { method, .. } => ("proven", method.clone()),
+        RowVerdict::Refuted { inputs, .. } => ("refuted", inputs_text(inputs)),
+        RowVerdict::NoVerdict { .. } => ("no-verdict", String::new()),
+    };
+    let how = match how.char_indices().nth(LONGEST_CELL) {
+        Some((cut, _)) => format!("{}…", &how[..cut]),
+        None => how,
     };
     let hash = &why.row.hash[..12];
     json!({"hash": hash, "verdict": verdict, "kind": why.diagnosis.kind, "how": how, "file": why.row.file})

@@ -43,7 +43,7 @@ function candidate(why, { statement, standing, inputs, problem, effect }) {
     refuted: `false ${equations(inputs ?? []).map((input) => `with ${input}`).join(', ')}`,
     unusable: `unusable: ${problem}`,
   }[standing];
-  const does = EFFECTS[effect] ?? (why.verdict === 'proven' ? 'unused' : 'does not close the goal');
+  const does = EFFECTS[effect] ?? (why.verdict === 'proven' ? 'unused' : 'not shown to close the goal');
   return [lemma.says && code([lemma.says]), el('p', { class: 'faint' }, mention(lemma), `: ${known}; ${does}`)];
 }
 

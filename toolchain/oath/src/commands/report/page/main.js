@@ -44,7 +44,7 @@ function addressed() {
   }
 }
 
-function route() {
+function route(event) {
   const [view, row] = addressed();
   state.view = VIEWS.includes(view) ? view : VIEWS[0];
   state.chosen = row ?? state.chosen ?? ordered[0];
@@ -55,7 +55,7 @@ function route() {
   for (const line of $('rows').children) line.setAttribute('aria-current', +line.dataset.row === state.chosen);
   if (state.chosen === undefined) show($('detail'), el('p', {}, 'The store has no properties.'));
   else if (state.view === 'properties') showDetail(state.chosen);
-  if (row !== undefined && !$('list').contains(document.activeElement)) $('detail').focus();
+  if (event && row !== undefined && !$('list').contains(document.activeElement)) $('detail').focus();
   showPictures();
 }
 
