@@ -77,7 +77,9 @@ impl Case<'_> {
         let mut sets: Vec<_> = first.into_iter().filter(|set| !set.is_empty()).collect();
         if let Some(first) = sets.first() {
             let (_, second) = search.guesses(claim, first, &is_spellable, GUESSING / 2);
-            sets.extend(second.filter(|set| set.len() == 1));
+            let is_new = |lemma: &Claim| !first.iter().any(|known| search.restates(known, lemma));
+            let second = second.filter(|set| set.len() == 1 && set.iter().all(is_new));
+            sets.extend(second);
         }
         // Proving a lemma changes what is stuck, so that waits until all guessing is done.
         sets.sort_by_cached_key(|set| {

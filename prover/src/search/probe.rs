@@ -134,7 +134,7 @@ impl Search<'_> {
     }
 
     /// Whether each follows from the other with no induction, so that neither is the easier.
-    fn restates(&mut self, claim: &Claim, guess: &Claim) -> bool {
+    pub fn restates(&mut self, claim: &Claim, guess: &Claim) -> bool {
         [(claim, guess), (guess, claim)].into_iter().all(|(goal, given)| {
             let mut attempt = self.direct(goal, 0);
             let closed = self.assume(&mut attempt, 0, std::slice::from_ref(given));
