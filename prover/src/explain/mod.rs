@@ -255,8 +255,7 @@ impl Case<'_> {
                 .sufficient_hints(&mut search, claim, hints)
                 .or_else(|| self.dependencies(&mut search, claim))
                 .or_else(|| self.larger_budget(&mut search, claim))
-                .or_else(|| self.greater_effort(claim))
-                .or_else(|| self.conjectures(&mut search, claim)),
+                .or_else(|| self.new_lemmas(&mut search, claim)),
         };
     }
 

@@ -52,8 +52,19 @@ impl Case<'_> {
         Some(Remedy::Lemmas(numbers))
     }
 
+    /// One lemma is less to write than several, so guessing goes on until there is such a one.
+    pub(super) fn new_lemmas(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
+        let effort = self.greater_effort(claim);
+        if effort.is_some() && self.result.suggestions.len() <= 1 {
+            return effort;
+        }
+        let guessed = self.conjectures(search, claim);
+        self.result.suggestions.retain(|lemma| effort.is_none() || lemma.effect != Effect::None);
+        effort.or(guessed)
+    }
+
     /// Suggests the lemmas that a search at normal effort discovers, if it proves `claim`.
-    pub(super) fn greater_effort(&mut self, claim: &Claim) -> Option<Remedy> {
+    fn greater_effort(&mut self, claim: &Claim) -> Option<Remedy> {
         let level = Some(&LEVELS[NORMAL]).filter(|level| level.rank > self.review.level.rank)?;
         let (library, solver) =
             (&self.review.library, Solver::new(self.farm, self.deadline, false));
@@ -70,7 +81,7 @@ impl Case<'_> {
     }
 
     /// Suggests conjectures, and returns those that `claim` follows from, if some do.
-    pub(super) fn conjectures(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
+    fn conjectures(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
         let presenter = &self.catalogue.presenter;
         let is_spellable = |guess: &Claim| presenter.prop(guess).is_some();
         let (mut made, first) = search.guesses(claim, &[], &is_spellable, GUESSING);
@@ -110,8 +121,12 @@ impl Case<'_> {
                 if search.can_prove(lemma, work) { Standing::Proven } else { Standing::Tested };
             let is_other = |known: &Candidate| known.statement != statement;
             let is_news = effect != Effect::None || self.result.hints.iter().all(is_other);
-            if is_news && self.result.suggestions.iter().all(is_other) {
-                self.result.suggestions.push(Candidate { statement, standing, effect });
+            match self.result.suggestions.iter_mut().find(|known| !is_other(known)) {
+                Some(known) => known.effect = known.effect.min(effect),
+                None if is_news => {
+                    self.result.suggestions.push(Candidate { statement, standing, effect })
+                }
+                None => {}
             }
         }
     }

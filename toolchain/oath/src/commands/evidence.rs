@@ -127,7 +127,7 @@ fn export(store: &Store, file: &Path, at: &LockArg, solver: &SolverArgs) -> Resu
     law::judge(&project, &law, &mut checked.report, &checked.farm)?;
     let passed = checked.report.outcome == Outcome::Passed;
     if passed {
-        let Project { program: Program { env, names, .. }, survey, rules } = &project;
+        let Project { program: Program { env, names, .. }, survey, rules, .. } = &project;
         let text = evidence::write(env, names, survey, &checked.lock, rules.text(), &journal);
         project::write_text(file, &text.map_err(|problem| rules.bad(problem))?)?;
     }
@@ -163,7 +163,7 @@ fn verify(file: &Path, own_law: Option<&Path>, solver: &SolverArgs) -> Result<Ve
         config.waivers.retain(|waiver| config.contract.criteria.contains_key(&waiver.criterion));
     }
     let program = Program { env, names, ..Program::default() };
-    let project = Project { program, survey, rules: Rules::default() };
+    let project = Project { program, survey, rules: Rules::default(), hints: Default::default() };
     let law = match Law::new(&config, &project.program.env, &project.survey) {
         Ok(law) => law,
         Err(problem) => return Ok(Verified { fault: Some(fault("law", problem)), ..nothing }),

@@ -13,8 +13,8 @@ mod interruptions;
 #[cfg(feature = "nats")]
 mod logins;
 mod prove;
-mod reuse;
 mod report;
+mod reuse;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

@@ -97,6 +97,8 @@ function showDetail(row) {
     why.file && faint(` · ${why.file}:${why.line}`),
     el('div', { class: `diagnosis ${why.verdict}` }, el('p', {}, diagnosis.summary),
       diagnosis.next.map((step) => el('p', {}, faint('Next: '), step.startsWith('oath ') ? el('code', {}, step) : step))),
+    part('Notes', why.notes.map((note) => [
+      el('p', {}, note.text, faint(` (${note.tier}, ${note.state}, by ${note.author})`)), note.claim && code([note.claim])])),
     part('Property', code([statements[0].says])),
     why.verdict === 'refuted' && part('Counterexample',
       code([...equations(inputs), ...sides.map(({ term, value }) => `${term} gives ${value}`)])),
