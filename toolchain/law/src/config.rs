@@ -2,6 +2,7 @@
 
 use std::{collections::BTreeMap, fmt, str::FromStr};
 
+use oath_registry::PublicKey;
 use serde::{Deserialize, Serialize};
 use toml_edit::{ArrayOfTables, DocumentMut, Item, Table, value};
 
@@ -57,7 +58,7 @@ pub struct Exception {
 #[allow(missing_docs)]
 pub struct Contract {
     pub criteria: BTreeMap<String, String>,
-    pub signers: BTreeMap<String, String>,
+    pub signers: BTreeMap<String, PublicKey>,
 }
 
 /// A signer's acceptance of what one criterion lacked when it was signed.

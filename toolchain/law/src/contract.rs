@@ -2,10 +2,9 @@
 
 use std::cell::LazyCell;
 
-use ed25519_dalek::{Signature, Signer, SigningKey, VerifyingKey};
-use hex::FromHex;
 use oath_check::{Row, Ruling, Standing, Verdict};
 use oath_kernel::lang::Hash;
+use oath_registry::SecretKey;
 
 use crate::{
     Error, Facts, Law, Result, config::Waiver, groups::Members, rows_of, ruling, sentence::Sentence,
@@ -29,10 +28,6 @@ struct Gap {
 
 fn describe(gaps: &[Gap]) -> String {
     Vec::from_iter(gaps.iter().map(|gap| &*gap.message)).join("; ")
-}
-
-fn public_key(text: &str) -> Option<VerifyingKey> {
-    VerifyingKey::from_bytes(&FromHex::from_hex(text).ok()?).ok()
 }
 
 impl Law<'_> {
@@ -82,12 +77,6 @@ impl Law<'_> {
     }
 
     pub(crate) fn check_waivers(&self) -> Result<()> {
-        let signers = &self.config.contract.signers;
-        if let Some((name, _)) = signers.iter().find(|(_, key)| public_key(key).is_none()) {
-            return Err(Error(format!(
-                "signer `{name}`: expected an Ed25519 public key, in 64 hex digits"
-            )));
-        }
         self.config.waivers.iter().try_for_each(|waiver| {
             self.known_criterion(&waiver.criterion).map_err(|error| error.within("waiver"))
         })
@@ -166,12 +155,9 @@ impl Law<'_> {
     }
 
     fn is_valid(&self, waiver: &Waiver, gaps: &[Gap]) -> bool {
-        let key = self.config.contract.signers.get(&waiver.signer).and_then(|key| public_key(key));
-        let signature = <[u8; 64]>::from_hex(&waiver.signature).ok();
         let text = self.signed_text(&waiver.criterion, &waiver.reason, gaps);
-        key.zip(signature).is_some_and(|(key, signature)| {
-            key.verify_strict(&text, &Signature::from_bytes(&signature)).is_ok()
-        })
+        let key = self.config.contract.signers.get(&waiver.signer);
+        key.is_some_and(|key| key.signed(&text, &waiver.signature))
     }
 
     pub(crate) fn judge_criterion(&self, name: &str, rows: &[Row], facts: &Facts) -> Ruling {
@@ -228,12 +214,12 @@ impl Law<'_> {
         rulings.filter(|ruling| ruling.status == Standing::Waived).collect()
     }
 
-    /// Signs for what `criterion` lacks now, and says what that is. `key` is a key file's text.
+    /// Signs for what `criterion` lacks now, and says what that is.
     pub fn waive(
         &self,
         criterion: &str,
         reason: &str,
-        key: &str,
+        key: &SecretKey,
         rows: &[Row],
         facts: &Facts,
     ) -> Result<(Waiver, String)> {
@@ -241,16 +227,8 @@ impl Law<'_> {
         if reason.trim().is_empty() {
             return Err(Error("a waiver needs a reason".into()));
         }
-        let bytes = hex::decode(key.trim()).ok().filter(|bytes| matches!(bytes.len(), 32 | 64));
-        let seed = bytes.as_ref().and_then(|bytes| bytes.first_chunk());
-        let key = SigningKey::from_bytes(
-            seed.ok_or_else(|| Error("the key file must hold 64 or 128 hex digits".into()))?,
-        );
-        let mut signers = self.config.contract.signers.iter();
-        let Some((signer, _)) =
-            signers.find(|(_, public)| public_key(public) == Some(key.verifying_key()))
-        else {
-            let public = hex::encode(key.verifying_key());
+        let (public, mut signers) = (key.public(), self.config.contract.signers.iter());
+        let Some((signer, _)) = signers.find(|(_, listed)| **listed == public) else {
             return Err(Error(format!(
                 "[contract.signers] does not list this key, whose public half is {public}"
             )));
@@ -263,9 +241,7 @@ impl Law<'_> {
             criterion: criterion.to_owned(),
             reason: reason.to_owned(),
             signer: signer.clone(),
-            signature: hex::encode(
-                key.sign(&self.signed_text(criterion, reason, &gaps)).to_bytes(),
-            ),
+            signature: key.sign(&self.signed_text(criterion, reason, &gaps)),
         };
         Ok((waiver, describe(&gaps)))
     }

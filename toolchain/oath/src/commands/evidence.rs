@@ -12,6 +12,7 @@ use oath_law::{
     evidence::{self, Evidence, Fault, fault},
 };
 use oath_prover::Effort;
+use oath_registry::PublicKey;
 use oath_store::{Store, journal::Entry};
 use serde::Serialize;
 
@@ -22,6 +23,7 @@ use crate::{
     output::{self, Report, Status, emit},
     program::Program,
     project::{self, LockArg, Project},
+    registry::keys::KeyArg,
     solver::SolverArgs,
 };
 
@@ -31,7 +33,7 @@ use crate::{
 Examples:
   oath evidence export -o release.evidence
   oath evidence verify release.evidence --law oath.toml
-  oath evidence waive fees-tested --reason 'rounding is reviewed by hand' --key release.key")]
+  oath evidence waive fees-tested --reason 'the result is only displayed' --key release.key")]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -70,9 +72,8 @@ struct Waive {
     /// Why the release may go without it
     #[arg(long, value_name = "TEXT")]
     reason: String,
-    /// The private key of a signer in [contract.signers]
-    #[arg(long, value_name = "FILE")]
-    key: PathBuf,
+    #[command(flatten)]
+    key: KeyArg,
     #[command(flatten)]
     at: LockArg,
     #[command(flatten)]
@@ -93,7 +94,7 @@ struct Verified {
     verified: bool,
     fault: Option<Fault>,
     /// The public keys that the rules let waive a criterion.
-    signers: BTreeMap<String, String>,
+    signers: BTreeMap<String, PublicKey>,
     journal_entries: usize,
     check: Option<oath_check::Report>,
 }
@@ -212,7 +213,7 @@ fn blame(report: &oath_check::Report, config: &config::Config) -> Option<Fault> 
 }
 
 fn waive(store: &Store, args: &Waive) -> Result<Signed> {
-    let (project, key) = (Project::load(&args.at, &[])?, project::read_text(&args.key)?);
+    let (project, key) = (Project::load(&args.at, &[])?, args.key.or_default()?);
     let law = project.law()?;
     let Checked { report, farm, .. } = &Checked::new(&project, &args.at, &args.solver)?;
     let facts = law::facts(&project.program, &law.needs(), farm)?;

@@ -46,6 +46,14 @@ fn a_waiver_covers_only_what_was_signed() {
     waive(&sandbox).exits(1).complains("nothing to waive");
     sandbox.write("oath.toml", contract("proven *").replace(&format!("ann = '{PUBLIC}'"), ""));
     waive(&sandbox).exits(1).complains("does not list this key");
+    sandbox.oath(&["keygen", "--out=bob"]).exits(0);
+    sandbox
+        .write("oath.toml", contract("proven *").replace(PUBLIC, sandbox.read("bob.pub").trim()));
+    sandbox.oath(&["evidence", "waive", "c", "--reason=x", "--key=bob.key"]).exits(0);
+    sandbox.oath(&["check"]).exits(0);
+    sandbox
+        .under(&sandbox.read("oath.toml").replace(sandbox.read("bob.pub").trim(), PUBLIC))
+        .exits(2);
     sandbox.write("oath.toml", contract("proven *"));
     waive(&sandbox).exits(0);
     let waived = "WAIVED: ratio.one is not proven; signed by ann: never 0";
