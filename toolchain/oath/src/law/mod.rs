@@ -4,7 +4,7 @@ mod facts;
 
 use std::{path::PathBuf, sync::Arc};
 
-use oath_check::{Lock, Outcome, Report};
+use oath_check::{Lock, Outcome, Report, Ruling};
 use oath_kernel::lang::Hash;
 use oath_law::{Config, Law, config};
 use oath_scheduler::Farm;
@@ -98,6 +98,17 @@ pub fn judge(project: &Project, law: &Law, report: &mut Report, farm: &Farm) -> 
         report.settle();
     }
     Ok(())
+}
+
+/// What a check of the project would rule. Without an `oath.toml` there is no check.
+pub fn rulings(at: &LockArg, solver: &SolverArgs) -> Result<Vec<Ruling>> {
+    if Rules::beside(at)?.text.is_none() {
+        return Ok(Vec::new());
+    }
+    let project = Project::load(at, &[])?;
+    let (law, mut checked) = (project.law()?, Checked::new(&project, at, solver)?);
+    judge(&project, &law, &mut checked.report, &checked.farm)?;
+    Ok(checked.report.law)
 }
 
 /// A check that left no property unchecked, with its solvers still at hand. It has no rulings yet.

@@ -171,3 +171,14 @@ fn rulings_are_in_every_format_whatever_the_cache_or_the_shards() {
     std::fs::remove_file(sandbox.path("oath.toml")).unwrap();
     sandbox.oath(&merge).exits(1).complains("another oath.toml");
 }
+
+#[test]
+fn the_stores_report_shows_the_projects_rules() {
+    let sandbox = locked(DOUBLE);
+    sandbox.oath(&["put", "shop.oath"]).exits(0);
+    sandbox.oath(&["report"]).exits(0);
+    assert!(sandbox.read("oath-report.html").contains(r#"id="view-rules" hidden></section>"#));
+    sandbox.write("oath.toml", "claims.'<script>' = 'count * == 2'");
+    sandbox.oath(&["report"]).exits(2).prints("1 broken rule");
+    assert!(sandbox.read("oath-report.html").contains("VIOLATED</td><td>claim &lt;script&gt;"));
+}

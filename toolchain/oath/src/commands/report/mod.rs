@@ -18,8 +18,9 @@ use crate::{
     explaining::{self, Kind, Options},
     job::Job,
     last_run::LastRun,
+    law,
     output::{Count, Report, Status},
-    project,
+    project::{self, LockArg},
     proving::Selection,
     solver::SolverArgs,
 };
@@ -38,6 +39,8 @@ pub struct Args {
     #[arg(long, value_name = "DURATION", value_parser = prove::duration)]
     pub time_limit: Option<Duration>,
     #[command(flatten)]
+    pub at: LockArg,
+    #[command(flatten)]
     pub author: Author,
     #[command(flatten)]
     pub solver: SolverArgs,
@@ -51,6 +54,8 @@ pub struct Written {
     proven: usize,
     refuted: usize,
     no_verdict: usize,
+    /// How many of the rulings of `oath.toml` fail a check.
+    broken_rules: usize,
 }
 
 pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
@@ -58,6 +63,7 @@ pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
     for name in codebase.all_names()? {
         selection.add(&codebase.program, &name)?;
     }
+    let rulings = law::rulings(&args.at, &args.solver)?;
     let run = prove::Options {
         effort: args.effort.into(),
         deadline: job.within(args.time_limit),
@@ -77,7 +83,7 @@ pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
         Some(run) if is_of_this_store(&run) => ("oath prove", run),
         _ => ("oath report", LastRun::new(timeline)),
     };
-    let page = page::render(&codebase.program, &explained, command, &run);
+    let page = page::render(&codebase.program, &explained, &rulings, command, &run);
     project::write_text(&args.output, &page)?;
 
     let all = &explained.properties;
@@ -90,12 +96,13 @@ pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
         proven,
         refuted,
         no_verdict: all.len() - proven - refuted,
+        broken_rules: rulings.iter().filter(|ruling| ruling.is_broken()).count(),
     })
 }
 
 impl Report for Written {
     fn status(&self) -> Status {
-        if self.refuted > 0 { Status::Found } else { Status::Fine }
+        if self.refuted + self.broken_rules > 0 { Status::Found } else { Status::Fine }
     }
 }
 
@@ -104,6 +111,13 @@ impl fmt::Display for Written {
         let Self { file, proven, refuted, no_verdict, .. } = self;
         let all = Count(proven + refuted + no_verdict, "property", "properties");
         writeln!(f, "{all}: {proven} proven, {refuted} refuted, {no_verdict} with no verdict")?;
+        if self.broken_rules > 0 {
+            writeln!(
+                f,
+                "{} of oath.toml",
+                Count(self.broken_rules, "broken rule", "broken rules")
+            )?;
+        }
         writeln!(f, "wrote {file} ({} kB)", self.bytes.div_ceil(1000))
     }
 }

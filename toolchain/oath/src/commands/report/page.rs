@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use oath_check::{Ruling, render::html_rules};
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -25,11 +26,18 @@ const SCRIPTS: [&str; 4] = [
 ];
 
 /// `command` is the one whose `run` the timeline shows.
-pub fn render(program: &Program, explained: &Explained, command: &str, run: &LastRun) -> String {
+pub fn render(
+    program: &Program,
+    explained: &Explained,
+    rulings: &[Ruling],
+    command: &str,
+    run: &LastRun,
+) -> String {
     let properties = &explained.properties;
     let mut page = include_str!("page/head.html").to_owned();
     page.extend(["<style>\n", include_str!("page/style.css"), "</style>\n"]);
-    page.push_str(include_str!("page/body.html"));
+    let rules = if rulings.is_empty() { String::new() } else { html_rules(rulings) };
+    page.push_str(&include_str!("page/body.html").replace("<!--rules-->", &rules));
     let index = json!({
         "solver": explained.solver.version,
         "block": BLOCK,

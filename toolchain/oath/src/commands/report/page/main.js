@@ -1,7 +1,7 @@
 // The filters, the table, the keys, and the address that says which view is open.
 
 const PAGE = 200;
-const VIEWS = ['properties', 'graph', 'timeline'];
+const VIEWS = ['properties', 'graph', 'timeline', 'rules'];
 // What needs a person comes first.
 const ordered = Object.keys(VERDICTS).flatMap((verdict) => [...rows.keys()].filter((at) => rows[at].verdict === verdict));
 const state = { view: VIEWS[0], verdict: '', matching: [], chosen: undefined };
@@ -87,6 +87,9 @@ function countButton(verdict, label) {
 show($('counts'), countButton('', 'all'), Object.entries(VERDICTS).reverse().map((entry) => countButton(...entry)));
 const present = Object.keys(DIAGNOSES).filter((kind) => rows.some((row) => row.kind === kind));
 fill($('kind'), {}, present.map((kind) => el('option', { value: kind }, DIAGNOSES[kind])));
+const brokenRules = $('view-rules').querySelectorAll('.refuted').length;
+fill(document.querySelector('nav a[href="#rules"]'), $('view-rules').firstChild ? {} : { hidden: '' },
+  [brokenRules > 0 && el('b', { class: 'refuted' }, ` ${count(brokenRules)} broken`)]);
 $('about').textContent = `Z3 ${solver}`;
 $('search').oninput = $('kind').onchange = filter;
 $('more').onclick = () => showMore()?.focus();
