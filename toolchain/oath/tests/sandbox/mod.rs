@@ -78,7 +78,9 @@ impl Sandbox {
     }
 
     pub fn spawn(&self, args: &[&str]) -> Child {
-        self.command(OATH, args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+        // Tests that run in the background of a shell would otherwise hand down an ignored SIGINT.
+        let mut command = self.command("env", &["--default-signal=INT", OATH]);
+        command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
     }
 
     /// Makes an executable shell script.
