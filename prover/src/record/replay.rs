@@ -14,14 +14,15 @@ use crate::solver::Solver;
 /// The records of earlier runs, and the theorems that they have given so far.
 pub struct Replayer<'a> {
     env: &'a Env,
-    records: FxHashMap<Hash, serde_json::Value>,
+    records: FxHashMap<Hash, Stored>,
     replayed: Mutex<FxHashMap<Hash, Option<Arc<Proven>>>>,
 }
 
 impl<'a> Replayer<'a> {
     pub fn new(env: &'a Env, records: Vec<Record>) -> Self {
-        let keyed =
-            records.into_iter().filter_map(|record| Some((record.key.parse().ok()?, record.value)));
+        let keyed = records
+            .into_iter()
+            .filter_map(|record| Some((record.key.parse().ok()?, Stored::read(&record.value)?)));
         Self { env, records: keyed.collect(), replayed: Mutex::default() }
     }
 
@@ -35,8 +36,7 @@ impl<'a> Replayer<'a> {
         let proven = self
             .replay(claim.key(), &mut Vec::new(), solver)
             .filter(|proven| proven.claim == *claim)?;
-        let stage = self.records.get(&claim.key())?.get("stage").and_then(|stage| stage.as_u64());
-        Some((proven, stage.unwrap_or(0) as usize))
+        Some((proven, self.records.get(&claim.key())?.stage.unwrap_or(0)))
     }
 
     fn known(&self, key: Hash) -> Option<Option<Arc<Proven>>> {
@@ -75,7 +75,7 @@ impl<'a> Replayer<'a> {
         waiting: &mut Vec<Hash>,
         solver: &mut Solver,
     ) -> Option<Arc<Proven>> {
-        let stored = Stored::read(self.records.get(&key)?)?;
+        let stored = self.records.get(&key)?;
         let lemma = |key: &String| self.replay(key.parse().ok()?, waiting, solver);
         let lemmas: Vec<Arc<Proven>> = stored.lemmas.iter().map(lemma).collect::<Option<_>>()?;
         let claims: Vec<Claim> = lemmas.iter().map(|lemma| lemma.claim.clone()).collect();
