@@ -17,6 +17,8 @@ use crate::script::END;
 /// The most that one reply may hold.
 const MAX_OUTPUT: usize = 16 << 20;
 
+const LEAST_EXTENSION: Duration = Duration::from_millis(50);
+
 /// Room for code, stacks and the allocator's reserves, so that Z3 meets its own cap first.
 const ADDRESS_SPACE_MARGIN_MB: u64 = 1024;
 
@@ -132,6 +134,16 @@ impl Process {
         })
     }
 
+    /// How long the solver has been ready to run with no core free, where the system says.
+    fn time_queued(&self) -> Duration {
+        let nanoseconds = self.group.solver.as_ref().and_then(|solver| {
+            let statistics =
+                std::fs::read_to_string(format!("/proc/{}/schedstat", solver.id())).ok()?;
+            statistics.split(' ').nth(1)?.parse().ok()
+        });
+        Duration::from_nanos(nanoseconds.unwrap_or(0))
+    }
+
     /// Sends a few bytes to a solver that is waiting for them, and reads no reply.
     pub async fn send(&mut self, commands: &str) -> bool {
         let write = self.stdin.write_all(commands.as_bytes());
@@ -144,7 +156,7 @@ impl Process {
         let mut unsent = commands.as_bytes();
         let (mut stdout, mut stderr) = (Vec::with_capacity(256), Vec::new());
         let mut stderr_open = true;
-        let watchdog = tokio::time::sleep(patience);
+        let (watchdog, mut excused) = (tokio::time::sleep(patience), self.time_queued());
         let cancelled = cancel.wait_for(|cancelled| *cancelled);
         tokio::pin!(watchdog, cancelled);
         let stop = loop {
@@ -172,7 +184,15 @@ impl Process {
                 read = self.stderr.read_buf(&mut stderr), if stderr_open => {
                     stderr_open = matches!(read, Ok(1..));
                 }
-                () = &mut watchdog => break Stop::Watchdog,
+                () = &mut watchdog => {
+                    // Time spent waiting for a core is given back, so that load costs no answer.
+                    let queued = self.time_queued();
+                    let owed = queued.saturating_sub(std::mem::replace(&mut excused, queued));
+                    if owed < LEAST_EXTENSION {
+                        break Stop::Watchdog;
+                    }
+                    watchdog.as_mut().reset(tokio::time::Instant::now() + owed);
+                }
             }
         };
         // This ends in `WouldBlock`, and keeps what it read.
