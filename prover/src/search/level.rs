@@ -66,7 +66,7 @@ pub static LEVELS: [Level; 4] = [
     },
     Level {
         rank: 3,
-        work: 40_000_000,
+        work: 24_000_000,
         testing: 6_000_000,
         unrolling: 8_000_000,
         depth: 5,
