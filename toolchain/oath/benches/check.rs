@@ -1,13 +1,10 @@
 //! The CPU that `check` takes on the corpus, beside the cold runs that find its proofs.
 
-use std::{fs, path::Path, process::Command};
+mod clock;
 
-/// The CPU seconds of this process's finished children, and of theirs.
-fn children_cpu() -> f64 {
-    let stat = fs::read_to_string("/proc/self/stat").unwrap();
-    let fields = stat.rsplit(')').next().unwrap().split_whitespace();
-    fields.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
-}
+use std::{path::Path, process::Command};
+
+use clock::children_cpu;
 
 fn cpu(folder: &Path, args: &[&str], status: i32) -> f64 {
     let before = children_cpu();

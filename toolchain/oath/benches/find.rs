@@ -1,6 +1,10 @@
 //! What a search by proof costs on the corpus, beside a cold `prove --all`. No run has a cache.
 
+mod clock;
+
 use std::{fs, path::Path, process::Command, time::Instant};
+
+use clock::children_cpu;
 
 use serde_json::Value;
 
@@ -10,13 +14,6 @@ const COMMUTES: &str = "(defn self [] [(a Int) (b Int)] Int a
 struct Cost {
     cpu: f64,
     wall: f64,
-}
-
-/// The CPU seconds of this process's finished children, and of theirs.
-fn children_cpu() -> f64 {
-    let stat = fs::read_to_string("/proc/self/stat").unwrap();
-    let fields = stat.rsplit(')').next().unwrap().split_whitespace();
-    fields.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
 }
 
 fn oath(folder: &Path, args: &[&str], status: i32) -> (Cost, Value) {

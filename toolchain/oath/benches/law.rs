@@ -1,6 +1,10 @@
 //! What zones and claims add to a warm `check`. Argument: the number of functions, by default 10000.
 
+mod clock;
+
 use std::{fs, path::Path, process::Command, time::Instant};
+
+use clock::children_cpu;
 
 /// Every function is in a zone, and each claim form is over thousands of them.
 const RULES: &str = r#"
@@ -24,13 +28,6 @@ quiet = "bound uses(*, capability log) <= 1"
 
 const LOGGER: &str =
     "(defn report [] [(io {log (-> Int Int)})] Int ((. io log) (cost-9 (list 1))))";
-
-/// The CPU seconds of this process's finished children, and of theirs.
-fn children_cpu() -> f64 {
-    let stat = fs::read_to_string("/proc/self/stat").unwrap();
-    let fields = stat.rsplit(')').next().unwrap().split_whitespace();
-    fields.skip(13).take(2).map(|ticks| ticks.parse::<f64>().unwrap() / 100.0).sum()
-}
 
 /// The wall and CPU seconds of a check that passes.
 fn check(folder: &Path, label: &str, args: &[&str]) -> [f64; 2] {

@@ -50,7 +50,7 @@ fn each_rule_blocks_and_allows_a_publication() {
             sandbox.write("source.oath", source);
             server.run(&format!("publish source.oath --json --key {by}.key"))
         };
-        let hash = |ran: crate::Ran| ran.column("definitions", "hash").remove(0);
+        let hash = |ran: crate::sandbox::Ran| ran.column("definitions", "hash").remove(0);
         let first = hash(publish(DOUBLE, 1).exits(0));
         set_rule(&sandbox, "served", json!({rule: value}));
         let stored = hash(publish(&blocked, 1).exits(2).prints(&format!("policy {rule}: ")));

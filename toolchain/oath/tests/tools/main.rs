@@ -8,11 +8,14 @@ mod manual;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod serve;
+#[path = "../shorthand/mod.rs"]
+mod shorthand;
 mod strength;
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 
-use sandbox::{Ran, Sandbox};
+use sandbox::Sandbox;
+use shorthand::{bindings, put, run, with};
 
 const LISTS: &str = "\
 (data List [a] (Nil) (Cons a (List a)))
@@ -35,32 +38,6 @@ const NEW_LENGTH: &str = "(defn length [a] [(xs (List a))] Int (match xs ((Nil) 
 const FEE: &str = "\
 (defn fee [] [(amount Int)] Int (if (== amount 1000) -1 1)
   (prop positive [(amount Int)] (< 0 (fee amount))))";
-
-fn with(source: &str) -> Sandbox {
-    let sandbox = Sandbox::new();
-    put(&sandbox, source).exits(0);
-    sandbox
-}
-
-fn put(sandbox: &Sandbox, source: &str) -> Ran {
-    sandbox.write("source.oath", source);
-    sandbox.oath(&["put", "source.oath"])
-}
-
-/// Runs a command line whose arguments hold no spaces.
-fn run(sandbox: &Sandbox, line: &str) -> Ran {
-    sandbox.oath(&line.split(' ').collect::<Vec<_>>())
-}
-
-/// Each name's hash. Listing a store also checks it for damage.
-fn bindings(sandbox: &Sandbox, store: &str) -> BTreeMap<String, String> {
-    let listed = sandbox.oath(&["ls", "--json", "--store", store]).exits(0);
-    listed
-        .column("definitions", "name")
-        .into_iter()
-        .zip(listed.column("definitions", "hash"))
-        .collect()
-}
 
 /// Every file under `folder`, with its bytes.
 fn contents(folder: PathBuf) -> BTreeMap<PathBuf, Vec<u8>> {
