@@ -42,6 +42,12 @@ pub struct Request<'a> {
     pub env: &'a Env,
     /// The properties to settle. Their dependencies' properties are proven as lemmas.
     pub targets: Vec<PropertyId>,
+    /// The stated lemmas among the definitions of `env`. Each is a function whose body is the
+    /// generic claim under one lambda for each binder, and whose one property is that claim at Int.
+    pub lemmas: Vec<Hash>,
+    /// Every property and lemma that the author stated, targets included. It does not depend on
+    /// which targets were asked for, so neither does a verdict.
+    pub stated: Vec<PropertyId>,
     /// How hard to try.
     pub effort: Effort,
     /// When to give up on whatever is still open.
@@ -64,6 +70,8 @@ impl<'a> Request<'a> {
         Self {
             env,
             targets,
+            lemmas: Vec::new(),
+            stated: Vec::new(),
             effort: Effort::Normal,
             deadline: None,
             records: Vec::new(),

@@ -96,8 +96,9 @@ pub fn prove_then(
     on_event: &mut dyn FnMut(Event),
     then: impl FnOnce(&Finished, &[Outcome]),
 ) -> Vec<Outcome> {
-    let Request { env, targets, effort, deadline, records, witnesses, hints, search, timeline } =
-        request;
+    let Request {
+        env, targets, effort, deadline, records, witnesses, hints, search, timeline, ..
+    } = request;
     let graph = Graph::new(env, targets.iter().map(|target| target.definition));
     let count = |hash: &oath_kernel::lang::Hash| env.func(hash).map_or(0, |func| func.props.len());
     let properties = graph
