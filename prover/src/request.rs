@@ -2,17 +2,9 @@
 
 use std::time::Instant;
 
-use oath_kernel::lang::{Env, Hash, Prop, Term};
+pub use oath_kernel::lang::PropertyId;
+use oath_kernel::lang::{Env, Prop, Term};
 use serde::{Deserialize, Serialize};
-
-/// One property of one definition.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct PropertyId {
-    /// The function that carries the property.
-    pub definition: Hash,
-    /// The property's position among the function's.
-    pub index: usize,
-}
 
 /// How long the search goes on before a property is left open.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]

@@ -16,7 +16,7 @@ pub use decode::DecodeError;
 pub use env::{Env, byte_list, list_hash};
 pub use eval::{EvalError, FUEL, MAX_DEPTH, eval};
 pub use hash::Hash;
-pub use term::{Data, Def, Float, Func, Prim, Prop, Term, Ty};
+pub use term::{Data, Def, Float, Func, Prim, Prop, PropertyId, Term, Ty};
 pub use value::{Closure, DataValue, Generated, Value};
 
 /// The stack a thread needs to walk, evaluate or drop anything within the limits.

@@ -181,3 +181,12 @@ pub enum Def {
     /// A function.
     Func(Func),
 }
+
+/// One property of one definition.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PropertyId {
+    /// The function that carries the property.
+    pub definition: Hash,
+    /// The property's position among the function's.
+    pub index: usize,
+}

@@ -5,8 +5,7 @@ use std::{
     fmt,
 };
 
-use oath_kernel::lang::{Def, Env, Hash, Prop, Term, Ty};
-use oath_prover::PropertyId;
+use oath_kernel::lang::{Def, Env, Hash, Prop, PropertyId, Term, Ty};
 use oath_syntax::{Names, Naming, Printer};
 
 use crate::{
