@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 pub use oath_kernel::lang::PropertyId;
-use oath_kernel::lang::{Env, Prop, Term};
+use oath_kernel::lang::{Env, Hash, Prop, Term};
 use serde::{Deserialize, Serialize};
 
 /// How long the search goes on before a property is left open.
