@@ -62,11 +62,6 @@ impl<'a> Solver<'a> {
         if self.is_interrupted() {
             return (Answer::Cancelled, 0);
         }
-        debug_assert_eq!(
-            oath_scheduler::remote::admits(query),
-            Ok(()),
-            "workers must learn to admit it"
-        );
         let reply = self.farm.solve(query);
         let (answer, mut cost) = (reply.answer, reply.cost);
         match &answer {

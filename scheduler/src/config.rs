@@ -3,8 +3,9 @@
 use std::env;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::remote::Server;
+use crate::workers::Address;
 
 const HOW_TO_GET_Z3: &str = "install it with `pip install z3-solver==4.16.0.0` or your system's \
     package manager, or name one with --solver or OATH_Z3";
@@ -23,7 +24,7 @@ pub struct Config {
     /// The solver's random seed.
     pub seed: u32,
     /// The server through which workers take goals too.
-    pub workers: Option<Server>,
+    pub workers: Option<Arc<dyn Address>>,
 }
 
 impl Config {
@@ -108,7 +109,7 @@ pub fn default_cache_dir() -> Option<PathBuf> {
     path_variable("OATH_CACHE").or(platform.map(|folder| folder.join("oath")))
 }
 
-pub fn path_variable(name: &str) -> Option<PathBuf> {
+fn path_variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 

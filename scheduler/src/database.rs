@@ -61,7 +61,7 @@ impl Database {
     }
 
     pub fn open(path: &Path) -> Result<Self, Trouble> {
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
+        crate::ownership::secure(path)?;
         // SQLite does not wait for a lock while two processes both switch a new file to WAL.
         for _ in 0..100 {
             match Self::open_now(path) {
@@ -93,12 +93,17 @@ impl Database {
         Ok(Self(connection))
     }
 
-    pub fn delete(path: &Path) {
-        for suffix in ["", "-wal", "-shm"] {
+    /// The database at `path`, and the logs that SQLite reads with it.
+    pub fn files(path: &Path) -> impl Iterator<Item = PathBuf> {
+        ["", "-wal", "-shm", "-journal"].into_iter().map(|suffix| {
             let mut name = path.as_os_str().to_owned();
             name.push(suffix);
-            let _ = std::fs::remove_file(name);
-        }
+            name.into()
+        })
+    }
+
+    pub fn delete(path: &Path) {
+        Self::files(path).for_each(|file| drop(std::fs::remove_file(file)));
     }
 
     /// The value under `key` that holds for `budget`. A row that fails its checksum is a miss.

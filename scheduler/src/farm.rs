@@ -1,8 +1,10 @@
 //! The farm: a cache in front of a pool of lanes, and of any workers.
 
+use std::path::Path;
 use std::sync::{Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
 use crate::cache::{Cache, Entry, Key, digest};
@@ -10,8 +12,8 @@ use crate::lane::{Context, Lane, NoSolver};
 use crate::pool::{InFlight, Pool};
 use crate::process::{Output, Stop};
 use crate::record::Slot;
-use crate::remote::{Client, Job, Setback};
 use crate::reply::Outcome;
+use crate::workers::{Connection, Setback};
 use crate::{Answer, Config, Error, Query, Reply, Sexp, Transcript, lock, script, transcript};
 
 /// Changes whenever the commands around a goal do, since they decide its cost.
@@ -58,7 +60,7 @@ pub struct Farm {
 }
 
 struct Workers {
-    client: Client,
+    client: Box<dyn Connection>,
     /// Stands for them in cache keys, so that only a run that trusts this server finds their answers.
     fingerprint: Key,
     warning: OnceLock<String>,
@@ -72,16 +74,13 @@ impl Farm {
         let (cancel, cancelled) = watch::channel(false);
         let context = Context { config, cancel: cancelled };
         let config = &context.config;
-        let version = Lane::new(0)
-            .version(&context)
+        let (version, executable) = identify(&context)
             .map_err(|problem| Error::BrokenSolver { path: config.solver.clone(), problem })?;
-        // The size tells builds and wrappers of one version apart, and is the same on any machine.
-        let size = config.solver.metadata().map_or(0, |metadata| metadata.len()).to_le_bytes();
         let fingerprint =
-            digest(&[DIALOGUE, version.as_bytes(), &size, &config.seed.to_le_bytes()]);
+            digest(&[DIALOGUE, version.as_bytes(), &executable, &config.seed.to_le_bytes()]);
         let workers = config.workers.as_ref().map(|server| {
             Ok(Workers {
-                client: Client::connect(server, &version, config.cache.is_some())?,
+                client: server.connect(&version, config.cache.is_some())?,
                 fingerprint: digest(&[b"remote", &fingerprint, server.to_string().as_bytes()]),
                 warning: OnceLock::new(),
             })
@@ -261,8 +260,7 @@ impl Farm {
             return None;
         }
         let started = Instant::now();
-        let job = Job::new(query, config.seed, terms);
-        let answer = match workers.client.solve(job, &self.context.cancel) {
+        let answer = match workers.client.solve(query, config.seed, terms, &self.context.cancel) {
             Ok(delivery) => {
                 slot.save(&self.cache, &delivery.outcome);
                 if delivery.shared {
@@ -316,6 +314,28 @@ impl Farm {
         stats.cost = stats.cost.saturating_add(outcome.cost);
         stats.solver_time += elapsed;
     }
+}
+
+/// The solver's version, and the hash of its executable if answers outlast the farm.
+///
+/// No stamp stands in for the hash, since another file could share it. Hashing takes about as long
+/// as the solver does to print its version, so the two run side by side.
+fn identify(context: &Context) -> Result<(String, Key), String> {
+    let Config { solver, cache, .. } = &context.config;
+    let unreadable = |error| format!("it cannot be read: {error}");
+    std::thread::scope(|scope| {
+        let hash = || if cache.is_some() { hash_of(solver) } else { Ok(Key::default()) };
+        let hashing = std::thread::Builder::new().spawn_scoped(scope, hash).map_err(unreadable)?;
+        let version = Lane::new(0).version(context)?;
+        Ok((version, hashing.join().expect("hashing does not panic").map_err(unreadable)?))
+    })
+}
+
+fn hash_of(path: &Path) -> std::io::Result<Key> {
+    let mut hasher = Sha256::new();
+    let mut file = std::io::BufReader::with_capacity(1 << 18, std::fs::File::open(path)?);
+    std::io::copy(&mut file, &mut hasher)?;
+    Ok(hasher.finalize().into())
 }
 
 /// A reply, and the values that were asked for.

@@ -28,7 +28,9 @@ pub enum NoSolver {
 
 /// What a lane needs from its farm.
 pub struct Context {
+    /// The solver and its limits.
     pub config: Config,
+    /// Ends every dialogue.
     pub cancel: Cancel,
 }
 
@@ -38,23 +40,25 @@ struct Warm {
     process: Process,
 }
 
+/// Solves one goal at a time, with processes that it keeps warm.
 pub struct Lane {
-    pub index: usize,
+    pub(crate) index: usize,
     /// Least recently used first.
     warm: Vec<Warm>,
     runtime: Option<Runtime>,
 }
 
 impl Lane {
+    /// A lane with no process yet.
     pub fn new(index: usize) -> Self {
         Self { index, warm: vec![], runtime: None }
     }
 
-    pub fn is_warm_for(&self, settings: &str) -> bool {
+    pub(crate) fn is_warm_for(&self, settings: &str) -> bool {
         self.warm.iter().any(|warm| warm.settings == settings)
     }
 
-    pub fn retire_all(&mut self) {
+    pub(crate) fn retire_all(&mut self) {
         self.warm.clear();
     }
 
@@ -92,7 +96,7 @@ impl Lane {
     }
 
     /// Runs `commands` in a process of their own.
-    pub fn run_once(
+    pub(crate) fn run_once(
         &mut self,
         context: &Context,
         commands: &str,

@@ -2,26 +2,28 @@
 //!
 //! Text goes in and an answer comes out; nothing here knows about Oath. A [`Farm`] looks a
 //! [`Query`] up in its cache, or else gives it to a lane, which keeps Z3 processes warm,
-//! or to a [`remote`] worker.
+//! or to [`workers`] elsewhere.
 
 mod cache;
 mod config;
 mod database;
 mod farm;
 mod lane;
+mod ownership;
 mod pool;
 mod process;
 mod query;
 mod record;
-pub mod remote;
 mod reply;
 mod script;
 mod sexp;
 mod transcript;
 pub mod upkeep;
+pub mod workers;
 
 pub use config::{Config, Error, default_cache_dir, find_solver};
 pub use farm::{Farm, Stats};
+pub use ownership::private_folder;
 pub use query::{Answer, Query, Reply};
 pub use sexp::Sexp;
 pub use transcript::Transcript;

@@ -57,6 +57,7 @@ impl<'a> Slot<'a> {
     }
 }
 
+/// Reads what [`encode`] wrote of an outcome of `query`.
 pub fn decode(bytes: &[u8], query: &Query) -> Option<Outcome> {
     let mut fields = str::from_utf8(bytes).ok()?.splitn(3, ' ');
     let (kind, cost) = (fields.next()?, fields.next()?.parse().ok()?);

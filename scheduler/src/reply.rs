@@ -6,7 +6,9 @@ use crate::{Answer, Query, Sexp, script};
 /// An answer, with what the cache needs to know about it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Outcome {
+    /// The answer.
     pub answer: Answer,
+    /// The resource count.
     pub cost: u64,
     /// The model's values, if they were asked for and there is a model.
     pub values: Option<Vec<Sexp>>,
@@ -15,12 +17,12 @@ pub struct Outcome {
 }
 
 impl Outcome {
-    pub fn new(answer: Answer, cost: u64) -> Self {
+    pub(crate) fn new(answer: Answer, cost: u64) -> Self {
         Self { answer, cost, values: None, hung: false }
     }
 
     /// An answer after which the solver said no more. Any core is then the whole query.
-    pub fn before_hang(mut answer: Answer, query: &Query) -> Self {
+    pub(crate) fn before_hang(mut answer: Answer, query: &Query) -> Self {
         if let (Answer::Unsat { core }, true) = (&mut answer, query.core) {
             *core = script::assertion_names(&query.text);
         }

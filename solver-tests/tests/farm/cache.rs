@@ -1,6 +1,7 @@
 //! What the cache remembers, and what becomes of a cache that is damaged.
 
 use std::fs;
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use oath_scheduler::{Answer, Config, Error, Farm, Query};
@@ -153,4 +154,36 @@ fn a_newer_cache_is_refused_and_left_alone() {
     let started = Farm::start(Config { cache: Some(folder.path().into()), ..Config::new(z3()) });
     assert!(matches!(started, Err(Error::NewerCache { found: 99, .. })));
     assert_eq!(fs::read(file_in(folder.path())).unwrap(), bytes);
+}
+
+#[test]
+fn another_executable_of_the_same_size_version_and_age_shares_no_answers() {
+    let folder = tempdir().unwrap();
+    let (solver, cache) = (folder.path().join("solver"), folder.path().join("cache"));
+    let is_cached_under = |build: char| {
+        let script = format!("#!/bin/sh\n# {build}\nexec '{}' \"$@\"\n", z3().display());
+        // A child writes it: a file that this process holds open while it forks cannot be run.
+        let write = "printf %s \"$1\" >\"$0\" && chmod 755 \"$0\" && touch -t 202001010000 \"$0\"";
+        let mut shell = std::process::Command::new("sh");
+        assert!(shell.args(["-c", write]).arg(&solver).arg(script).status().unwrap().success());
+        cached_farm(&solver, &cache).solve(&contradiction(0)).cached
+    };
+    assert_eq!(['a', 'a', 'b', 'a'].map(is_cached_under), [false, true, false, true]);
+}
+
+#[test]
+fn a_cache_that_others_can_write_is_named_and_not_used() {
+    let parts = [("", 0o777), ("", 0o775), ("", 0o1777), ("goals.sqlite", 0o666)];
+    for (part, mode) in parts.into_iter().chain([("goals.sqlite-wal", 0o660)]) {
+        let folder = filled_cache();
+        let path = folder.path().join(part);
+        if !path.exists() {
+            fs::write(&path, "").unwrap();
+        }
+        fs::set_permissions(&path, fs::Permissions::from_mode(mode)).unwrap();
+        let farm = cached_farm(&z3(), folder.path());
+        let reply = farm.solve(&contradiction(0));
+        assert_eq!((reply.answer, reply.cached), (UNSAT, false));
+        assert!(farm.warning().unwrap().contains(&format!("{part} has mode {mode:o}")));
+    }
 }

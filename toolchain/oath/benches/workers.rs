@@ -18,7 +18,8 @@ use std::{
 };
 
 use cluster::Nats;
-use oath_scheduler::{Answer, Config, Farm, Query, remote::Server};
+use oath_remote::Server;
+use oath_scheduler::{Answer, Config, Farm, Query};
 use sandbox::{Ran, Sandbox, workspace, z3};
 
 const ROUNDS: usize = 3;
@@ -86,7 +87,7 @@ fn throughput(workers: usize, jobs: usize) {
     let nats = Nats::start(&sandbox);
     let start = |_| nats.worker(&[&format!("-j{jobs}"), "--solver=./sleeper"]);
     let _workers: Vec<_> = (0..workers).map(start).collect();
-    let server = Some(Server::from_environment(&nats.url()).unwrap());
+    let server = Some(std::sync::Arc::new(Server::from_environment(&nats.url()).unwrap()) as _);
     let cache = Some(sandbox.path("cache"));
     let farm =
         Farm::start(Config { jobs: 0, workers: server, cache, ..Config::new(z3()) }).unwrap();

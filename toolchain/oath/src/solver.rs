@@ -2,7 +2,8 @@
 
 use std::{path::PathBuf, sync::Arc, thread};
 
-use oath_scheduler::{Config, Farm, default_cache_dir, find_solver, remote::Server};
+use oath_remote::Server;
+use oath_scheduler::{Config, Farm, default_cache_dir, find_solver};
 use signal_hook::{
     consts::{SIGINT, SIGTERM},
     iterator::{Handle, Signals},
@@ -62,7 +63,7 @@ impl SolverArgs {
 impl FarmArgs {
     pub fn config(&self) -> Result<Config> {
         let workers = self.nats.as_deref().map(Server::from_environment).transpose()?;
-        Ok(Config { workers, ..self.local.config()? })
+        Ok(Config { workers: workers.map(|server| Arc::new(server) as _), ..self.local.config()? })
     }
 
     pub fn start(&self) -> Result<Farm> {

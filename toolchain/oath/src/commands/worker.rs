@@ -2,10 +2,8 @@
 
 use std::{fmt, num::NonZero, path::PathBuf, sync::Arc};
 
-use oath_scheduler::{
-    Config, find_solver,
-    remote::{Notice, Server, Tally, Worker},
-};
+use oath_remote::{Notice, Server, Tally, Worker};
+use oath_scheduler::{Config, find_solver};
 use serde::Serialize;
 
 use crate::{

@@ -2,7 +2,8 @@
 
 use std::{io::Read, process::Child};
 
-use oath_scheduler::{Answer, Config, Farm, Query, remote::Server};
+use oath_remote::Server;
+use oath_scheduler::{Answer, Config, Farm, Query};
 use serde_json::Value;
 
 use crate::{
@@ -153,7 +154,8 @@ fn check_uses_workers_and_its_lock_replays_without_them() {
 fn remote_farm(nats: &Nats) -> Farm {
     let mut server = Server::from_environment(&nats.url()).unwrap();
     server.patience /= 5;
-    Farm::start(Config { jobs: 0, workers: Some(server), ..Config::new(z3()) }).unwrap()
+    Farm::start(Config { jobs: 0, workers: Some(std::sync::Arc::new(server)), ..Config::new(z3()) })
+        .unwrap()
 }
 
 #[test]

@@ -7,6 +7,8 @@ use async_nats::Subscriber;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
 use futures_util::StreamExt;
+use oath_scheduler::workers::{Context, Lane, NoSolver, Outcome, canary, settings_for};
+use oath_scheduler::{Answer, Config, Error, find_solver};
 use tokio::sync::watch;
 use tokio::time::{sleep, timeout};
 use tokio_util::task::TaskTracker;
@@ -14,9 +16,7 @@ use tokio_util::task::TaskTracker;
 use super::link::{BEAT, Link, Names, Network, SILENCE};
 use super::wire::{self, Presence, Response};
 use super::{Job, Server, admit};
-use crate::lane::{Context, Lane, NoSolver};
-use crate::reply::Outcome;
-use crate::{Answer, Config, Error, lock, script};
+use crate::lock;
 
 /// What an operator should hear of.
 #[derive(Debug)]
@@ -61,7 +61,7 @@ pub struct Worker {
 impl Worker {
     /// Checks the solver, and only then joins the workers at `server`.
     pub fn start(mut config: Config, server: &Server) -> Result<Self, Error> {
-        config.solver = crate::find_solver(Some(&config.solver))?;
+        config.solver = find_solver(Some(&config.solver))?;
         let jobs = u16::try_from(config.jobs.max(1)).unwrap_or(u16::MAX);
         config.jobs = jobs.into();
         let (stop, cancel) = watch::channel(false);
@@ -69,7 +69,7 @@ impl Worker {
         let broken = |problem| Error::BrokenSolver { path: context.config.solver.clone(), problem };
         let mut lane = Lane::new(0);
         let version = lane.version(&context).map_err(broken)?;
-        if let Err(NoSolver::Broken(problem)) = lane.solve(&context, "", &script::canary(), &[]) {
+        if let Err(NoSolver::Broken(problem)) = lane.solve(&context, "", &canary(), &[]) {
             return Err(broken(problem));
         }
         let network = Network::start(server)?;
@@ -198,7 +198,7 @@ impl Worker {
             }
         };
         let query = job.query();
-        let settings = script::settings_for(&query, job.seed, &job.terms);
+        let settings = settings_for(&query, job.seed, &job.terms);
         let outcome = match lane.solve(&self.context, &settings, &query, &job.terms) {
             Ok(outcome) => outcome,
             Err(NoSolver::Unavailable(answer)) => Outcome::failed(answer, &query),

@@ -6,15 +6,14 @@ use std::time::{Duration, Instant};
 
 use async_nats::connection::State;
 use futures_util::StreamExt;
+use oath_scheduler::workers::{Cancel, Connection, Delivery, Outcome, Setback};
+use oath_scheduler::{Error, Query};
 use tokio::time::timeout;
 
 use super::link::{BEAT, Link, Network};
 use super::roster::Roster;
 use super::wire::{self, Response};
 use super::{Job, Server};
-use crate::Error;
-use crate::process::Cancel;
-use crate::reply::Outcome;
 
 /// One goal waits for each that is being solved, so that no worker waits for the run.
 const GOALS_PER_SLOT: usize = 2;
@@ -24,21 +23,6 @@ const MOST_LOSSES: usize = 10;
 
 /// JetStream's code for a message that it did not store: here, because it has that goal already.
 const NOT_STORED: u64 = 10077;
-
-/// Why the workers gave no outcome.
-pub enum Setback {
-    /// They cannot take this goal.
-    Refused(String),
-    /// They, or the server, are out of reach.
-    Lost(Error),
-    Cancelled,
-}
-
-pub struct Delivery {
-    pub outcome: Outcome,
-    /// Whether the server had the answer already.
-    pub shared: bool,
-}
 
 pub struct Client {
     session: Arc<Session>,
@@ -64,22 +48,29 @@ impl Client {
         })?;
         Ok(Self { session, waiting: AtomicUsize::new(0), network })
     }
+}
 
-    /// How many goals keep the present workers busy.
-    pub fn capacity(&self) -> usize {
+impl Connection for Client {
+    fn capacity(&self) -> usize {
         GOALS_PER_SLOT * self.session.roster.slots()
     }
 
-    pub fn has_room(&self) -> bool {
+    fn has_room(&self) -> bool {
         self.waiting.load(Ordering::Relaxed) < self.capacity()
     }
 
-    /// Says why there is no capacity.
-    pub fn absence(&self) -> Error {
+    fn absence(&self) -> Error {
         self.session.absence()
     }
 
-    pub fn solve(&self, job: Job, cancel: &Cancel) -> Result<Delivery, Setback> {
+    fn solve(
+        &self,
+        query: &Query,
+        seed: u32,
+        terms: &[String],
+        cancel: &Cancel,
+    ) -> Result<Delivery, Setback> {
+        let job = Job::new(query, seed, terms);
         let (session, mut cancel) = (self.session.clone(), cancel.clone());
         // On the network's own thread, the steps of the exchange wake no other.
         let exchange = self.network.handle.spawn(async move {

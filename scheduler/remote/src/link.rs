@@ -5,11 +5,11 @@ use std::time::Duration;
 use async_nats::jetstream::consumer::{PullConsumer, pull};
 use async_nats::jetstream::stream::{self, DiscardPolicy, RetentionPolicy, StorageType};
 use async_nats::jetstream::{self, kv};
+use oath_scheduler::Error;
 use tokio::runtime::{Handle, Runtime};
 
 use super::Server;
 use super::wire::PROTOCOL;
-use crate::Error;
 
 /// How often a worker says that it is still at work, and a run looks for its workers.
 pub const BEAT: Duration = Duration::from_secs(1);
@@ -78,7 +78,7 @@ impl Names {
 
 impl Link {
     pub async fn open(server: &Server, role: &str, version: &str) -> Result<Self, Error> {
-        let client = server.connect(role).await?;
+        let client = server.log_in(role).await?;
         let jetstream = jetstream::new(client.clone());
         let names = Names { version: version.replace(|c: char| !c.is_ascii_alphanumeric(), "_") };
         let answers = provide(&jetstream, &names).await.map_err(|error| {

@@ -2,11 +2,9 @@
 
 use std::time::Duration;
 
+use oath_scheduler::workers::{Outcome, assertion_names, decode, digest, encode, excerpt};
+use oath_scheduler::{Answer, Query};
 use serde::{Deserialize, Serialize};
-
-use crate::cache::digest;
-use crate::reply::{Outcome, excerpt};
-use crate::{Answer, Query, record, script};
 
 /// Starts every name on the server, so that releases which differ never read each other's messages.
 pub const PROTOCOL: &str = "oath1";
@@ -91,7 +89,7 @@ impl Response {
     pub fn new(outcome: &Outcome) -> Self {
         match &outcome.answer {
             Answer::Fault(words) => Self::Fault(words.clone()),
-            _ => Self::Answered { record: record::encode(outcome), hung: outcome.hung },
+            _ => Self::Answered { record: encode(outcome), hung: outcome.hung },
         }
     }
 
@@ -102,7 +100,7 @@ impl Response {
         let outcome = match serde_json::from_slice(payload) {
             Ok(Self::Refused(what)) => return Err(format!("a worker refused {}", excerpt(&what))),
             Ok(Self::Fault(words)) => Some(fault(format!("on a worker, {}", excerpt(&words)))),
-            Ok(Self::Answered { record, hung }) => record::decode(record.as_bytes(), &query)
+            Ok(Self::Answered { record, hung }) => decode(record.as_bytes(), &query)
                 .filter(|outcome| fits(outcome, job))
                 .map(|outcome| Outcome { hung, ..outcome }),
             Err(_) => None,
@@ -114,7 +112,7 @@ impl Response {
 fn fits(outcome: &Outcome, job: &Job) -> bool {
     match (&outcome.answer, &outcome.values) {
         (Answer::Unsat { core }, _) => {
-            let names = script::assertion_names(&job.text);
+            let names = assertion_names(&job.text);
             core.iter().all(|name| names.contains(name))
         }
         (_, values) => values.as_ref().is_none_or(|values| values.len() == job.terms.len()),

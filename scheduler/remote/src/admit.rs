@@ -3,9 +3,9 @@
 //! The text is held to an alphabet with no strings, quoted symbols or comments. So it cannot spell
 //! a command's end in a way that Z3 and this check would read differently.
 
-use super::Job;
-use crate::Query;
-use crate::reply::excerpt;
+use oath_scheduler::{Query, workers::excerpt};
+
+use crate::Job;
 
 const COMMANDS: [&str; 5] =
     ["assert", "declare-const", "declare-datatypes", "declare-fun", "define-fun"];

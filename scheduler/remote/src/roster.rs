@@ -6,12 +6,12 @@ use std::time::{Duration, Instant};
 
 use async_nats::Subscriber;
 use futures_util::StreamExt;
+use oath_scheduler::workers::excerpt;
 use tokio::time::timeout;
 
 use super::link::{BEAT, Names, SILENCE};
 use super::wire::Presence;
 use crate::lock;
-use crate::reply::excerpt;
 
 /// How long the first roll call waits for one more reply.
 const STRAGGLERS: Duration = Duration::from_millis(30);

@@ -5,10 +5,11 @@ use std::time::Duration;
 use std::{env, fmt, fs};
 
 use async_nats::{ConnectOptions, ServerAddr};
+use oath_scheduler::Error;
+use oath_scheduler::workers::{Address, Connection};
 use percent_encoding::percent_decode_str;
 
-use crate::Error;
-use crate::config::path_variable;
+use crate::client::Client;
 
 /// A NATS server or cluster. It prints without its secrets.
 #[derive(Clone)]
@@ -33,6 +34,8 @@ impl Server {
             urls.split(',').map(|url| url.trim().parse().ok().filter(usable)).collect();
         let addresses = addresses.ok_or(Error::BadServerUrl)?;
         let variable = |name| env::var(name).ok().filter(|value| !value.is_empty());
+        let path_variable =
+            |name| env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
         let decode = |text: &str| percent_decode_str(text).decode_utf8_lossy().into_owned();
         let (user, password) = match addresses.iter().find(|address| address.has_user_pass()) {
             Some(address) => (address.username().map(decode), address.password().map(decode)),
@@ -61,7 +64,7 @@ impl Server {
         Error::Server { server: self.to_string(), problem: problem.to_string() }
     }
 
-    pub(super) async fn connect(&self, name: &str) -> Result<async_nats::Client, Error> {
+    pub(super) async fn log_in(&self, name: &str) -> Result<async_nats::Client, Error> {
         let read = |variable: &str, path: &PathBuf| {
             let blame = |error| self.error(format!("{variable}={}: {error}", path.display()));
             fs::read_to_string(path).map_err(blame)
@@ -95,6 +98,12 @@ impl Server {
             options = options.add_client_certificate(certificate, key).require_tls(true);
         }
         options.connect(&self.addresses[..]).await.map_err(|error| self.error(error))
+    }
+}
+
+impl Address for Server {
+    fn connect(&self, version: &str, reads_shared: bool) -> Result<Box<dyn Connection>, Error> {
+        Ok(Box::new(Client::connect(self, version, reads_shared)?))
     }
 }
 
