@@ -107,9 +107,9 @@ impl Project {
         Self(modules.chain(files.map(|(path, text)| (path.to_owned(), text))).collect())
     }
 
-    /// Builds in `workshop`, where compiled dependencies stay for the next build, and puts the
-    /// executable at `output` in one step. Builds in one workshop take turns.
-    pub fn build(&self, workshop: &Path, output: &Path) -> Result<(), BuildError> {
+    /// Builds in `workshop`, where compiled dependencies stay for the next build, and gives the
+    /// executable's bytes. Builds in one workshop take turns.
+    pub fn build(&self, workshop: &Path) -> Result<Vec<u8>, BuildError> {
         let sources = workshop.join("src");
         fs::create_dir_all(&sources).map_err(writing(workshop))?;
         let lock = File::open(workshop).map_err(writing(workshop))?;
@@ -142,11 +142,7 @@ impl Project {
             })
             .filter(|_| built.status.success())
             .ok_or_else(|| BuildError::Cargo(complaint(&built)))?;
-
-        let mut staged = output.as_os_str().to_owned();
-        staged.push(format!(".{}.tmp", std::process::id()));
-        let placed = fs::copy(executable, &staged).and_then(|_| fs::rename(&staged, output));
-        placed.inspect_err(|_| drop(fs::remove_file(&staged))).map_err(writing(output))
+        fs::read(&executable).map_err(writing(&executable))
     }
 }
 

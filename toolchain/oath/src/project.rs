@@ -2,8 +2,7 @@
 
 use std::{
     collections::HashMap,
-    fs,
-    io::{self, Write},
+    fs, io,
     path::{Path, PathBuf},
 };
 
@@ -113,30 +112,4 @@ pub fn read_lock(path: &Path) -> Result<Lock> {
 
 pub fn bad_lock(path: &Path, problem: lock::Error) -> Error {
     Error::Lock { path: path.to_owned(), problem }
-}
-
-/// Replaces a file whole, or leaves it as it was.
-pub fn write_text(path: &Path, text: &str) -> Result<()> {
-    let write = || {
-        let existing = fs::metadata(path).ok();
-        if existing.as_ref().is_some_and(|file| !file.is_file()) {
-            return fs::write(path, text);
-        }
-        if fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
-            return Ok(());
-        }
-        let target = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        target.parent().map_or(Ok(()), fs::create_dir_all)?;
-        let mut staged = target.clone().into_os_string();
-        staged.push(format!(".{}.tmp", std::process::id()));
-        let replace = || {
-            let mut file = fs::File::create(&staged)?;
-            file.write_all(text.as_bytes())?;
-            existing.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-            file.sync_all()?;
-            fs::rename(&staged, &target)
-        };
-        replace().inspect_err(|_| drop(fs::remove_file(&staged)))
-    };
-    write().map_err(|source| Error::Write { path: path.to_owned(), source })
 }

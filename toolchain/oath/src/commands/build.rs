@@ -4,13 +4,14 @@ use std::{fmt, path::PathBuf};
 
 use oath_compiler::{Entry, Manifest, Project};
 use oath_kernel::lang::Hash;
-use oath_scheduler::default_cache_dir;
+use oath_scheduler::{default_cache_dir, private_folder};
 use oath_store::Level;
 use serde::Serialize;
 
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
+    files::{self, Kind},
     output::{Count, Report, progress_bar},
 };
 
@@ -63,26 +64,25 @@ pub fn entry(codebase: &Codebase, name: &str) -> Result<Entry> {
 
 pub fn build(codebase: &Codebase, args: &Args) -> Result<Built> {
     let (program, name) = (&codebase.program, &args.name);
+    // A name may hold slashes, and must not choose the folder.
+    let output = args.output.clone().unwrap_or_else(|| name.replace(['/', '\\'], "-").into());
+    files::require_writable(&output, Kind::Executable)?;
     let (entry, (hash, func, naming)) = (entry(codebase, name)?, codebase.function(name)?);
     let ty = program.printer().named(naming).ty(&func.ty);
     let shown = [name.clone(), ty, codebase.guarantee(hash, naming)];
     let manifest = Manifest::new(&entry, shown, &program.closure([hash]));
 
-    // A name may hold slashes, and must not choose the folder.
-    let output = args.output.clone().unwrap_or_else(|| name.replace(['/', '\\'], "-").into());
-    // The file was not asked for by name, so only an earlier build may make way for it.
-    let is_foreign = |bytes: Vec<u8>| Manifest::find(&bytes).is_err();
-    if output.exists() && !output.is_file()
-        || args.output.is_none() && std::fs::read(&output).is_ok_and(is_foreign)
-    {
-        let why = format!("{} is in the way; name a file with -o", output.display());
-        return Err(Error::Refused(why));
-    }
     let cache = args.cache.clone().or_else(default_cache_dir).ok_or(Error::NoCacheFolder)?;
+    // Whoever can write the compiled dependencies chooses what the program does.
+    let workshop = cache.join("build");
+    for path in [cache, workshop.clone()] {
+        private_folder(&path).map_err(|source| Error::Write { path, source })?;
+    }
     let bar = progress_bar("compiling", 1);
-    let built = Project::new(&program.env, &entry, &manifest).build(&cache.join("build"), &output);
+    let built = Project::new(&program.env, &entry, &manifest).build(&workshop);
     bar.finish_and_clear();
-    built.map_err(|error| Error::Refused(error.to_string()))?;
+    let executable = built.map_err(|error| Error::Refused(error.to_string()))?;
+    files::write(&output, Kind::Executable, executable)?;
     Ok(Built {
         format: "oath-build/1",
         file: output.display().to_string(),

@@ -9,6 +9,7 @@ use serde::Serialize;
 
 use crate::{
     error::{Error, Result},
+    files::{self, Kind},
     output::{Count, Report, Status, emit},
     project,
 };
@@ -103,13 +104,8 @@ fn export(store: &Store, file: &std::path::Path) -> Result<Figures> {
     if !store.root().exists() {
         return Err(Error::NoStore(store.root().to_owned()));
     }
-    // An export has no verdicts, so it must not take the place of a project's lock.
-    if file.is_file() && project::read_lock(file).is_ok_and(|lock| !lock.definitions.is_empty()) {
-        let source = std::io::Error::other("it is a project's proof lock");
-        return Err(Error::Write { path: file.to_owned(), source });
-    }
     let lock = Lock { plans: Plans(store.notes(Book::Proofs)?.records), ..Lock::default() };
-    project::write_text(file, &lock.to_string())?;
+    files::write(file, Kind::Plans, lock.to_string())?;
     Ok(Figures::Exported { exported: lock.plans.0.len() })
 }
 

@@ -19,6 +19,7 @@ use serde::Serialize;
 use super::check::Options;
 use crate::{
     error::{Error, Result},
+    files::{self, Kind},
     law::{self, Checked, Rules},
     output::{self, Report, Status, emit},
     program::Program,
@@ -117,11 +118,7 @@ pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
 }
 
 fn export(store: &Store, file: &Path, at: &LockArg, solver: &SolverArgs) -> Result<Exported> {
-    let is_other = |text: String| !text.is_empty() && evidence::read(&text).is_err();
-    if file.is_file() && project::read_text(file).map_or(true, is_other) {
-        let source = std::io::Error::other("it exists, and is not an evidence file");
-        return Err(Error::Write { path: file.to_owned(), source });
-    }
+    files::require_writable(file, Kind::Evidence)?;
     let project = Project::load(at, &[])?;
     let (law, journal) = (project.law()?, journal_text(store)?);
     let mut checked = Checked::new(&project, at, solver)?;
@@ -130,7 +127,7 @@ fn export(store: &Store, file: &Path, at: &LockArg, solver: &SolverArgs) -> Resu
     if passed {
         let Project { program: Program { env, names, .. }, survey, rules, .. } = &project;
         let text = evidence::write(env, names, survey, &checked.lock, rules.text(), &journal);
-        project::write_text(file, &text.map_err(|problem| rules.bad(problem))?)?;
+        files::write(file, Kind::Evidence, text.map_err(|problem| rules.bad(problem))?)?;
     }
     let file = passed.then(|| file.display().to_string());
     Ok(Exported { format: "oath-evidence-export/1", file, check: checked.report })

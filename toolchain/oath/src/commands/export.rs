@@ -58,7 +58,7 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
     // A name may hold slashes, and must not choose the folder.
     let default = || format!("{}.oathpkg", name.replace(['/', '\\'], "-")).into();
     let path = args.output.clone().unwrap_or_else(default);
-    files::replace(&path, &bytes)?;
+    files::write(&path, files::Kind::Bundle, &bytes)?;
     Ok(Exported {
         format: "oath-export/1",
         name: name.clone(),

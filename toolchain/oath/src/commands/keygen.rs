@@ -1,19 +1,13 @@
 //! `oath keygen`: makes a signing key.
 
-use std::{
-    fmt,
-    fs::{self, OpenOptions},
-    io::Write,
-    os::unix::fs::OpenOptionsExt,
-    path::PathBuf,
-};
+use std::{fmt, path::PathBuf};
 
 use oath_registry::{PublicKey, SecretKey};
 use serde::Serialize;
 
 use crate::{
-    error::{Error, Result},
-    files::folder_of,
+    error::Result,
+    files::{self, Kind},
     output::Report,
     registry::keys::default_prefix,
 };
@@ -37,30 +31,15 @@ pub struct Generated {
 
 pub fn keygen(args: &Args) -> Result<Generated> {
     let (prefix, key) = (args.out.clone().map_or_else(default_prefix, Ok)?, SecretKey::generate()?);
-    let files = [(".key", key.write(), 0o600), (".pub", format!("{}\n", key.public()), 0o644)].map(
-        |(ending, text, mode)| {
-            let mut path = prefix.clone();
-            path.as_mut_os_string().push(ending);
-            (path, text, mode)
-        },
-    );
-    // A lost key loses its namespaces for good.
-    if let Some((path, ..)) = files.iter().find(|(path, ..)| path.exists()) {
-        return Err(Error::Refused(format!(
-            "{} exists, and a key is never replaced; choose another --out",
-            path.display()
-        )));
-    }
-    for (path, text, mode) in &files {
-        let write = || {
-            fs::create_dir_all(folder_of(path))?;
-            let mut file =
-                OpenOptions::new().write(true).create_new(true).mode(*mode).open(path)?;
-            file.write_all(text.as_bytes()).and_then(|()| file.sync_all())
-        };
-        write().map_err(|source| Error::Write { path: path.clone(), source })?;
-    }
-    let [key_file, pub_file] = files.map(|(path, ..)| path.display().to_string());
+    let [key_file, pub_file] = [".key", ".pub"].map(|ending| {
+        let mut path = prefix.clone();
+        path.as_mut_os_string().push(ending);
+        path
+    });
+    files::require_writable(&pub_file, Kind::PublicKey)?;
+    files::write(&key_file, Kind::SecretKey, key.write())?;
+    files::write(&pub_file, Kind::PublicKey, format!("{}\n", key.public()))?;
+    let [key_file, pub_file] = [key_file, pub_file].map(|path| path.display().to_string());
     Ok(Generated { format: "oath-keygen/1", pubkey: key.public(), key_file, pub_file })
 }
 

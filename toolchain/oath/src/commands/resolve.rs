@@ -73,7 +73,7 @@ pub fn resolve(store: &Store, args: &Args) -> Result<Resolved> {
         return Err(Error::Refused(why.to_owned()));
     }
     let lock = Lock { file: args.file.to_string_lossy().into_owned(), dependencies, closure };
-    files::replace(&path, lock.write().as_bytes())?;
+    files::write(&path, files::Kind::DependencyLock, lock.write())?;
     Ok(Resolved { lock, path })
 }
 

@@ -13,6 +13,7 @@ use oath_store::{Store, journal::Entry};
 use crate::{
     commands::check::{self, Options},
     error::{Error, Result},
+    files::{self, Kind},
     project::{self, LockArg, Project},
     solver::{CancelOnSignal, FarmArgs, SolverArgs},
 };
@@ -71,8 +72,9 @@ impl Rules {
         }
         let has_crlf = std::fs::read_to_string(&self.path).is_ok_and(|old| old.contains("\r\n"));
         let line_end = if has_crlf { "\r\n" } else { "\n" };
-        let write =
-            |rules: &Self| project::write_text(&self.path, &rules.text().replace('\n', line_end));
+        let write = |rules: &Self| {
+            files::write(&self.path, Kind::Rules, rules.text().replace('\n', line_end))
+        };
         write(edited)?;
         Ok(transaction.commit().inspect_err(|_| drop(write(self)))?)
     }

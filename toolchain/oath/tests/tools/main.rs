@@ -4,6 +4,7 @@ mod bundles;
 mod discovery;
 mod locks;
 mod manual;
+mod outputs;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

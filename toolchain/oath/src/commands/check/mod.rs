@@ -16,6 +16,7 @@ use oath_prover::Effort;
 use super::prove::EffortArg;
 use crate::{
     error::{Error, Result},
+    files::{self, Kind},
     law,
     output::{self, Status, emit, note, print},
     project::{self, LockArg, Project},
@@ -97,7 +98,22 @@ pub struct Options {
     pub shard: Option<Shard>,
 }
 
+type Render = fn(&Report) -> String;
+
+impl Args {
+    /// The reports that were asked for as files.
+    fn outputs(&self) -> impl Iterator<Item = (&PathBuf, Kind, Render)> {
+        let all = [
+            (&self.junit, Kind::Junit, render::junit as Render),
+            (&self.markdown, Kind::Markdown, render::markdown),
+            (&self.html, Kind::CheckPage, render::html),
+        ];
+        all.into_iter().filter_map(|(path, kind, render)| Some((path.as_ref()?, kind, render)))
+    }
+}
+
 pub fn run(store: &oath_store::Store, args: &Args, json: bool) -> Result<Status> {
+    args.outputs().try_for_each(|(path, kind, _)| files::require_writable(path, kind))?;
     let report = if args.merge.is_empty() { check_sources(store, args) } else { merge(args) };
     let report = report.inspect_err(|error| {
         if let (true, Error::Source(at)) = (args.github, error) {
@@ -112,14 +128,8 @@ pub fn run(store: &oath_store::Store, args: &Args, json: bool) -> Result<Status>
         true => print(render::github(&report)).map(|()| output::Report::status(&report))?,
         false => emit(&report, json)?,
     };
-    if let Some(path) = &args.junit {
-        project::write_text(path, &render::junit(&report))?;
-    }
-    if let Some(path) = &args.markdown {
-        project::write_text(path, &render::markdown(&report))?;
-    }
-    if let Some(path) = &args.html {
-        project::write_text(path, &render::html(&report))?;
+    for (path, kind, render) in args.outputs() {
+        files::write(path, kind, render(&report))?;
     }
     Ok(status)
 }
@@ -152,7 +162,7 @@ fn check_sources(store: &oath_store::Store, args: &Args) -> Result<Report> {
     }
     farm.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
     if args.update && report.outcome != Outcome::Incomplete {
-        project::write_text(path, &new.to_string())?;
+        files::write(path, Kind::ProofLock, new.to_string())?;
         report.lock = LockState::Updated;
     }
     report.settle();

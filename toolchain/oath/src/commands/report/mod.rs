@@ -16,11 +16,12 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     explaining::{self, Kind, Options},
+    files,
     job::Job,
     last_run::LastRun,
     law,
     output::{Count, Report, Status},
-    project::{self, LockArg},
+    project::LockArg,
     proving::Selection,
     solver::SolverArgs,
 };
@@ -59,6 +60,7 @@ pub struct Written {
 }
 
 pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
+    files::require_writable(&args.output, files::Kind::ReportPage)?;
     let mut selection = Selection::default();
     for name in codebase.all_names()? {
         selection.add(&codebase.program, &name)?;
@@ -84,7 +86,7 @@ pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
         _ => ("oath report", LastRun::new(timeline)),
     };
     let page = page::render(&codebase.program, &explained, &rulings, command, &run);
-    project::write_text(&args.output, &page)?;
+    files::write(&args.output, files::Kind::ReportPage, &page)?;
 
     let all = &explained.properties;
     let count = |kind| all.iter().filter(|why| why.diagnosis.kind == kind).count();

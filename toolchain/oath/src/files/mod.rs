@@ -1,22 +1,29 @@
-//! Reads and writes the files that are not source and not in a store: bundles and locks.
+//! Reads and writes the files that are not source and not in a store.
+
+mod kind;
+mod write;
 
 use std::{
     fs::File,
-    io::{Read, Write},
+    io::{self, Read},
     path::Path,
     time::Duration,
 };
 
 use crate::error::{Error, Result};
+pub use kind::Kind;
+pub use write::{require_writable, write};
 
 const DOWNLOAD_TIME: Duration = Duration::from_secs(120);
 
 /// Up to one byte more than `limit`, which is enough for the caller to refuse it.
 pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    read_at_most(path, limit + 1).map_err(|source| Error::Read { path: path.to_owned(), source })
+}
+
+fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(limit as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
 
@@ -49,21 +56,4 @@ pub fn without_secrets(url: &str) -> String {
 /// The folder that holds `path`.
 pub fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// Writes `path` in one step, so that a failure leaves what was there.
-pub fn replace(path: &Path, bytes: &[u8]) -> Result<()> {
-    let write = || {
-        // A device or a pipe is written to, never replaced.
-        if path.exists() && !path.is_file() {
-            return File::create(path)?.write_all(bytes);
-        }
-        let path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
-        let mut file =
-            tempfile::Builder::new().make_in(folder_of(&path), |path| File::create_new(path))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(&path).map(drop).map_err(|error| error.error)
-    };
-    write().map_err(|source| Error::Write { path: path.to_owned(), source })
 }
