@@ -1,5 +1,6 @@
 //! Where the NATS server is, and how to log in to it.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 use std::time::Duration;
 use std::{env, fmt, fs};
@@ -69,6 +70,13 @@ impl Server {
             let blame = |error| self.error(format!("{variable}={}: {error}", path.display()));
             fs::read_to_string(path).map_err(blame)
         };
+        let read_key = |variable: &str, path: &PathBuf| {
+            if path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o077 != 0) {
+                let why = "other users have access to this private key; give it mode 600";
+                return Err(self.error(format!("{variable}={}: {why}", path.display())));
+            }
+            read(variable, path)
+        };
         let mut options = ConnectOptions::new()
             .name(name)
             .ping_interval(Duration::from_secs(5))
@@ -79,11 +87,11 @@ impl Server {
             (None, _, None) => options,
         };
         if let Some(path) = &self.credentials_file {
-            let credentials = options.credentials(&read("NATS_CREDS", path)?);
+            let credentials = options.credentials(&read_key("NATS_CREDS", path)?);
             options = credentials.map_err(|error| self.error(format!("NATS_CREDS: {error}")))?;
         }
         if let Some(path) = &self.nkey_file {
-            let text = read("NATS_NKEY", path)?;
+            let text = read_key("NATS_NKEY", path)?;
             let seed = text.lines().map(str::trim).find(|line| line.starts_with("SU"));
             let seed =
                 seed.ok_or_else(|| self.error("NATS_NKEY names a file with no user seed"))?;
@@ -94,7 +102,7 @@ impl Server {
             options = options.add_root_certificates(path.clone()).require_tls(true);
         }
         if let Some((certificate, key)) = self.certificate.clone() {
-            read("NATS_CERT", &certificate).and(read("NATS_KEY", &key))?;
+            read("NATS_CERT", &certificate).and(read_key("NATS_KEY", &key))?;
             options = options.add_client_certificate(certificate, key).require_tls(true);
         }
         options.connect(&self.addresses[..]).await.map_err(|error| self.error(error))

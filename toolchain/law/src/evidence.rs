@@ -57,14 +57,13 @@ fn digest(part: &Value) -> String {
     Hash::of(part.to_string().as_bytes()).to_string()
 }
 
-/// The file's text. `law` is that of `oath.toml`, and `journal` that of a store's.
+/// The file's text. `law` is that of `oath.toml`.
 pub fn write(
     env: &Env,
     names: &Names,
     survey: &Survey,
     lock: &Lock,
     law: &str,
-    journal: &str,
 ) -> crate::Result<String> {
     let objects = survey.definitions.iter().filter_map(|(name, definition)| {
         let (hash, naming) = names.get(name)?;
@@ -92,7 +91,8 @@ pub fn write(
         ("plans", json!(lock.to_string())),
         ("law", json!(config::without_waivers(law)?)),
         ("waivers", json!(Config::parse(law)?.waivers)),
-        ("journal", json!(journal)),
+        // The format has room for a journal. No rule rests on one, and it holds private notes.
+        ("journal", json!("")),
     ];
     let digests: BTreeMap<_, _> = parts.iter().map(|(name, part)| (*name, digest(part))).collect();
     let mut file = json!({"format": FORMAT, "digests": digests});

@@ -12,6 +12,9 @@ use crate::{Error, Result};
 const KIND: &str = "note";
 const FORMAT: &str = "oath-note/1";
 
+/// How many of its rivals a note names. Naming all would take the square of their number.
+const MOST_RIVALS: usize = 5;
+
 /// Words that a question has and its answer need not.
 const FILLER: &str = "a about an and any are be can do does for how in is it its known of on or that \
     the there this to was we what when which who why with";
@@ -77,8 +80,10 @@ pub struct Note {
     #[serde(flatten)]
     pub told: Told,
     pub state: State,
-    /// The current notes that give another answer on its topic.
+    /// The latest few of the current notes that give another answer on its topic.
     pub conflicts_with: Vec<u64>,
+    /// How many of those there are in all.
+    pub conflict_count: usize,
 }
 
 impl Told {
@@ -132,21 +137,34 @@ pub fn read(
                 None => State::Orphaned,
             },
             conflicts_with: Vec::new(),
+            conflict_count: 0,
         });
     }
-    let mut answers: HashMap<_, Vec<_>> = HashMap::new();
+    mark_conflicts(&mut notes);
+    Ok(notes)
+}
+
+fn mark_conflicts(notes: &mut [Note]) {
+    // For each question, each distinct answer, and the positions of the notes that give it.
+    let mut questions: HashMap<_, HashMap<Vec<String>, Vec<usize>>> = HashMap::new();
     for (at, note) in notes.iter().enumerate().filter(|(_, note)| note.state == State::Current) {
         let Some(topic) = &note.told.topic else { continue };
-        let answer = (at, note.id, words(&note.told.text).collect::<Vec<_>>());
-        answers.entry((note.subject.clone(), topic.to_lowercase())).or_default().push(answer);
+        let answers = questions.entry((note.subject.clone(), topic.to_lowercase())).or_default();
+        answers.entry(words(&note.told.text).collect()).or_default().push(at);
     }
-    for answers in answers.values() {
-        for (at, _, text) in answers {
-            let others = answers.iter().filter(|(.., other)| other != text);
-            notes[*at].conflicts_with = others.map(|(_, id, _)| *id).collect();
+    for answers in questions.values() {
+        let mut all: Vec<usize> = answers.values().flatten().copied().collect();
+        all.sort_unstable();
+        for agreeing in answers.values() {
+            let rivals = all.iter().rev().filter(|at| agreeing.binary_search(at).is_err());
+            let mut latest: Vec<_> = rivals.take(MOST_RIVALS).map(|&at| notes[at].id).collect();
+            latest.reverse();
+            for &at in agreeing {
+                notes[at].conflicts_with.clone_from(&latest);
+                notes[at].conflict_count = all.len() - agreeing.len();
+            }
         }
     }
-    Ok(notes)
 }
 
 fn words(text: &str) -> impl Iterator<Item = String> {
@@ -184,7 +202,11 @@ impl fmt::Display for Note {
             (State::Current, []) => String::new(),
             (State::Current, others) => {
                 let others: Vec<_> = others.iter().map(|id| format!("note {id}")).collect();
-                format!("  CONFLICT with {}", others.join(", "))
+                let more = match self.conflict_count - others.len() {
+                    0 => String::new(),
+                    more => format!(" and {more} more"),
+                };
+                format!("  CONFLICT with {}{more}", others.join(", "))
             }
             (state, _) => format!("  {state:?}").to_uppercase(),
         };
@@ -194,5 +216,32 @@ impl fmt::Display for Note {
         writeln!(f, "{}", visible(&head))?;
         let mut lines = told.text.lines().chain(told.claim.iter().flat_map(|claim| claim.lines()));
         lines.try_for_each(|line| writeln!(f, "    {}", visible(line)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_note_names_only_its_latest_rivals_and_counts_the_rest() {
+        let anchor = Hash::of(b"");
+        let entry = |seq: u64| {
+            let told = Told {
+                text: format!("answer {}", seq.min(1398)),
+                tier: Tier::Asserted,
+                topic: Some("one".to_owned()),
+                claim: None,
+                meaning: None,
+                replaces: Vec::new(),
+            };
+            Entry { seq, ..told.entry("f", anchor, "ann") }
+        };
+        let notes =
+            read(&Vec::from_iter((1..=1400).map(entry)), |_| Some(anchor), |_| None).unwrap();
+        assert_eq!(notes[0].conflicts_with, [1396, 1397, 1398, 1399, 1400]);
+        assert_eq!(notes[1399].conflicts_with, [1393, 1394, 1395, 1396, 1397]);
+        assert_eq!((notes[0].conflict_count, notes[1399].conflict_count), (1399, 1397));
+        assert!(notes[0].to_string().contains("note 1400 and 1394 more"));
     }
 }

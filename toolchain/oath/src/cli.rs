@@ -2,7 +2,10 @@
 
 use std::{ffi::OsString, path::PathBuf};
 
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{
+    CommandFactory, FromArgMatches, Parser, Subcommand,
+    error::{ContextKind, ContextValue},
+};
 use oath_store::Store;
 
 use crate::{
@@ -14,7 +17,7 @@ use crate::{
     },
     error::Result,
     job::Job,
-    output::{Status, emit, note},
+    output::{Status, emit, note, visible},
     sources,
 };
 
@@ -102,11 +105,28 @@ pub fn run(args: Vec<OsString>) -> Status {
             error.status()
         }),
         // Left to itself clap exits with 2, which here means that something is false.
-        Err(error) => {
-            let _ = error.print();
-            if error.use_stderr() { Status::Failed } else { Status::Fine }
+        Err(error) if error.use_stderr() => {
+            note(usage_error(error));
+            Status::Failed
+        }
+        Err(help) => {
+            let _ = help.print();
+            Status::Fine
         }
     }
+}
+
+/// clap quotes the argument at fault as it is, line breaks and all.
+fn usage_error(mut error: clap::Error) -> String {
+    let quoted = error.context().filter_map(|(kind, value)| match value {
+        ContextValue::String(text) if visible(text) != *text => Some((kind, visible(text))),
+        _ => None,
+    });
+    for (kind, text) in Vec::from_iter(quoted) {
+        error.insert(kind, ContextValue::String(text));
+        error.remove(ContextKind::Suggested);
+    }
+    error.to_string()
 }
 
 impl Cli {

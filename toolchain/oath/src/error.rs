@@ -1,11 +1,14 @@
 //! Why a command could not do its job.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use oath_kernel::lang::EvalError;
 use oath_syntax::Diagnostic;
 
-use crate::output::Status;
+use crate::output::{Status, visible};
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -16,17 +19,17 @@ pub enum Error {
     /// The command needs a part of the store that is damaged.
     #[error("the store is damaged: {0}{SEE_DOCTOR}")]
     Damaged(String),
-    #[error("there is no store at {}; `oath put FILE` creates one", .0.display())]
+    #[error("there is no store at {}; `oath put FILE` creates one", shown(.0))]
     NoStore(PathBuf),
     #[error(transparent)]
     Source(#[from] Diagnostic),
-    #[error("cannot read {}: {source}", path.display())]
+    #[error("cannot read {}: {source}", shown(path))]
     Read { path: PathBuf, source: io::Error },
-    #[error("cannot write {}: {source}", path.display())]
+    #[error("cannot write {}: {source}", shown(path))]
     Write { path: PathBuf, source: io::Error },
-    #[error("there is no proof lock at {}; `oath check --update` writes one", .0.display())]
+    #[error("there is no proof lock at {}; `oath check --update` writes one", shown(.0))]
     NoLock(PathBuf),
-    #[error("cannot use {}: {problem}", path.display())]
+    #[error("cannot use {}: {problem}", shown(path))]
     Lock { path: PathBuf, problem: oath_check::lock::Error },
     #[error("cannot merge the reports: {0}")]
     Shards(#[from] oath_check::shard::Error),
@@ -34,9 +37,9 @@ pub enum Error {
     NoCacheFolder,
     #[error("interrupted, or out of time, before there was a result")]
     Interrupted,
-    #[error("there are no .oath files in {}", .0.display())]
+    #[error("there are no .oath files in {}", shown(.0))]
     NoSources(PathBuf),
-    #[error("there is no {what} called `{name}`{}", nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
+    #[error("there is no {what} called `{}`{}", visible(name), nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
     Unknown { what: &'static str, name: String, nearest: Option<String> },
     /// The request makes no sense for these definitions, or its input is bad.
     #[error("{0}")]
@@ -55,6 +58,10 @@ pub enum Error {
 }
 
 pub const SEE_DOCTOR: &str = "\n  next: oath doctor";
+
+fn shown(path: &Path) -> String {
+    visible(&path.to_string_lossy())
+}
 
 impl Error {
     pub fn status(&self) -> Status {

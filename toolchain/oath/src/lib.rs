@@ -16,6 +16,7 @@ mod law;
 mod mcp;
 mod origin;
 mod output;
+mod paths;
 mod program;
 mod project;
 mod proving;

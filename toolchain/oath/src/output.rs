@@ -8,6 +8,7 @@ use std::{
 };
 
 use indicatif::{ProgressBar, ProgressStyle};
+pub use oath_check::render::visible;
 use serde::Serialize;
 
 use crate::error::{Error, Result};
@@ -63,7 +64,7 @@ pub fn emit(report: &impl Report, json: bool) -> Result<Status> {
 /// Writes to stdout. A reader that has gone, as `head` does, is no error.
 pub fn print(text: impl Display) -> Result<()> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.to_string().as_bytes()).and_then(|()| stdout.flush()) {
+    match stdout.write_all(harmless(&text.to_string()).as_bytes()).and_then(|()| stdout.flush()) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
         _ => Ok(()),
     }
@@ -71,7 +72,23 @@ pub fn print(text: impl Display) -> Result<()> {
 
 /// Writes a line to stderr. If that fails there is nowhere left to say so.
 pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", text.to_string().trim_end());
+    let _ = writeln!(io::stderr(), "{}", harmless(text.to_string().trim_end()));
+}
+
+/// `text` with every character escaped that could steer a terminal or reorder what it shows. All
+/// output passes through here, and JSON keeps its value, since the escapes are JSON's own.
+///
+/// Lines stay lines, so a user's text that belongs on one line goes through [`visible`] first.
+pub fn harmless(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for c in text.chars() {
+        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+        match reorders || c.is_control() && !matches!(c, '\n' | '\t') {
+            true => shown += &format!("\\u{:04x}", u32::from(c)),
+            false => shown.push(c),
+        }
+    }
+    shown
 }
 
 /// A bar on stderr that shows only on a terminal, and clears itself when dropped.
@@ -98,11 +115,12 @@ impl Display for Count {
 
 /// `text` as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
-    let is_plain = |c: char| c.is_alphanumeric() || "-_.+/:@,".contains(c);
-    match !text.is_empty() && text.chars().all(is_plain) {
-        true => text.to_owned(),
-        false => format!("'{}'", text.replace('\'', r"'\''")),
-    }
+    shlex::try_quote(&visible(text)).expect("NUL was escaped").into_owned()
+}
+
+/// `text` as the last word of a command, where it must not be taken for a flag.
+pub fn shell_operand(text: &str) -> String {
+    format!("{}{}", if text.starts_with('-') { "-- " } else { "" }, shell_word(text))
 }
 
 /// The width of a column that fits most of `cells`; one very long cell does not widen every row.

@@ -11,7 +11,9 @@ use oath_syntax::{Form, FormKind, Source};
 
 use crate::{
     error::{Error, Result},
+    files::folder_of,
     law::Rules,
+    paths,
     program::Program,
     sources,
 };
@@ -71,7 +73,9 @@ impl Project {
                 return Err(form.error(message).into());
             }
             let origin = Origin {
-                file: place.file.trim_start_matches("./").to_owned(),
+                file: paths::portable_in(folder_of(&rules.path), &place.file)
+                    .trim_start_matches("./")
+                    .to_owned(),
                 line: place.line,
                 prop_lines: place.prop_lines.clone(),
                 spells: form.uses().into_iter().map(str::to_owned).collect(),

@@ -134,6 +134,7 @@ pub fn evidence(verdict: &RowVerdict) -> String {
         RowVerdict::NoVerdict { detail, inputs, .. } => (Some(detail.clone()), inputs, None),
     };
     let inputs = (!inputs.is_empty()).then(|| describe_inputs(inputs));
-    let witness = witness.map(|text| format!("see: oath eval '{}'", text.replace('\'', r"'\''")));
+    let witness =
+        witness.map(|text| format!("see: oath eval {}", crate::output::shell_operand(text)));
     [detail, inputs, witness].into_iter().flatten().map(|line| format!("  {line}\n")).collect()
 }

@@ -30,6 +30,9 @@ pub struct SolverArgs {
     /// Neither read nor write the goal cache
     #[arg(long)]
     pub no_cache: bool,
+    /// A lower cap on each solver's memory, in mebibytes.
+    #[arg(skip)]
+    pub memory_mb: Option<u64>,
 }
 
 fn at_least_one(text: &str) -> std::result::Result<usize, &'static str> {
@@ -51,6 +54,7 @@ impl SolverArgs {
     pub fn config(&self) -> Result<Config> {
         let mut config = Config::new(find_solver(self.solver.as_deref())?);
         config.jobs = self.jobs.unwrap_or(config.jobs);
+        config.memory_mb = config.memory_mb.min(self.memory_mb.unwrap_or(u64::MAX));
         config.cache = self.cache.clone().or_else(default_cache_dir).filter(|_| !self.no_cache);
         Ok(config)
     }

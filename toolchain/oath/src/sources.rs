@@ -67,7 +67,7 @@ fn source(path: &Path) -> Result<Source> {
     let (name, read) = match path.to_str() {
         Some("-") => ("<stdin>".into(), io::stdin().take(limit).read_to_end(&mut bytes)),
         _ => (
-            path.to_string_lossy(),
+            crate::output::visible(&path.to_string_lossy()),
             File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
         ),
     };

@@ -1,23 +1,31 @@
 //! Who is calling, and whether they may write. No refusal here quotes a token.
 
-use std::collections::{HashMap, HashSet};
+use std::{
+    collections::{HashMap, HashSet},
+    fmt,
+};
 
 use oath_kernel::lang::Hash;
-use serde::Deserialize;
+use serde::{
+    Deserialize, Deserializer,
+    de::{MapAccess, Visitor},
+};
 
 use crate::{PublicKey, Refusal, Result, refuse, require};
 
 const SHORTEST_TOKEN: usize = 16;
 const ANONYMOUS: &str = "anonymous";
 
-/// Whom a server knows.
+/// Whom a server knows. By default that is nobody, and nobody may read or write.
 #[derive(Default)]
 pub struct Credentials {
     /// By the token's hash, so that the time of a look-up says nothing about any token.
     tokens: HashMap<Hash, Grant>,
-    authorized: Option<HashSet<PublicKey>>,
-    /// Whether a request with no credential may read.
+    authorized: HashSet<PublicKey>,
+    /// Whether anyone may read.
     pub public_reads: bool,
+    /// Whether any key may read and write, though anyone can make one.
+    pub open_to_any_key: bool,
 }
 
 #[derive(Deserialize)]
@@ -26,6 +34,31 @@ struct Grant {
     principal: String,
     #[serde(default)]
     write: bool,
+}
+
+/// The members of a tokens file, in order. A map would keep only the last of two alike.
+#[derive(Default)]
+struct Grants(Vec<(String, Grant)>);
+
+impl<'de> Deserialize<'de> for Grants {
+    fn deserialize<D: Deserializer<'de>>(reader: D) -> std::result::Result<Self, D::Error> {
+        reader.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Grants {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object of tokens")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> std::result::Result<Self, A::Error> {
+        while let Some(member) = map.next_entry()? {
+            self.0.push(member);
+        }
+        Ok(self)
+    }
 }
 
 /// The headers of a request.
@@ -55,10 +88,14 @@ fn malformed(error: &serde_json::Error, shape: &str) -> Refusal {
     Refusal(format!("expected {shape}, at line {} column {}", error.line(), error.column()))
 }
 
+fn without_bom(file: &[u8]) -> &[u8] {
+    file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file)
+}
+
 impl Credentials {
     /// Reads a tokens file.
     pub fn read_tokens(&mut self, file: &[u8]) -> Result<()> {
-        let tokens: HashMap<String, Grant> = serde_json::from_slice(file).map_err(|error| {
+        let Grants(tokens) = serde_json::from_slice(without_bom(file)).map_err(|error| {
             malformed(&error, r#"{"TOKEN": {"principal": "NAME", "write": true}}"#)
         })?;
         require(!tokens.is_empty(), "it holds no tokens")?;
@@ -76,16 +113,22 @@ impl Credentials {
                 is_plain && !is_taken,
                 "a principal is a name, other than `anonymous` or a key",
             )?;
-            self.tokens.insert(Hash::of(token.as_bytes()), grant);
+            let hash = Hash::of(token.as_bytes());
+            if let Some(Grant { principal: first, .. }) = self.tokens.get(&hash) {
+                return refuse(format!(
+                    "one token is listed twice, for {first} and for {principal}"
+                ));
+            }
+            self.tokens.insert(hash, grant);
         }
         Ok(())
     }
 
-    /// Reads the list of the keys that may write.
+    /// Reads the list of the keys that may read and write.
     pub fn read_authorized_keys(&mut self, file: &[u8]) -> Result<()> {
-        let keys = serde_json::from_slice(file);
+        let keys = serde_json::from_slice(without_bom(file));
         self.authorized =
-            Some(keys.map_err(|error| malformed(&error, "an array of public keys in hex"))?);
+            keys.map_err(|error| malformed(&error, "an array of public keys in hex"))?;
         Ok(())
     }
 
@@ -98,8 +141,12 @@ impl Credentials {
                 key.signed(body, signature.unwrap_or_default()),
                 "the request's signature does not verify",
             )?;
-            let listed = self.authorized.as_ref().map(|keys| keys.contains(&key));
-            let (may_write, is_listed) = (listed != Some(false), listed == Some(true));
+            let is_listed = self.authorized.contains(&key);
+            let may_write = is_listed || self.open_to_any_key;
+            require(
+                may_write || self.public_reads,
+                format!("this registry's operator has not listed the key {key}"),
+            )?;
             return Ok(Caller {
                 principal: key.to_string(),
                 signer: Some(key),

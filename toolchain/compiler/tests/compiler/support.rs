@@ -39,9 +39,15 @@ impl Program {
         let entry = Entry::new(&self.env, self.main).unwrap();
         let manifest = Manifest::new(&entry, Default::default(), &entry.functions(&self.env));
         let built = Built(tempfile::tempdir().unwrap());
-        Project::new(&self.env, &entry, &manifest)
-            .build(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("build"), &built.0.path().join("a"))
+        let bytes = Project::new(&self.env, &entry, &manifest)
+            .build(&Path::new(env!("CARGO_TARGET_TMPDIR")).join("build"))
             .unwrap_or_else(|error| panic!("{error}"));
+        // Another process writes the executable: a fork in this one could hold it open, and busy.
+        std::fs::write(built.0.path().join("bytes"), bytes).unwrap();
+        let mut install = Command::new("install");
+        assert!(
+            install.args(["bytes", "a"]).current_dir(built.0.path()).status().unwrap().success()
+        );
         built
     }
 }

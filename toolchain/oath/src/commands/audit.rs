@@ -9,8 +9,8 @@ use serde::Serialize;
 
 use crate::{
     error::{Error, Result},
-    output::{Count, Report, Status},
-    registry::{client::RemoteArgs, printable},
+    output::{Count, Report, Status, visible},
+    registry::client::RemoteArgs,
 };
 
 /// Check a journal's chain, its signatures, and each publisher's authority
@@ -43,7 +43,7 @@ pub struct Audited {
 }
 
 fn describe(Fault { entry, message }: &Fault) -> String {
-    printable(&format!("entry {entry}: {message}"))
+    visible(&format!("entry {entry}: {message}"))
 }
 
 /// The ledger of a journal that passes an audit.
@@ -131,9 +131,7 @@ impl fmt::Display for Audited {
         for (key, &count) in &self.verdict_signers {
             writeln!(f, "  {} signed by {key}", Count(count, "verdict", "verdicts"))?;
         }
-        self.pending
-            .iter()
-            .try_for_each(|name| writeln!(f, "  {} awaits proof", printable(name)))?;
+        self.pending.iter().try_for_each(|name| writeln!(f, "  {} awaits proof", visible(name)))?;
         self.head.iter().try_for_each(|head| writeln!(f, "  head: {head}"))
     }
 }

@@ -12,7 +12,7 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     files::{self, Kind},
-    output::{Count, Report, progress_bar},
+    output::{Count, Report, progress_bar, visible},
 };
 
 /// Compile a program to a native executable
@@ -97,7 +97,7 @@ impl fmt::Display for Built {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Manifest { entry, entry_hash, guarantee, requirements, closure, .. } = &self.manifest;
         let definitions = Count(closure.len(), "definition", "definitions");
-        writeln!(f, "wrote {}: {entry} {entry_hash:.12}, {definitions}", self.file)?;
+        writeln!(f, "wrote {}: {entry} {entry_hash:.12}, {definitions}", visible(&self.file))?;
         writeln!(f, "  guarantee: {guarantee}")?;
         let fields: Vec<_> = requirements.iter().map(|needed| &*needed.field).collect();
         writeln!(

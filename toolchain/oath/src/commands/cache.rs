@@ -56,7 +56,8 @@ enum Action {
     },
 }
 
-fn size(text: &str) -> std::result::Result<u64, &'static str> {
+/// Reads a number of bytes, such as `500M`.
+pub fn size(text: &str) -> std::result::Result<u64, &'static str> {
     let upper = text.to_uppercase();
     let text = upper.trim_end_matches('B').trim_end_matches('I');
     let units = [("K", 10), ("M", 20), ("G", 30), ("", 0)];

@@ -137,7 +137,7 @@ fn advice(problem: &Problem, found: &Findings) -> String {
         _ if problem.is_repairable() => "oath doctor --repair".to_owned(),
         Problem::Object { name, hash, .. } => {
             match found.sources.get(name).filter(|source| source.hash == hash.to_string()) {
-                Some(source) => format!("oath put {}", source.file),
+                Some(source) => format!("oath put {}", crate::output::shell_operand(&source.file)),
                 None => {
                     "put its source again, or restore the file from a copy of the store".to_owned()
                 }

@@ -42,7 +42,7 @@ pub struct Args {
 
 #[derive(Debug, clap::Subcommand)]
 enum Action {
-    /// Check the project and, if it passes, write its objects, plans, rules, waivers and journal
+    /// Check the project and, if it passes, write its objects, plans, rules and waivers
     Export {
         /// The file to write
         #[arg(short, long, value_name = "FILE")]
@@ -111,36 +111,26 @@ struct Signed {
 
 pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
     match &args.action {
-        Action::Export { output, at, solver } => emit(&export(store, output, at, solver)?, json),
+        Action::Export { output, at, solver } => emit(&export(output, at, solver)?, json),
         Action::Verify { file, law, solver } => emit(&verify(file, law.as_deref(), solver)?, json),
         Action::Waive(args) => emit(&waive(store, args)?, json),
     }
 }
 
-fn export(store: &Store, file: &Path, at: &LockArg, solver: &SolverArgs) -> Result<Exported> {
+fn export(file: &Path, at: &LockArg, solver: &SolverArgs) -> Result<Exported> {
     files::require_writable(file, Kind::Evidence)?;
     let project = Project::load(at, &[])?;
-    let (law, journal) = (project.law()?, journal_text(store)?);
+    let law = project.law()?;
     let mut checked = Checked::new(&project, at, solver)?;
     law::judge(&project, &law, &mut checked.report, &checked.farm)?;
     let passed = checked.report.outcome == Outcome::Passed;
     if passed {
         let Project { program: Program { env, names, .. }, survey, rules, .. } = &project;
-        let text = evidence::write(env, names, survey, &checked.lock, rules.text(), &journal);
+        let text = evidence::write(env, names, survey, &checked.lock, rules.text());
         files::write(file, Kind::Evidence, text.map_err(|problem| rules.bad(problem))?)?;
     }
     let file = passed.then(|| file.display().to_string());
     Ok(Exported { format: "oath-evidence-export/1", file, check: checked.report })
-}
-
-/// The journal's own bytes, which its chain is over, as far as they were verified.
-fn journal_text(store: &Store) -> Result<String> {
-    let log = super::log::log(store, None)?;
-    if let Some(damage) = log.damage {
-        return Err(Error::Damaged(format!("log.jsonl {damage}")));
-    }
-    let text = project::read_if_there(&store.root().join("log.jsonl"))?.unwrap_or_default();
-    Ok(text.split_inclusive('\n').take(log.entries.len()).collect())
 }
 
 fn verify(file: &Path, own_law: Option<&Path>, solver: &SolverArgs) -> Result<Verified> {
@@ -238,7 +228,7 @@ impl Report for Exported {
 impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.file {
-            Some(file) => writeln!(f, "{}wrote {file}", self.check),
+            Some(file) => writeln!(f, "{}wrote {}", self.check, visible(file)),
             None => writeln!(f, "{}no evidence was written", self.check),
         }
     }

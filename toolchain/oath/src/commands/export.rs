@@ -12,7 +12,7 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     files,
-    output::{Count, Report},
+    output::{Count, Report, visible},
 };
 
 /// Write a definition, its dependencies and their proof plans to a bundle
@@ -92,7 +92,7 @@ impl Report for Exported {}
 
 impl fmt::Display for Exported {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, hash, file, bytes, .. } = self;
+        let (Self { name, hash, bytes, .. }, file) = (self, visible(&self.file));
         let objects = Count(self.objects, "definition", "definitions");
         let plans = Count(self.plans, "proof plan", "proof plans");
         writeln!(f, "wrote {file}: {name} {hash:.12}, {objects}, {plans}, {bytes} bytes")

@@ -68,7 +68,7 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
             .map(|other| other.name.clone())
             .filter(|other| other != name)
             .collect(),
-        file: place.map(|place| place.file.clone()),
+        file: place.map(|place| crate::paths::portable(&place.file)),
         line: place.map(|place| place.line),
         properties: (0..program.props(hash).len()).map(property).collect(),
         source: program.printer().def(def, naming),

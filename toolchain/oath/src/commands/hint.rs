@@ -12,7 +12,7 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     hints,
-    output::{Count, Report, Status, shell_word},
+    output::{Count, Report, Status, shell_operand},
     program::Program,
     proving::Input,
     target::Target,
@@ -219,7 +219,9 @@ impl fmt::Display for Hinted {
         let count = Count(self.hints.len(), "hint", "hints");
         match self.action {
             Action::Listed => writeln!(f, "{count}"),
-            Action::Kept => writeln!(f, "kept {count}\n  next: oath prove {}", shell_word(&last)),
+            Action::Kept => {
+                writeln!(f, "kept {count}\n  next: oath prove {}", shell_operand(&last))
+            }
             Action::Cleared => writeln!(f, "cleared {count}"),
             Action::Refused => writeln!(f, "no hint was kept"),
         }

@@ -68,7 +68,9 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
         true => (files::without_secrets(&text), files::download(&text, MAX_BUNDLE_BYTES)?),
         false => (text.to_string(), files::read(&args.source, MAX_BUNDLE_BYTES)?),
     };
-    let refused = |why: String| Error::Refused(format!("the bundle {source} is refused: {why}"));
+    let refused = |why: String| {
+        Error::Refused(crate::output::visible(&format!("the bundle {source} is refused: {why}")))
+    };
     let mut bundle = Bundle::read(&bytes).map_err(|why| refused(why.to_string()))?;
     let (root, name) = (bundle.root, args.name.clone().unwrap_or_else(|| bundle.name.clone()));
     let label = bundle.labels.entry(root).or_default();
@@ -101,7 +103,7 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
         };
         Some(reason.to_owned())
     };
-    let context = format!("import:{source}");
+    let context = format!("import:{}", crate::paths::portable(&source));
     let options = put::Options {
         context: &context,
         veto: Some(&veto),
@@ -219,7 +221,7 @@ impl fmt::Display for Imported {
         writeln!(f, "{result} {name} {hash:.12}: {new} submitted, {known} already here, {plans}")?;
         match self.definitions.last().filter(|row| row.hash == *hash) {
             Some(root) if self.bound && !root.props.is_empty() => {
-                writeln!(f, "  next: oath prove {name}")
+                writeln!(f, "  next: oath prove {}", crate::output::shell_operand(name))
             }
             Some(root) if root.error == TAKEN => {
                 writeln!(f, "  next: import it again with --as NAME")

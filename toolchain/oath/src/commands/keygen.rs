@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::{
     error::Result,
     files::{self, Kind},
-    output::Report,
+    output::{Report, visible},
     registry::keys::default_prefix,
 };
 
@@ -50,7 +50,8 @@ impl fmt::Display for Generated {
         writeln!(
             f,
             "wrote {} (keep it secret, and keep a copy) and {}",
-            self.key_file, self.pub_file
+            visible(&self.key_file),
+            visible(&self.pub_file)
         )?;
         writeln!(f, "public key: {}", self.pubkey)
     }

@@ -11,11 +11,8 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     origin::{Extent, fetch},
-    output::{Report, column_width},
-    registry::{
-        client::{Remote, RemoteArgs},
-        printable,
-    },
+    output::{Report, column_width, visible},
+    registry::client::{Remote, RemoteArgs},
 };
 
 /// Derive what the signed licences of a definition and its dependencies permit
@@ -93,7 +90,7 @@ impl fmt::Display for Licensed {
                 (Some(key), "-") => format!("no licence stated by {}", key.short()),
                 (Some(key), _) => format!("{license}, signed by {}", key.short()),
             };
-            writeln!(f, "{}", printable(&format!("  {name:width$}  {artifact:.12}  {terms}")))?;
+            writeln!(f, "{}", visible(&format!("  {name:width$}  {artifact:.12}  {terms}")))?;
         }
         writeln!(f, "digest {evaluation_digest} ({model})\n{caveat}")
     }

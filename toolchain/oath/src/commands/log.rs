@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::{
     error::{Error, Result},
-    output::{Report, Status, column_width},
+    output::{Report, Status, column_width, visible},
 };
 
 /// Show the journal, oldest entry first, and verify its hash chain
@@ -70,7 +70,7 @@ impl fmt::Display for Log {
             let line = format!(
                 "{seq:>numbers$}  {time}  {author:authors$}  {action:9}  {name:names$}  {hash:12.12}  {detail}"
             );
-            writeln!(f, "{}", line.trim_end())?;
+            writeln!(f, "{}", visible(line.trim_end()))?;
         }
         Ok(())
     }

@@ -9,10 +9,9 @@ use serde_json::json;
 
 use crate::{
     error::{Error, Result},
-    output::Report,
+    output::{Report, visible},
     registry::{
         client::{Registry, RemoteArgs},
-        printable,
         queries::Authority,
         reservation::Request,
     },
@@ -161,6 +160,6 @@ impl fmt::Display for Standing {
         {
             lines.push(format!("  {name} belongs to {owner}, by {}", source.replace('-', " ")));
         }
-        writeln!(f, "{}", printable(&lines.join("\n")))
+        lines.iter().try_for_each(|line| writeln!(f, "{}", visible(line)))
     }
 }

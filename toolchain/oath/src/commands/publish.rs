@@ -12,11 +12,10 @@ use serde_json::json;
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
-    output::{Report, Status, column_width, progress_bar},
+    output::{Report, Status, column_width, progress_bar, visible},
     program::Program,
     registry::{
         client::{Registry, RemoteArgs},
-        printable,
         publication::{Parts, Receipt, Request},
         queries::{Head, to_base64},
     },
@@ -183,7 +182,7 @@ impl fmt::Display for Published {
                 "falsified" => ('✗', format!("published; {guarantee}")),
                 _ => ('✗', format!("BLOCKED: {error}")),
             };
-            writeln!(f, "{}", printable(&format!("{mark} {name:width$}  {hash:.12}  {facts}")))?;
+            writeln!(f, "{}", visible(&format!("{mark} {name:width$}  {hash:.12}  {facts}")))?;
         }
         Ok(())
     }

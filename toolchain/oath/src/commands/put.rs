@@ -321,7 +321,9 @@ impl Writer<'_> {
     }
 
     fn reject(&mut self, form: &Rejected) -> Result<Row> {
-        let error = form.diagnostic.to_string().lines().next().unwrap_or_default().to_owned();
+        let mut diagnostic = form.diagnostic.clone();
+        diagnostic.file = crate::paths::portable(&diagnostic.file);
+        let error = diagnostic.to_string().lines().next().unwrap_or_default().to_owned();
         self.journal(Row {
             name: form.name.clone(),
             status: "rejected".to_owned(),

@@ -46,12 +46,7 @@ pub struct Resolved {
 
 pub fn resolve(store: &Store, args: &Args) -> Result<Resolved> {
     let path = lock_path(&args.file, args.output.as_deref())?;
-    if sources::has_source_extension(&path) {
-        return Err(Error::Refused(format!(
-            "a lock must not replace the source file {}",
-            path.display()
-        )));
-    }
+    files::require_writable(&path, files::Kind::DependencyLock)?;
     let forms = sources::read(std::slice::from_ref(&args.file))?;
     let origin = args.origin.open(Some(store.root()))?;
     let (datatypes, mut bindings) = (origin.datatypes()?, origin.bindings()?);
@@ -72,7 +67,8 @@ pub fn resolve(store: &Store, args: &Args) -> Result<Resolved> {
                    do two datatypes share a constructor's name?";
         return Err(Error::Refused(why.to_owned()));
     }
-    let lock = Lock { file: args.file.to_string_lossy().into_owned(), dependencies, closure };
+    let lock =
+        Lock { file: crate::paths::portable(&args.file.to_string_lossy()), dependencies, closure };
     files::write(&path, files::Kind::DependencyLock, lock.write())?;
     Ok(Resolved { lock, path })
 }
@@ -148,6 +144,10 @@ impl fmt::Display for Resolved {
             .try_for_each(|(name, hash)| writeln!(f, "{name:width$}  {}", hash.short()))?;
         let names = Count(dependencies.len(), "name", "names");
         let objects = Count(closure.len(), "definition", "definitions");
-        writeln!(f, "wrote {}: {names}, {objects} in all", self.path.display())
+        writeln!(
+            f,
+            "wrote {}: {names}, {objects} in all",
+            crate::output::visible(&self.path.to_string_lossy())
+        )
     }
 }

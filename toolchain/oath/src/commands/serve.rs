@@ -1,8 +1,12 @@
 //! `oath serve`: offers the commands as MCP tools, to one client or as a registry.
 
-use std::path::{Path, PathBuf};
+use std::{
+    fmt::Display,
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
 
-use oath_registry::{Credentials, Refusal};
+use oath_registry::Credentials;
 use oath_store::Store;
 
 use super::Author;
@@ -34,10 +38,13 @@ pub struct Args {
     /// Bearer tokens, as {"TOKEN": {"principal": "ann", "write": true}}
     #[arg(long, value_name = "FILE", requires = "http")]
     pub tokens: Option<PathBuf>,
-    /// A JSON array of the public keys that may write [default: any key may]
+    /// A JSON array of the public keys that may read and write
     #[arg(long, value_name = "FILE", requires = "http")]
     pub authorized_keys: Option<PathBuf>,
-    /// Let requests with no credential read
+    /// Let anyone who makes a key read and write
+    #[arg(long, requires = "http", conflicts_with = "authorized_keys")]
+    pub open_to_any_key: bool,
+    /// Let anyone read, with no credential
     #[arg(long, requires = "http")]
     pub public_reads: bool,
     #[arg(long, hide = true, env = process::MARK)]
@@ -53,7 +60,7 @@ pub struct Args {
 pub fn serve(store: &Store, args: &Args, json: bool) -> Result<Status> {
     match &args.http {
         None => stdio::serve(store, args.author.name(), &args.solver)?,
-        Some(_) if args.one_call => process::answer(store, &args.solver)?,
+        Some(_) if args.one_call => process::answer(store, &args.solver, &args.limits)?,
         Some(address) => {
             let credentials = credentials(args)?;
             policy(store)?;
@@ -68,17 +75,25 @@ pub fn serve(store: &Store, args: &Args, json: bool) -> Result<Status> {
 fn credentials(args: &Args) -> Result<Credentials> {
     let mut credentials = Credentials::default();
     credentials.public_reads = args.public_reads;
-    let read = |path| files::read(path, MAX_CREDENTIALS_BYTES);
-    let unusable =
-        |path: &Path, why: Refusal| Error::Refused(format!("cannot use {}: {why}", path.display()));
+    credentials.open_to_any_key = args.open_to_any_key;
     if let Some(path) = &args.tokens {
-        credentials.read_tokens(&read(path)?).map_err(|why| unusable(path, why))?;
+        credentials.read_tokens(&read_list(path)?).map_err(|why| unusable(path, why))?;
     }
-    match &args.authorized_keys {
-        Some(path) => {
-            credentials.read_authorized_keys(&read(path)?).map_err(|why| unusable(path, why))?
-        }
-        None => note("warning: without --authorized-keys, anyone who makes a key may write"),
+    if let Some(path) = &args.authorized_keys {
+        credentials.read_authorized_keys(&read_list(path)?).map_err(|why| unusable(path, why))?;
+    } else if !args.open_to_any_key {
+        note("no key may publish here; list those that may with --authorized-keys");
     }
     Ok(credentials)
+}
+
+fn read_list(path: &Path) -> Result<Vec<u8>> {
+    if path.metadata().is_ok_and(|file| file.is_file() && file.mode() & 0o002 != 0) {
+        return Err(unusable(path, "any user can write it, and so let themselves in"));
+    }
+    files::read(path, MAX_CREDENTIALS_BYTES)
+}
+
+fn unusable(path: &Path, why: impl Display) -> Error {
+    Error::Refused(format!("cannot use {}: {why}", path.display()))
 }

@@ -57,7 +57,8 @@ pub fn waive(codebase: &Codebase, args: &Args, job: &Job) -> Result<Waived> {
         (Some(_), Some(_)) => return refuse(format!("several survivors start with {digits}")),
         (None, _) => {
             return refuse(format!(
-                "`{name}` has no surviving mutant {digits}\n  next: oath mutate {name}"
+                "`{name}` has no surviving mutant {digits}\n  next: oath mutate {}",
+                crate::output::shell_operand(name)
             ));
         }
     };
@@ -88,6 +89,10 @@ impl Report for Waived {}
 impl fmt::Display for Waived {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, mutant, description, reason, .. } = self;
-        writeln!(f, "waived {mutant:.12} of {name} ({description}): {reason}")
+        writeln!(
+            f,
+            "waived {mutant:.12} of {name} ({description}): {}",
+            crate::output::visible(reason)
+        )
     }
 }

@@ -16,7 +16,8 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     job::Job,
-    output::{Report, Status},
+    output::{Report, Status, harmless},
+    paths,
 };
 pub use registry::{FORBIDDEN, registry_tools};
 pub use tools::tools;
@@ -101,13 +102,40 @@ impl Answer {
             false => errors,
         };
         let structured = Some(serde_json::to_value(report).expect("reports have string keys"));
-        Self { text: format!("{errors}{report}{notes}"), structured, is_error }
+        Self { text: harmless(&format!("{errors}{report}{notes}")), structured, is_error }
+    }
+
+    /// An error names the file at fault, but where the server keeps it is not the caller's business.
+    fn without_paths(mut self, call: &Call) -> Self {
+        if self.is_error {
+            let solver = &call.job.solver;
+            let places = [
+                oath_scheduler::find_solver(solver.solver.as_deref()).ok(),
+                solver.solver.clone(),
+                std::env::var_os("OATH_Z3").map(Into::into),
+                solver.cache.clone().or_else(oath_scheduler::default_cache_dir),
+                Some(call.store.root().to_owned()),
+            ];
+            let places = Vec::from_iter(places.into_iter().flatten());
+            self.text = paths::conceal(&self.text, &places);
+            self.structured.iter_mut().for_each(|value| conceal_in(value, &places));
+        }
+        self
+    }
+}
+
+fn conceal_in(value: &mut Value, places: &[std::path::PathBuf]) {
+    match value {
+        Value::String(text) => *text = paths::conceal(text, places),
+        Value::Array(items) => items.iter_mut().for_each(|item| conceal_in(item, places)),
+        Value::Object(members) => members.values_mut().for_each(|item| conceal_in(item, places)),
+        _ => {}
     }
 }
 
 impl From<Error> for Answer {
     fn from(error: Error) -> Self {
-        Self { text: format!("error: {error}"), structured: None, is_error: true }
+        Self { text: harmless(&format!("error: {error}")), structured: None, is_error: true }
     }
 }
 
@@ -136,7 +164,7 @@ impl Tool {
         let run = Box::new(move |call: &Call, arguments: Object| {
             let arguments = serde_json::from_value(arguments.into())
                 .map_err(|error| BadArguments(format!("bad arguments for {name}: {error}")))?;
-            Ok(run(call, arguments).unwrap_or_else(Answer::from))
+            Ok(run(call, arguments).unwrap_or_else(Answer::from).without_paths(call))
         });
         Self {
             name,

@@ -6,7 +6,7 @@ use super::{
     Proved, Row, RowVerdict,
     row::{Input, Stuck},
 };
-use crate::output::{Count, shell_word};
+use crate::output::{Count, shell_operand};
 
 impl Row {
     /// `NAME.PROPERTY`.
@@ -18,7 +18,7 @@ impl Row {
     pub fn with_next_step(&self) -> String {
         match self.verdict {
             RowVerdict::NoVerdict { .. } => {
-                format!("{self}  next: oath why {}\n", shell_word(&self.name()))
+                format!("{self}  next: oath why {}\n", shell_operand(&self.name()))
             }
             _ => self.to_string(),
         }
@@ -57,7 +57,7 @@ impl fmt::Display for Row {
                 writeln!(f, "✗ {name}  REFUTED{place}")?;
                 write_inputs(f, inputs)?;
                 witness.iter().try_for_each(|witness| {
-                    writeln!(f, "  see: oath eval '{}'", witness.replace('\'', r"'\''"))
+                    writeln!(f, "  see: oath eval {}", shell_operand(witness))
                 })
             }
             RowVerdict::NoVerdict { reason, detail, inputs, stuck } => {

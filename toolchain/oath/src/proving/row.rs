@@ -78,7 +78,7 @@ impl Row {
             hash: hash.to_string(),
             property: naming.prop_name(index),
             verdict,
-            file: place.map(|place| place.file.clone()),
+            file: place.map(|place| crate::paths::portable(&place.file)),
             line: place.map(|place| *place.prop_lines.get(index).unwrap_or(&place.line)),
         }
     }

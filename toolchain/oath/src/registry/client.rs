@@ -11,7 +11,6 @@ use ureq::http::{Response, Uri};
 
 use super::{
     keys::KeyArg,
-    printable,
     queries::{Object, Page, from_base64},
 };
 use crate::{
@@ -20,6 +19,7 @@ use crate::{
     job::Job,
     mcp::{Call, FORBIDDEN, registry_tools},
     origin::Origin,
+    output::visible,
     solver::SolverArgs,
 };
 
@@ -88,11 +88,11 @@ impl Registry {
 fn result_of<T: DeserializeOwned>(text: &str, is_error: bool) -> Result<T> {
     if !is_error {
         let strange = |why| {
-            Error::Refused(printable(&format!("the registry's answer is not understood: {why}")))
+            Error::Refused(visible(&format!("the registry's answer is not understood: {why}")))
         };
         return serde_json::from_str(text).map_err(strange);
     }
-    let message = printable(text.strip_prefix("error: ").unwrap_or(text));
+    let message = visible(text.strip_prefix("error: ").unwrap_or(text));
     Err(match message.strip_prefix(FORBIDDEN) {
         Some(message) => Error::Forbidden(message.to_owned()),
         None => Error::Refused(message),
@@ -145,7 +145,7 @@ impl Remote {
     }
 
     fn failed(&self, why: impl std::fmt::Display) -> Error {
-        Error::Refused(printable(&format!("{}: {why}", self.endpoint)))
+        Error::Refused(visible(&format!("{}: {why}", self.endpoint)))
     }
 
     fn post(&self, body: &str) -> Result<Response<ureq::Body>> {

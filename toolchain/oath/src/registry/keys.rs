@@ -1,12 +1,16 @@
 //! Finds and reads signing keys.
 
-use std::path::{Path, PathBuf};
+use std::{
+    os::unix::fs::MetadataExt,
+    path::{Path, PathBuf},
+};
 
 use oath_registry::SecretKey;
 
 use crate::{
     error::{Error, Result},
     files,
+    output::shell_operand,
 };
 
 /// The flag of every command that signs.
@@ -53,6 +57,13 @@ fn read(path: &Path) -> Result<SecretKey> {
     if text.ends_with(".pub") {
         return refused(&format!("{text} is a public key; give the .key file"));
     }
-    SecretKey::read(&files::read(path, 1024)?)
-        .or_else(|why| refused(&format!("{text} is not a key: {why}")))
+    let key = SecretKey::read(&files::read(path, 1024)?)
+        .or_else(|why| refused(&format!("{text} is not a key: {why}")))?;
+    match path.metadata().ok().filter(|file| file.is_file()).map(|file| file.mode() & 0o777) {
+        Some(mode) if mode & 0o077 != 0 => refused(&format!(
+            "the key {text} has mode {mode:o}, so other users have access to it\n  next: chmod 600 {}",
+            shell_operand(&text)
+        )),
+        _ => Ok(key),
+    }
 }

@@ -25,8 +25,3 @@ impl From<Refusal> for Error {
         Self::Refused(refusal.to_string())
     }
 }
-
-/// `text` without the characters by which another party could take over a terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
-}

@@ -48,7 +48,7 @@ fn a_token_logs_in() {
 #[test]
 fn an_nkey_logs_in() {
     let (sandbox, user) = (Sandbox::new(), KeyPair::new_user());
-    sandbox.write("user.nk", user.seed().unwrap());
+    sandbox.write_secret("user.nk", user.seed().unwrap());
     let config = format!("authorization {{ users: [{{ nkey: {} }}] }}", user.public_key());
     assert_needed_and_enough(&sandbox, &config, &[("NATS_NKEY", "user.nk")]);
 }
@@ -82,7 +82,11 @@ fn a_credentials_file_logs_in() {
     let claims = json!({"type": "user", "subs": -1, "data": -1, "payload": -1});
     let credentials = block("NATS USER JWT", jwt(&account, &user, claims))
         + &block("USER NKEY SEED", user.seed().unwrap());
-    sandbox.write("user.creds", credentials);
+    sandbox.write("user.creds", &credentials);
+    let nats = server(&sandbox, "");
+    prove(&sandbox, &nats.url(), &[("NATS_CREDS", "user.creds")]).exits(1).complains("mode 600");
+    drop(nats);
+    sandbox.write_secret("user.creds", credentials);
     assert_needed_and_enough(&sandbox, &config, &[("NATS_CREDS", "user.creds")]);
 }
 

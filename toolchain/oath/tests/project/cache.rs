@@ -42,7 +42,7 @@ fn an_absent_cache_is_empty_and_a_damaged_one_is_named() {
 fn an_import_brings_plans_and_no_verdict() {
     let sandbox = locked(SHOP);
     sandbox.oath(&["prove", "shop.oath"]).exits(0);
-    sandbox.oath(&["cache", "export", LOCK]).exits(1).complains("a project's proof lock");
+    sandbox.oath(&["cache", "export", LOCK]).exits(1).complains("not an export of plans");
     sandbox.oath(&["cache", "export", "plans"]).exits(0);
     let calls = |store: &str| {
         let ran = sandbox.oath(&["prove", "shop.oath", "--no-cache", "--json", "--store", store]);

@@ -20,7 +20,7 @@ fn contract(criterion: &str) -> String {
 }
 
 fn waive(sandbox: &Sandbox) -> Ran {
-    sandbox.write("ann.key", format!("{SEED}{PUBLIC}\n"));
+    sandbox.write_secret("ann.key", format!("{SEED}{PUBLIC}\n"));
     sandbox.oath(&["evidence", "waive", "c", "--reason=never 0", "--key=ann.key"])
 }
 
@@ -86,10 +86,7 @@ fn exported() -> (Value, Sandbox) {
     sandbox.write("oath.toml", contract("proven *"));
     sandbox.oath(&["put", "shop.oath"]).exits(0);
     waive(&sandbox).exits(0);
-    sandbox
-        .oath(&["evidence", "export", "-o", "shop.oath"])
-        .exits(1)
-        .complains("not an evidence file");
+    sandbox.oath(&["evidence", "export", "-o", "shop.oath"]).exits(1).complains("a source file");
     sandbox.oath(&["evidence", "export", "-o", "out"]).exits(0);
     (serde_json::from_str(&sandbox.read("out")).unwrap(), Sandbox::new())
 }
@@ -119,7 +116,7 @@ fn any_altered_or_missing_part_is_named() {
         ("plans", "cost ", "cost 1"),
         ("law", "<= 9", "<= 8"),
         ("waivers", "never 0", "fine"),
-        ("journal", "unattributed", "ann"),
+        ("journal", "\"", "\"{}\\n"),
     ] {
         let named = format!("NOT VERIFIED: {part}: ");
         verify(&reader, &altered(&file, part, from, to)).exits(2).prints(&named);
@@ -154,7 +151,7 @@ fn an_author_who_recomputes_the_digests_gains_nothing() {
         ("plans", "(<= 0 (total", "(<= 1 (total", "not about these objects"),
         ("law", "<= 9", "<= 1", "claim few is broken"),
         ("waivers", "never 0", "fine", "no valid waiver covers c"),
-        ("journal", "unattributed", "ann", "chain hash"),
+        ("journal", "\"", "\"{}\\n", "line 1"),
     ] {
         resealed(altered(&file, part, from, to), part)
             .exits(2)

@@ -89,7 +89,8 @@ fn each_credential_gets_each_tool_or_the_right_refusal() {
         (&public, Credential::BadSignature, None),
         (&public, Credential::None, Some(Needs::Reading)),
         (&private, Credential::Token(READ_TOKEN), Some(Needs::Reading)),
-        (&private, Credential::Key(2), Some(Needs::Reading)),
+        (&private, Credential::Key(2), None),
+        (&public, Credential::Key(2), Some(Needs::Reading)),
         (&private, Credential::Token(WRITE_TOKEN), Some(Needs::Writing)),
         (&private, Credential::Key(1), Some(Needs::Signing)),
     ];
@@ -180,7 +181,7 @@ fn one_caller_runs_out_of_requests_or_of_time_and_another_does_not() {
 
     // Strangers at one address share an allowance, however many keys they make.
     let ping = |seed| server.request(&Credential::Key(seed), "ping", json!({}));
-    assert_eq!([11, 12, 13, 14, 1].map(|seed| ping(seed).0), [200, 200, 200, 429, 200]);
+    assert_eq!([11, 12, 13, 14, 1].map(|seed| ping(seed).0), [401, 401, 401, 429, 200]);
     assert!(ping(15).1.to_string().contains("3 requests a minute; try again in"));
 }
 

@@ -79,7 +79,7 @@ fn what_cannot_be_built_is_refused_with_the_reason() {
     bare(&["build", "hi"]).exits(1).complains("needs a Rust toolchain");
     assert_eq!(bare(&["run", "hi", "--json"]).exits(0).json()["output"], "hi");
     sandbox.write("hi", "my notes");
-    run(&sandbox, "build hi").exits(1).complains("is in the way");
+    run(&sandbox, "build hi").exits(1).complains("is not a program that");
     assert_eq!(sandbox.read("hi"), "my notes");
 }
 

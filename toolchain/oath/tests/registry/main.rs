@@ -1,6 +1,7 @@
 //! The registry, licences and executables, end to end.
 
 mod access;
+mod closed;
 #[cfg(feature = "nats")]
 #[allow(dead_code)]
 #[path = "../cluster/mod.rs"]

@@ -112,7 +112,7 @@ fn a_second_author_can_finish_what_separation_blocked_and_a_bad_policy_stops_eve
 /// `double` is bound, and later versions need a proof.
 fn gated() -> Sandbox {
     let sandbox = with(DOUBLE);
-    sandbox.write("1.key", key(1).write());
+    sandbox.write_secret("1.key", key(1).write());
     set_rule(&sandbox, "codebase", json!({"require_proven": true}));
     sandbox
 }

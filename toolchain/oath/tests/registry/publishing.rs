@@ -103,7 +103,7 @@ fn a_publication_works_once_for_its_signer_against_the_state_that_it_quotes() {
 #[test]
 fn a_namespace_belongs_to_its_holder_and_its_delegates() {
     let sandbox = with_credentials(2);
-    let server = Server::start(&sandbox, &[]);
+    let server = Server::start(&sandbox, &["--public-reads"]);
     sandbox.write("a.oath", "(data team/Flag [] (Off) (On))");
     sandbox.write("swapped.oath", "(data team/Flag [] (On) (Off))");
     server.run("reserve team/* --key 1.key").exits(0);

@@ -23,7 +23,7 @@ pub fn key(seed: u8) -> SecretKey {
 /// Writes `N.key` for N up to `listed` + 1, `keys.json` with all but the last, and `tokens.json`.
 pub fn with_credentials(listed: u8) -> Sandbox {
     let sandbox = Sandbox::new();
-    (1..=listed + 1).for_each(|n| sandbox.write(&format!("{n}.key"), key(n).write()));
+    (1..=listed + 1).for_each(|n| sandbox.write_secret(&format!("{n}.key"), key(n).write()));
     let keys: Vec<_> = (1..=listed).map(|n| key(n).public()).collect();
     sandbox.write("keys.json", json!(keys).to_string());
     let tokens = json!({READ_TOKEN: {"principal": "reader"}, WRITE_TOKEN: {"principal": "writer", "write": true}});
@@ -48,9 +48,16 @@ pub struct Server<'a> {
 impl<'a> Server<'a> {
     /// Serves the store `served`, and logs to `server.log`.
     pub fn start(sandbox: &'a Sandbox, flags: &[&str]) -> Self {
-        let fixed = "serve --json --http=127.0.0.1:0 --store=served --tokens=tokens.json --authorized-keys=keys.json";
-        let mut command = sandbox.command(OATH, &Vec::from_iter(fixed.split(' ')));
-        command.args(flags);
+        Self::with_only(
+            sandbox,
+            &[&["--tokens=tokens.json", "--authorized-keys=keys.json"], flags].concat(),
+        )
+    }
+
+    /// The same, with no credentials but those in `flags`.
+    pub fn with_only(sandbox: &'a Sandbox, flags: &[&str]) -> Self {
+        let mut command = sandbox.command(OATH, &["serve", "--json", "--http=127.0.0.1:0"]);
+        command.arg("--store").arg(sandbox.path("served")).args(flags);
         command.stdout(Stdio::piped()).stderr(File::create(sandbox.path("server.log")).unwrap());
         let mut child = command.spawn().unwrap();
         let line = BufReader::new(child.stdout.take().unwrap()).lines().next();

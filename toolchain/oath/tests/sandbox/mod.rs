@@ -58,6 +58,13 @@ impl Sandbox {
         fs::write(self.path(file), text).unwrap();
     }
 
+    /// Writes a file that only its owner may read.
+    pub fn write_secret(&self, file: &str, text: impl AsRef<[u8]>) {
+        use std::os::unix::fs::PermissionsExt;
+        self.write(file, text);
+        fs::set_permissions(self.path(file), fs::Permissions::from_mode(0o600)).unwrap();
+    }
+
     pub fn read(&self, file: &str) -> String {
         String::from_utf8_lossy(&fs::read(self.path(file)).unwrap()).into_owned()
     }

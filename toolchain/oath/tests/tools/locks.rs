@@ -36,7 +36,7 @@ fn a_lock_pins_the_names_used_and_their_closure() {
         sandbox.read("app.oath.lock"),
         serde_json::to_string_pretty(&expected).unwrap() + "\n"
     );
-    run(&sandbox, "resolve app.oath -o app.oath").exits(1).complains("must not replace");
+    run(&sandbox, "resolve app.oath -o app.oath").exits(1).complains("name of a source file");
 
     assert_eq!(pinned(&resolved(LISTS)), [""; 0]);
     assert_eq!(

@@ -12,6 +12,7 @@ mod serve;
 #[path = "../shorthand/mod.rs"]
 mod shorthand;
 mod strength;
+mod text;
 
 use std::{collections::BTreeMap, fs, path::PathBuf};
 

@@ -41,13 +41,13 @@ fn shell(sandbox: &Sandbox, script: &str) -> Ran {
 fn an_output_replaces_its_own_kind_and_nothing_else() {
     let sandbox = project();
     sandbox.write("README.md", "## oath check and us\n");
-    sandbox.write("empty.oath", "");
+    sandbox.write(".empty.oath", "");
     symlink("me.key", sandbox.path("link")).unwrap();
     let outputs = Vec::from_iter((0..WRITERS.len()).map(|at| format!("out/{at}")));
     for (writer, output) in WRITERS.iter().zip(&outputs) {
         shell(&sandbox, &format!("oath {writer} {output} && oath {writer} {output}")).exits(0);
     }
-    let precious = "id.oath empty.oath me.key link oath-proofs.lock oath.toml README.md \
+    let precious = "id.oath .empty.oath me.key link oath-proofs.lock oath.toml README.md \
                     codebase/names.json";
     for (writer, own) in WRITERS.iter().chain(&["build id -o"]).zip(0..) {
         let others = outputs.iter().filter(|output| **output != format!("out/{own}"));

@@ -117,7 +117,8 @@ pub fn run(store: &oath_store::Store, args: &Args, json: bool) -> Result<Status>
     let report = if args.merge.is_empty() { check_sources(store, args) } else { merge(args) };
     let report = report.inspect_err(|error| {
         if let (true, Error::Source(at)) = (args.github, error) {
-            let file = Some(at.file.trim_start_matches("./"));
+            let file = crate::paths::portable(&at.file);
+            let file = Some(file.trim_start_matches("./"));
             note(render::annotation(Level::Error, file, Some(at.line), "oath check", &at.message));
         }
     })?;

@@ -71,7 +71,11 @@ impl fmt::Display for Survivor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hash, description, .. } = self;
         match &self.waiver {
-            Some(reason) => writeln!(f, "  waived {hash:.12}  {description}: {reason}")?,
+            Some(reason) => writeln!(
+                f,
+                "  waived {hash:.12}  {description}: {}",
+                crate::output::visible(reason)
+            )?,
             None => {
                 writeln!(f, "  survivor {hash:.12}  {description}")?;
                 self.source.lines().try_for_each(|line| writeln!(f, "    {line}"))?;

@@ -20,7 +20,7 @@ use crate::{
     job::Job,
     last_run::LastRun,
     law,
-    output::{Count, Report, Status},
+    output::{Count, Report, Status, visible},
     project::LockArg,
     proving::Selection,
     solver::SolverArgs,
@@ -120,6 +120,6 @@ impl fmt::Display for Written {
                 Count(self.broken_rules, "broken rule", "broken rules")
             )?;
         }
-        writeln!(f, "wrote {file} ({} kB)", self.bytes.div_ceil(1000))
+        writeln!(f, "wrote {} ({} kB)", visible(file), self.bytes.div_ceil(1000))
     }
 }

@@ -10,7 +10,7 @@ use std::{
 use oath_registry::Caller;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::commands::prove::duration;
+use crate::commands::{cache::size, prove::duration};
 
 /// How long a call waits for its turn.
 const PATIENCE: Duration = Duration::from_secs(120);
@@ -29,6 +29,16 @@ pub struct LimitArgs {
     /// How long one call may run
     #[arg(long, value_name = "DURATION", default_value = "60s", requires = "http", value_parser = within_a_day)]
     pub call_time: Duration,
+    /// How much memory one call may use, and each of its solvers
+    #[arg(long, value_name = "SIZE", default_value = "2G", requires = "http", value_parser = enough_to_start)]
+    pub call_memory: u64,
+    /// How large the store may grow before calls that write to it are refused
+    #[arg(long, value_name = "SIZE", default_value = "1G", requires = "http", value_parser = size)]
+    pub max_store: u64,
+}
+
+fn enough_to_start(text: &str) -> Result<u64, &'static str> {
+    Some(size(text)?).filter(|bytes| *bytes >= 64 << 20).ok_or("expected 64M or more")
 }
 
 fn within_a_day(text: &str) -> Result<Duration, &'static str> {

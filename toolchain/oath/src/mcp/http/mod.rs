@@ -3,6 +3,7 @@
 mod limits;
 pub mod process;
 mod rpc;
+mod space;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 

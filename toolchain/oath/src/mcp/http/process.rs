@@ -11,6 +11,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use indicatif::HumanBytes;
 use oath_registry::PublicKey;
 use oath_store::Store;
 use serde::{Deserialize, Serialize};
@@ -18,10 +19,11 @@ use serde_json::{Value, json};
 use signal_hook::{consts::SIGKILL, low_level::raise};
 use tokio::{io::AsyncWriteExt, process::Command};
 
+use super::{LimitArgs, space};
 use crate::{
     error::{Error, Result},
     job::Job,
-    mcp::{Answer, Call, Object},
+    mcp::{Access, Answer, Call, Object},
     output::print,
     solver::SolverArgs,
 };
@@ -38,7 +40,6 @@ pub struct Order {
     pub arguments: Object,
     pub principal: String,
     pub signer: Option<PublicKey>,
-    pub time: Duration,
 }
 
 /// The `result` of `tools/call`, or what is wrong with the arguments.
@@ -53,13 +54,17 @@ pub fn result(Answer { text, structured, is_error }: Answer) -> Value {
 }
 
 /// The server's side. Dropping the future kills the process.
-pub async fn run(order: &Order) -> Outcome {
-    let why = match tokio::time::timeout(order.time + GRACE, exchange(order)).await {
+pub async fn run(order: &Order, limits: &LimitArgs) -> Outcome {
+    let why = match tokio::time::timeout(limits.call_time + GRACE, exchange(order)).await {
         Ok(Ok(outcome)) => return outcome,
+        Ok(Err(error)) if error.kind() == io::ErrorKind::OutOfMemory => format!(
+            "the call was stopped at this registry's limit of {} of memory",
+            HumanBytes(limits.call_memory)
+        ),
         Ok(Err(error)) => format!("the call did not finish: {error}"),
         Err(_) => format!(
             "the call was stopped at this registry's limit of {}",
-            humantime::format_duration(order.time)
+            humantime::format_duration(limits.call_time)
         ),
     };
     Ok(result(Error::Refused(why).into()))
@@ -78,24 +83,38 @@ async fn exchange(order: &Order) -> io::Result<Outcome> {
     let mut input = child.stdin.take().expect("it was piped");
     input.write_all(format!("{}\n", json!(order)).as_bytes()).await?;
     let output = child.wait_with_output().await?;
+    if output.status.code() == Some(space::OUT_OF_MEMORY) {
+        return Err(io::ErrorKind::OutOfMemory.into());
+    }
     serde_json::from_slice(&output.stdout).map_err(|_| io::Error::other(output.status.to_string()))
 }
 
 /// The process's side.
-pub fn answer(store: &Store, solver: &SolverArgs) -> Result<()> {
+pub fn answer(store: &Store, solver: &SolverArgs, limits: &LimitArgs) -> Result<()> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line).map_err(Error::System)?;
-    let Order { tool, arguments, principal, signer, time } =
+    let Order { tool, arguments, principal, signer } =
         serde_json::from_str(&line).map_err(|_| Error::Refused(format!("unset {MARK}")))?;
     // The server keeps the pipe open, so its end means that no one is left to enforce the limit.
     let follow_server = || io::stdin().read_to_end(&mut Vec::new()).and_then(|_| raise(SIGKILL));
     thread::Builder::new().spawn(follow_server).map_err(Error::System)?;
 
-    let job = Job::new(solver.clone(), Instant::now().checked_add(time), |_| {});
+    space::limit_memory(limits.call_memory)?;
+
+    let solver = SolverArgs { memory_mb: Some(limits.call_memory >> 20), ..solver.clone() };
+    let job = Job::new(solver, Instant::now().checked_add(limits.call_time), |_| {});
     let call = Call { store, author: &principal, authenticated: true, signer, job: &job };
     let found = super::all_tools().into_iter().find(|known| known.name == tool);
     let found = found.ok_or_else(|| Error::Refused(format!("there is no tool {tool}")))?;
-    let outcome: Outcome = found.call(&call, arguments).map(result).map_err(|bad| bad.to_string());
+    let room = match found.access {
+        Access::Reads => Ok(()),
+        _ => space::require_room(store, line.len(), limits.max_store),
+    };
+    let answer = match room {
+        Ok(()) => found.call(&call, arguments),
+        Err(full) => Ok(Answer::from(full).without_paths(&call)),
+    };
+    let outcome: Outcome = answer.map(result).map_err(|bad| bad.to_string());
     job.end();
     print(json!(outcome))
 }

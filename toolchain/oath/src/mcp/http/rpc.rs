@@ -218,7 +218,8 @@ async fn call(
     };
     let _turn = server.limits.turn(account, lane).await?;
     let Caller { principal, signer, .. } = caller;
-    let order =
-        Order { tool: name, arguments, principal, signer, time: server.limits.args.call_time };
-    process::run(&order).await.or_else(|why| fail(StatusCode::OK, INVALID_PARAMS, why))
+    let order = Order { tool: name, arguments, principal, signer };
+    process::run(&order, &server.limits.args)
+        .await
+        .or_else(|why| fail(StatusCode::OK, INVALID_PARAMS, why))
 }

@@ -1,0 +1,55 @@
+//! How much memory one call may use, and how large the store may grow.
+
+use std::{fs, io, os::unix::fs::MetadataExt, path::Path, thread, time::Duration};
+
+use indicatif::HumanBytes;
+use oath_store::Store;
+
+use crate::error::{Error, Result};
+
+/// The exit status of a call that went past its memory limit.
+pub const OUT_OF_MEMORY: i32 = 3;
+
+/// A call can gain only some megabytes in this time.
+const MEMORY_POLL: Duration = Duration::from_millis(5);
+
+/// Ends this process once more than `limit` bytes of it are resident.
+///
+/// A limit on address space would count the large stacks that are reserved and never touched.
+pub fn limit_memory(limit: u64) -> Result<()> {
+    let watch = move || {
+        while memory_stats::memory_stats().is_none_or(|used| used.physical_mem as u64 <= limit) {
+            thread::sleep(MEMORY_POLL);
+        }
+        signal_hook::low_level::exit(OUT_OF_MEMORY)
+    };
+    thread::Builder::new().spawn(watch).map(drop).map_err(Error::System)
+}
+
+/// Refuses a call if `incoming` more bytes would take the store past `limit`.
+pub fn require_room(store: &Store, incoming: usize, limit: u64) -> Result<()> {
+    let path = store.root();
+    let used = size(path).map_err(|source| Error::Read { path: path.to_owned(), source })?;
+    match used + incoming as u64 > limit {
+        true => Err(Error::Refused(format!(
+            "this registry's store is full: its limit is {}, which its operator sets with --max-store",
+            HumanBytes(limit)
+        ))),
+        false => Ok(()),
+    }
+}
+
+/// The disk space of the files under `folder`. Another call may remove some meanwhile.
+fn size(folder: &Path) -> io::Result<u64> {
+    let of_entry = |entry: io::Result<fs::DirEntry>| {
+        let entry = entry?;
+        match entry.metadata()? {
+            found if found.is_dir() => size(&entry.path()),
+            file => Ok(file.len().max(file.blocks() * 512)),
+        }
+    };
+    let sizes = fs::read_dir(folder)?.map(of_entry);
+    sizes
+        .filter(|size| !matches!(size, Err(error) if error.kind() == io::ErrorKind::NotFound))
+        .sum()
+}
