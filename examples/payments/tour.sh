@@ -51,10 +51,11 @@ edit src/money.oath '(+ 30 (/ amount 50))' '(+ 30 (/ amount 40))'
 expect 2 put --keep-spec src/money.oath
 mv money.old src/money.oath
 
-# A reviewer sees that a promise became weaker.
+# A weaker promise needs a reason, and a reviewer sees both.
 cp oath-proofs.lock old.lock
 edit src/money.oath '(<= 30 (fee amount))' '(<= 0 (fee amount))'
-expect 0 check --update
+expect 2 check --update
+expect 0 check --update --accept 'the flat part may become a discount'
 expect 2 diff old.lock oath-proofs.lock
 expect 0 note brief --lock oath-proofs.lock
 

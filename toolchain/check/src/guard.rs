@@ -2,24 +2,50 @@
 
 use std::sync::Arc;
 
-use oath_kernel::lang::{Prim, Prop, Term};
+use oath_kernel::lang::{Env, Prim, Prop, Term, Ty};
+
+use crate::implication::apply;
 
 /// `prop` with `false` for each conclusion, which holds only if no input reaches one.
 /// `None` if `prop` has no guard, so that every input does.
-pub fn guard_never_holds(prop: &Prop) -> Option<Prop> {
-    let mut found = Found::default();
+pub fn guard_never_holds(env: &Env, prop: &Prop) -> Option<Prop> {
+    let mut found = Found { env, guard: false, conclusion: false };
     let body = found.without_conclusions(&prop.body);
     (found.guard && found.conclusion).then(|| Prop { binders: prop.binders.clone(), body })
 }
 
-#[derive(Default)]
-struct Found {
+struct Found<'a> {
+    env: &'a Env,
     guard: bool,
     conclusion: bool,
 }
 
-impl Found {
+impl Found<'_> {
+    /// Looks into a call such as `(implies guard claim)`, of a function over truth values alone.
+    fn through_connective(&mut self, call: &Term) -> Option<Term> {
+        let (mut head, mut arguments) = (call, Vec::new());
+        while let Term::App(function, argument) = head {
+            arguments.push(Term::clone(argument));
+            head = function;
+        }
+        let Term::Ref(hash, types) = head else { return None };
+        let mut body = &self.env.func(hash).filter(|_| types.is_empty())?.body;
+        for _ in &arguments {
+            let Term::Lam(Ty::Bool, inner) = body else { return None };
+            body = inner;
+        }
+        if arguments.len() < 2 || body.subterms().any(|term| matches!(term, Term::SelfRef(_))) {
+            return None;
+        }
+        let body = self.without_conclusions(body);
+        let function = arguments.iter().fold(body, |body, _| Term::Lam(Ty::Bool, Arc::new(body)));
+        Some(arguments.into_iter().rev().fold(function, apply))
+    }
+
     fn without_conclusions(&mut self, term: &Term) -> Term {
+        if let Some(unfolded) = self.through_connective(term) {
+            return unfolded;
+        }
         let is_negation = |term: &Term| matches!(term, Term::Prim(Prim::Not, _));
         self.guard |= *term == Term::Bool(true)
             || matches!(term, Term::Prim(Prim::Or, parts) if parts.iter().any(is_negation));

@@ -1,5 +1,7 @@
 //! The result of a check. It holds no clock and no cache count, so equal inputs give equal bytes.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 
 use crate::shard::Part;
@@ -26,6 +28,68 @@ pub struct Report {
     /// The rules of `oath.toml`, where there is one.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub law: Vec<Ruling>,
+    /// What is accepted in spite of the gate.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub accepted: Vec<Accepted>,
+    /// The commit that the sources were compared with.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub base: Option<String>,
+    /// Whether an update was asked for, and would have forgotten a promise.
+    #[serde(default, skip_serializing_if = "is_false")]
+    pub update_refused: bool,
+    /// Why the check has no result.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub error: Option<String>,
+}
+
+/// A reason for which the gate fails.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Breach {
+    /// An input makes the property false.
+    Refuted,
+    /// An input makes it raise an error.
+    Raises,
+    /// No input passes its guard.
+    Vacuous,
+    /// It was proven, and has no verdict.
+    LostProof,
+    /// It may mean less than it did.
+    Weakened,
+    /// It is gone.
+    Dropped,
+    /// The lock lacks it. An update mends that, so it is never accepted.
+    NotLocked,
+    /// A rule of `oath.toml` is gone or may mean less.
+    Rule,
+}
+
+impl Breach {
+    pub(crate) const OF_PROPERTIES: [Self; 6] = [
+        Self::Refuted,
+        Self::Raises,
+        Self::Vacuous,
+        Self::LostProof,
+        Self::Weakened,
+        Self::Dropped,
+    ];
+
+    /// Whether it is a fault of the sources as they are, rather than of a change to them.
+    pub fn is_fault(self) -> bool {
+        matches!(self, Self::Refuted | Self::Raises | Self::Vacuous)
+    }
+}
+
+/// A breach that somebody has accepted.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[allow(missing_docs)]
+pub struct Accepted {
+    /// The property or the rule.
+    pub subject: String,
+    pub change: Breach,
+    pub reason: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub was: Option<String>,
 }
 
 /// How a check ended.
@@ -97,6 +161,9 @@ pub struct Row {
     pub definition: String,
     pub property: String,
     pub change: Change,
+    /// Why it fails the gate. What is accepted is left out.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub breaches: BTreeSet<Breach>,
     /// `None` once it is deleted.
     pub verdict: Option<Verdict>,
     /// The lock's verdict.
@@ -130,6 +197,17 @@ pub struct Row {
     pub proof_required: bool,
     #[serde(skip_serializing_if = "is_false")]
     pub vacuous: bool,
+    #[serde(skip_serializing_if = "is_false")]
+    pub newly_vacuous: bool,
+    /// It raises an error on a known input.
+    #[serde(skip_serializing_if = "is_false")]
+    pub raises: bool,
+    /// Its words changed, by more than a rename.
+    #[serde(skip_serializing_if = "is_false")]
+    pub reworded: bool,
+    /// Why it may mean less than it did.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub weakened: Option<String>,
     /// The solver seeds under which its plan does not replay.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub brittle_seeds: Vec<u32>,
@@ -150,7 +228,7 @@ fn is_false(flag: &bool) -> bool {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Ruling {
-    /// `zone`, `claim`, `shape` or `contract`.
+    /// `zone`, `claim`, `shape` or `contract`; or `rule`, for one that is gone or may mean less.
     pub kind: String,
     pub rule: String,
     pub status: Standing,
@@ -193,10 +271,34 @@ impl Solvers {
 }
 
 impl Report {
+    /// A report with nothing in it yet.
+    pub fn new(solver: Solvers) -> Self {
+        Self {
+            format: FORMAT.to_owned(),
+            outcome: Outcome::Passed,
+            solver,
+            lock: LockState::Current,
+            shard: None,
+            properties: Vec::new(),
+            law: Vec::new(),
+            accepted: Vec::new(),
+            base: None,
+            update_refused: false,
+            error: None,
+        }
+    }
+
+    /// The report of a check that `error` stopped.
+    pub fn stopped(error: String) -> Self {
+        let solver = Solvers { version: String::new(), locked: None, remote: false };
+        Self { outcome: Outcome::Incomplete, error: Some(error), ..Self::new(solver) }
+    }
+
     /// Sorts the rows and works out the outcome.
     pub fn settle(&mut self) {
         self.properties
             .sort_by(|a, b| (&a.definition, &a.property).cmp(&(&b.definition, &b.property)));
+        self.accepted.sort();
         let outcomes = self.notices().into_iter().map(|notice| notice.outcome());
         self.outcome = outcomes.max().unwrap_or(Outcome::Passed);
     }

@@ -22,7 +22,13 @@ pub struct Part {
     pub shard: Shard,
     /// A hash of the sources, the lock and the options, which all shards of one run share.
     pub run: String,
-    /// How many rows all shards have together.
+    /// A hash of the sources, the hints and the lock, which the merge compares with its own.
+    #[serde(default)]
+    pub sources: String,
+    /// The files and folders that were named on the command line.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub paths: Vec<std::path::PathBuf>,
+    /// How many properties the sources have.
     pub rows: usize,
     /// A hash of `oath.toml` and the sources, if there is one. Only the merged report is judged.
     pub law: Option<String>,
@@ -70,7 +76,7 @@ pub enum Error {
     NotAShard(String, String),
     #[error("{0} has the format {1}, and this oath reads {FORMAT}")]
     Format(String, String),
-    #[error("{0} and {1} come from different sources, locks, options or solvers")]
+    #[error("{0} and {1} come from different sources, hints, locks, options or solvers")]
     Mismatch(String, String),
     #[error("shard {0} is given twice")]
     Twice(Shard),
@@ -107,6 +113,8 @@ pub fn merge(files: &[(String, String)]) -> Result<(Part, Report), Error> {
         }
         seen.push(part.shard);
         whole.properties.extend(report.properties);
+        whole.law.extend(report.law);
+        whole.accepted.extend(report.accepted);
         whole.solver.remote |= report.solver.remote;
         if report.lock == LockState::Stale {
             whole.lock = LockState::Stale;
@@ -116,8 +124,9 @@ pub fn merge(files: &[(String, String)]) -> Result<(Part, Report), Error> {
     if let Some(missing) = all.find(|shard| !seen.contains(shard)) {
         return Err(Error::Missing(missing));
     }
-    if whole.properties.len() != common.rows {
-        return Err(Error::Rows(whole.properties.len(), common.rows));
+    let present = whole.properties.iter().filter(|row| row.verdict.is_some()).count();
+    if present != common.rows {
+        return Err(Error::Rows(present, common.rows));
     }
     whole.settle();
     Ok((common, whole))

@@ -1,16 +1,17 @@
 //! The definitions of a project by name, with what each one uses and promises.
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, HashMap},
     fmt,
 };
 
-use oath_kernel::lang::{Def, Env, Hash, Prop, PropertyId, Term, Ty};
+use oath_kernel::lang::{Def, Env, Hash, Prim, Prop, PropertyId, Term, Ty};
 use oath_syntax::{Names, Naming, Printer};
 
 use crate::{
-    Calls,
+    Calls, Promise, Specs,
     fingerprint::{Fingerprint, meaning},
+    rewrite::with_functions,
 };
 
 /// A property by name.
@@ -45,6 +46,8 @@ pub struct Origin {
 pub struct Survey {
     /// By name.
     pub definitions: BTreeMap<String, Definition>,
+    /// The code of every function that a property mentions.
+    pub specs: Specs,
 }
 
 /// One bound name.
@@ -66,6 +69,12 @@ pub struct Definition {
     pub calls: Calls,
     /// The capabilities that it, or anything it calls, takes out of a record.
     pub capabilities: BTreeSet<String>,
+    /// A datatype's constructors, in order.
+    pub constructors: Vec<String>,
+    /// The datatypes that its type and body reach, itself included.
+    datatypes: BTreeSet<String>,
+    /// Whether it, or anything it calls, has nonlinear arithmetic.
+    nonlinear: bool,
     /// Its properties, in order.
     pub properties: Vec<Property>,
 }
@@ -87,20 +96,72 @@ pub struct Property {
     pub meaning: Hash,
     /// The other functions and datatypes in it.
     pub uses: BTreeSet<String>,
+    /// What it promises.
+    pub promise: Promise,
+    /// Whether it reaches nonlinear arithmetic, on which a solver's cost varies from run to run.
+    pub nonlinear: bool,
 }
 
 impl Survey {
     /// Describes each name in `origins`, which lists dependencies first.
     pub fn new(env: &Env, names: &Names, origins: Vec<(String, Origin)>) -> Self {
-        let mut survey = Self::default();
+        let (mut survey, mut specs) = (Self::default(), HashMap::new());
         for (name, origin) in origins {
             let Some((hash, naming)) = names.get(&name) else { continue };
             let mut definition = Definition::new(env, names, hash, naming, origin);
             let callees = definition.uses.iter().filter_map(|name| survey.definitions.get(name));
             definition.capabilities.extend(callees.flat_map(|callee| callee.capabilities.clone()));
+            survey.complete(env, names, &name, &mut definition, &mut specs);
             survey.definitions.insert(name, definition);
         }
         survey
+    }
+
+    /// Adds to `new` what follows from the definitions that it uses.
+    fn complete(
+        &mut self,
+        env: &Env,
+        names: &Names,
+        name: &str,
+        new: &mut Definition,
+        specs: &mut HashMap<Hash, Hash>,
+    ) {
+        let known = &self.definitions;
+        let is_nonlinear = |uses: &BTreeSet<String>| {
+            uses.iter().any(|name| known.get(name).is_some_and(|def| def.nonlinear))
+        };
+        let datatypes = |hashes: BTreeSet<Hash>| -> BTreeSet<String> {
+            let direct =
+                hashes.iter().flat_map(|hash| new.origin.names_or_constructors(names, hash));
+            direct
+                .filter_map(|name| known.get(&name))
+                .flat_map(|def| def.datatypes.clone())
+                .collect()
+        };
+        let Some(func) = env.func(&new.hash) else {
+            new.datatypes =
+                datatypes(env.get(&new.hash).map(Def::dependencies).unwrap_or_default());
+            new.datatypes.insert(name.to_owned());
+            return;
+        };
+        let signature = std::slice::from_ref(&func.ty);
+        new.nonlinear = has_nonlinear(&func.body) || is_nonlinear(&new.uses);
+        for (property, prop) in new.properties.iter_mut().zip(&func.props) {
+            property.nonlinear =
+                new.nonlinear || has_nonlinear(&prop.body) || is_nonlinear(&property.uses);
+            let promise = &mut property.promise;
+            promise.form.body = with_functions(env, &prop.body, &mut |hash| {
+                let bare = self.specs.add(env, hash, specs);
+                let spelt = new.origin.names_of(names, &hash);
+                promise.mentions.extend(spelt.into_iter().map(|name| (name, bare)));
+                bare
+            });
+            let reached = datatypes(mentioned(&[signature, &prop.binders].concat(), &prop.body));
+            let constructors = |name: String| Some((known.get(&name)?.constructors.clone(), name));
+            let reached = reached.into_iter().filter_map(constructors);
+            promise.datatypes = reached.map(|(constructors, name)| (name, constructors)).collect();
+        }
+        new.datatypes = datatypes(mentioned(signature, &func.body));
     }
 
     /// Every property, by definition and then in the author's order.
@@ -116,13 +177,17 @@ impl Survey {
 
     /// `roots`, and all that their types and bodies reach.
     pub fn closure<'a>(&'a self, roots: impl Iterator<Item = &'a String>) -> BTreeSet<&'a String> {
-        let (mut pending, mut reached) = (Vec::from_iter(roots), BTreeSet::new());
-        while let Some(name) = pending.pop() {
-            if reached.insert(name) {
-                pending.extend(self.definitions.get(name).into_iter().flat_map(|def| &def.uses));
-            }
-        }
-        reached
+        let roots = Vec::from_iter(roots);
+        let uses = |name: &Option<&'a String>| {
+            let uses = match name {
+                None => roots.clone(),
+                Some(name) => {
+                    self.definitions.get(*name).iter().flat_map(|def| &def.uses).collect()
+                }
+            };
+            uses.into_iter().map(Some)
+        };
+        pathfinding::prelude::bfs_reach(None, uses).flatten().collect()
     }
 
     /// `prop` as a form that no renaming of a variable changes.
@@ -139,6 +204,16 @@ impl Origin {
     pub fn names_of(&self, names: &Names, hash: &Hash) -> Vec<String> {
         let aliases = names.aliases(hash).map(|naming| &naming.name);
         let spelt: Vec<_> = aliases.filter(|name| self.spells.contains(*name)).cloned().collect();
+        if spelt.is_empty() { vec![names.name(hash)] } else { spelt }
+    }
+
+    /// Like [`Self::names_of`], where a constructor also tells which datatype of a shape is meant.
+    fn names_or_constructors(&self, names: &Names, hash: &Hash) -> Vec<String> {
+        let is_spelt = |naming: &&Naming| {
+            naming.ctor_names.iter().chain([&naming.name]).any(|name| self.spells.contains(name))
+        };
+        let spelt = names.aliases(hash).filter(is_spelt).map(|naming| naming.name.clone());
+        let spelt = Vec::from_iter(spelt);
         if spelt.is_empty() { vec![names.name(hash)] } else { spelt }
     }
 }
@@ -160,6 +235,12 @@ impl Definition {
                 statement: Fingerprint::new(&spell).prop(prop),
                 meaning: meaning(env, code, prop),
                 uses: named(mentioned(&prop.binders, &prop.body)),
+                promise: Promise {
+                    form: prop.clone(),
+                    mentions: BTreeMap::new(),
+                    datatypes: BTreeMap::new(),
+                },
+                nonlinear: false,
                 id,
             }
         };
@@ -175,6 +256,9 @@ impl Definition {
             }),
             capabilities: calls.capabilities.clone(),
             calls,
+            constructors: naming.ctor_names.clone(),
+            datatypes: BTreeSet::new(),
+            nonlinear: false,
             properties: func
                 .iter()
                 .flat_map(|func| &func.props)
@@ -201,4 +285,13 @@ fn mentioned(types: &[Ty], term: &Term) -> BTreeSet<Hash> {
         types.extend(ty.children());
     }
     hashes
+}
+
+fn has_nonlinear(term: &Term) -> bool {
+    let is_literal = |term: &Term| matches!(term, Term::Int(_) | Term::Rat(_));
+    term.subterms().any(|term| match term {
+        Term::Prim(Prim::Mul, factors) => !factors.iter().any(is_literal),
+        Term::Prim(Prim::Div | Prim::Rem, operands) => !operands.last().is_some_and(is_literal),
+        _ => false,
+    })
 }

@@ -1,6 +1,6 @@
 //! Sentences about the graph, and whether they hold.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use oath_check::{Ruling, Standing};
 
@@ -17,7 +17,7 @@ pub enum Claim {
     OnlyEdges { from: Members, to: Members, grants: BTreeSet<(usize, usize)> },
     Require { from: Members, to: Members, target: String },
     Cover { all: Members, by: Members },
-    Count { size: usize, holds: bool },
+    Count { members: Members, allowed: RangeInclusive<usize> },
     Bound { from: Members, capability: usize, most: u64 },
 }
 
@@ -65,13 +65,13 @@ impl Law<'_> {
                 Claim::Cover { all, by }
             }
             "count" => {
-                let size = words.group()?.len();
-                let holds = match (words.keyword(&["<=", "==", ">="])?, words.number()?) {
-                    ("<=", limit) => size <= limit,
-                    ("==", limit) => size == limit,
-                    (_, limit) => size >= limit,
+                let members = words.group()?;
+                let allowed = match (words.keyword(&["<=", "==", ">="])?, words.number()?) {
+                    ("<=", limit) => 0..=limit,
+                    ("==", limit) => limit..=limit,
+                    (_, limit) => limit..=usize::MAX,
                 };
-                Claim::Count { size, holds }
+                Claim::Count { members, allowed }
             }
             _ => {
                 words.keyword(&["uses"])?;
@@ -125,8 +125,9 @@ impl Law<'_> {
                 )
             }
             Claim::Cover { all, by } => each(&mut all.difference(by), "is in none of the groups"),
-            Claim::Count { holds: true, .. } => Vec::new(),
-            Claim::Count { size, .. } => {
+            Claim::Count { members, allowed } if allowed.contains(&members.len()) => Vec::new(),
+            Claim::Count { members, .. } => {
+                let size = members.len();
                 vec![Breach(Standing::Violated, format!("the group's size is {size}"), Vec::new())]
             }
             Claim::Bound { from, capability, most } => {

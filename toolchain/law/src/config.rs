@@ -109,6 +109,14 @@ impl Config {
         }
     }
 
+    pub(crate) fn of_zones(zones: BTreeMap<String, Zone>) -> Self {
+        Self { zones, ..Self::default() }
+    }
+
+    pub(crate) fn of_groups(groups: BTreeMap<String, Vec<String>>) -> Self {
+        Self { groups, ..Self::default() }
+    }
+
     /// The percentage of mutants that a hardened function's properties must kill.
     pub fn floor(&self) -> usize {
         self.mutation_floor.unwrap_or(80).into()

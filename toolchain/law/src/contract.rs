@@ -96,8 +96,13 @@ impl Law<'_> {
                     let id = &property.id;
                     let row = rows_of(rows, &id.definition).find(|row| row.property == id.property);
                     let verdict = row.and_then(|row| row.verdict).unwrap_or(Verdict::NoVerdict);
-                    let how = if verdict == Verdict::Refuted { "false" } else { "not proven" };
-                    (verdict != Verdict::Proven).then(|| Gap {
+                    let is_vacuous = row.is_some_and(|row| row.vacuous);
+                    let how = match verdict {
+                        Verdict::Refuted => "false",
+                        _ if is_vacuous => "vacuous",
+                        _ => "not proven",
+                    };
+                    (verdict != Verdict::Proven || is_vacuous).then(|| Gap {
                         message: format!("{id} is {how}"),
                         subject: format!(
                             "{id} {} {}",

@@ -2,12 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oath_check::{Id, Lock, Verdict, lock::Entry, meaning};
+use oath_check::{Lock, Verdict, constructor_change, lock::Entry, meaning};
 use oath_kernel::lang::{Env, Prop};
 use oath_syntax::{Names, Printer};
 use serde::Serialize;
 
-use crate::strength::Strength;
+/// How a new spec stands to an old one. Only the named direction is shown, never its strictness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Strength {
+    Stronger,
+    Weaker,
+    Equivalent,
+    Undecided,
+}
 
 /// What became of one definition's promises.
 #[derive(Debug, Serialize)]
@@ -61,6 +70,12 @@ pub enum Change {
         property: String,
         definitions: Vec<String>,
     },
+    /// A constructor of a datatype that it reaches has another position.
+    ConstructorsMoved {
+        property: String,
+        datatype: String,
+        how: String,
+    },
     VerdictMoved {
         property: String,
         from: Verdict,
@@ -74,6 +89,7 @@ impl Changed {
         matches!(self.spec, Some(Strength::Weaker | Strength::Undecided))
             || self.changes.iter().any(|change| match change {
                 Change::Signature { .. }
+                | Change::ConstructorsMoved { .. }
                 | Change::PropertyAdded { verdict: Verdict::Refuted, .. } => true,
                 Change::VerdictMoved { from, to, .. } => {
                     *from == Verdict::Proven || *to == Verdict::Refuted
@@ -103,8 +119,7 @@ pub fn diff(old: &Lock, new: &Lock) -> Vec<Changed> {
 }
 
 fn entries<'a>(lock: &'a Lock, name: Option<&String>) -> BTreeMap<&'a String, &'a Entry> {
-    let first = Id { definition: name.cloned().unwrap_or_default(), property: String::new() };
-    let own = lock.properties.range(first..).take_while(|(id, _)| Some(&id.definition) == name);
+    let own = name.into_iter().flat_map(|name| lock.entries_of(name));
     own.map(|(id, entry)| (&id.property, entry)).collect()
 }
 
@@ -133,9 +148,19 @@ fn compare(old: &Lock, new: &Lock, before: Option<&String>, after: Option<&Strin
             changes.push(Change::PropertyAdded { property, says, verdict: to });
             continue;
         };
-        if old.meaning != entry.meaning && old.statement != entry.statement {
+        let promises = old.promise.as_ref().zip(entry.promise.as_ref());
+        let reordered = promises.and_then(|(old, new)| {
+            old.datatypes.iter().find_map(|(datatype, was)| {
+                Some((datatype.clone(), constructor_change(was, new.datatypes.get(datatype)?)?))
+            })
+        });
+        let is_same =
+            promises.map_or(old.meaning == entry.meaning, |(old, new)| old.form == new.form);
+        if let Some((datatype, how)) = reordered {
+            changes.push(Change::ConstructorsMoved { property, datatype, how });
+        } else if !is_same && old.statement != entry.statement {
             changes.push(Change::PropertyChanged { property, from: old.says.clone(), to: says });
-        } else if old.meaning != entry.meaning && !moved(&says).is_empty() {
+        } else if !is_same && !moved(&says).is_empty() {
             changes.push(Change::TermsChanged { property, definitions: moved(&says) });
         }
         let from = old.result.verdict();
@@ -153,11 +178,13 @@ fn compare(old: &Lock, new: &Lock, before: Option<&String>, after: Option<&Strin
     let has = |wanted: fn(&Change) -> bool| changes.iter().any(wanted);
     let added = has(|change| matches!(change, Change::PropertyAdded { .. }));
     let dropped = has(|change| matches!(change, Change::PropertyDropped { .. }));
-    // A function with properties answers for its own body. One without means only what it computes.
-    let is_unspecified = |name: &String| entries(new, Some(name)).is_empty();
-    let reworded = changes.iter().any(|change| match change {
-        Change::TermsChanged { definitions, .. } => definitions.iter().any(is_unspecified),
-        _ => matches!(change, Change::PropertyChanged { .. }),
+    let reworded = has(|change| {
+        matches!(
+            change,
+            Change::TermsChanged { .. }
+                | Change::PropertyChanged { .. }
+                | Change::ConstructorsMoved { .. }
+        )
     });
     let spec = match (added, dropped) {
         _ if before.is_none() => None,

@@ -1,11 +1,12 @@
 //! What may call what. A body that mentions a function may call it; properties do not count.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap, VecDeque};
+use std::collections::{BTreeMap, BTreeSet};
 
 use oath_check::{Definition, Supply, Survey};
 use oath_kernel::lang::{Env, Hash, Ty};
 
 /// Functions and then capabilities, each in the order of their names and known by position.
+#[derive(Clone)]
 pub struct Graph<'a> {
     pub(crate) env: &'a Env,
     pub(crate) functions: Vec<(&'a str, &'a Definition)>,
@@ -121,23 +122,17 @@ impl<'a> Graph<'a> {
         is_target: impl Fn(usize) -> bool,
         is_open: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
-        let mut queue: VecDeque<_> = sources.into_iter().filter(|node| is_open(*node)).collect();
-        let mut parents: HashMap<_, _> = queue.iter().map(|node| (*node, None)).collect();
-        while let Some(node) = queue.pop_front() {
-            for &next in self.edges[node].iter().filter(|next| is_open(**next)) {
-                if is_target(next) {
-                    let mut path = vec![next];
-                    path.extend(std::iter::successors(Some(node), |node| parents[node]));
-                    path.reverse();
-                    return Some(path);
-                }
-                parents.entry(next).or_insert_with(|| {
-                    queue.push_back(next);
-                    Some(node)
-                });
-            }
-        }
-        None
+        // A source is one node as a start and another as a step, so that it can be its own target.
+        let sources = Vec::from_iter(sources);
+        let next = |at: &Option<(usize, bool)>| {
+            let nodes = at.map_or(&sources, |(node, _)| &self.edges[node]);
+            let is_step = at.is_some();
+            let open = nodes.iter().filter(|node| is_open(**node));
+            open.map(move |node| Some((*node, is_step)))
+        };
+        let is_end = |at: &Option<_>| at.is_some_and(|(node, is_step)| is_step && is_target(node));
+        let path = pathfinding::prelude::bfs(&None, next, is_end)?;
+        Some(path.into_iter().flatten().map(|(node, _)| node).collect())
     }
 
     /// The shortest path to a call that could go anywhere.

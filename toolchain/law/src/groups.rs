@@ -4,6 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::{Config, Error, Graph, Result};
 
+/// Only `*` is special, since a name may hold `?` or `[`.
+pub type Glob = wildmatch::WildMatchPattern<'*', '\0'>;
+
 pub type Members = BTreeSet<usize>;
 
 /// The functions that `pattern` matches. A `*` stands for any text, unless the whole is a name.
@@ -12,16 +15,12 @@ pub fn matching(graph: &Graph, pattern: &str) -> Result<Members> {
         return Ok([function].into());
     }
     let names = || graph.functions.iter().map(|(name, _)| *name);
-    let Some((prefix, rest)) = pattern.split_once('*') else {
+    if !pattern.contains('*') {
         return Err(Error::unknown("function", pattern, names()));
-    };
-    let (middle, suffix) = rest.rsplit_once('*').unwrap_or(("", rest));
-    let matches = |name: &str| {
-        let inner = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
-        middle.split('*').try_fold(inner, |rest, part| Some(rest.split_once(part)?.1)).map(drop)
-    };
+    }
+    let glob = Glob::new(pattern);
     let members: Members =
-        names().enumerate().filter_map(|(node, name)| matches(name).map(|()| node)).collect();
+        names().enumerate().filter_map(|(node, name)| glob.matches(name).then_some(node)).collect();
     match members.is_empty() {
         true => Err(Error(format!("`{pattern}` matches no function"))),
         false => Ok(members),

@@ -13,10 +13,10 @@ pub mod evidence;
 mod graph;
 mod groups;
 pub mod ledger;
+mod loosening;
 pub mod model;
 pub mod notes;
 mod sentence;
-pub mod strength;
 mod zones;
 
 use std::collections::BTreeMap;
@@ -26,6 +26,7 @@ use oath_kernel::lang::{Env, Hash};
 
 pub use config::{Config, Zone};
 use graph::Graph;
+pub use loosening::Loosened;
 pub use zones::{Fact, Facts};
 
 /// Why `oath.toml` makes no sense.

@@ -176,12 +176,14 @@ impl Law<'_> {
         for (index, property) in def.properties.iter().enumerate() {
             let row = rows_of(rows, name).find(|row| row.property == property.id.property);
             let gap = match row.and_then(|row| row.verdict) {
+                _ if row.is_some_and(|row| row.vacuous) => "is vacuous",
                 Some(Verdict::Proven) => continue,
                 Some(Verdict::Refuted) => "is false",
                 _ if fact.falsified.contains(&index) => "is false",
                 _ if fact.indeterminate.contains(&index) => {
                     "is indeterminate: a test case gives no value"
                 }
+                _ if row.is_some_and(|row| row.raises) => "raises an error",
                 _ if is_critical => "is not proven",
                 _ => continue,
             };

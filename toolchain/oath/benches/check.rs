@@ -22,7 +22,7 @@ fn main() {
     let corpus = shared.join("upstream/examples");
     let (corpus, folder) = (corpus.to_str().unwrap(), tempfile::tempdir().unwrap());
     let prove = cpu(folder.path(), &["prove", corpus], 2);
-    cpu(folder.path(), &["check", corpus, "--update"], 2);
+    cpu(folder.path(), &["check", corpus, "--update", "--accept=false on purpose"], 0);
     let check = cpu(folder.path(), &["check", corpus, "--frozen", "--no-cache"], 0);
     println!("check with no cache takes {:.1}% of a cold prove", 100.0 * check / prove);
 }

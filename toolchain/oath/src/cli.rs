@@ -98,14 +98,21 @@ pub fn run(args: Vec<OsString>) -> Status {
         reason = "ring has no post-quantum key exchange, but is a far lighter build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let matches = crate::help::with_nested_examples(Cli::command()).try_get_matches_from(args);
+    let matches = crate::help::with_nested_examples(Cli::command()).try_get_matches_from(&args);
+    let reports = crate::commands::check::Outputs::named_in(&args);
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
-        Ok(cli) => cli.run().unwrap_or_else(|error| {
-            note(format_args!("error: {error}"));
-            error.status()
-        }),
+        Ok(cli) => {
+            if matches!(cli.command, Command::Check(_)) {
+                reports.outdate("the check did not finish");
+            }
+            cli.run().unwrap_or_else(|error| {
+                note(format_args!("error: {error}"));
+                error.status()
+            })
+        }
         // Left to itself clap exits with 2, which here means that something is false.
         Err(error) if error.use_stderr() => {
+            reports.outdate("the command line has an error");
             note(usage_error(error));
             Status::Failed
         }

@@ -8,6 +8,7 @@ mod commands;
 mod error;
 mod explaining;
 mod files;
+mod gate;
 mod help;
 mod hints;
 mod job;

@@ -114,6 +114,12 @@ pub fn read_lock(path: &Path) -> Result<Lock> {
     Lock::parse(&text).map_err(|problem| bad_lock(path, problem))
 }
 
+/// Reads whatever git made of a lock. One that is not there is empty.
+pub fn read_merged_lock(path: &Path) -> Result<Lock> {
+    let read = |text: String| Lock::parse_merging(&text).map_err(|problem| bad_lock(path, problem));
+    read_if_there(path)?.map_or(Ok(Lock::default()), read)
+}
+
 pub fn bad_lock(path: &Path, problem: lock::Error) -> Error {
     Error::Lock { path: path.to_owned(), problem }
 }

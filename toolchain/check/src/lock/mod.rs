@@ -1,20 +1,20 @@
 //! `oath-proofs.lock`: what was proven and how. Nothing in it is believed until it is replayed.
 
+mod merge;
 mod read;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use oath_kernel::lang::Hash;
-use oath_prover::{Effort, Record};
 use serde_json::Value;
 
 pub use read::Error;
 
-use crate::{Id, Survey, Verdict};
+use crate::{Breach, Id, Promise, Property, Specs, Survey, Verdict};
 
 const FAMILY: &str = "oath-proofs-lock/";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// A whole lock. Its text is its `Display`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -27,6 +27,42 @@ pub struct Lock {
     pub properties: BTreeMap<Id, Entry>,
     /// The prover's records, by key.
     pub plans: Plans,
+    /// The code that the properties mention.
+    pub specs: Specs,
+    /// The rules of `oath.toml`, each as a key and what it says.
+    pub rules: BTreeMap<String, String>,
+    /// What was accepted in spite of the gate.
+    pub accepted: Acceptances,
+    /// Whether it was read from the first format, which has no promises, rules or acceptances.
+    pub is_first_format: bool,
+    /// The properties that only one side of a merge conflict had.
+    pub contested: BTreeSet<Id>,
+}
+
+/// By the name of a property or the key of a rule, and by what became of it.
+pub type Acceptances = BTreeMap<(String, Breach), Acceptance>;
+
+/// Somebody's word that one breach is meant.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Acceptance {
+    /// Why, for reviewers.
+    pub reason: String,
+    /// A hash of what was accepted, so that it covers nothing else. What is gone has none.
+    pub state: Option<Hash>,
+    /// What was promised before, for reviewers.
+    pub was: Option<String>,
+}
+
+/// How hard a search tried.
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum Effort {
+    Quick,
+    Normal,
+    Deep,
 }
 
 /// The parts of a [`Definition`](crate::Definition) that a later run compares.
@@ -39,13 +75,15 @@ pub struct Shape {
     pub code: Hash,
 }
 
-/// One property. The first three members are those of a [`Property`](crate::Property).
+/// One property. The first four members are those of a [`Property`].
 #[derive(Clone, Debug, PartialEq)]
 #[allow(missing_docs)]
 pub struct Entry {
     pub says: String,
     pub statement: Hash,
     pub meaning: Hash,
+    /// The first format has none.
+    pub promise: Option<Promise>,
     /// Lemmas to prove first and offer, each a `(prop ...)` form.
     pub hints: Vec<String>,
     pub result: Recorded,
@@ -75,6 +113,8 @@ pub enum Recorded {
         effort: Effort,
         /// A hash of all that the search could see.
         context: Hash,
+        /// Inputs on which it raises an error, in the hex of O1 bytes.
+        raises: Option<String>,
     },
 }
 
@@ -88,7 +128,39 @@ pub enum Guard {
     Undecided,
 }
 
+impl Entry {
+    /// An entry with no hints.
+    pub fn new(property: &Property, result: Recorded) -> Self {
+        Self {
+            says: property.says.clone(),
+            statement: property.statement,
+            meaning: property.meaning,
+            promise: Some(property.promise.clone()),
+            hints: Vec::new(),
+            result,
+        }
+    }
+
+    /// Whether it has the statement of `property`, whatever the names and the function's own body.
+    pub fn says_what(&self, property: &Property) -> bool {
+        match &self.promise {
+            Some(promise) => promise.form == property.promise.form,
+            None => self.meaning == property.meaning,
+        }
+    }
+}
+
 impl Recorded {
+    /// What is wrong with the property, whatever came before.
+    pub fn fault(&self) -> Option<Breach> {
+        match self {
+            Self::Refuted(_) => Some(Breach::Refuted),
+            Self::Open { raises: Some(_), .. } => Some(Breach::Raises),
+            Self::Proven { guard: Some(Guard::Vacuous), .. } => Some(Breach::Vacuous),
+            _ => None,
+        }
+    }
+
     /// Which of the three it is.
     pub fn verdict(&self) -> Verdict {
         match self {
@@ -126,21 +198,16 @@ impl Plans {
         roots: impl Iterator<Item = &'a str>,
         stop: impl Fn(&str) -> bool,
     ) -> BTreeSet<&'a str> {
-        let (mut pending, mut reached) = (Vec::from_iter(roots), BTreeSet::new());
-        while let Some(key) = pending.pop() {
-            if reached.insert(key) && !stop(key) {
-                pending.extend(self.lemmas(key));
-            }
-        }
-        reached
-    }
-
-    /// A copy for the prover.
-    pub fn records(&self) -> Vec<Record> {
-        self.0
-            .iter()
-            .map(|(key, value)| Record { key: key.clone(), value: value.clone() })
-            .collect()
+        let roots = Vec::from_iter(roots);
+        let lemmas = |key: &Option<&'a str>| {
+            let lemmas = match *key {
+                None => roots.clone(),
+                Some(key) if stop(key) => Vec::new(),
+                Some(key) => self.lemmas(key).collect(),
+            };
+            lemmas.into_iter().map(Some)
+        };
+        pathfinding::prelude::bfs_reach(None, lemmas).flatten().collect()
     }
 }
 
@@ -150,14 +217,56 @@ impl Lock {
         survey: &Survey,
         solver: &str,
         properties: BTreeMap<Id, Entry>,
-        mut plans: Plans,
+        plans: Plans,
     ) -> Self {
-        let roots = properties.values().filter_map(|entry| Some(entry.result.plan()?.as_str()));
-        let needed: BTreeSet<_> =
-            plans.reach(roots, |_| false).into_iter().map(str::to_owned).collect();
-        plans.0.retain(|key, _| needed.contains(key));
-        let definitions = Self::shapes(survey);
-        Self { solver: Some(solver.to_owned()), definitions, properties, plans }
+        let (definitions, specs) = (Self::shapes(survey), survey.specs.clone());
+        let solver = Some(solver.to_owned());
+        Self { solver, definitions, properties, plans, specs, ..Self::default() }.pruned()
+    }
+
+    /// This lock with the properties of `part`, and without those in `gone`.
+    pub fn with_part(&self, mut part: Self, gone: &BTreeSet<Id>) -> Self {
+        let mut lock = self.clone();
+        lock.properties.retain(|id, _| !gone.contains(id));
+        for id in gone.iter().chain(part.properties.keys()) {
+            let name = &id.definition;
+            // An entry of the first format is read with its definition's old code.
+            let is_needed = lock.entries_of(name).any(|(other, entry)| {
+                !part.properties.contains_key(other)
+                    && (entry.promise.is_none() || !part.definitions.contains_key(name))
+            });
+            match part.definitions.get(name) {
+                _ if is_needed => {}
+                Some(shape) => drop(lock.definitions.insert(name.clone(), shape.clone())),
+                None => drop(lock.definitions.remove(name)),
+            }
+        }
+        lock.properties.append(&mut part.properties);
+        lock.plans.0.append(&mut part.plans.0);
+        lock.specs.0.append(&mut part.specs.0);
+        Self { solver: lock.solver.clone().or(part.solver), accepted: part.accepted, ..lock }
+            .pruned()
+    }
+
+    /// Without the plans and specification functions that no property needs.
+    fn pruned(mut self) -> Self {
+        let roots =
+            self.properties.values().filter_map(|entry| Some(entry.result.plan()?.as_str()));
+        let plans: BTreeSet<_> =
+            self.plans.reach(roots, |_| false).into_iter().map(str::to_owned).collect();
+        self.plans.0.retain(|key, _| plans.contains(key));
+        let promises = self.properties.values().filter_map(|entry| entry.promise.as_ref());
+        let roots = promises.flat_map(|promise| promise.mentions.values().copied());
+        let specs = BTreeSet::from_iter(self.specs.reach(roots.collect(), |_| false));
+        self.specs.0.retain(|hash, _| specs.contains(hash));
+        self
+    }
+
+    /// The properties of the definition `name`.
+    pub fn entries_of(&self, name: &str) -> impl Iterator<Item = (&Id, &Entry)> + use<'_> {
+        let first = Id { definition: name.to_owned(), property: String::new() };
+        let name = name.to_owned();
+        self.properties.range(first..).take_while(move |(id, _)| id.definition == name)
     }
 
     /// What a lock for `survey` says of its definitions.

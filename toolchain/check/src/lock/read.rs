@@ -2,15 +2,40 @@
 
 use std::{borrow::Cow, str::FromStr};
 
-use oath_kernel::lang::Hash;
+use oath_kernel::lang::{Def, Hash};
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::Value;
 
-use super::{Entry, FAMILY, Lock, Recorded, Shape, VERSION};
-use crate::{Id, Verdict};
+use super::{Acceptance, Entry, FAMILY, Lock, Recorded, Shape, VERSION};
+use crate::{Id, Promise, Verdict};
 
 /// No line this short can nest deeply enough to exhaust the stack that terms need anyway.
 const MAX_DEEP_LINE: usize = 1 << 19;
+
+/// The lines that a block has once, and that a merge can give it twice.
+const FIELDS: [&str; 21] = [
+    "type",
+    "body",
+    "code",
+    "says",
+    "statement",
+    "meaning",
+    "form",
+    "verdict",
+    "cost",
+    "guard",
+    "key",
+    "plan",
+    "witness",
+    "reason",
+    "effort",
+    "context",
+    "raises",
+    "object",
+    "change",
+    "state",
+    "was",
+];
 
 /// Why a lock cannot be read. Lines count from 1.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -32,6 +57,17 @@ pub enum Error {
 
 type Result<T> = std::result::Result<T, Error>;
 
+/// How much disorder to put down to git.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub(super) enum Strictness {
+    /// As oath wrote it.
+    Written,
+    /// A merge may repeat a block or a line, and leave a property without its definition.
+    Merged,
+    /// One side of a conflict may also have blocks that are made of two others.
+    Conflicted,
+}
+
 /// An unindented line, and the indented ones under it.
 struct Block<'a> {
     line: usize,
@@ -40,12 +76,12 @@ struct Block<'a> {
     fields: Vec<(usize, &'a str, Cow<'a, str>)>,
 }
 
-fn marker(line: &str) -> Option<char> {
+pub(super) fn marker(line: &str) -> Option<char> {
     let sign = line.chars().next().filter(|sign| "<|=>".contains(*sign))?;
     (line.chars().take_while(|next| *next == sign).count() >= 7).then_some(sign)
 }
 
-fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
+pub(super) fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
     (1..).zip(text.lines())
 }
 
@@ -54,88 +90,109 @@ impl Lock {
     pub fn parse(text: &str) -> Result<Self> {
         match numbered(text).find(|(_, line)| marker(line).is_some()) {
             Some((number, _)) => Err(Error::Conflict(number)),
-            None => Self::from_lines(numbered(text)),
+            None => Self::from_lines(numbered(text), Strictness::Written),
         }
     }
 
-    /// Reads both sides of any merge conflict. Where they differ, a proof wins, and then ours.
-    pub fn parse_merging(text: &str) -> Result<Self> {
-        let side = |wanted: char| {
-            let mut within = '>';
-            Self::from_lines(numbered(text).filter(move |(_, line)| {
-                within = marker(line).unwrap_or(within);
-                marker(line).is_none() && (within == '>' || within == wanted)
-            }))
-        };
-        let (mut ours, theirs) = (side('<')?, side('=')?);
-        for (name, shape) in theirs.definitions {
-            ours.definitions.entry(name).or_insert(shape);
-        }
-        for (key, plan) in theirs.plans.0 {
-            ours.plans.0.entry(key).or_insert(plan);
-        }
-        for (id, mut other) in theirs.properties {
-            let entry = ours.properties.entry(id).or_insert_with(|| other.clone());
-            if entry.result.cost().is_none() && other.result.cost().is_some() {
-                std::mem::swap(entry, &mut other);
-            }
-            other.hints.retain(|hint| !entry.hints.contains(hint));
-            entry.hints.append(&mut other.hints);
-        }
-        Ok(ours)
-    }
-
-    fn from_lines<'a>(lines: impl Iterator<Item = (usize, &'a str)>) -> Result<Self> {
+    pub(super) fn from_lines<'a>(
+        lines: impl Iterator<Item = (usize, &'a str)>,
+        strictness: Strictness,
+    ) -> Result<Self> {
         let mut lines = lines.filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
         let format = lines.next().and_then(|(_, line)| line.trim_end().strip_prefix("format "));
-        match format.and_then(|format| format.strip_prefix(FAMILY)?.parse::<u32>().ok()) {
-            Some(VERSION) => {}
+        let version = format.and_then(|format| format.strip_prefix(FAMILY)?.parse::<u32>().ok());
+        match version {
+            Some(1..=VERSION) => {}
             Some(version) if version > VERSION => {
                 return Err(Error::Newer(format!("{FAMILY}{version}")));
             }
             _ => return Err(Error::Foreign),
         }
         let mut blocks = blocks(lines)?;
-        blocks
-            .pop_if(|last| last.kind == "end" && last.fields.is_empty())
-            .ok_or(Error::Truncated)?;
-        let (mut lock, mut definition) = (Self::default(), None);
+        let is_end = |block: &mut Block| block.kind == "end" && block.fields.is_empty();
+        blocks.pop_if(is_end).ok_or(Error::Truncated)?;
+        if strictness > Strictness::Written {
+            blocks.retain_mut(|block| !is_end(block) && block.kind != "format");
+        }
+        let mut lock = Self { is_first_format: version == Some(1), ..Self::default() };
+        let mut definition = None;
         for mut block in blocks {
-            let is_new = match block.kind {
-                "solver" => {
-                    let version = block.name.strip_prefix("z3 ");
-                    let version =
-                        version.ok_or_else(|| block.error("expected `solver z3 VERSION`"))?;
-                    lock.solver.replace(version.to_owned()).is_none()
+            definition = if block.kind == "definition" { Some(block.name) } else { definition };
+            match lock.add(&mut block, definition, strictness) {
+                Err(_) if strictness == Strictness::Conflicted => {}
+                Ok(false) if strictness == Strictness::Written => {
+                    return Err(block.error(&format!("`{}` is listed twice", block.name)));
                 }
-                "definition" => {
-                    definition = Some(block.name);
-                    lock.definitions.insert(block.name.to_owned(), block.shape()?).is_none()
-                }
-                "property" => {
-                    let id = block.id(definition)?;
-                    let entry = block.entry()?;
-                    if let Some(key) = entry.result.plan() {
-                        lock.plans.0.entry(key.clone()).or_insert(block.plan()?);
-                    }
-                    lock.properties.insert(id, entry).is_none()
-                }
-                "lemma" => {
-                    let key =
-                        Hash::from_str(block.name).map_err(|_| block.error("expected a hash"))?;
-                    lock.plans.0.entry(key.to_string()).or_insert(block.plan()?);
-                    true
-                }
-                other => return Err(block.error(&format!("`{other:.40}` does not belong here"))),
-            };
-            if let Some((line, name, _)) = block.fields.first() {
-                return Err(Error::Malformed(*line, format!("`{name:.40}` does not belong here")));
-            }
-            if !is_new {
-                return Err(block.error(&format!("`{}` is listed twice", block.name)));
+                added => drop(added?),
             }
         }
         Ok(lock)
+    }
+
+    /// Whether `block`, which comes after that of `definition`, is the first of its name.
+    fn add(
+        &mut self,
+        block: &mut Block,
+        definition: Option<&str>,
+        strictness: Strictness,
+    ) -> Result<bool> {
+        let is_new = match block.kind {
+            "solver" => {
+                let version = block.name.strip_prefix("z3 ");
+                let version = version.ok_or_else(|| block.error("expected `solver z3 VERSION`"))?;
+                self.solver.replace(version.to_owned()).is_none()
+            }
+            "definition" => {
+                self.definitions.insert(block.name.to_owned(), block.shape()?).is_none()
+            }
+            "property" => {
+                let entry = block.entry()?;
+                if let Some(key) = entry.result.plan() {
+                    self.plans.0.entry(key.clone()).or_insert(block.plan()?);
+                }
+                let earlier = || self.definitions.keys().rev().find_map(|name| block.id(name));
+                match definition.and_then(|name| block.id(name)) {
+                    Some(id) => self.properties.insert(id, entry).is_none(),
+                    None if strictness == Strictness::Written => {
+                        return Err(
+                            block.error(&format!("`{}` is not under its definition", block.name))
+                        );
+                    }
+                    // With no definition at all, it is what is left of one that a branch deleted.
+                    None => earlier().is_none_or(|id| self.properties.insert(id, entry).is_none()),
+                }
+            }
+            "lemma" => {
+                let key = Hash::from_str(block.name).map_err(|_| block.error("expected a hash"))?;
+                self.plans.0.entry(key.to_string()).or_insert(block.plan()?);
+                true
+            }
+            "specification" => {
+                let def = block.one("object", object)?;
+                self.specs.0.insert(def.hash(), def);
+                true
+            }
+            "rule" => self.rules.insert(block.text()?, block.one("says", parsed)?).is_none(),
+            "accepted" => {
+                let acceptance = Acceptance {
+                    reason: block
+                        .one("reason", |text| parsed(text).filter(|_| !text.trim().is_empty()))?,
+                    state: block.optional("state", parsed)?,
+                    was: block.optional("was", parsed)?,
+                };
+                self.accepted
+                    .insert((block.text()?, block.one("change", word)?), acceptance)
+                    .is_none()
+            }
+            other => return Err(block.error(&format!("`{other:.40}` does not belong here"))),
+        };
+        let is_leftover = |name: &str| strictness > Strictness::Written && FIELDS.contains(&name);
+        match block.fields.iter().find(|(_, name, _)| !is_leftover(name)) {
+            Some((line, name, _)) => {
+                Err(Error::Malformed(*line, format!("`{name:.40}` does not belong here")))
+            }
+            None => Ok(is_new),
+        }
     }
 }
 
@@ -164,6 +221,10 @@ fn parsed<T: FromStr>(text: &str) -> Option<T> {
     text.parse().ok()
 }
 
+fn object(text: &str) -> Option<Def> {
+    Def::decode(&hex::decode(text).ok()?).ok()
+}
+
 impl Block<'_> {
     fn error(&self, message: &str) -> Error {
         Error::Malformed(self.line, message.to_owned())
@@ -188,12 +249,39 @@ impl Block<'_> {
         fields.map(|(.., value)| value.into_owned()).collect()
     }
 
-    fn id(&self, definition: Option<&str>) -> Result<Id> {
-        let id = definition.and_then(|definition| {
-            let property = self.name.strip_prefix(definition)?.strip_prefix('.')?;
-            Some(Id { definition: definition.to_owned(), property: property.to_owned() })
-        });
-        id.ok_or_else(|| self.error(&format!("`{}` is not under its definition", self.name)))
+    fn id(&self, definition: &str) -> Option<Id> {
+        let property = self.name.strip_prefix(definition)?.strip_prefix('.')?;
+        Some(Id { definition: definition.to_owned(), property: property.to_owned() })
+    }
+
+    /// Its name, which may be a JSON string.
+    fn text(&self) -> Result<String> {
+        match self.name.starts_with('"') {
+            true => serde_json::from_str(self.name).map_err(|_| self.error("a broken string")),
+            false => Ok(self.name.to_owned()),
+        }
+    }
+
+    fn promise(&mut self) -> Result<Option<Promise>> {
+        let form = self.optional("form", |text| match object(text)? {
+            Def::Func(mut carrier) => carrier.props.pop(),
+            Def::Data(_) => None,
+        })?;
+        let Some(form) = form else { return Ok(None) };
+        let mut promise =
+            Promise { form, mentions: Default::default(), datatypes: Default::default() };
+        let mention = |text: &str| {
+            let (name, hash) = text.split_once(' ')?;
+            Some((name.to_owned(), parsed(hash)?))
+        };
+        while let Some((name, hash)) = self.optional("mentions", mention)? {
+            promise.mentions.insert(name, hash);
+        }
+        for line in self.all::<Vec<_>>("data") {
+            let mut words = line.split(' ').map(str::to_owned);
+            promise.datatypes.insert(words.next().unwrap_or_default(), words.collect());
+        }
+        Ok(Some(promise))
     }
 
     fn shape(&mut self) -> Result<Shape> {
@@ -210,6 +298,7 @@ impl Block<'_> {
             says: self.one("says", parsed)?,
             statement: self.one("statement", parsed)?,
             meaning: self.one("meaning", parsed)?,
+            promise: self.promise()?,
             hints: self.all("hint"),
             result: match self.one("verdict", word)? {
                 Verdict::Proven => Recorded::Proven {
@@ -223,6 +312,7 @@ impl Block<'_> {
                     reason: self.one("reason", parsed)?,
                     effort: self.one("effort", word)?,
                     context: self.one("context", parsed)?,
+                    raises: self.optional("raises", parsed)?,
                 },
             },
         })

@@ -1,81 +1,194 @@
-//! A lock as text: one fact a line, and a blank line between blocks so that git merges them apart.
+//! A lock as text: one fact a line, laid out so that git can merge two of them.
+//!
+//! Git cannot merge two insertions at one place, and in a sorted file neighbouring names make just
+//! that. So each name has a numbered slot, and every slot's heading is always there.
 
 use std::{
-    collections::BTreeSet,
+    collections::{BTreeMap, BTreeSet},
     fmt::{self, Display, Formatter},
 };
 
+use oath_kernel::lang::Hash;
 use serde::Serialize;
 
-use super::{Entry, FAMILY, Lock, Recorded, VERSION};
-use crate::Id;
+use super::{Acceptance, Entry, FAMILY, Lock, Recorded, Shape, VERSION};
+use crate::{Breach, Id, promise::carrier};
+
+/// A prime, so that ASCII names that differ in one character never share a slot.
+const SLOTS: usize = 509;
+
+fn slot(name: &str) -> usize {
+    name.bytes().fold(0, |sum, byte| (sum + usize::from(byte)) * 131 % SLOTS)
+}
+
+enum Block<'a> {
+    Definition(&'a str, &'a Shape),
+    Property(&'a Id, &'a Entry),
+    Rule(&'a str, &'a str),
+    Accepted(&'a str, Breach, &'a Acceptance),
+}
+
+/// Lemmas and specification functions follow the first property that needs them.
+struct Writer<'a, 'f> {
+    lock: &'a Lock,
+    out: &'a mut Formatter<'f>,
+    plans: BTreeSet<&'a str>,
+    specs: BTreeSet<Hash>,
+}
 
 impl Display for Lock {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         writeln!(f, "# Written by oath. Plans are replayed, never believed.")?;
         writeln!(f, "format {FAMILY}{VERSION}")?;
         self.solver.iter().try_for_each(|version| writeln!(f, "solver z3 {version}"))?;
-        for (name, shape) in &self.definitions {
-            writeln!(f, "\ndefinition {name}")?;
-            shape.signature.iter().try_for_each(|ty| field(f, "type", ty))?;
-            shape.capabilities.iter().try_for_each(|name| field(f, "capability", name))?;
-            field(f, "body", shape.body)?;
-            field(f, "code", shape.code)?;
-            let first = Id { definition: name.clone(), property: String::new() };
-            for (id, entry) in
-                self.properties.range(first..).take_while(|(id, _)| id.definition == *name)
-            {
-                writeln!(f, "\nproperty {id}")?;
-                self.write_entry(f, entry)?;
+        writeln!(f)?;
+        let plans = self.properties.values().filter_map(|entry| Some(&**entry.result.plan()?));
+        let mut writer =
+            Writer { lock: self, out: f, plans: plans.collect(), specs: BTreeSet::new() };
+        // An export of plans is never merged.
+        if self.solver.is_some() || !self.definitions.is_empty() {
+            writeln!(writer.out, "# Numbered slots keep names apart, so that branches merge.")?;
+            let mut slots = self.slots();
+            for number in 0..SLOTS {
+                writeln!(writer.out, "#{number}")?;
+                slots.remove(&number).iter().flatten().try_for_each(|block| writer.block(block))?;
             }
         }
-        let written: BTreeSet<_> =
-            self.properties.values().filter_map(|entry| entry.result.plan()).collect();
-        for (key, plan) in self.plans.0.iter().filter(|(key, _)| !written.contains(key)) {
-            writeln!(f, "\nlemma {key}")?;
-            field(f, "plan", plan)?;
-        }
-        writeln!(f, "\nend")
+        self.plans.0.keys().try_for_each(|key| writer.lemma(key))?;
+        writeln!(f, "end")
     }
 }
 
 impl Lock {
-    fn write_entry(&self, f: &mut Formatter<'_>, entry: &Entry) -> fmt::Result {
-        field(f, "says", &entry.says)?;
-        field(f, "statement", entry.statement)?;
-        field(f, "meaning", entry.meaning)?;
-        entry.hints.iter().try_for_each(|hint| field(f, "hint", hint))?;
-        field(f, "verdict", word(&entry.result.verdict()))?;
-        match &entry.result {
-            Recorded::Proven { plan, cost, using, guard } => {
-                field(f, "cost", cost)?;
-                using.iter().try_for_each(|lemma| field(f, "using", lemma))?;
-                guard.iter().try_for_each(|guard| field(f, "guard", word(guard)))?;
-                let Some((key, plan)) =
-                    plan.as_ref().and_then(|key| self.plans.0.get_key_value(key))
-                else {
-                    return Ok(());
-                };
-                field(f, "key", key)?;
-                field(f, "plan", plan)
+    fn slots(&self) -> BTreeMap<usize, Vec<Block<'_>>> {
+        let mut slots: BTreeMap<_, Vec<_>> = BTreeMap::new();
+        for (name, shape) in &self.definitions {
+            let blocks = slots.entry(slot(name)).or_default();
+            blocks.push(Block::Definition(name, shape));
+            blocks.extend(self.entries_of(name).map(|(id, entry)| Block::Property(id, entry)));
+        }
+        let last_word = |key: &str| slot(key.rsplit(' ').next().unwrap_or_default());
+        for (key, says) in &self.rules {
+            slots.entry(last_word(key)).or_default().push(Block::Rule(key, says));
+        }
+        for ((subject, breach), acceptance) in &self.accepted {
+            let name = subject.rsplit_once('.').map_or(&**subject, |(definition, _)| definition);
+            let block = Block::Accepted(subject, *breach, acceptance);
+            slots.entry(last_word(name)).or_default().push(block);
+        }
+        slots
+    }
+}
+
+impl<'a> Writer<'a, '_> {
+    fn block(&mut self, block: &Block<'a>) -> fmt::Result {
+        match *block {
+            Block::Definition(name, shape) => {
+                writeln!(self.out, "definition {name}")?;
+                self.fields("type", &shape.signature)?;
+                self.fields("capability", &shape.capabilities)?;
+                self.field("body", shape.body)?;
+                self.field("code", shape.code)?;
             }
-            Recorded::Refuted(witness) => field(f, "witness", witness),
-            Recorded::Open { reason, effort, context } => {
-                field(f, "reason", reason)?;
-                field(f, "effort", word(effort))?;
-                field(f, "context", context)
+            Block::Property(id, entry) => {
+                writeln!(self.out, "property {id}")?;
+                self.entry(entry)?;
+                writeln!(self.out)?;
+                return self.needs(entry);
+            }
+            Block::Rule(key, says) => {
+                writeln!(self.out, "rule {}", quoted(key))?;
+                self.field("says", says)?;
+            }
+            Block::Accepted(subject, breach, Acceptance { reason, state, was }) => {
+                writeln!(self.out, "accepted {}", quoted(subject))?;
+                self.field("change", word(&breach))?;
+                self.field("reason", reason)?;
+                self.fields("was", was)?;
+                self.fields("state", state)?;
             }
         }
+        writeln!(self.out)
+    }
+
+    fn entry(&mut self, entry: &Entry) -> fmt::Result {
+        self.field("says", &entry.says)?;
+        self.field("statement", entry.statement)?;
+        self.field("meaning", entry.meaning)?;
+        if let Some(promise) = &entry.promise {
+            self.field("form", hex::encode(carrier(promise.form.clone()).encode()))?;
+            let mentions = promise.mentions.iter();
+            self.fields("mentions", mentions.map(|(name, hash)| format!("{name} {hash}")))?;
+            let datatypes = promise.datatypes.iter();
+            self.fields(
+                "data",
+                datatypes.map(|(name, ctors)| [&[name.clone()], &ctors[..]].concat().join(" ")),
+            )?;
+        }
+        self.fields("hint", &entry.hints)?;
+        self.field("verdict", word(&entry.result.verdict()))?;
+        match &entry.result {
+            Recorded::Proven { plan, cost, using, guard } => {
+                self.field("cost", cost)?;
+                self.fields("using", using)?;
+                self.fields("guard", guard.iter().map(word))?;
+                let plan = plan.as_ref().and_then(|key| self.lock.plans.0.get_key_value(key));
+                self.fields("key", plan.map(|(key, _)| key))?;
+                self.fields("plan", plan.map(|(_, plan)| plan))
+            }
+            Recorded::Refuted(witness) => self.field("witness", witness),
+            Recorded::Open { reason, effort, context, raises } => {
+                self.field("reason", reason)?;
+                self.field("effort", word(effort))?;
+                self.field("context", context)?;
+                self.fields("raises", raises)
+            }
+        }
+    }
+
+    fn needs(&mut self, entry: &'a Entry) -> fmt::Result {
+        let lock = self.lock;
+        let direct = entry.result.plan().into_iter().flat_map(|key| lock.plans.lemmas(key));
+        let lemmas = lock.plans.reach(direct, |key| self.plans.contains(key));
+        lemmas.into_iter().try_for_each(|key| self.lemma(key))?;
+        let mentioned = entry.promise.iter().flat_map(|promise| promise.mentions.values().copied());
+        for hash in lock.specs.reach(mentioned.collect(), |hash| self.specs.contains(hash)) {
+            self.specs.insert(hash);
+            writeln!(self.out, "specification {hash}")?;
+            self.field("object", hex::encode(lock.specs.0[&hash].encode()))?;
+            writeln!(self.out)?;
+        }
+        Ok(())
+    }
+
+    fn lemma(&mut self, key: &'a str) -> fmt::Result {
+        let Some(plan) = self.lock.plans.0.get(key).filter(|_| self.plans.insert(key)) else {
+            return Ok(());
+        };
+        writeln!(self.out, "lemma {key}")?;
+        self.field("plan", plan)?;
+        writeln!(self.out)
+    }
+
+    fn field(&mut self, name: &str, value: impl Display) -> fmt::Result {
+        writeln!(self.out, "  {name} {}", quoted(value))
+    }
+
+    fn fields(
+        &mut self,
+        name: &str,
+        values: impl IntoIterator<Item = impl Display>,
+    ) -> fmt::Result {
+        values.into_iter().try_for_each(|value| self.field(name, value))
     }
 }
 
 /// A value that a line cannot hold as it stands is written as a JSON string.
-fn field(f: &mut Formatter<'_>, name: &str, value: impl Display) -> fmt::Result {
+fn quoted(value: impl Display) -> String {
     let value = value.to_string();
-    if value.contains(['\n', '\r']) || value.starts_with('"') || value.trim() != value {
-        writeln!(f, "  {name} {}", serde_json::Value::String(value))
-    } else {
-        writeln!(f, "  {name} {value}")
+    match value.contains(char::is_control) || value.starts_with('"') || value.trim() != value {
+        true => serde_json::Value::String(value).to_string(),
+        false => value,
     }
 }
 

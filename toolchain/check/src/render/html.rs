@@ -1,7 +1,7 @@
 //! A report as HTML with no script. Users' text appears only escaped.
 
-use super::{Level, junit::escape};
-use crate::{Report, Row, Ruling, Standing, Verdict};
+use super::{Level, visible_lines};
+use crate::{Accepted, Report, Row, Ruling, Standing, Verdict};
 
 const HEAD: &str = r#"<!doctype html>
 <html lang="en">
@@ -27,8 +27,8 @@ td { white-space: pre-wrap; overflow-wrap: break-word }
 pub fn html(report: &Report) -> String {
     let mut out = format!("{HEAD}<h1>oath {}</h1>\n", escape(&report.conclusion()));
     out.extend(report.remarks().iter().map(|remark| format!("<p>{}</p>\n", escape(remark))));
-    let mut notices: Vec<_> =
-        report.properties.iter().flat_map(|row| row.notices(report.is_updated())).collect();
+    let mut notices: Vec<_> = report.properties.iter().flat_map(|row| row.notices()).collect();
+    notices.extend(report.accepted.iter().map(Accepted::notice).chain(report.error_notice()));
     notices.sort_by_key(|notice| notice.section);
     if !notices.is_empty() {
         let rows = notices.iter().map(|notice| {
@@ -81,6 +81,10 @@ pub fn html_rules(rulings: &[Ruling]) -> String {
         (class, [status.to_owned(), rule, details, place(ruling.file.as_deref(), ruling.line)])
     });
     table(["Status", "Rule", "Details", "Source"], rows)
+}
+
+fn escape(text: &str) -> String {
+    html_escape::encode_double_quoted_attribute(&visible_lines(text)).into_owned()
 }
 
 fn place(file: Option<&str>, line: Option<usize>) -> String {

@@ -1,6 +1,8 @@
 //! JUnit XML: a test case for each property, and one for each ruling.
 
-use super::{Notice, visible};
+use quick_junit::{NonSuccessKind, TestCase, TestCaseStatus, TestSuite};
+
+use super::{Notice, visible_lines};
 use crate::{Outcome, Report, Standing, Verdict};
 
 struct Case<'a> {
@@ -20,8 +22,16 @@ pub fn junit(report: &Report) -> String {
         name: row.property.clone(),
         file: row.file.as_deref(),
         line: row.line,
-        notices: row.notices(report.is_updated()),
-        skipped: (row.verdict != Some(Verdict::Proven)).then(|| row.standing()),
+        notices: row.notices(),
+        skipped: (row.verdict != Some(Verdict::Proven) || row.vacuous).then(|| row.standing()),
+    });
+    let stopped = report.error_notice().map(|notice| Case {
+        class: "oath",
+        name: "check".to_owned(),
+        file: None,
+        line: None,
+        notices: vec![notice],
+        skipped: None,
     });
     let law = report.law.iter().map(|ruling| Case {
         class: &ruling.kind,
@@ -34,64 +44,53 @@ pub fn junit(report: &Report) -> String {
         notices: Vec::from_iter(ruling.notice()),
         skipped: (ruling.status == Standing::Waived).then(|| format!("WAIVED: {}", ruling.message)),
     });
-    let mut suites = suite("properties", properties.collect(), &report.remarks());
-    if !report.law.is_empty() {
-        suites += &suite("law", law.collect(), &[]);
+
+    let accepted = report.accepted.iter().map(|accepted| accepted.notice());
+    let accepted = accepted.map(|notice| format!("{} {}", notice.subject, notice.summary));
+    let remarks = Vec::from_iter(report.remarks().into_iter().chain(accepted));
+    let mut first = suite("properties", properties.chain(stopped));
+    if !remarks.is_empty() {
+        first.set_system_out(visible_lines(&remarks.join("\n")));
     }
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"oath check\">\n{suites}</testsuites>\n"
-    )
+    let mut document = quick_junit::Report::new("oath check");
+    document.add_test_suite(first);
+    document.add_test_suites((!report.law.is_empty()).then(|| suite("law", law)));
+    document.to_string().expect("a string takes any text")
 }
 
-fn suite(name: &str, cases: Vec<Case>, remarks: &[String]) -> String {
-    let count = |tag| cases.iter().filter(|case| case.result().is_some_and(|r| r.0 == tag)).count();
-    let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
-    let mut out = format!(
-        "  <testsuite name=\"{name}\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\" skipped=\"{skipped}\">\n",
-        cases.len()
-    );
-    out.extend(cases.iter().map(Case::xml));
-    if !remarks.is_empty() {
-        out += &format!("    <system-out>{}</system-out>\n", escape(&remarks.join("\n")));
-    }
-    out + "  </testsuite>\n"
+fn suite<'a>(name: &str, cases: impl Iterator<Item = Case<'a>>) -> TestSuite {
+    let mut suite = TestSuite::new(name);
+    suite.add_test_cases(cases.map(|case| case.build()));
+    // The crate calls these `disabled`, which most readers of JUnit ignore.
+    suite.extra.insert("skipped".into(), suite.disabled.to_string().into());
+    suite
 }
 
 impl Case<'_> {
-    /// The element that says why it did not pass, and its message.
-    fn result(&self) -> Option<(&'static str, String)> {
+    /// How it did not pass, and the message for that.
+    fn result(&self) -> Option<(TestCaseStatus, String)> {
         let worst = self.notices.iter().rev().max_by_key(|notice| notice.outcome());
         let describe = |notice: &Notice| format!("{}: {}", notice.section.title(), notice.summary);
+        let failed = TestCaseStatus::non_success;
         match worst.map(|notice| (notice.outcome(), describe(notice))) {
-            Some((Outcome::Incomplete, message)) => Some(("error", message)),
-            Some((Outcome::Failed, message)) => Some(("failure", message)),
-            _ => Some(("skipped", self.skipped.clone()?)),
+            Some((Outcome::Incomplete, message)) => Some((failed(NonSuccessKind::Error), message)),
+            Some((Outcome::Failed, message)) => Some((failed(NonSuccessKind::Failure), message)),
+            _ => Some((TestCaseStatus::skipped(), self.skipped.clone()?)),
         }
     }
 
-    fn xml(&self) -> String {
-        let mut out = format!(
-            "    <testcase classname=\"{}\" name=\"{}\"",
-            escape(self.class),
-            escape(&self.name)
-        );
-        out.extend(self.file.map(|file| format!(" file=\"{}\"", escape(file))));
-        out.extend(self.line.map(|line| format!(" line=\"{line}\"")));
-        let text = escape(&Vec::from_iter(self.notices.iter().map(Notice::message)).join("\n"));
-        out + &match self.result() {
-            Some((tag, message)) => {
-                format!("><{tag} message=\"{}\">{text}</{tag}></testcase>\n", escape(&message))
-            }
-            None if text.is_empty() => "/>\n".to_owned(),
-            None => format!("><system-out>{text}</system-out></testcase>\n"),
+    fn build(&self) -> TestCase {
+        let text = Vec::from_iter(self.notices.iter().map(Notice::message)).join("\n");
+        let mut case = TestCase::new(visible_lines(&self.name), TestCaseStatus::success());
+        case.set_classname(visible_lines(self.class));
+        case.extra.extend(self.file.map(|file| ("file".into(), visible_lines(file).into())));
+        case.extra.extend(self.line.map(|line| ("line".into(), line.to_string().into())));
+        if let Some((status, message)) = self.result() {
+            case.status = status;
+            case.status.set_message(visible_lines(&message)).set_description(visible_lines(&text));
+        } else if !text.is_empty() {
+            case.set_system_out(visible_lines(&text));
         }
+        case
     }
-}
-
-pub(super) fn escape(text: &str) -> String {
-    let lines = text.split('\n').map(|line| {
-        let line = visible(line).replace('&', "&amp;").replace('"', "&quot;");
-        line.replace('<', "&lt;").replace('>', "&gt;")
-    });
-    Vec::from_iter(lines).join("&#10;")
 }

@@ -12,7 +12,7 @@ pub fn markdown(report: &Report) -> String {
     let mut out = format!("## oath {}\n", report.conclusion());
     for remark in report.remarks() {
         // A lock may give anything as its solver's version.
-        let is_plain = remark.chars().all(|c| c.is_ascii_alphanumeric() || " .,:-`".contains(c));
+        let is_plain = remark.chars().all(|c| c.is_ascii_alphanumeric() || " .,:-`\"".contains(c));
         out += &format!("\n{}\n", if is_plain { remark } else { code(&remark) });
     }
     for section in report.notices().chunk_by(|a, b| a.section == b.section) {

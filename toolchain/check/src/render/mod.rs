@@ -4,6 +4,7 @@ mod github;
 mod html;
 mod junit;
 mod markdown;
+mod row;
 mod text;
 
 pub use github::{annotation, github};
@@ -11,7 +12,7 @@ pub use html::{html, html_rules};
 pub use junit::junit;
 pub use markdown::markdown;
 
-use crate::{Change, LockState, Outcome, Report, Row, Ruling, Standing, Verdict};
+use crate::{Accepted, Breach, LockState, Outcome, Report, Ruling, Standing, Verdict};
 
 /// One thing that a reader should know.
 #[derive(Clone, Debug)]
@@ -42,14 +43,19 @@ pub enum Section {
     Unchecked,
     Lost,
     Refuted,
+    StillRefuted,
+    Raises,
+    Vacuous,
     Reworded,
+    NotLocked,
     Dearer,
     Unproven,
     Law,
     Waived,
-    Vacuous,
+    Accepted,
     Brittle,
     Hints,
+    Stronger,
     NewProperties,
     NewProofs,
     Moved,
@@ -62,6 +68,11 @@ impl Section {
             Self::Lost => "Lost proofs",
             Self::Refuted => "New refutations",
             Self::Reworded => "Deleted or changed properties",
+            Self::StillRefuted => "Refuted properties",
+            Self::Raises => "Properties that raise an error",
+            Self::NotLocked => "Properties that the lock lacks",
+            Self::Accepted => "Accepted",
+            Self::Stronger => "Changed, and proven at least as strong",
             Self::Dearer => "Dearer proofs",
             Self::Unproven => "Not proven",
             Self::Law => "Broken rules",
@@ -103,6 +114,11 @@ pub fn visible(text: &str) -> String {
         .collect()
 }
 
+/// Like [`visible`], for a format in which line breaks are harmless.
+fn visible_lines(text: &str) -> String {
+    Vec::from_iter(text.split('\n').map(visible)).join("\n")
+}
+
 impl Verdict {
     /// The verdict in a sentence.
     pub fn words(self) -> &'static str {
@@ -111,98 +127,6 @@ impl Verdict {
             Self::Refuted => "refuted",
             Self::NoVerdict => "no verdict",
         }
-    }
-}
-
-impl Row {
-    /// The verdict in capitals, with its reason.
-    pub fn standing(&self) -> String {
-        let reason = self.reason.as_ref().map(|reason| format!(" ({reason})")).unwrap_or_default();
-        self.verdict.map_or("deleted".to_owned(), |now| now.words().to_uppercase() + &reason)
-    }
-
-    /// `accepted` says that the lock was updated, which is how deliberate edits are approved.
-    fn notices(&self, accepted: bool) -> Vec<Notice<'_>> {
-        let now = self.standing();
-        let was = self.was.map(|was| format!(", was {}", was.words())).unwrap_or_default();
-        let deliberate = if accepted { Level::Warning } else { Level::Error };
-        let cause = match &self.causes[..] {
-            [] => Vec::new(),
-            causes => vec![format!("cause: {} changed", causes.join(", "))],
-        };
-        let explained = || [&cause[..], &self.details].concat();
-        let mut notices = Vec::new();
-        let mut add = |section, level, summary: String, details: Vec<String>| {
-            let (subject, file, line) = (self.name(), self.file.as_deref(), self.line);
-            notices.push(Notice { section, level, subject, summary, details, file, line })
-        };
-        match self.change {
-            Change::Unchecked => {
-                add(Section::Unchecked, Level::Error, now.clone(), self.details.clone())
-            }
-            Change::LostProof => {
-                add(Section::Lost, Level::Error, format!("{now}{was}"), explained())
-            }
-            Change::NewRefutation => {
-                add(Section::Refuted, Level::Error, format!("{now}{was}"), explained())
-            }
-            Change::Deleted => {
-                add(Section::Reworded, deliberate, format!("{now}{was}"), explained())
-            }
-            Change::StatementChanged => add(
-                Section::Reworded,
-                deliberate,
-                format!("statement changed; {now}{was}"),
-                explained(),
-            ),
-            Change::NewProperty => {
-                add(Section::NewProperties, Level::Note, now.clone(), self.details.clone())
-            }
-            Change::NewProof => {
-                add(Section::NewProofs, Level::Note, format!("{now}{was}"), Vec::new())
-            }
-            Change::NoLongerRefuted => {
-                add(Section::Moved, Level::Note, format!("{now}{was}"), explained())
-            }
-            Change::None if self.reproven => {
-                add(Section::Moved, Level::Note, "proven again by a new search".into(), explained())
-            }
-            Change::None => {}
-        }
-        if let Some(old) = &self.renamed_from {
-            add(Section::Moved, Level::Note, format!("renamed from {old}"), Vec::new());
-        }
-        if let Some((cost, locked)) = self.cost.zip(self.locked_cost).filter(|_| self.too_dear) {
-            add(
-                Section::Dearer,
-                Level::Error,
-                format!("costs {cost}, was {locked}"),
-                cause.clone(),
-            );
-        }
-        let fails_anyway =
-            matches!(self.change, Change::Unchecked | Change::LostProof | Change::NewRefutation);
-        if self.proof_required && !fails_anyway {
-            add(Section::Unproven, Level::Error, now, Vec::new());
-        }
-        if self.vacuous {
-            add(
-                Section::Vacuous,
-                Level::Warning,
-                "no input satisfies its guard".into(),
-                Vec::new(),
-            );
-        }
-        if !self.brittle_seeds.is_empty() {
-            let seeds: Vec<_> = self.brittle_seeds.iter().map(u32::to_string).collect();
-            let summary = format!("does not replay under seed {}", seeds.join(", "));
-            add(Section::Brittle, Level::Warning, summary, Vec::new());
-        }
-        if !self.unusable_hints.is_empty() {
-            let summary = "a hint no longer fits the sources".into();
-            add(Section::Hints, Level::Warning, summary, self.unusable_hints.clone());
-        }
-        notices
     }
 }
 
@@ -235,14 +159,48 @@ impl Ruling {
 impl Report {
     /// Everything worth a reader's attention, by section.
     pub fn notices(&self) -> Vec<Notice<'_>> {
-        let rows = self.properties.iter().flat_map(|row| row.notices(self.is_updated()));
-        let mut notices: Vec<_> = rows.chain(self.law.iter().filter_map(Ruling::notice)).collect();
+        let mut notices = Vec::from_iter(self.error_notice());
+        notices.extend(self.properties.iter().flat_map(|row| row.notices()));
+        notices.extend(self.law.iter().filter_map(Ruling::notice));
+        notices.extend(self.accepted.iter().map(Accepted::notice));
         notices.sort_by_key(|notice| notice.section);
         notices
     }
 
-    fn is_updated(&self) -> bool {
-        self.lock == LockState::Updated
+    fn error_notice(&self) -> Option<Notice<'_>> {
+        let mut lines = self.error.as_ref()?.lines().map(str::to_owned);
+        Some(Notice {
+            section: Section::Unchecked,
+            level: Level::Error,
+            subject: "error".to_owned(),
+            summary: lines.next().unwrap_or_default(),
+            details: lines.collect(),
+            file: None,
+            line: None,
+        })
+    }
+
+    /// What to do about the lock.
+    fn advice(&self) -> Vec<String> {
+        let mut breaches = self.properties.iter().flat_map(|row| &row.breaches);
+        let needs_acceptance = breaches.any(|breach| *breach != Breach::NotLocked)
+            || self.law.iter().any(|ruling| ruling.kind == "rule");
+        let state = match self.lock {
+            _ if self.outcome == Outcome::Incomplete => return Vec::new(),
+            LockState::Updated => Some("The lock is updated."),
+            _ if self.update_refused => {
+                Some("The lock is not updated, since that would forget a promise.")
+            }
+            LockState::Stale if !needs_acceptance => {
+                Some("The lock wants updating: run `oath check --update` and commit it.")
+            }
+            _ => None,
+        };
+        let base = self.base.as_ref().map(|commit| format!(" --base {commit}")).unwrap_or_default();
+        let accept = needs_acceptance.then(|| {
+            format!("Mend this or, if it is meant, run `oath check{base} --update --accept \"REASON\"` and commit the lock.")
+        });
+        state.map(str::to_owned).into_iter().chain(accept).collect()
     }
 
     /// What is said of the run as a whole.
@@ -253,16 +211,10 @@ impl Report {
                 self.solver.version
             )
         });
-        let lock = match self.lock {
-            LockState::Stale if self.outcome != Outcome::Incomplete => {
-                Some("The lock wants updating: run `oath check --update` and commit it.")
-            }
-            LockState::Updated => Some("The lock is updated."),
-            _ => None,
-        };
+        let base = self.base.iter().map(|commit| format!("Compared with commit {commit}."));
         let remote =
             self.solver.remote.then_some("Some of the solver's answers came from workers.");
-        solver.into_iter().chain(remote.into_iter().chain(lock).map(str::to_owned)).collect()
+        base.chain(solver).chain(remote.map(str::to_owned)).chain(self.advice()).collect()
     }
 
     /// The last line.

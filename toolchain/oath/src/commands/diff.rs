@@ -1,13 +1,10 @@
 //! `oath diff`: what changed between two locks' promises.
 
-use std::{fmt, path::PathBuf};
+use std::{collections::BTreeSet, fmt, path::PathBuf};
 
-use oath_check::{Lock, lock::Plans, render::visible};
+use oath_check::{Instances, Lock, from_outside, implication, lock::Plans, render::visible};
 use oath_kernel::lang::{Env, Hash, Prop};
-use oath_law::{
-    diff::{self, Change, Changed},
-    strength::{Strength, implication},
-};
+use oath_law::diff::{self, Change, Changed, Strength};
 use oath_prover::{Effort, PropertyId, Request};
 use serde::Serialize;
 
@@ -81,9 +78,13 @@ fn obligations(
     premises: &[Prop],
     conclusions: &[Prop],
 ) -> Option<Vec<PropertyId>> {
+    let (subjects, outside) = (BTreeSet::from([this]), |prop| from_outside(prop, this));
+    let assumed = Vec::from_iter(premises.iter().map(outside));
     let new = conclusions.iter().filter(|conclusion| !premises.contains(conclusion));
     new.map(|conclusion| {
-        Some(PropertyId { definition: implication(env, this, premises, conclusion)?, index: 0 })
+        let definition =
+            implication(env, &subjects, &assumed, &outside(conclusion), Instances::Arguments)?;
+        Some(PropertyId { definition, index: 0 })
     })
     .collect()
 }
@@ -163,6 +164,9 @@ fn lines(change: &Change) -> Vec<String> {
         }
         Change::TermsChanged { property, definitions } => {
             format!("~ {property} speaks of {}, whose code changed", definitions.join(", "))
+        }
+        Change::ConstructorsMoved { property, datatype, how } => {
+            format!("~ {property} speaks of {datatype}, whose constructors {how}")
         }
         Change::VerdictMoved { property, from, to } => {
             format!("{property}: {}, was {}", to.words().to_uppercase(), from.words())

@@ -91,7 +91,9 @@ impl Ledger {
 
 impl Report for Ledger {
     fn status(&self) -> Status {
-        if self.count(Verdict::Refuted) > 0 { Status::Found } else { Status::Fine }
+        let mut rows = self.ledger.functions.iter().flat_map(|account| &account.properties);
+        let is_faulty = rows.any(|row| row.raises || row.vacuous);
+        if is_faulty || self.count(Verdict::Refuted) > 0 { Status::Found } else { Status::Fine }
     }
 }
 
@@ -107,12 +109,12 @@ impl fmt::Display for Ledger {
             }
             for row in properties {
                 let mark = match row.verdict {
+                    _ if row.vacuous => '✗',
                     Some(Verdict::Proven) => '✓',
                     Some(Verdict::Refuted) => '✗',
                     _ => '?',
                 };
-                let vacuous = if row.vacuous { ", but vacuous" } else { "" };
-                writeln!(f, "  {mark} {}  {}{vacuous}", visible(&row.property), row.standing())?;
+                writeln!(f, "  {mark} {}  {}", visible(&row.property), row.standing())?;
             }
         }
         let capabilities = visible(&ledger.capabilities.join(", "));

@@ -11,9 +11,10 @@ use oath_scheduler::Farm;
 use oath_store::{Store, journal::Entry};
 
 use crate::{
-    commands::check::{self, Options},
+    commands::check::InTerminal,
     error::{Error, Result},
     files::{self, Kind},
+    gate::{self, Options, Request},
     project::{self, LockArg, Project},
     solver::{CancelOnSignal, FarmArgs, SolverArgs},
 };
@@ -96,7 +97,8 @@ impl Project {
 /// Adds the rulings to the report of a whole check. An incomplete one shows nothing to rule on.
 pub fn judge(project: &Project, law: &Law, report: &mut Report, farm: &Farm) -> Result<()> {
     if report.outcome != Outcome::Incomplete {
-        report.law = law.judge(&report.properties, &facts(&project.program, &law.needs(), farm)?);
+        let facts = facts(&project.program, &law.needs(), farm)?;
+        report.law.extend(law.judge(&report.properties, &facts));
         report.settle();
     }
     Ok(())
@@ -113,7 +115,7 @@ pub fn rulings(at: &LockArg, solver: &SolverArgs) -> Result<Vec<Ruling>> {
     Ok(checked.report.law)
 }
 
-/// A check that left no property unchecked, with its solvers still at hand. It has no rulings yet.
+/// A check that left no property unchecked, with its solvers still at hand. Its rules are not judged yet.
 pub struct Checked {
     pub report: Report,
     /// The lock that `--update` would write.
@@ -125,7 +127,11 @@ pub struct Checked {
 impl Checked {
     /// As `oath check` with no options.
     pub fn new(project: &Project, at: &LockArg, solver: &SolverArgs) -> Result<Self> {
-        Self::with(project, &project::read_lock(&at.lock)?, &Options::default(), solver)
+        let (lock, law) = (project::read_lock(&at.lock)?, project.law().ok());
+        Self::run(
+            Request { law: law.as_ref(), ..Request::new(project, &lock, Options::default()) },
+            solver,
+        )
     }
 
     pub fn with(
@@ -134,10 +140,14 @@ impl Checked {
         options: &Options,
         solver: &SolverArgs,
     ) -> Result<Self> {
+        Self::run(Request::new(project, lock, *options), solver)
+    }
+
+    fn run(request: Request, solver: &SolverArgs) -> Result<Self> {
         let solver = &FarmArgs { local: solver.clone(), nats: None };
         let farm = Arc::new(solver.start()?);
         let _signals = CancelOnSignal::new(&farm)?;
-        let (report, lock) = check::check(project, lock, options, solver, &farm)?;
+        let (report, lock) = gate::check(request, &InTerminal { farm: &farm, flags: solver })?;
         match report.outcome {
             Outcome::Incomplete => {
                 Err(Error::Refused(format!("the solver left some properties unchecked\n{report}")))

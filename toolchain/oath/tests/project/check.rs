@@ -1,6 +1,6 @@
 //! What each kind of edit does to a check.
 
-use crate::{FALSE, LOCK, OPEN, SHOP, locked, sandbox::Sandbox};
+use crate::{FALSE, LOCK, OPEN, SHOP, UNSETTLED, locked, sandbox::Sandbox};
 
 #[test]
 fn an_untouched_project_passes_in_one_line_and_needs_no_store() {
@@ -29,7 +29,8 @@ fn a_body_that_may_raise_loses_its_dependents_proof() {
     sandbox.edit("shop.oath", "(if (< n 0) 0 n)", "(if (< n 0) 0 (/ (* n n) n))");
     let lost = "Lost proofs (1)\n✗ total.non-negative  NO VERDICT (may-raise), was proven";
     sandbox.oath(&["check"]).exits(2).prints(lost).prints("cause: clamp changed");
-    sandbox.oath(&["check", "--update"]).exits(2).prints(lost).prints("The lock is updated");
+    sandbox.oath(&["check", "--update"]).exits(2).prints(lost).prints("The lock is not updated");
+    sandbox.oath(&["check", "--update", "--accept=for now"]).exits(0);
     sandbox.oath(&["check"]).exits(0);
     sandbox.write("shop.oath", SHOP);
     sandbox.oath(&["check"]).exits(0).prints("New proofs (1)\n· total.non-negative  PROVEN");
@@ -55,7 +56,11 @@ fn a_weakened_property_fails_until_it_is_accepted() {
     ran.prints("✗ total.non-negative  statement changed; PROVEN")
         .prints("cause: total changed")
         .prints("(<= -1 (total");
-    sandbox.oath(&["check", "--update"]).exits(0).prints("! total.non-negative");
+    sandbox.oath(&["check", "--update"]).exits(2);
+    sandbox
+        .oath(&["check", "--update", "--accept=refunds"])
+        .exits(0)
+        .prints("! total.non-negative");
     sandbox.oath(&["check"]).exits(0);
 }
 
@@ -91,28 +96,35 @@ fn renamed_definitions_and_properties_keep_their_proofs() {
 }
 
 #[test]
-fn a_new_open_property_fails_only_on_request_and_a_false_one_always() {
+fn an_open_property_in_the_lock_fails_only_on_request_and_a_false_one_always() {
     let sandbox = locked(SHOP);
-    sandbox.write("open.oath", OPEN);
-    sandbox.oath(&["check"]).exits(0).prints("New properties (1)\n· ratio.one  NO VERDICT");
-    sandbox.oath(&["check", "--require-proven"]).exits(2).prints("Not proven (1)");
+    let check = |args: &[&str]| sandbox.oath(&[&["check", "--effort=quick"], args].concat());
+    sandbox.write("open.oath", UNSETTLED);
+    check(&[]).exits(2).prints("Properties that the lock lacks (1)\n✗ approx.rises  NO VERDICT");
+    check(&["--update"]).exits(0).prints("New properties (1)\n· approx.rises  NO VERDICT");
+    check(&["--require-proven"]).exits(2).prints("Not proven (1)");
     sandbox.write("false.oath", FALSE);
-    sandbox.oath(&["check", "--frozen"]).exits(2).prints("amount = 1000");
-    sandbox.oath(&["check", "--update"]).exits(2);
-    sandbox.oath(&["check"]).exits(0).prints("1 refuted, 1 with no verdict");
+    check(&["--frozen"]).exits(2).prints("amount = 1000");
+    check(&["--update"]).exits(2);
+    check(&[]).exits(2).prints("1 refuted, 1 with no verdict");
 }
 
 #[test]
 fn an_open_property_is_searched_again_only_for_a_reason() {
-    let sandbox = locked(OPEN);
+    let sandbox = Sandbox::new();
+    sandbox.write("shop.oath", UNSETTLED);
+    let reason = |flags: &[&str]| {
+        let ran = sandbox.oath(&[&["check", "--json"], flags].concat()).exits(0);
+        ran.row("approx.rises")["reason"].as_str().unwrap().to_owned()
+    };
+    let found = reason(&["--update", "--effort=quick"]);
     // A search would find the true reason again.
-    sandbox.edit(LOCK, "reason may-raise", "reason stuck");
-    let reason = |args: &[&str]| sandbox.oath(args).exits(0).row("ratio.one")["reason"].clone();
-    sandbox.write("other.oath", SHOP);
-    assert_eq!(reason(&["check", "--json"]), "stuck");
-    assert_eq!(reason(&["check", "--json", "--effort", "deep"]), "may-raise");
-    sandbox.edit("shop.oath", "(/ n n)", "(/ (neg n) (neg n))");
-    assert_eq!(reason(&["check", "--json"]), "may-raise");
+    sandbox.edit(LOCK, &format!("reason {found}"), "reason termination");
+    sandbox.write("other.oath", "(defn other [] [] Int 1)");
+    assert_eq!(reason(&["--effort=quick"]), "termination");
+    assert_eq!(reason(&[]), found);
+    sandbox.edit("shop.oath", "(to-float n)", "(to-float (+ n 2))");
+    assert_eq!(reason(&["--effort=quick"]), found);
 }
 
 #[test]
@@ -124,15 +136,17 @@ fn a_name_with_two_definitions_is_refused() {
 
 #[test]
 fn only_a_guard_that_nothing_passes_is_vacuous() {
-    let sandbox = locked(
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "shop.oath",
         "(defn id [] [(n Int)] Int n
            (prop never [(n Int)] (if (and (< n 0) (< 0 n)) (== (id n) 7) true))
            (prop never-or [(n Int)] (or (not (< (id n) n)) (== n 7)))
            (prop rare [(n Int)] (if (== (* 3 n) 370371) (< 0 (id n)) true))
            (prop spelt-out [(n Int)] (if (== (id n) n) true false)))",
     );
-    let ran = sandbox.oath(&["check"]).exits(0).prints("Vacuous properties (2)");
-    ran.prints("! id.never  no input satisfies its guard").prints("! id.never-or  ");
+    let ran = sandbox.oath(&["check", "--update"]).exits(2).prints("Vacuous properties (2)");
+    ran.prints("✗ id.never  no input satisfies its guard").prints("✗ id.never-or  ");
 }
 
 #[test]
@@ -169,7 +183,7 @@ fn neither_the_cache_nor_the_jobs_change_a_report_or_a_lock() {
         (report, sandbox.read("fresh.lock"))
     });
     assert!(results.iter().all(|result| *result == results[0]));
-    sandbox.oath(&["check", "--update", "--lock=fresh.lock"]).exits(0);
+    sandbox.oath(&["check", "--update", "--lock=fresh.lock"]).exits(2);
     assert_eq!(sandbox.read("fresh.lock"), results[0].1);
 }
 

@@ -59,7 +59,7 @@ fn a_waiver_covers_only_what_was_signed() {
     let waived = "WAIVED: ratio.one is not proven; signed by ann: never 0";
     sandbox.oath(&["check", "--junit=out.xml"]).exits(0).prints(waived).prints("1 waived");
     assert!(sandbox.read("out.xml").contains(waived));
-    sandbox.oath(&["ledger", "ratio"]).exits(0).prints(waived);
+    sandbox.oath(&["ledger", "ratio"]).exits(2).prints(waived);
     sandbox.oath(&["ledger", "total"]).exits(0).prints("waivers: none");
 
     let signed = sandbox.read("oath.toml");

@@ -86,10 +86,9 @@ fn an_unreadable_lock_is_explained_and_never_overwritten() {
     let sandbox = locked(SHOP);
     let lock = sandbox.read(LOCK);
     let cases = [
-        (lock.replace("lock/1", "lock/2"), "oath-proofs-lock/2, is newer"),
+        (lock.replace("lock/2", "lock/3"), "oath-proofs-lock/3, is newer"),
         (lock[..lock.find("definition total").unwrap()].to_owned(), "cut short"),
         (lock.replace("  cost ", "  cost x"), "this `cost` cannot be read"),
-        (lock.replace("property double.grows", "property double.of-two"), "listed twice"),
         (String::new(), "not a proof lock"),
     ];
     for (text, message) in cases {
@@ -98,6 +97,8 @@ fn an_unreadable_lock_is_explained_and_never_overwritten() {
         sandbox.oath(&["check", "--update"]).exits(1).complains(message);
         assert_eq!(sandbox.read(LOCK), text);
     }
+    sandbox.write(LOCK, lock.replace("property double.grows", "property double.of-two"));
+    sandbox.oath(&["check"]).exits(1).complains("listed twice");
     sandbox.oath(&["check", "--lock", "absent"]).exits(1).complains("there is no proof lock");
 }
 

@@ -1,10 +1,12 @@
 //! `oath check` and what is built on it, end to end, with real Z3.
 
+mod branches;
 mod cache;
 mod check;
 mod claims;
 mod evidence;
 mod formats;
+mod gate;
 mod lock;
 mod notes;
 mod promises;
@@ -32,15 +34,20 @@ const SHOP: &str = "\
 /// It raises an error at 0, so no search will ever settle it.
 const OPEN: &str = "(defn ratio [] [(n Int)] Int (/ n n) (prop one [(n Int)] (== (ratio n) 1)))";
 
+/// It is true, but the logic knows nothing of `to-float`.
+const UNSETTLED: &str = "\
+(defn approx [] [(n Int)] Float (to-float n) (prop rises [(n Int)] (<= (approx n) (approx (+ n 1)))))";
+
 const FALSE: &str = "\
 (defn fee [] [(amount Int)] Int (if (== amount 1000) -1 1)
   (prop positive [(amount Int)] (< 0 (fee amount))))";
 
-/// A project with `source` in `shop.oath`, and its lock.
+/// A project with `source` in `shop.oath`, and its lock, which accepts [`OPEN`].
 fn locked(source: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("shop.oath", source);
-    sandbox.oath(&["check", "--update"]).exits(0);
+    let accept: &[_] = if source.contains(OPEN) { &["--accept=an example"] } else { &[] };
+    sandbox.oath(&[&["check", "--update"], accept].concat()).exits(0);
     sandbox
 }
 

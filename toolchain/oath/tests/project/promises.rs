@@ -10,9 +10,9 @@ fn a_ledger_lists_what_is_reached_and_nothing_else() {
     let entry = "(defn entry [] [(io {log (-> Int Int)}) (f (-> Int Int))] Int ((. io log) (f (ratio (total (Nil))))))";
     sandbox.write("shop.oath", [SHOP, OPEN, FALSE, entry].concat());
     sandbox.oath(&["check", "--update"]).exits(2);
-    let ran = sandbox.oath(&["ledger", "entry", "--json"]).exits(0);
+    let ran = sandbox.oath(&["ledger", "entry", "--json"]).exits(2);
     assert_eq!(ran.column("functions", "name"), ["entry", "clamp", "ratio", "total"]);
-    let ran = sandbox.oath(&["ledger", "entry"]).exits(0).prints("? one  NO VERDICT (may-raise)");
+    let ran = sandbox.oath(&["ledger", "entry"]).exits(2).prints("? one  NO VERDICT (may-raise)");
     ran.prints("capabilities: log\nunresolved: entry calls a function value")
         .prints("solver: Z3 4.");
     sandbox.oath(&["ledger", "fee"]).exits(2).prints("✗ positive  REFUTED");
@@ -24,7 +24,7 @@ fn diff(old: &str, edits: &[(&str, &str)]) -> Ran {
     let sandbox = locked(old);
     sandbox.write("old.lock", sandbox.read(LOCK));
     edits.iter().for_each(|(from, to)| sandbox.edit("shop.oath", from, to));
-    sandbox.oath(&["check", "--update"]);
+    sandbox.oath(&["check", "--update", "--accept=to compare"]).exits(0);
     sandbox.oath(&["diff", "old.lock", LOCK])
 }
 

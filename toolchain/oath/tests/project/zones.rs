@@ -1,6 +1,6 @@
 //! Each rule of a zone, broken and kept; moves between zones; and rules in every format.
 
-use crate::{FALSE, OPEN, SHOP, locked, sandbox::Sandbox};
+use crate::{FALSE, OPEN, SHOP, UNSETTLED, locked, sandbox::Sandbox};
 
 const DOUBLE: &str =
     "(defn double [] [(k Int)] Int (+ k k) (prop twice [(k Int)] (== (double k) (* 2 k))))";
@@ -25,7 +25,7 @@ fn hardened_code_terminates() {
 fn hardened_code_has_no_false_or_indeterminate_property() {
     let sandbox = Sandbox::new();
     sandbox.write("shop.oath", [FALSE, OPEN, DOUBLE].concat());
-    sandbox.oath(&["check", "--update"]).exits(2);
+    sandbox.oath(&["check", "--update", "--accept=examples"]).exits(0);
     sandbox.under(&zone("double", "hardened")).exits(0);
     sandbox.under(&zone("fee", "hardened")).exits(2).prints("fee.positive is false");
     sandbox.under(&zone("ratio", "hardened")).exits(2).prints("ratio.one is indeterminate");
@@ -43,12 +43,10 @@ fn hardened_code_kills_its_mutants() {
 
 #[test]
 fn critical_code_is_proven() {
-    // It raises at one input, which no test draws.
-    let sandbox =
-        locked(&[DOUBLE, &OPEN.replace("(/ n n)", "(/ (- n 987654) (- n 987654))")].concat());
+    let sandbox = locked(&[DOUBLE, UNSETTLED].concat());
     sandbox.under(&zone("double", "critical")).exits(0);
-    sandbox.under(&zone("ratio", "hardened")).exits(0);
-    sandbox.under(&zone("ratio", "critical")).exits(2).prints("ratio.one is not proven");
+    sandbox.under(&zone("approx", "hardened")).exits(0);
+    sandbox.under(&zone("approx", "critical")).exits(2).prints("approx.rises is not proven");
 }
 
 #[test]
@@ -159,7 +157,7 @@ fn rulings_are_in_every_format_whatever_the_cache_or_the_shards() {
     assert!(page.contains("VIOLATED</td><td>zone hardened") && page.contains("claim &lt;few&gt;"));
     let xml = sandbox.read("out.xml");
     roxmltree::Document::parse(&xml).unwrap();
-    assert!(xml.contains(r#"name="law" tests="2" failures="1""#), "{xml}");
+    assert!(xml.contains(r#"name="law" tests="2" disabled="0" errors="0" failures="1""#), "{xml}");
 
     assert_eq!(sandbox.oath(&["check", "--json"]).out, whole.out);
     assert_eq!(sandbox.oath(&["check", "--json", "--no-cache"]).out, whole.out);
