@@ -39,10 +39,10 @@ check-examples: build
 	target/release/oath check $(EXAMPLES) --frozen
 	PATH='$(CURDIR)/target/release':"$$PATH" examples/payments/tour.sh
 
-# Searches afresh for every plan. The refutations in examples/wrong are new to an empty lock: exit 2.
+# Searches afresh for every plan.
 lock-examples: build
 	rm -f examples/oath-proofs.lock
-	target/release/oath check $(EXAMPLES) --update || test $$? = 2
+	target/release/oath check $(EXAMPLES) --update --accept 'examples/wrong is false on purpose'
 	rm -f examples/payments/oath-proofs.lock
 	target/release/oath check --lock examples/payments/oath-proofs.lock --no-cache --update
 

@@ -47,7 +47,7 @@ fn a_solver_that_hangs_on_one_goal_leaves_the_check_incomplete() {
     stand_in(&sandbox, &version(&sandbox), "case $line in *424242*) sleep 600;; esac");
     let ran = sandbox.oath(&["check", "--update", "--solver=./solver", "--junit=out.xml"]).exits(1);
     ran.prints("Not checked (1)\n✗ double.grows").prints("INCOMPLETE: 2 proven").omits("Lost");
-    assert!(sandbox.read("out.xml").contains(r#"errors="1" failures="0""#));
+    assert!(sandbox.read("out.xml").contains(r#"failures="0" errors="1""#));
     assert_eq!(sandbox.read(LOCK), lock);
 }
 
