@@ -3,7 +3,7 @@
 //! The text is held to an alphabet with no strings, quoted symbols or comments. So it cannot spell
 //! a command's end in a way that Z3 and this check would read differently.
 
-use oath_scheduler::{Query, workers::excerpt};
+use oath_scheduler::workers::excerpt;
 
 use crate::Job;
 
@@ -22,11 +22,6 @@ const OPTIONS: [&str; 7] = [
     "smt.qi.lazy_threshold",
     "smt.qi.max_instances",
 ];
-
-/// Says what a worker would refuse in `query`, if anything.
-pub fn admits(query: &Query) -> Result<(), String> {
-    check(&Job::new(query, 0, &[]))
-}
 
 /// Says what is wrong with `job`, if it holds anything that oath would not have sent.
 pub fn check(job: &Job) -> Result<(), String> {
@@ -100,6 +95,8 @@ fn forms(text: &str) -> Result<Vec<&str>, String> {
 
 #[cfg(test)]
 mod tests {
+    use oath_scheduler::Query;
+
     use super::*;
 
     fn job(text: &str) -> Job {

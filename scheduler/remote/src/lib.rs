@@ -11,7 +11,6 @@ mod server;
 mod wire;
 mod worker;
 
-pub use admit::admits;
 pub use server::Server;
 use wire::Job;
 pub use worker::{Notice, Tally, Worker};

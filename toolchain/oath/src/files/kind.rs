@@ -106,7 +106,7 @@ impl Kind {
                 EXECUTABLE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
                     && Manifest::find(bytes).is_ok()
             }
-            Self::Rules => oath_syntax::Source::new("", bytes.to_vec())
+            Self::Rules => oath_syntax::Source::new("", bytes)
                 .is_ok_and(|source| oath_law::Config::parse(source.text()).is_ok()),
             Self::SecretKey | Self::PublicKey => true,
         }

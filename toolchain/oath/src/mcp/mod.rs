@@ -105,19 +105,24 @@ impl Answer {
         Self { text: harmless(&format!("{errors}{report}{notes}")), structured, is_error }
     }
 
-    /// An error names the file at fault, but where the server keeps it is not the caller's business.
+    /// Errors and warnings name the file at fault, but where the server keeps it is not the
+    /// caller's business. A result is left alone, since it may quote source.
     fn without_paths(mut self, call: &Call) -> Self {
+        let solver = &call.job.solver;
+        let places = [
+            oath_scheduler::find_solver(solver.solver.as_deref()).ok(),
+            solver.solver.clone(),
+            std::env::var_os("OATH_Z3").map(Into::into),
+            solver.cache.clone().or_else(oath_scheduler::default_cache_dir),
+            Some(call.store.root().to_owned()),
+        ];
+        let places = Vec::from_iter(places.into_iter().flatten());
+        let shown = |line: &str| match self.is_error || line.starts_with("warning: ") {
+            true => paths::conceal(line, &places),
+            false => line.to_owned(),
+        };
+        self.text = self.text.split_inclusive('\n').map(shown).collect();
         if self.is_error {
-            let solver = &call.job.solver;
-            let places = [
-                oath_scheduler::find_solver(solver.solver.as_deref()).ok(),
-                solver.solver.clone(),
-                std::env::var_os("OATH_Z3").map(Into::into),
-                solver.cache.clone().or_else(oath_scheduler::default_cache_dir),
-                Some(call.store.root().to_owned()),
-            ];
-            let places = Vec::from_iter(places.into_iter().flatten());
-            self.text = paths::conceal(&self.text, &places);
             self.structured.iter_mut().for_each(|value| conceal_in(value, &places));
         }
         self

@@ -110,6 +110,8 @@ fn no_reply_says_where_the_servers_files_are() {
     assert!(reply("get", json!({"name": "double"})).contains("src/double.oath"));
     assert!(reply("log", json!({})).contains("src/bad.oath"));
     assert!(reply("prove", json!({"name": "double"})).contains("the solver broken"));
+    let counts = "(defn double [] [(n Int)] Int (if (< n 1) 0 (+ 2 (double (- n 1)))))";
+    assert!(reply("put", json!({"source": counts})).contains("the solver broken"));
     sandbox.write("served/names.json", "{");
     assert!(reply("get", json!({"name": "double"})).contains("names.json"));
     reply("ls", json!({}));
