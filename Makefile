@@ -2,6 +2,8 @@
 
 CARGO ?= cargo
 PYTHON ?= python3
+# `--all-features` adds the tests that need ../shared or other programs.
+TEST_FLAGS ?=
 
 # The wheel depends on the same release, so the pin is read from there.
 Z3_PACKAGE := $(shell grep -o 'z3-solver==[0-9.]*' pyproject.toml)
@@ -11,7 +13,7 @@ Z3_STAMP := .tools/$(subst ==,-,$(Z3_PACKAGE)).installed
 export OATH_Z3 := $(CURDIR)/$(Z3)
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
-.PHONY: build z3 demo check-examples lock-examples test test-all bench lint wheel test-wheel test-mcp clean
+.PHONY: build z3 demo check-examples check-released lock-examples test test-all bench lint wheel test-wheel test-mcp clean
 .NOTPARALLEL:
 
 # The link lets oath find Z3 beside itself when it is run without make.
@@ -46,12 +48,14 @@ lock-examples: build
 	rm -f examples/payments/oath-proofs.lock
 	target/release/oath check --lock examples/payments/oath-proofs.lock --no-cache --update
 
-test: build
-	$(CARGO) test --locked --workspace
+test: z3
+	$(CARGO) test --locked --workspace $(TEST_FLAGS)
 
-# Adds the tests that need ../shared or other programs.
-test-all: build test-wheel test-mcp
-	$(CARGO) test --locked --workspace --all-features
+test-all: TEST_FLAGS = --all-features
+test-all: test test-mcp check-released test-wheel
+
+check-released: build
+	$(PYTHON) ../shared/bin/check-released --oath target/release/oath
 
 bench: build
 	$(CARGO) bench --locked -p oath-solver-tests -p oath-compiler -p oath --all-features --bench '*'
@@ -60,6 +64,7 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets --all-features -- -D warnings
 
+# maturin builds in the same target folder, so it reuses what `build` compiled.
 wheel:
 	rm -rf dist
 	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
