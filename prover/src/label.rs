@@ -1,11 +1,13 @@
-//! The termination label that `put` shows. It informs; proofs establish totality for themselves.
+//! The termination label. It covers a function's own recursion, all that it calls or passes on, and
+//! the datatypes that it handles. Proofs do not read it: they establish totality for themselves.
 
-use oath_kernel::lang::{Env, Hash, Term, Ty};
+use oath_kernel::lang::{Env, Func, Hash, Term, Ty};
 use oath_kernel::logic::lower_function;
 use oath_kernel::proof::Claim;
 use oath_scheduler::Farm;
 use rustc_hash::FxHashMap;
 
+use crate::knots::Knots;
 use crate::search::{LEVELS, Search};
 use crate::solver::Solver;
 
@@ -26,6 +28,7 @@ pub enum Termination {
 #[derive(Default)]
 pub struct Labeller {
     labels: FxHashMap<Hash, Termination>,
+    knots: Knots,
 }
 
 impl Labeller {
@@ -36,10 +39,22 @@ impl Labeller {
         function: Hash,
         farm: &mut dyn FnMut() -> Option<&'f Farm>,
     ) -> Termination {
+        self.label_with(env, function, farm, &mut |_| false)
+    }
+
+    /// Like [`Self::label`]. Where all else is in order and the quick search finds no measure,
+    /// `descends` says whether a proof run gave [`crate::Event::Terminates`] for that function.
+    pub fn label_with<'f>(
+        &mut self,
+        env: &Env,
+        function: Hash,
+        farm: &mut dyn FnMut() -> Option<&'f Farm>,
+        descends: &mut dyn FnMut(Hash) -> bool,
+    ) -> Termination {
         if let Some(known) = self.labels.get(&function) {
             return *known;
         }
-        let label = self.work_out(env, function, farm).unwrap_or(Termination::Unknown);
+        let label = self.work_out(env, function, farm, descends).unwrap_or(Termination::Unknown);
         self.labels.insert(function, label);
         label
     }
@@ -49,32 +64,28 @@ impl Labeller {
         env: &Env,
         function: Hash,
         farm: &mut dyn FnMut() -> Option<&'f Farm>,
+        descends: &mut dyn FnMut(Hash) -> bool,
     ) -> Option<Termination> {
-        let func = env.func(&function)?;
+        let func = env.func(&function).filter(|func| !self.handles_knot(env, func))?;
         let mut recursive = false;
         for term in func.body.subterms() {
             match term {
-                Term::Ref(callee, _) if self.label(env, *callee, farm) == Termination::Unknown => {
+                Term::Ref(callee, _)
+                    if self.label_with(env, *callee, farm, descends) == Termination::Unknown =>
+                {
                     return None;
                 }
                 Term::SelfRef(_) => recursive = true,
                 _ => {}
             }
         }
-        // Recursion is the same at every type, so one instance stands for all.
-        let fun = match lower_function(env, function, &vec![Ty::Int; func.type_params as usize]) {
-            Ok(fun) => fun,
-            Err(why) => {
-                return (!recursive && !why.construct.contains("recurs"))
-                    .then_some(Termination::NonRecursive);
-            }
-        };
+        if !recursive {
+            return Some(Termination::NonRecursive);
+        }
+        // No type has more values than Int to tell apart, so this instance stands for all.
+        let fun = lower_function(env, function, &vec![Ty::Int; func.type_params as usize]).ok()?;
         if fun.definition().guard.as_bool() == Some(true) {
-            return Some(if recursive {
-                Termination::Structural
-            } else {
-                Termination::NonRecursive
-            });
+            return Some(Termination::Structural);
         }
         let mut search = Search::new(
             &Claim::total(fun),
@@ -82,6 +93,16 @@ impl Labeller {
             &LEVELS[0],
             Solver::new(farm()?, None, false),
         );
-        search.descent(fun, 0).map(|_| Termination::Measure)
+        (search.descent(fun, 0).is_some() || descends(function)).then_some(Termination::Measure)
+    }
+
+    fn handles_knot(&mut self, env: &Env, func: &Func) -> bool {
+        self.knots.in_type(env, &func.ty)
+            || func.body.subterms().any(|term| match term {
+                Term::Ctor(data, ..) | Term::Match(data, ..) if self.knots.is_knot(env, *data) => {
+                    true
+                }
+                _ => term.annotations().iter().any(|ty| self.knots.in_type(env, ty)),
+            })
     }
 }

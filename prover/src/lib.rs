@@ -4,6 +4,7 @@
 //! `search` for a tactic, which `plan` expands for the kernel and `record` keeps for replay.
 
 pub mod explain;
+mod knots;
 mod label;
 mod outcome;
 mod plan;

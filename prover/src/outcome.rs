@@ -13,7 +13,8 @@ pub enum Event {
     Working(PropertyId),
     /// A plan to keep. It comes before the verdict that rests on it.
     Record(Record),
-    /// A function, perhaps one labelled unknown so far, was proven to terminate.
+    /// A function's calls of itself were proven to descend, with `Int` for each type parameter. It
+    /// says nothing of the function's callees, which [`crate::Labeller::label_with`] adds.
     Terminates(Hash),
     /// A property's final verdict. Every target gets exactly one; a dependency's property gets
     /// one if it was proven or refuted on the way.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use oath_kernel::lang::{FUEL, Hash, Prop, Term};
+use oath_kernel::lang::{FUEL, Hash, Prop, Term, Ty};
 use oath_kernel::logic::FunKind;
 use oath_kernel::proof::{Claim, Theorem};
 use oath_lemmas::terms::{functions, reachable};
@@ -270,7 +270,10 @@ impl Turn<'_> {
             proven = search.run(claim, hints, level.work);
         }
         for fun in search.measured() {
-            if let FunKind::Stored(code, _) = fun.kind() {
+            // At a type with few values, such as Bool, a recursion may end that otherwise does not.
+            if let FunKind::Stored(code, types) = fun.kind()
+                && types.iter().all(|ty| *ty == Ty::Int)
+            {
                 self.run.send(Event::Terminates(self.presenter().definition(*code)));
             }
         }

@@ -181,7 +181,7 @@ impl Cli {
                 }
                 emit(&put::put(&codebase, &forms, &options)?, json)
             }
-            Command::Ls(ls::Args {}) => emit(&ls::ls(&store)?, json),
+            Command::Ls(ls::Args {}) => emit(&ls::ls(&store, &Default::default())?, json),
             Command::Get(args) => emit(&get::get(&open()?, &args.name)?, json),
             Command::Eval(args) => emit(&eval::eval(&open()?, &args.expression)?, json),
             Command::Verify(args) => {
@@ -194,7 +194,7 @@ impl Cli {
             Command::Dependents(args) => {
                 emit(&dependents::dependents(&open()?, &args.name, args.transitive)?, json)
             }
-            Command::Find(args) => find::run(&open()?, &args, json),
+            Command::Find(args) => find::run(&open()?.with_solver(&args.solver), &args, json),
             Command::Mutate(args) => {
                 Job::in_terminal(&args.solver, json, |job| mutate::run(&open()?, &args, job))
             }

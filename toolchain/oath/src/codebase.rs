@@ -1,18 +1,20 @@
 //! A store as it was at one moment, loaded as a [`Program`].
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use oath_kernel::lang::{Func, Hash, Term};
 use oath_store::{
     Bindings, Findings, Meta, Problem, Spelling, Store,
-    notes::{Source, Verdict, verdict_key},
+    notes::{Source, Verdicts},
 };
 use oath_syntax::Naming;
 
 use crate::{
+    counterexamples,
+    earned::Examiner,
     error::{Error, Result},
     program::{Admitted, Place, Program},
-    witness,
+    solver::SolverArgs,
 };
 
 /// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
@@ -20,10 +22,10 @@ pub struct Codebase {
     pub store: Store,
     pub program: Program,
     pub bindings: Bindings,
+    /// As recorded. For a guarantee or any other label, ask [`Self::standing`].
     pub metas: BTreeMap<Hash, Meta>,
-    pub verdicts: BTreeMap<String, Verdict>,
-    /// The definitions whose recorded proofs were made elsewhere.
-    pub unchecked_claims: BTreeSet<Hash>,
+    pub verdicts: Verdicts,
+    pub examiner: Examiner,
     pub problems: Vec<Problem>,
 }
 
@@ -34,16 +36,7 @@ impl Codebase {
     }
 
     pub fn new(store: &Store, found: Findings) -> Self {
-        let Findings {
-            problems,
-            bindings,
-            env,
-            metas,
-            unchecked_claims,
-            mut sources,
-            verdicts,
-            ..
-        } = found;
+        let Findings { problems, bindings, env, metas, mut sources, verdicts, .. } = found;
         let mut program = Program { env, ..Program::default() };
         for (hash, meta) in
             metas.iter().filter(|(hash, meta)| bindings.get(&meta.name) != Some(hash))
@@ -76,9 +69,14 @@ impl Codebase {
             bindings,
             metas,
             verdicts,
-            unchecked_claims,
+            examiner: Examiner::default(),
             problems,
         }
+    }
+
+    /// Has standings derived with this solver and cache, and not the environment's.
+    pub fn with_solver(self, solver: &SolverArgs) -> Self {
+        Self { examiner: Examiner::new(solver), ..self }
     }
 
     /// Adds a stored object that no name need reach, and all that it depends on.
@@ -145,25 +143,9 @@ impl Codebase {
         Ok(self.program.names.iter().map(|(_, naming)| naming.name.clone()).collect())
     }
 
-    /// The guarantee of the binding `name`, as people see it.
-    pub fn guarantee(&self, hash: Hash, naming: &Naming) -> String {
-        let Some(meta) = self.metas.get(&hash) else { return String::new() };
-        let mut meta = meta.clone();
-        meta.rename(&naming.name, spelling(naming));
-        let text = meta.guarantee.describe(self.program.props(hash).len());
-        if self.unchecked_claims.contains(&hash) {
-            text + " [not yet re-proven here]"
-        } else {
-            text
-        }
-    }
-
-    /// The recorded counterexample of a property. It has yet to be run again.
+    /// A recorded counterexample of a property, if one still refutes it.
     pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
-        let Verdict::Refuted { witness } = self.verdicts.get(&verdict_key(hash, index))? else {
-            return None;
-        };
-        witness::decode(&self.program.env, hash, self.program.props(hash).get(index)?, witness)
+        Some(counterexamples::on_record(&self.program.env, &self.verdicts, hash, index)?.inputs)
     }
 }
 

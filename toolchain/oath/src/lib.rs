@@ -5,6 +5,8 @@
 mod cli;
 mod codebase;
 mod commands;
+mod counterexamples;
+mod earned;
 mod error;
 mod explaining;
 mod files;
@@ -26,7 +28,6 @@ mod scratch;
 mod solver;
 mod sources;
 mod target;
-mod termination;
 mod testing;
 mod witness;
 

@@ -12,6 +12,7 @@ use oath_syntax::Naming;
 
 use crate::{
     codebase::{Codebase, naming},
+    counterexamples::{self, Counterexample},
     error::{Error, Result},
     program::Program,
     registry::client::RemoteArgs,
@@ -27,6 +28,9 @@ pub trait Origin {
 
     /// An object's O1 bytes and metadata, unchecked.
     fn object(&self, hash: Hash) -> Result<(Vec<u8>, Meta)>;
+
+    /// What it has on record against these objects of `program`, unchecked.
+    fn counterexamples(&self, program: &Program, hashes: &[Hash]) -> Result<Vec<Counterexample>>;
 }
 
 /// The flags that choose an origin.
@@ -75,6 +79,12 @@ impl Origin for Store {
         let unavailable = |error| Error::Refused(format!("cannot fetch {}: {error}", hash.short()));
         let bytes = Store::object(self, hash).map_err(unavailable)?.encode();
         Ok((bytes, self.meta(hash).map_err(unavailable)?))
+    }
+
+    fn counterexamples(&self, program: &Program, hashes: &[Hash]) -> Result<Vec<Counterexample>> {
+        let verdicts = self.verdicts()?;
+        let of = |&hash: &Hash| counterexamples::listed(&verdicts, hash, program.props(hash).len());
+        Ok(hashes.iter().flat_map(of).collect())
     }
 }
 

@@ -1,18 +1,14 @@
-//! Tests definitions, and turns the results into metadata and into rows for people.
+//! Tests definitions, and turns the results into rows for people.
 
 use std::{collections::BTreeMap, fmt};
 
 use indicatif::ProgressBar;
 use oath_kernel::lang::Hash;
-use oath_store::{
-    Meta,
-    notes::{Verdict, verdict_key},
-};
 use oath_syntax::Naming;
 use oath_testing::{CASES, GenerateError, Outcome, Run, Tested, Unevaluable, parallel_map};
 use serde::Serialize;
 
-use crate::{program::Program, witness};
+use crate::program::Program;
 
 /// Tests every property of `hashes`, on all cores.
 pub fn test(
@@ -36,40 +32,6 @@ pub fn test(
         results.entry(hash).or_default().push(tested);
     }
     results
-}
-
-/// Writes the results of testing `hash` into its metadata. Recorded counterexamples are run again,
-/// and one that still fails overrides tests that pass.
-pub fn record(
-    program: &Program,
-    hash: Hash,
-    results: &mut [Tested],
-    verdicts: &BTreeMap<String, Verdict>,
-    meta: &mut Meta,
-) {
-    let props = program.props(hash);
-    for (index, (tested, prop)) in results.iter_mut().zip(props).enumerate() {
-        let Some(verdict) = verdicts.get(&verdict_key(hash, index)) else { continue };
-        meta.set_proven(index, *verdict == Verdict::Proven);
-        if let Verdict::Refuted { witness } = verdict
-            && !matches!(tested.outcome, Outcome::Falsified(_))
-            && let Some(inputs) = witness::decode(&program.env, hash, prop, witness)
-            && let Some(values) = witness::refutes(&program.env, hash, prop, &inputs)
-        {
-            tested.outcome = Outcome::Falsified(values);
-        }
-    }
-    let named = |wanted: fn(&Outcome) -> bool| -> Vec<String> {
-        (0..results.len())
-            .filter(|&index| wanted(&results[index].outcome))
-            .map(|index| meta.prop_name(index))
-            .collect()
-    };
-    let falsified = named(|outcome| matches!(outcome, Outcome::Falsified(_)));
-    let indeterminate = named(|outcome| matches!(outcome, Outcome::Indeterminate(_)));
-    meta.guarantee.cases = if props.is_empty() || !indeterminate.is_empty() { 0 } else { CASES };
-    (meta.guarantee.falsified, meta.guarantee.indeterminate) = (falsified, indeterminate);
-    meta.settle(props.len());
 }
 
 /// The result of testing one property, with upstream's members and text.

@@ -18,7 +18,7 @@ pub use credentials::{Caller, Credentials, Presented};
 pub use key::{PublicKey, SecretKey};
 pub use ledger::{Fault, History, Ledger, Published};
 pub use namespace::Namespace;
-pub use policy::{Candidate, Decision, Policy, Rule};
+pub use policy::{Candidate, Decision, Demands, Policy};
 pub use statement::{Delegation, Publication, Reservation, Revision, Signed, Statement, Transfer};
 
 /// Why something is not accepted, as a clause.

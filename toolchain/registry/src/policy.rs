@@ -1,7 +1,8 @@
 //! `policy.json`: what a definition must be before a name may point at it.
 
-use oath_store::{Level, Meta};
-use serde::Deserialize;
+use std::collections::HashMap;
+
+use serde::{Deserialize, Deserializer};
 
 use crate::{
     PublicKey, Refusal, Result,
@@ -16,27 +17,50 @@ pub struct Policy {
     rules: Vec<Rule>,
 }
 
-/// The demands on some names.
-#[derive(Debug, Default, Deserialize)]
+/// One rule as written. A member that it leaves out is left to the other rules.
+#[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Rule {
+struct Rule {
     names: Vec<String>,
+    forbid_falsified: Option<bool>,
+    require_total: Option<bool>,
+    require_authorship_separation: Option<bool>,
+    min_mutation_score: Option<f64>,
+    require_proven: Option<bool>,
+    /// `null` turns an owner off.
+    #[serde(deserialize_with = "stated")]
+    owner_pubkey: Option<Option<PublicKey>>,
+}
+
+fn stated<'de, D: Deserializer<'de>>(
+    value: D,
+) -> std::result::Result<Option<Option<PublicKey>>, D::Error> {
+    Deserialize::deserialize(value).map(Some)
+}
+
+/// What all the rules together demand of one name.
+#[derive(Debug)]
+pub struct Demands {
     forbid_falsified: bool,
     require_total: bool,
     require_authorship_separation: bool,
     min_mutation_score: f64,
     require_proven: bool,
-    owner_pubkey: Option<PublicKey>,
+    owner: Option<PublicKey>,
 }
 
-/// What a rule is asked about.
+/// What the rules are asked about. All but the authors is derived for the occasion.
 pub struct Candidate<'a> {
-    /// Its tests, analyses and authors.
-    pub meta: &'a Meta,
     /// How many properties it has, or `None` for a datatype.
     pub props: Option<usize>,
-    /// How many mutants were killed or waived, and of how many, if [`Rule::needs_score`].
+    /// Whether a property has a counterexample.
+    pub is_falsified: bool,
+    /// Whether it is known to terminate.
+    pub terminates: bool,
+    /// How many mutants were killed or waived, and of how many, if [`Demands::needs_score`].
     pub mutants: (usize, usize),
+    /// Who wrote its properties, and who its body.
+    pub authors: (&'a str, &'a str),
     /// The author of its signed publication.
     pub signer: Option<PublicKey>,
 }
@@ -50,73 +74,109 @@ pub enum Decision {
     Block(String),
 }
 
+/// Whether `pattern` can match what it seems to.
+fn is_pattern(pattern: &str) -> bool {
+    let is_foreign = |c: char| c.is_whitespace() || c.is_control() || "*()[]{}\";".contains(c);
+    let is_name = !pattern.is_empty() && !pattern.ends_with('/') && !pattern.contains(is_foreign);
+    pattern == "*" || is_name || prefix(pattern).is_some_and(|stem| !stem.contains(is_foreign))
+}
+
 impl Policy {
-    /// Reads the file.
+    /// Reads the file, and refuses a rule that could never take effect.
     pub fn read(file: &[u8]) -> Result<Self> {
+        let file = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
         let policy: Self =
             serde_json::from_slice(file).map_err(|error| Refusal(error.to_string()))?;
+        let mut owners = HashMap::new();
         for rule in &policy.rules {
             require(!rule.names.is_empty(), "a rule has no `names`")?;
             for name in &rule.names {
-                let is_sound = name == "*" || !name.ends_with('*') || prefix(name).is_some();
-                require(is_sound, format!("{name:?} is not a name, PREFIX/* or *"))?;
+                require(is_pattern(name), format!("{name:?} is not a name, PREFIX/* or *"))?;
+                if let Some(owner) = rule.owner_pubkey.flatten() {
+                    let is_sole = *owners.entry(name).or_insert(owner) == owner;
+                    require(is_sole, format!("two rules give {name:?} different owners"))?;
+                }
             }
             require(
-                (0.0..=1.0).contains(&rule.min_mutation_score),
+                *rule != Rule { names: rule.names.clone(), ..Rule::default() },
+                format!(
+                    "the rule for {:?} says nothing; to lift a wider rule, set its members to false",
+                    rule.names[0]
+                ),
+            )?;
+            require(
+                rule.min_mutation_score.is_none_or(|score| (0.0..=1.0).contains(&score)),
                 "min_mutation_score is from 0 to 1",
             )?;
         }
         Ok(policy)
     }
 
-    /// The one rule for `name`: the closest match, and of two the earlier.
-    pub fn rule(&self, name: &str) -> Option<&Rule> {
+    /// Each member as the narrowest rule that states it has it, and of two such the stricter.
+    pub fn demands(&self, name: &str) -> Demands {
+        let is_on =
+            |member: fn(&Rule) -> Option<bool>| self.narrowest(name, member).contains(&true);
+        let scores = self.narrowest(name, |rule| rule.min_mutation_score);
+        Demands {
+            forbid_falsified: is_on(|rule| rule.forbid_falsified),
+            require_total: is_on(|rule| rule.require_total),
+            require_authorship_separation: is_on(|rule| rule.require_authorship_separation),
+            min_mutation_score: scores.into_iter().fold(0.0, f64::max),
+            require_proven: is_on(|rule| rule.require_proven),
+            owner: self.narrowest(name, |rule| rule.owner_pubkey).into_iter().flatten().next(),
+        }
+    }
+
+    /// What the closest matches for `name` say of a member, among the rules that state it.
+    fn narrowest<T>(&self, name: &str, member: fn(&Rule) -> Option<T>) -> Vec<T> {
         let closeness = |pattern: &String| match &**pattern {
             "*" => Some(0),
             exact if exact == name => Some(usize::MAX),
             _ => covers(pattern, name).then_some(pattern.len()),
         };
-        let matches = self
-            .rules
-            .iter()
-            .filter_map(|rule| Some((rule.names.iter().filter_map(closeness).max()?, rule)));
-        matches.rev().max_by_key(|(closeness, _)| *closeness).map(|(_, rule)| rule)
+        let stated =
+            |rule: &Rule| Some((rule.names.iter().filter_map(closeness).max()?, member(rule)?));
+        let stated: Vec<_> = self.rules.iter().filter_map(stated).collect();
+        let closest = stated.iter().map(|(closeness, _)| *closeness).max();
+        let closest = stated.into_iter().filter(|(closeness, _)| Some(*closeness) == closest);
+        closest.map(|(_, value)| value).collect()
     }
 }
 
-impl Rule {
+impl Demands {
     /// Whether mutants have to be counted first.
     pub fn needs_score(&self) -> bool {
         self.min_mutation_score > 0.0
     }
 
-    /// The key whose publications alone move these names.
+    /// The key whose publications alone move the name.
     pub fn owner(&self) -> Option<PublicKey> {
-        self.owner_pubkey
+        self.owner
     }
 
-    /// Applies the rule. A datatype has no body and no properties, so only the owner matters.
-    pub fn decide(
-        &self,
-        Candidate { meta, props, mutants: (caught, total), signer }: Candidate,
-    ) -> Decision {
+    /// Applies them. A datatype has no body and no properties, so only the owner matters.
+    pub fn decide(&self, candidate: Candidate) -> Decision {
+        let Candidate { props, is_falsified, terminates, mutants, authors, signer } = candidate;
         let block = |rule: &str, why: &str| Decision::Block(format!("policy {rule}: {why}"));
-        if let Some(owner) = self.owner_pubkey.filter(|owner| signer != Some(*owner)) {
+        if let Some(owner) = self.owner.filter(|owner| signer != Some(*owner)) {
             return block(
                 "owner_pubkey",
                 &format!("only a publication by {} moves it", owner.short()),
             );
         }
         let Some(props) = props else { return Decision::Bind };
-        let is_falsified = meta.guarantee.level == Level::Falsified;
-        let floor = self.min_mutation_score;
+        let ((caught, total), floor) = (mutants, self.min_mutation_score);
         if self.forbid_falsified && is_falsified {
             block("forbid_falsified", "it is falsified")
-        } else if self.require_total && matches!(&*meta.termination, "" | "unknown") {
+        } else if self.require_total && !terminates {
             block("require_total", "it is not known to terminate")
-        } else if self.require_authorship_separation && meta.spec_author == meta.body_author {
-            let why = format!("{} wrote both its properties and its body", meta.spec_author);
+        } else if self.require_authorship_separation && authors.0 == authors.1 {
+            let why = format!("{} wrote both its properties and its body", authors.0);
             block("require_authorship_separation", &why)
+        } else if self.needs_score() && props == 0 {
+            block("min_mutation_score", "it has no properties to kill mutants with")
+        } else if self.needs_score() && is_falsified {
+            block("min_mutation_score", "it is falsified, and a false property kills any mutant")
         } else if total > 0 && (caught as f64 / total as f64) < floor {
             block(
                 "min_mutation_score",

@@ -1,7 +1,7 @@
 //! Finds damage. Checking changes nothing.
 
 use std::{
-    collections::{BTreeMap, BTreeSet, HashSet},
+    collections::{BTreeMap, HashSet},
     path::PathBuf,
 };
 
@@ -11,7 +11,7 @@ use crate::{
     Bindings, Error, Level, Meta, Result, Store,
     disk::{list, read},
     journal::Journal,
-    notes::{Book, Notes, Source, Verdict, verdict_key},
+    notes::{Book, Notes, Source, Verdicts},
     repair::mended_journal,
     store::JOURNAL,
 };
@@ -68,14 +68,12 @@ pub struct Findings {
     pub env: Env,
     /// All readable metadata of the objects in `env`.
     pub metas: BTreeMap<Hash, Meta>,
-    /// The objects whose metadata records proofs that were made elsewhere, and not yet here.
-    pub unchecked_claims: BTreeSet<Hash>,
     /// Where each name was defined.
     pub sources: BTreeMap<String, Source>,
     /// The journal.
     pub journal: Journal,
-    /// The verdicts reached here, by [`verdict_key`].
-    pub verdicts: BTreeMap<String, Verdict>,
+    /// What proof runs reported.
+    pub verdicts: Verdicts,
 }
 
 /// The fault, if the error is damage. Any other error ends the check.
@@ -99,7 +97,7 @@ impl Store {
         let _lock = self.lock_shared()?;
         let mut found = Findings { bindings: self.read_bindings()?, ..Findings::default() };
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
-        found.verdicts = self.check_book(Book::Verdicts, &mut found.problems)?;
+        found.verdicts = self.check_verdicts(&mut found.problems)?;
         self.check_objects(&mut found, &[])?;
         Ok(found)
     }
@@ -107,7 +105,7 @@ impl Store {
     pub(crate) fn check_locked(&self) -> Result<Findings> {
         let mut found = Findings { journal: self.read_journal()?, ..Findings::default() };
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
-        found.verdicts = self.check_book(Book::Verdicts, &mut found.problems)?;
+        found.verdicts = self.check_verdicts(&mut found.problems)?;
         self.check_book::<serde::de::IgnoredAny>(Book::Proofs, &mut found.problems)?;
         self.check_book::<crate::notes::Hints>(Book::Hints, &mut found.problems)?;
         self.check_journal(&mut found)?;
@@ -128,10 +126,19 @@ impl Store {
         T: serde::de::DeserializeOwned,
     {
         let notes = Notes::read(&self.root, book)?;
-        if notes.unreadable > 0 || notes.torn && self.interrupted_at()?.is_none() {
-            problems.push(Problem::Notes(book));
-        }
+        problems.extend(self.damage(book, &notes)?);
         Ok(notes.records)
+    }
+
+    fn check_verdicts(&self, problems: &mut Vec<Problem>) -> Result<Verdicts> {
+        let (verdicts, notes) = Verdicts::read(&self.root)?;
+        problems.extend(self.damage(Book::Verdicts, &notes)?);
+        Ok(verdicts)
+    }
+
+    fn damage<T>(&self, book: Book, notes: &Notes<T>) -> Result<Option<Problem>> {
+        let is_damaged = notes.unreadable > 0 || notes.torn && self.interrupted_at()?.is_none();
+        Ok(is_damaged.then_some(Problem::Notes(book)))
     }
 
     fn check_journal(&self, found: &mut Findings) -> Result<()> {
@@ -238,14 +245,10 @@ impl Findings {
 
     /// Keeps `meta`, less any claim that the verdicts reached here contradict.
     fn check_claims(&mut self, hash: Hash, mut meta: Meta) {
-        let verdict = |index: &usize| self.verdicts.get(&verdict_key(hash, *index));
         let claimed = (meta.guarantee.level == Level::Proven, meta.guarantee.proven);
-        meta.proven_props.retain(|index| matches!(verdict(index), None | Some(Verdict::Proven)));
+        meta.proven_props.retain(|index| self.verdicts.allow_claim(hash, *index));
         let mut earned = meta.clone();
         earned.settle(self.props(hash));
-        if earned.proven_props.iter().any(|index| verdict(index).is_none()) {
-            self.unchecked_claims.insert(hash);
-        }
         if claimed.0 && earned.guarantee.level != Level::Proven
             || claimed.1 > earned.guarantee.proven
         {

@@ -13,6 +13,7 @@ mod objects;
 mod repair;
 mod store;
 mod transaction;
+mod verdicts;
 
 pub use check::{Findings, Problem};
 pub use disk::{Disk, RealDisk};

@@ -146,6 +146,19 @@ impl Meta {
         self.proven_props.extend(proven.then_some(index));
     }
 
+    /// Whether the property at `index` is listed as falsified.
+    pub fn lists_falsified(&self, index: usize) -> bool {
+        self.guarantee.falsified.contains(&self.prop_name(index))
+    }
+
+    /// Lists the property at `index`, of `props`, as falsified or not. Call [`Self::settle`] afterwards.
+    pub fn set_falsified(&mut self, index: usize, falsified: bool, props: usize) {
+        let is_listed =
+            |other: &usize| if *other == index { falsified } else { self.lists_falsified(*other) };
+        self.guarantee.falsified =
+            (0..props).filter(is_listed).map(|other| self.prop_name(other)).collect();
+    }
+
     /// Derives the level and the counts from the lists, for a definition with `props` properties.
     pub fn settle(&mut self, props: usize) {
         let guarantee = &mut self.guarantee;

@@ -4,10 +4,10 @@
 
 use std::{collections::BTreeMap, path::Path};
 
-use oath_kernel::lang::Hash;
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
+pub use crate::verdicts::{Verdict, Verdicts, verdict_key};
 use crate::{
     Error, Result, Spelling,
     disk::{read, whole_lines},
@@ -94,28 +94,8 @@ pub struct Source {
     pub field_names: BTreeMap<String, Vec<String>>,
 }
 
-/// What this program last established about a property. Metadata that claims more is wrong.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(tag = "verdict", rename_all = "lowercase")]
-pub enum Verdict {
-    /// Neither proven nor refuted.
-    Open,
-    /// The kernel made a theorem of it.
-    Proven,
-    /// The evaluator ran it and got `false`.
-    Refuted {
-        /// The inputs, as closed terms in the hex of O1 bytes.
-        witness: String,
-    },
-}
-
 /// The record of one name in [`Book::Hints`].
 pub type Hints = BTreeMap<String, Vec<String>>;
-
-/// The key of a property in [`Book::Verdicts`].
-pub fn verdict_key(hash: Hash, prop: usize) -> String {
-    format!("{hash}.{prop}")
-}
 
 #[derive(Serialize, Deserialize)]
 struct Record<K, V> {
@@ -142,6 +122,15 @@ pub struct Notes<T = Value> {
 
 impl<T: DeserializeOwned> Notes<T> {
     pub(crate) fn read(root: &Path, book: Book) -> Result<Self> {
+        Self::read_each(root, book, |_, _| {})
+    }
+
+    /// Shows `each` every record, superseded ones too.
+    pub(crate) fn read_each(
+        root: &Path,
+        book: Book,
+        mut each: impl FnMut(&str, &T),
+    ) -> Result<Self> {
         let path = root.join(book.file());
         let bytes = read(&path)?.unwrap_or_default();
         let torn = bytes.last().is_some_and(|&last| last != b'\n');
@@ -155,6 +144,7 @@ impl<T: DeserializeOwned> Notes<T> {
                 .and_then(|record| reader.end().map(|()| record))
             {
                 Ok(Record { key, value }) => {
+                    each(&key, &value);
                     notes.superseded += usize::from(notes.records.insert(key, value).is_some())
                 }
                 Err(_) => notes.unreadable += usize::from(!book.recognises(line, &path)?),

@@ -9,7 +9,6 @@ use crate::{
     disk::read,
     error::Doing,
     journal::{Entry, Journal},
-    notes::{Verdict, verdict_key},
     store::{JOURNAL, NAMES},
 };
 
@@ -26,7 +25,7 @@ pub(crate) fn mended_journal(bytes: &[u8]) -> Vec<u8> {
 }
 
 impl Store {
-    /// Repairs what can be derived, and lists it. Rebuilt metadata holds no test results yet.
+    /// Repairs what can be derived, and lists it. Rebuilt metadata holds no tests or proofs yet.
     pub fn repair(&self, author: &str) -> Result<Vec<Problem>> {
         let mut transaction = self.begin()?;
         let mut found = self.check_locked()?;
@@ -138,12 +137,5 @@ fn rebuilt_meta(found: &Findings, name: &str, hash: Hash) -> Meta {
         meta.author.clone_from(&entry.author);
         meta.termination.clone_from(&entry.termination);
     }
-    for index in 0..found.props(hash) {
-        meta.set_proven(
-            index,
-            found.verdicts.get(&verdict_key(hash, index)) == Some(&Verdict::Proven),
-        );
-    }
-    meta.settle(found.props(hash));
     meta
 }

@@ -16,7 +16,7 @@ use crate::{
     disk::{optional, read, whole_lines},
     error::Doing,
     journal::{Entry, Journal},
-    notes::{Book, Notes},
+    notes::{Book, Notes, Verdicts},
 };
 
 pub(crate) const NAMES: &str = "names.json";
@@ -144,6 +144,12 @@ impl Store {
     pub fn notes<T: DeserializeOwned>(&self, book: Book) -> Result<Notes<T>> {
         let _lock = self.lock_shared()?;
         Notes::read(&self.root, book)
+    }
+
+    /// What proof runs reported.
+    pub fn verdicts(&self) -> Result<Verdicts> {
+        let _lock = self.lock_shared()?;
+        Ok(Verdicts::read(&self.root)?.0)
     }
 
     pub(crate) fn meta_path(&self, hash: Hash) -> PathBuf {

@@ -18,7 +18,7 @@ use crate::{
     disk::{list, read, tail},
     error::Doing,
     journal::{Entry, Head},
-    notes::{self, Book, Notes},
+    notes::{self, Book, Notes, Verdicts},
     objects::dependencies_first,
     store::{JOURNAL, NAMES, PENDING, STAGING},
 };
@@ -256,16 +256,25 @@ impl Transaction<'_> {
         Notes::read(&self.store.root, book)
     }
 
+    /// What proof runs had reported when this transaction began.
+    pub fn verdicts(&self) -> Result<Verdicts> {
+        Ok(Verdicts::read(&self.store.root)?.0)
+    }
+
     /// Sets the record of `key` in `book`.
     pub fn note(&mut self, book: Book, key: &str, value: &impl Serialize) {
         self.notes.entry(book).or_default().push_str(&notes::line(key, value));
     }
 
-    /// Rewrites `book` without its superseded and unreadable lines.
+    /// Rewrites `book` without its superseded and unreadable lines, but with every counterexample.
     pub fn compact(&mut self, book: Book) -> Result<()> {
         let records = self.notes::<serde_json::Value>(book)?.records;
-        let lines = records.iter().map(|(key, value)| notes::line(key, value));
-        self.rewritten.insert(book, std::iter::once(book.header()).chain(lines).collect());
+        let mut text = book.header();
+        if book == Book::Verdicts {
+            text.extend(self.verdicts()?.superseded_witnesses());
+        }
+        text.extend(records.iter().map(|(key, value)| notes::line(key, value)));
+        self.rewritten.insert(book, text);
         Ok(())
     }
 

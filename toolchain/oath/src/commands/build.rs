@@ -5,7 +5,6 @@ use std::{fmt, path::PathBuf};
 use oath_compiler::{Entry, Manifest, Project};
 use oath_kernel::lang::Hash;
 use oath_scheduler::{default_cache_dir, private_folder};
-use oath_store::Level;
 use serde::Serialize;
 
 use crate::{
@@ -47,12 +46,10 @@ pub fn entry(codebase: &Codebase, name: &str) -> Result<Entry> {
         let ty = program.printer().named(naming).ty(&func.ty);
         Error::Refused(format!("`{name}` has type {ty}: {why}"))
     })?;
+    codebase.earn(entry.functions(&program.env));
     for function in entry.functions(&program.env) {
         let naming = if function == hash { naming.clone() } else { program.naming(function) };
-        let Some(meta) = codebase.metas.get(&function) else {
-            return Err(Error::Damaged(format!("{} has no metadata", naming.name)));
-        };
-        if meta.guarantee.level == Level::Falsified {
+        if codebase.standing(function).is_falsified() {
             let calls = format!("calls `{}`, which ", naming.name);
             let calls = if function == hash { "" } else { &calls };
             let guarantee = codebase.guarantee(function, &naming);

@@ -1,11 +1,13 @@
 //! `oath clone`: builds a new store from a program and its lock, all of it or none.
 
 use std::{
+    collections::BTreeSet,
     fmt, fs,
     path::{Path, PathBuf},
 };
 
 use oath_store::Store;
+use oath_syntax::Form;
 use serde::Serialize;
 
 use super::{
@@ -16,9 +18,10 @@ use super::{
 };
 use crate::{
     codebase::Codebase,
+    counterexamples,
     error::{Error, Result},
     files,
-    origin::OriginArgs,
+    origin::{Origin, OriginArgs},
     output::{Report, Status},
     solver::SolverArgs,
     sources,
@@ -73,6 +76,7 @@ pub fn clone(target: &Store, args: &Args) -> Result<Cloned> {
     let hydrated = hydrate(&store, &lock, &*origin, &args.solver)?;
     let codebase = Codebase::open(&store)?;
     require_locked(&codebase.program, &forms, &lock)?;
+    fetch_counterexamples(&codebase, &forms, &*origin)?;
     let definitions =
         put::put(&codebase, &forms, &put::Options::new(args.author.name(), &args.solver))?;
     let kept = definitions.rows.iter().all(|row| row.status == "accepted");
@@ -80,6 +84,16 @@ pub fn clone(target: &Store, args: &Args) -> Result<Cloned> {
         publish(store.root(), &root).map_err(unwritable)?;
     }
     Ok(Cloned { format: "oath-clone/1", store: shown, kept, hydrated, definitions })
+}
+
+/// The origin may have the source's own definitions too, and know them to be false.
+fn fetch_counterexamples(codebase: &Codebase, forms: &[Form], origin: &dyn Origin) -> Result<()> {
+    let mut program = codebase.program.clone();
+    let (admitted, _) = program.admit(forms);
+    let theirs = BTreeSet::from_iter(origin.bindings()?.into_values());
+    let shared = admitted.iter().map(|form| form.hash).filter(|hash| theirs.contains(hash));
+    let offered = origin.counterexamples(&program, &Vec::from_iter(shared))?;
+    counterexamples::adopt(&codebase.store, &program.env, &offered)
 }
 
 /// A rename replaces only an empty folder, so what another process has put there is safe.

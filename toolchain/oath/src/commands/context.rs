@@ -9,7 +9,7 @@ use oath_kernel::lang::{Def, Func, Hash, Ty};
 use oath_syntax::Naming;
 use serde::Serialize;
 
-use super::{get, ls::Mutants, put::describe_confinement};
+use super::{ls::Mutants, put::describe_confinement};
 use crate::{codebase::Codebase, error::Result, output::Report};
 
 /// Print the signatures, properties and guarantees of definitions and of all that they use
@@ -48,6 +48,7 @@ pub fn context(codebase: &Codebase, names: &[String], budget: Option<usize>) -> 
         let (hash, naming) = codebase.lookup(name)?;
         queue.extend(seen.insert(hash).then(|| (hash, naming.clone())));
     }
+    codebase.earn(program.closure(seen.iter().copied()));
     let (mut definitions, mut omitted, mut tokens) = (Vec::<Section>::new(), Vec::new(), 0);
     while let Some((hash, naming)) = queue.pop_front() {
         let def = program.env.get(&hash).expect("an object is loaded with its dependencies");
@@ -77,12 +78,11 @@ fn section(codebase: &Codebase, hash: Hash, def: &Def, naming: &Naming) -> Strin
     let (Def::Func(func), meta) = (def, codebase.metas.get(&hash)) else {
         return format!("; {}\n{}\n", facts.join("; "), program.printer().def(def, naming));
     };
+    let standing = codebase.standing(hash);
     if let Some(meta) = meta {
-        facts.push(codebase.guarantee(hash, naming));
-        facts.extend(
-            (!meta.termination.is_empty()).then(|| format!("termination: {}", meta.termination)),
-        );
-        facts.push(describe_confinement(&naming.param_names, &meta.confinement));
+        facts.push(standing.describe(naming));
+        facts.push(format!("termination: {}", standing.termination()));
+        facts.push(describe_confinement(&naming.param_names, standing.confinement()));
         facts.extend(Mutants::of(meta).map(|mutants| mutants.to_string()));
     }
     facts.retain(|fact| !fact.is_empty());
@@ -90,7 +90,7 @@ fn section(codebase: &Codebase, hash: Hash, def: &Def, naming: &Naming) -> Strin
     let printer = program.printer().inside(&hash).named(naming);
     for (index, prop) in func.props.iter().enumerate() {
         let binders = naming.binder_names.get(index).map_or(&[][..], Vec::as_slice);
-        let status = meta.map_or("untested", |_| get::status(codebase, hash, index));
+        let status = standing.status(index).name();
         text +=
             &format!("  {}  ; {status}\n", printer.prop(&naming.prop_name(index), prop, binders));
     }

@@ -73,6 +73,7 @@ pub fn dependents(codebase: &Codebase, name: &str, transitive: bool) -> Result<D
         }
     }
 
+    codebase.earn(found.keys().copied());
     let dependents = program.names.iter().filter_map(|(hash, naming)| {
         let (through, outdated) = *found.get(&hash)?;
         let is_data = program.env.data(&hash).is_some();

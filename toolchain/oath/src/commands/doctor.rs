@@ -3,17 +3,16 @@
 use std::fmt;
 
 use oath_scheduler::{Answer, Config, Farm, Query};
-use oath_store::{Findings, Problem, Store, notes::Book};
-use oath_testing::ConfinementAnalysis;
+use oath_store::{Findings, Problem, Store};
 use serde::Serialize;
 
 use super::Author;
 use crate::{
     codebase::Codebase,
+    earned::{Examiner, termination},
     error::Result,
-    output::{Count, Report, Status, progress_bar},
+    output::{Count, Report, Status},
     solver::SolverArgs,
-    testing,
 };
 
 /// Check the store, the solver and the cache
@@ -44,7 +43,7 @@ pub struct StoreFacts {
     pub exists: bool,
     pub names: usize,
     pub journal_entries: usize,
-    /// How many definitions record proofs that were made elsewhere and not yet here.
+    /// How many definitions claim proofs that do not replay here.
     pub unchecked: usize,
 }
 
@@ -74,7 +73,7 @@ pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
     let mut problems = Vec::new();
     if args.repair && found.problems.iter().any(Problem::is_repairable) {
         let repaired = store.repair(args.author.name())?;
-        retest(store, &repaired)?;
+        retest(store, &repaired, &args.solver)?;
         problems.extend(
             repaired
                 .iter()
@@ -98,38 +97,59 @@ pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
             None
         }
     };
+    let journal_entries = found.journal.entries.len();
+    let codebase = Codebase::new(store, found).with_solver(&args.solver);
+    let named = || codebase.program.names.iter().map(|(hash, _)| hash);
+    codebase.earn(named());
+    // Without a solver, labels that are right would look unearned.
+    if args.repair && solver.is_some() {
+        problems.extend(relabel(&codebase)?);
+    }
     let store = StoreFacts {
         path: store.root().display().to_string(),
         exists: store.root().exists(),
-        names: found.bindings.len(),
-        journal_entries: found.journal.entries.len(),
-        unchecked: found
-            .bindings
-            .values()
-            .filter(|hash| found.unchecked_claims.contains(hash))
-            .count(),
+        names: codebase.bindings.len(),
+        journal_entries,
+        unchecked: named().filter(|hash| codebase.standing(*hash).unchecked() > 0).count(),
     };
     Ok(Diagnosis { format: "oath-doctor/1", store, solver, problems })
 }
 
-/// Gives rebuilt metadata its test results and its confinement.
-fn retest(store: &Store, repaired: &[Problem]) -> Result<()> {
-    let program = Codebase::new(store, store.check()?).program;
+/// Gives rebuilt metadata what its definition earns.
+fn retest(store: &Store, repaired: &[Problem], solver: &SolverArgs) -> Result<()> {
+    let codebase = Codebase::new(store, store.check()?);
     let rebuilt = repaired.iter().filter_map(|problem| match problem {
         Problem::Meta { hash, .. } => Some(*hash),
         _ => None,
     });
-    let tests = testing::test(&program, rebuilt, &progress_bar("testing", 0));
+    let examined = Examiner::new(solver).examine(&codebase, &codebase.program, rebuilt);
     let mut transaction = store.begin()?;
-    let verdicts = transaction.notes(Book::Verdicts)?.records;
-    let mut confinement = ConfinementAnalysis::default();
-    for (hash, mut results) in tests {
-        let meta = transaction.meta(hash)?;
-        testing::record(&program, hash, &mut results, &verdicts, meta);
-        meta.confinement =
-            confinement.of(&program.env, hash).iter().map(|use_| use_.name().to_owned()).collect();
+    let verdicts = transaction.verdicts()?;
+    for (hash, mut examined) in examined {
+        examined.record(&codebase.program, &verdicts, transaction.meta(hash)?);
     }
     Ok(transaction.commit()?)
+}
+
+/// Takes unearned termination labels out of the metadata. Only other programs would believe them.
+fn relabel(codebase: &Codebase) -> Result<Vec<Finding>> {
+    let claimed = codebase.metas.iter().filter(|(hash, meta)| {
+        codebase.program.env.func(hash).is_some() && termination::is_known(&meta.termination)
+    });
+    codebase.earn(claimed.clone().map(|(hash, _)| *hash));
+    let unearned: Vec<_> =
+        claimed.filter(|(hash, _)| !codebase.standing(**hash).terminates()).collect();
+    if unearned.is_empty() || codebase.examiner.warning().is_some() {
+        return Ok(Vec::new());
+    }
+    let (mut transaction, mut findings) = (codebase.store.begin()?, Vec::new());
+    for (&hash, meta) in unearned {
+        transaction.meta(hash)?.termination = codebase.standing(hash).termination().to_owned();
+        let message = format!("{}: its metadata claims that it terminates", meta.name);
+        findings.push(Finding { repaired: true, ..Finding::new("claim", message) });
+    }
+    transaction.commit()?;
+    Ok(findings)
 }
 
 fn advice(problem: &Problem, found: &Findings) -> String {
@@ -198,7 +218,7 @@ impl fmt::Display for Diagnosis {
             let definitions = Count(*unchecked, "definition records", "definitions record");
             writeln!(
                 f,
-                "        {definitions} proofs made elsewhere; `oath prove --all` checks them"
+                "        {definitions} proofs that no plan bears out; `oath prove --all` checks them"
             )?;
         }
         if let Some(SolverFacts { path, version }) = &self.solver {

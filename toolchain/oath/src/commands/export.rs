@@ -4,12 +4,13 @@ use std::{fmt, path::PathBuf};
 
 use oath_bundle::{Bundle, Label, plans_for};
 use oath_kernel::lang::Hash;
-use oath_store::notes::{Book, Verdict, verdict_key};
+use oath_store::notes::Book;
 use oath_syntax::Naming;
 use serde::Serialize;
 
 use crate::{
     codebase::Codebase,
+    counterexamples,
     error::{Error, Result},
     files,
     output::{Count, Report, visible},
@@ -72,10 +73,7 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
 
 fn label(codebase: &Codebase, hash: Hash, naming: Naming) -> Label {
     let props = codebase.program.props(hash).len();
-    let witness = |index| match codebase.verdicts.get(&verdict_key(hash, index))? {
-        Verdict::Refuted { witness } => Some((index, witness.clone())),
-        _ => None,
-    };
+    let refuted = counterexamples::confirmed(&codebase.program.env, &codebase.verdicts, hash);
     Label {
         claimed_guarantee: codebase
             .metas
@@ -83,7 +81,7 @@ fn label(codebase: &Codebase, hash: Hash, naming: Naming) -> Label {
             .map(|meta| meta.guarantee.describe(props))
             .into(),
         superseded: codebase.program.names.hash(&naming.name) != Some(hash),
-        witnesses: (0..props).filter_map(witness).collect(),
+        witnesses: refuted.into_iter().map(|found| (found.property, found.witness)).collect(),
         ..naming.into()
     }
 }

@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use oath_kernel::lang::Hash;
-use oath_store::notes::{Verdict, verdict_key};
 use oath_syntax::witness_from_terms;
 use serde::Serialize;
 
@@ -38,7 +36,7 @@ pub struct Definition {
 #[derive(Debug, Serialize)]
 pub struct Property {
     pub name: String,
-    /// What is on record: `proven`, `claimed`, `falsified`, `indeterminate`, `tested` or `untested`.
+    /// `proven`, `claimed`, `falsified`, `indeterminate` or `tested`.
     pub status: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<String>,
@@ -49,9 +47,10 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
     let (hash, naming) = codebase.lookup(name)?;
     let (def, meta) =
         (program.env.get(&hash).expect("a name is loaded with its object"), &codebase.metas[&hash]);
+    let standing = codebase.standing(hash);
     let property = |index| Property {
         name: naming.prop_name(index),
-        status: status(codebase, hash, index),
+        status: standing.status(index).name(),
         witness: codebase.witness(hash, index).and_then(|inputs| {
             witness_from_terms(&program.env, &program.names, &hash, index, &inputs)
         }),
@@ -60,7 +59,7 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
     Ok(Definition {
         format: "oath-get/1",
         summary: Summary::new(codebase, name, hash),
-        confinement: describe_confinement(&naming.param_names, &meta.confinement),
+        confinement: describe_confinement(&naming.param_names, standing.confinement()),
         author: meta.author.clone(),
         aliases: program
             .names
@@ -73,24 +72,6 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
         properties: (0..program.props(hash).len()).map(property).collect(),
         source: program.printer().def(def, naming),
     })
-}
-
-pub fn status(codebase: &Codebase, hash: Hash, index: usize) -> &'static str {
-    let meta = &codebase.metas[&hash];
-    let (guarantee, name) = (&meta.guarantee, meta.prop_name(index));
-    match codebase.verdicts.get(&verdict_key(hash, index)) {
-        _ if guarantee.falsified.contains(&name) => "falsified",
-        Some(Verdict::Proven) => "proven",
-        _ if meta.proven_props.contains(&index) => "claimed",
-        _ if guarantee.indeterminate.contains(&name) => "indeterminate",
-        _ if guarantee.cases == 0
-            && guarantee.falsified.is_empty()
-            && guarantee.indeterminate.is_empty() =>
-        {
-            "untested"
-        }
-        _ => "tested",
-    }
 }
 
 impl Report for Definition {}

@@ -3,18 +3,18 @@
 use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use oath_bundle::Lock;
-use oath_store::{Level, Store, notes::Book};
-use oath_testing::ConfinementAnalysis;
+use oath_store::Store;
 use serde::Serialize;
 
 use super::resolve::read_lock;
 use crate::{
-    codebase::spelling,
+    codebase::{Codebase, spelling},
+    counterexamples,
+    earned::Examiner,
     error::{Error, Result},
     origin::{Extent, Origin, OriginArgs, fetch},
-    output::{Count, Report, Status, progress_bar},
+    output::{Count, Report, Status},
     solver::SolverArgs,
-    termination, testing,
 };
 
 /// Fetch the definitions that a lock pins, and bind its names
@@ -47,7 +47,7 @@ pub fn run(store: &Store, args: &Args) -> Result<Hydrated> {
     hydrate(store, &read_lock(&args.lock)?, &*args.origin.open(None)?, &args.solver)
 }
 
-/// Only names are taken from the origin's metadata. Tests and analyses are run here.
+/// Only names and counterexamples are taken from the origin. Tests and analyses are run here.
 pub fn hydrate(
     store: &Store,
     lock: &Lock,
@@ -61,26 +61,27 @@ pub fn hydrate(
     let fetched = fetch(origin, lock.closure.iter().copied().collect(), Extent::Exactly)?;
     let program = fetched.bound(&lock.dependencies)?;
     let hashes = || fetched.order.iter().copied();
-    let mut tests = testing::test(&program, hashes(), &progress_bar("testing", 0));
-    let termination = termination::label(&program, hashes(), solver);
+    let examiner = Examiner::new(solver);
+    let mut examined = examiner.examine(&Codebase::open(store)?, &program, hashes());
+    counterexamples::adopt(
+        store,
+        &program.env,
+        &origin.counterexamples(&program, &fetched.order)?,
+    )?;
 
     let mut transaction = store.begin()?;
-    let verdicts = transaction.notes(Book::Verdicts)?.records;
-    let (mut confinement, mut added, mut falsified) =
-        (ConfinementAnalysis::default(), 0, Vec::new());
+    let verdicts = transaction.verdicts()?;
+    let (mut added, mut falsified) = (0, Vec::new());
     for hash in hashes() {
         transaction.add_object(program.env.get(&hash).expect("it was fetched").encode())?;
         let (meta, naming) = (transaction.meta_or_fresh(hash)?, program.naming(hash));
         if meta.name.is_empty() {
             added += 1;
             meta.rename(&naming.name, spelling(&naming));
-            testing::record(&program, hash, tests.entry(hash).or_default(), &verdicts, meta);
-            meta.termination =
-                termination.labels.get(&hash).copied().unwrap_or_default().to_owned();
-            let uses = confinement.of(&program.env, hash).iter();
-            meta.confinement = uses.map(|use_| use_.name().to_owned()).collect();
         }
-        falsified.extend((meta.guarantee.level == Level::Falsified).then_some(naming.name));
+        let examined = examined.get_mut(&hash).expect("all were examined");
+        let standing = examined.record(&program, &verdicts, meta);
+        falsified.extend(standing.is_falsified().then_some(naming.name));
     }
     for (hash, naming) in program.names.iter() {
         let name = &naming.name;
@@ -106,7 +107,7 @@ pub fn hydrate(
         objects: lock.closure.len(),
         added,
         falsified,
-        warning: termination.warning,
+        warning: examiner.warning(),
     })
 }
 

@@ -2,23 +2,20 @@
 
 use std::{fmt, path::PathBuf};
 
-use oath_bundle::{Bundle, MAX_BUNDLE_BYTES, is_name, plans_for};
+use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, is_name, plans_for};
 use oath_kernel::lang::Hash;
-use oath_store::{
-    Level, Meta,
-    notes::{Book, Verdict, verdict_key},
-};
+use oath_store::{Level, Meta, notes::Book};
 use serde::Serialize;
 
 use super::{Author, put};
 use crate::{
     codebase::Codebase,
+    counterexamples::{self, Counterexample},
     error::{Error, Result},
     files,
     output::{Count, Report, Status, column_width},
     program::{Admitted, Place, Program},
     solver::SolverArgs,
-    witness,
 };
 
 const TAKEN: &str = "the name is taken";
@@ -78,6 +75,10 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
     let mut program = codebase.program.clone();
     let forms = admit(&mut program, &bundle).map_err(refused)?;
 
+    let offered = counterexamples_in(&bundle);
+    let is_refuted = |hash: &Hash| {
+        offered.iter().any(|offer| offer.hash == hash.to_string() && offer.holds(&program.env))
+    };
     let stored = &codebase.program;
     let (known, new): (Vec<_>, Vec<_>) =
         forms.into_iter().partition(|Admitted { hash, naming, .. }| {
@@ -88,9 +89,12 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
                         && !codebase.bindings.contains_key(&naming.name)
                 }
             };
-            stored.env.get(hash).is_some() && !(needs_name && is_current(&bundle, *hash))
+            stored.env.get(hash).is_some()
+                && !(needs_name && is_current(&bundle, *hash))
+                && !is_refuted(hash)
         });
-    let plans = keep_hints(codebase, &program, &bundle)?;
+    let plans = keep_plans(codebase, &program, &bundle)?;
+    counterexamples::adopt(&codebase.store, &program.env, &offered)?;
     let veto = |form: &Admitted, bound: Option<Hash>, meta: &Meta| {
         let reason = if meta.guarantee.level == Level::Falsified {
             "it is falsified"
@@ -146,29 +150,27 @@ fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admi
     order.into_iter().map(form).collect()
 }
 
-/// Saves the counterexamples that still fail, and the plans that the store lacks. A plan is only
-/// ever replayed, so a false one costs time; it may not displace one that was made here.
-fn keep_hints(codebase: &Codebase, program: &Program, bundle: &Bundle) -> Result<usize> {
+fn counterexamples_in(bundle: &Bundle) -> Vec<Counterexample> {
+    let of = |(hash, label): (&Hash, &Label)| {
+        let (hash, witnesses) = (hash.to_string(), label.witnesses.clone().into_iter());
+        witnesses.map(move |(property, witness)| Counterexample {
+            hash: hash.clone(),
+            property,
+            witness,
+        })
+    };
+    bundle.labels.iter().flat_map(of).collect()
+}
+
+/// Saves the plans that the store lacks. A plan is only ever replayed, so a false one costs time;
+/// it may not displace one that was made here.
+fn keep_plans(codebase: &Codebase, program: &Program, bundle: &Bundle) -> Result<usize> {
     let mut transaction = codebase.store.begin()?;
     transaction.check_journal()?;
     let stored = transaction.notes::<serde::de::IgnoredAny>(Book::Proofs)?.records;
     let mut plans = plans_for(&program.env, bundle.objects.keys().copied(), bundle.plans.clone());
     plans.retain(|key, _| !stored.contains_key(key));
     plans.iter().for_each(|(key, plan)| transaction.note(Book::Proofs, key, plan));
-
-    for (&hash, label) in
-        bundle.labels.iter().filter(|(hash, _)| !codebase.metas.contains_key(hash))
-    {
-        for (&index, text) in &label.witnesses {
-            if let Some(prop) = program.props(hash).get(index)
-                && let Some(inputs) = witness::decode(&program.env, hash, prop, text)
-                && witness::refutes(&program.env, hash, prop, &inputs).is_some()
-            {
-                let verdict = Verdict::Refuted { witness: witness::encode(prop, &inputs) };
-                transaction.note(Book::Verdicts, &verdict_key(hash, index), &verdict);
-            }
-        }
-    }
     transaction.commit()?;
     Ok(plans.len())
 }

@@ -10,6 +10,7 @@ use crate::{
     codebase::Codebase,
     error::{Result, SEE_DOCTOR},
     output::{Report, Status, column_width},
+    solver::SolverArgs,
 };
 
 /// List every name with its hash and guarantee
@@ -38,7 +39,7 @@ pub struct Summary {
     pub level: Option<Level>,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub guarantee: String,
-    /// Whether the guarantee counts proofs that were made elsewhere and not yet here.
+    /// Whether the store claims proofs that do not replay here, and so do not count.
     pub unchecked: bool,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub termination: String,
@@ -82,21 +83,23 @@ impl Summary {
         else {
             return known;
         };
+        let standing = codebase.standing(hash);
         Self {
             kind: program.kind(hash),
             ty: program.env.func(&hash).map(|func| program.printer().named(naming).ty(&func.ty)),
-            level: Some(meta.guarantee.level),
-            guarantee: codebase.guarantee(hash, naming),
-            unchecked: codebase.unchecked_claims.contains(&hash),
-            termination: meta.termination.clone(),
+            level: Some(standing.level()),
+            guarantee: standing.describe(naming),
+            unchecked: standing.unchecked() > 0,
+            termination: standing.termination().to_owned(),
             mutants: Mutants::of(meta),
             ..known
         }
     }
 }
 
-pub fn ls(store: &Store) -> Result<Listing> {
-    let codebase = Codebase::new(store, store.check()?);
+pub fn ls(store: &Store, solver: &SolverArgs) -> Result<Listing> {
+    let codebase = Codebase::new(store, store.check()?).with_solver(solver);
+    codebase.earn(codebase.program.names.iter().map(|(hash, _)| hash));
     Ok(Listing {
         format: "oath-ls/1",
         definitions: codebase

@@ -4,20 +4,21 @@ use std::{collections::HashSet, fmt, path::PathBuf};
 
 use oath_kernel::lang::Hash;
 use oath_registry::{Publication, SecretKey, Signed, Statement};
-use oath_store::Store;
+use oath_store::{Store, notes::Verdicts};
 use oath_syntax::Naming;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{
     codebase::Codebase,
+    counterexamples::{self, Counterexample},
     error::{Error, Result},
     output::{Report, Status, column_width, progress_bar, visible},
     program::Program,
     registry::{
         client::{Registry, RemoteArgs},
         publication::{Parts, Receipt, Request},
-        queries::{Head, to_base64},
+        queries::{Head, Object, to_base64},
     },
     solver::SolverArgs,
     sources,
@@ -55,8 +56,8 @@ pub fn publish(store: &Store, args: &Args) -> Result<Published> {
     let key = args.remote.key.or_default()?;
     let registry = args.remote.registry(store, Some(key.clone()), &args.solver)?;
     let (program, selected) = select(Codebase::open(store)?, &args.targets)?;
-    let publisher =
-        Publisher { registry, key, license: args.license.clone().filter(|text| text != "-") };
+    let license = args.license.clone().filter(|text| text != "-");
+    let publisher = Publisher { registry, key, license, verdicts: store.verdicts()? };
     let mut report =
         Published { format: "oath-publish-report/1", definitions: Vec::new(), failure: None };
     let bar = progress_bar("publishing", selected.len());
@@ -108,9 +109,20 @@ struct Publisher {
     registry: Registry,
     key: SecretKey,
     license: Option<String>,
+    verdicts: Verdicts,
 }
 
 impl Publisher {
+    /// Whether the registry has a counterexample to the same property.
+    fn is_known(&self, program: &Program, sent: &Counterexample) -> Result<bool> {
+        let object: Object = self.registry.call("object", &json!({"hash": sent.hash}))?;
+        let mut theirs = object.counterexamples.iter();
+        Ok(theirs.any(|known| {
+            (&known.hash, known.property) == (&sent.hash, sent.property)
+                && known.holds(&program.env)
+        }))
+    }
+
     fn send(&self, program: &Program, artifact: Hash, naming: Naming) -> Result<Receipt> {
         let Naming { name, tyvar_names, ctor_names, prop_names, param_names, .. } = naming;
         let head: Head = self.registry.call("head", &json!({"name": name}))?;
@@ -122,6 +134,9 @@ impl Publisher {
             author: self.key.public(),
             license: self.license.clone(),
         };
+        let confirmed = |hash| counterexamples::confirmed(&program.env, &self.verdicts, hash);
+        let counterexamples: Vec<_> =
+            program.closure([artifact]).into_iter().flat_map(confirmed).collect();
         // So running the same command again finishes an interrupted run, and does no more.
         let (latest, status) = match head.pending {
             Some(_) => (head.pending_envelope_b64, "pending"),
@@ -131,6 +146,9 @@ impl Publisher {
             latest.and_then(|text| Some(Signed::decode(&text, "").ok()?.statement))
             && (latest.artifact, latest.author, &latest.license)
                 == (artifact, publication.author, &self.license)
+            && counterexamples
+                .iter()
+                .try_fold(true, |all, sent| Ok::<_, Error>(all && self.is_known(program, sent)?))?
         {
             return Ok(Receipt {
                 name,
@@ -147,6 +165,7 @@ impl Publisher {
             envelope: signed.envelope(),
             signature: signed.signature,
             naming: Parts { tyvar_names, ctor_names, prop_names, param_names },
+            counterexamples,
         };
         // The registry knows a dependency that it lacks only by its hash.
         let named =

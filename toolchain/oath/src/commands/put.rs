@@ -5,27 +5,28 @@ use std::{collections::BTreeMap, fmt, path::PathBuf};
 use oath_kernel::lang::{Def, Hash};
 use oath_registry::{Decision, Signed};
 use oath_store::{
-    Level, Meta, Transaction,
+    Meta, Transaction,
     journal::Entry,
-    notes::{Book, Verdict, verdict_key},
+    notes::{Book, Verdict, Verdicts, verdict_key},
 };
 use oath_syntax::Form;
-use oath_testing::{Confinement, ConfinementAnalysis, Tested};
+use oath_testing::Confinement;
 use serde::Serialize;
 
 use super::Author;
 use crate::{
     codebase::{Codebase, source_note, spelling},
+    counterexamples,
+    earned::{Examined, Examiner},
     error::Result,
-    output::{Report, Status, column_width, progress_bar},
+    output::{Report, Status, column_width},
     program::{Admitted, Program, Rejected},
     registry::{
         gate::{Gate, pending_note_key},
         publication::require_fresh,
     },
     solver::SolverArgs,
-    termination,
-    testing::{self, TestRow},
+    testing::TestRow,
 };
 
 /// Check, test and store the definitions in source files
@@ -163,9 +164,9 @@ pub fn submit(
     }
 
     // The slow work comes before the lock, so that other writers do not wait for it.
-    let hashes = || admitted.iter().map(|form| form.hash);
-    let tests = testing::test(program, hashes(), &progress_bar("testing", 0));
-    let termination = termination::label(program, hashes(), options.solver);
+    let examiner = Examiner::new(options.solver);
+    let examined = examiner.examine(codebase, program, admitted.iter().map(|form| form.hash));
+    counterexamples::inherit(codebase, &program.env, admitted)?;
     let named = admitted.iter().map(|form| (&*form.naming.name, form.hash));
     let mut gate = Gate::prepare(&codebase.store, &program.env, named)?;
 
@@ -180,16 +181,14 @@ pub fn submit(
         author: options.author,
         options,
         gate,
-        tests,
-        termination: &termination,
-        confinement: ConfinementAnalysis::default(),
-        verdicts: transaction.notes(Book::Verdicts)?.records,
+        examined,
+        verdicts: transaction.verdicts()?,
         transaction,
     };
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
     writer.transaction.commit()?;
-    Ok(Put { rows, rejected, names: Vec::new(), warning: termination.warning })
+    Ok(Put { rows, rejected, names: Vec::new(), warning: examiner.warning() })
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
@@ -213,11 +212,9 @@ struct Writer<'a> {
     author: &'a str,
     options: &'a Options<'a>,
     gate: Gate<'a>,
-    tests: BTreeMap<Hash, Vec<Tested>>,
-    termination: &'a termination::Labels,
-    confinement: ConfinementAnalysis,
+    examined: BTreeMap<Hash, Examined>,
     /// Read under the lock, since a proof run may have added to them during the tests.
-    verdicts: BTreeMap<String, Verdict>,
+    verdicts: Verdicts,
     transaction: Transaction<'a>,
 }
 
@@ -238,32 +235,19 @@ impl Writer<'_> {
                 (self.author.to_owned(), spec_author, body_author);
         }
         meta.rename(name, spelling(&form.naming));
-        let results = self.tests.entry(hash).or_default();
-        testing::record(program, hash, results, &self.verdicts, meta);
-        // A proof run may have shown more than the quick analysis does.
-        match self.termination.labels.get(&hash) {
-            Some(&label) if label != termination::UNKNOWN || meta.termination.is_empty() => {
-                meta.termination = label.to_owned()
-            }
-            _ => {}
-        }
-        meta.confinement = self
-            .confinement
-            .of(&program.env, hash)
-            .iter()
-            .map(|use_| use_.name().to_owned())
-            .collect();
+        let examined = self.examined.get_mut(&hash).expect("every form was examined");
+        let standing = examined.record(program, &self.verdicts, meta);
+        let results = &examined.tests;
 
         let is_func = matches!(def, Def::Func(_));
         let mut row = Row {
             name: name.clone(),
             hash: hash.to_string(),
             kind: program.kind(hash).to_owned(),
-            status: if meta.guarantee.level == Level::Falsified { "falsified" } else { "accepted" }
-                .to_owned(),
-            guarantee: if is_func { meta.guarantee.describe(results.len()) } else { String::new() },
-            termination: meta.termination.clone(),
-            confinement: describe_confinement(&form.naming.param_names, &meta.confinement),
+            status: if standing.is_falsified() { "falsified" } else { "accepted" }.to_owned(),
+            guarantee: if is_func { standing.describe(&form.naming) } else { String::new() },
+            termination: standing.termination().to_owned(),
+            confinement: describe_confinement(&form.naming.param_names, standing.confinement()),
             prev: previous.map(|hash| hash.to_string()).unwrap_or_default(),
             ctors: program.env.data(&hash).map(|data| data.ctors.len()),
             props: TestRow::all(program, &form.naming, results),
@@ -275,7 +259,7 @@ impl Writer<'_> {
             None if previous.is_none() && !self.options.may_create => {
                 Decision::Block("here only a signed publication creates a name".to_owned())
             }
-            None => self.gate.decide(name, hash, meta, signer),
+            None => self.gate.decide(name, hash, &standing, meta, signer),
         };
         match decision {
             Decision::Block(reason) => {
@@ -292,9 +276,9 @@ impl Writer<'_> {
             _ => self.transaction.note(Book::Sources, name, &source_note(form)),
         }
         // With these on record, a claim that is later edited into the metadata shows as false.
-        let keys = (0..results.len()).map(|index| verdict_key(hash, index));
-        for key in keys.filter(|key| is_new && !self.verdicts.contains_key(key)) {
-            self.transaction.note(Book::Verdicts, &key, &Verdict::Open);
+        let is_unnoted = |index: &usize| is_new && self.verdicts.latest(hash, *index).is_none();
+        for index in (0..results.len()).filter(is_unnoted) {
+            self.transaction.note(Book::Verdicts, &verdict_key(hash, index), &Verdict::Open);
         }
         self.journal(row)
     }

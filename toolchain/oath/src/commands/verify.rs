@@ -2,14 +2,13 @@
 
 use std::fmt;
 
-use oath_store::notes::Book;
 use serde::Serialize;
 
 use crate::{
     codebase::Codebase,
     error::Result,
-    output::{Report, Status, progress_bar},
-    testing::{self, TestRow},
+    output::{Report, Status},
+    testing::TestRow,
 };
 
 /// Run the tests of stored definitions again
@@ -35,6 +34,9 @@ pub struct Row {
     pub name: String,
     pub hash: String,
     pub props: Vec<TestRow>,
+    /// Also true if a refutation is on record whose counterexample is lost.
+    #[serde(skip)]
+    is_falsified: bool,
 }
 
 impl Args {
@@ -46,21 +48,23 @@ impl Args {
 pub fn verify(codebase: &Codebase, names: &[String]) -> Result<Verified> {
     let program = &codebase.program;
     let targets = names.iter().map(|name| codebase.lookup(name)).collect::<Result<Vec<_>>>()?;
-    let mut tests =
-        testing::test(program, targets.iter().map(|(hash, _)| *hash), &progress_bar("testing", 0));
+    let hashes = targets.iter().map(|(hash, _)| *hash);
+    let mut examined = codebase.examiner.examine(codebase, program, hashes);
 
     // Tests are deterministic, so usually nothing changes, and a read-only store will do.
-    let mut changed = Vec::new();
-    for (&hash, results) in &mut tests {
-        let mut meta = codebase.metas[&hash].clone();
-        testing::record(program, hash, results, &codebase.verdicts, &mut meta);
-        changed.extend((meta != codebase.metas[&hash]).then_some((hash, results)));
+    let (mut changed, mut falsified) = (Vec::new(), Vec::new());
+    for (&hash, examined) in &mut examined {
+        let recorded = &codebase.metas[&hash];
+        let mut meta = recorded.clone();
+        let standing = examined.record(program, &codebase.verdicts, &mut meta);
+        falsified.extend(standing.is_falsified().then_some(hash));
+        changed.extend((meta.guarantee != recorded.guarantee).then_some((hash, examined)));
     }
     if !changed.is_empty() {
         let mut transaction = codebase.store.begin()?;
-        let verdicts = transaction.notes(Book::Verdicts)?.records;
-        for (hash, results) in changed {
-            testing::record(program, hash, results, &verdicts, transaction.meta(hash)?);
+        let verdicts = transaction.verdicts()?;
+        for (hash, examined) in changed {
+            examined.record(program, &verdicts, transaction.meta(hash)?);
         }
         transaction.commit()?;
     }
@@ -68,20 +72,28 @@ pub fn verify(codebase: &Codebase, names: &[String]) -> Result<Verified> {
     let rows = targets.into_iter().map(|(hash, naming)| Row {
         name: naming.name.clone(),
         hash: hash.to_string(),
-        props: TestRow::all(program, naming, &tests[&hash]),
+        props: TestRow::all(program, naming, &examined[&hash].tests),
+        is_falsified: falsified.contains(&hash),
     });
     Ok(Verified { format: "oath-verify/1", definitions: rows.collect() })
 }
 
 impl Report for Verified {
     fn status(&self) -> Status {
-        let failed = self.definitions.iter().flat_map(|row| &row.props).any(|prop| prop.failed);
+        let failed = self.definitions.iter().any(|row| row.is_falsified);
         if failed { Status::Found } else { Status::Fine }
     }
 
     fn complaints(&self) -> Vec<String> {
         let bare = self.definitions.iter().filter(|row| row.props.is_empty());
-        bare.map(|row| format!("{} has no properties", row.name)).collect()
+        let is_unexplained =
+            |row: &&Row| row.is_falsified && !row.props.iter().any(|prop| prop.failed);
+        let lost = self.definitions.iter().filter(is_unexplained).map(|Row { name, .. }| {
+            format!(
+                "{name} is on record as falsified, with no counterexample; `oath prove` settles it"
+            )
+        });
+        bare.map(|row| format!("{} has no properties", row.name)).chain(lost).collect()
     }
 }
 

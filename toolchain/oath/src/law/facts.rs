@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// Another release may have other mutants, or show more to terminate.
-const VERSION: &str = concat!("oath-fact/1 ", env!("CARGO_PKG_VERSION"));
+const VERSION: &str = concat!("oath-fact/2 ", env!("CARGO_PKG_VERSION"));
 
 /// The fact of each function in `needs`, with a mutation score where that says `true`.
 pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, farm: &Farm) -> Result<Facts> {

@@ -49,7 +49,7 @@ pub struct Call<'a> {
 impl Call<'_> {
     /// The store as it is now, since other processes may write between calls.
     pub fn open(&self) -> Result<Codebase> {
-        Codebase::open(self.store)
+        Ok(Codebase::open(self.store)?.with_solver(&self.job.solver))
     }
 }
 

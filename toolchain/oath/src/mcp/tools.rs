@@ -54,7 +54,7 @@ fn reading() -> Vec<Tool> {
             "ls",
             "Every name with its hash and guarantee.",
             &[FORMAT, DEFINITIONS, ("problems", "array")],
-            |call, args::Nothing {}| Ok(Answer::of(&ls::ls(call.store)?)),
+            |call, args::Nothing {}| Ok(Answer::of(&ls::ls(call.store, &call.job.solver)?)),
         ),
         Tool::new(
             "eval",

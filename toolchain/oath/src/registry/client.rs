@@ -14,12 +14,14 @@ use super::{
     queries::{Object, Page, from_base64},
 };
 use crate::{
+    counterexamples::Counterexample,
     error::{Error, Result},
     files::without_secrets,
     job::Job,
     mcp::{Call, FORBIDDEN, registry_tools},
     origin::Origin,
     output::visible,
+    program::Program,
     solver::SolverArgs,
 };
 
@@ -233,8 +235,17 @@ impl Origin for Remote {
             .collect())
     }
 
+    fn counterexamples(&self, program: &Program, hashes: &[Hash]) -> Result<Vec<Counterexample>> {
+        let mut found = Vec::new();
+        for hash in hashes.iter().filter(|hash| !program.props(**hash).is_empty()) {
+            let object: Object = self.call("object", &json!({"hash": hash.to_string()}))?;
+            found.extend(object.counterexamples);
+        }
+        Ok(found)
+    }
+
     fn object(&self, hash: Hash) -> Result<(Vec<u8>, Meta)> {
-        let Object { def_b64, meta_b64 } =
+        let Object { def_b64, meta_b64, .. } =
             self.call("object", &json!({"hash": hash.to_string()}))?;
         let meta = serde_json::from_slice(&from_base64(&meta_b64)?);
         let meta = meta

@@ -9,6 +9,7 @@ use oath_store::{Meta, Store, Transaction, journal::Journal};
 
 use crate::{
     commands::mutate::waiver,
+    earned::Standing,
     error::{Error, Result},
 };
 
@@ -40,9 +41,7 @@ impl<'a> Gate<'a> {
         submitted: impl Iterator<Item = (&'n str, Hash)>,
     ) -> Result<Self> {
         let policy = policy(store)?;
-        let is_scored = |name| {
-            policy.iter().flat_map(|policy| policy.rule(name)).any(|rule| rule.needs_score())
-        };
+        let is_scored = |name| policy.iter().any(|policy| policy.demands(name).needs_score());
         let hashes: Vec<_> =
             submitted.filter(|(name, _)| is_scored(name)).map(|(_, hash)| hash).collect();
         let scores =
@@ -69,13 +68,14 @@ impl<'a> Gate<'a> {
         &self,
         name: &str,
         hash: Hash,
+        standing: &Standing,
         meta: &mut Meta,
         signer: Option<PublicKey>,
     ) -> Decision {
         if let Err(why) = self.ledger.may_bind(name, signer) {
             return Decision::Block(why.to_string());
         }
-        let Some(rule) = self.policy.as_ref().and_then(|policy| policy.rule(name)) else {
+        let Some(policy) = &self.policy else {
             return Decision::Bind;
         };
         let mutants = self.scores.get(&hash).map_or((0, 0), |score| {
@@ -84,8 +84,14 @@ impl<'a> Gate<'a> {
                 score.survivors.iter().filter(|(mutant, _)| waiver(meta, *mutant).is_some());
             (score.killed() + waived.count(), score.total)
         });
-        let props = self.env.func(&hash).map(|func| func.props.len());
-        rule.decide(Candidate { meta, props, mutants, signer })
+        policy.demands(name).decide(Candidate {
+            props: self.env.func(&hash).map(|func| func.props.len()),
+            is_falsified: standing.is_falsified(),
+            terminates: standing.terminates(),
+            mutants,
+            authors: (&meta.spec_author, &meta.body_author),
+            signer,
+        })
     }
 }
 

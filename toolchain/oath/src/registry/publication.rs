@@ -11,6 +11,7 @@ use super::queries::from_base64;
 use crate::{
     codebase::Codebase,
     commands::put,
+    counterexamples::{self, Counterexample},
     error::{Error, Result},
     program::{Admitted, Place},
     solver::SolverArgs,
@@ -31,6 +32,9 @@ pub struct Request {
     /// What the object's parts are called.
     #[serde(default)]
     pub naming: Parts,
+    /// Counterexamples to the object or to what it uses. The registry runs them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counterexamples: Vec<Counterexample>,
 }
 
 #[derive(Default, Serialize, Deserialize, JsonSchema)]
@@ -122,6 +126,8 @@ pub fn receive(
     let mut program = codebase.program.clone();
     program.env.add(def).map_err(|why| refused(format!("the object is ill-typed: {why}")))?;
     program.names.remember(*artifact, naming.clone());
+
+    counterexamples::adopt(store, &program.env, &request.counterexamples)?;
 
     let author = publication.author.to_string();
     let options = put::Options { signed: Some(&signed), ..put::Options::new(&author, solver) };

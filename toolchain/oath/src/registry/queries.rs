@@ -3,13 +3,16 @@
 use std::collections::BTreeMap;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use oath_kernel::lang::Hash;
+use oath_kernel::lang::{Def, Hash};
 use oath_registry::{PublicKey, statement_in};
 use oath_store::Store;
 use serde::{Deserialize, Serialize};
 
 use super::gate::policy;
-use crate::error::{Error, Result};
+use crate::{
+    counterexamples::{self, Counterexample},
+    error::{Error, Result},
+};
 
 /// About how much of the journal one answer holds.
 const PAGE_BYTES: usize = 1 << 20;
@@ -82,7 +85,8 @@ pub fn authority(store: &Store, name: &str) -> Result<Authority> {
     let ledger = super::ledger(&store.journal()?)?;
     let (pattern, namespace) = ledger.governing(name).unzip();
     let delegates = || namespace.iter().flat_map(|namespace| &namespace.delegates);
-    let by_policy = policy(store)?.and_then(|policy| Some((policy.rule(name)?.owner()?, "policy")));
+    let by_policy =
+        policy(store)?.and_then(|policy| Some((policy.demands(name).owner()?, "policy")));
     let (owner, source) =
         by_policy.or(ledger.retained_by(name).map(|key| (key, "first-publication"))).unzip();
     Ok(Authority {
@@ -103,13 +107,21 @@ pub fn authority(store: &Store, name: &str) -> Result<Authority> {
 pub struct Object {
     pub def_b64: String,
     pub meta_b64: String,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub counterexamples: Vec<Counterexample>,
 }
 
 pub fn object(store: &Store, hash: Hash) -> Result<Object> {
     let absent = || Error::Refused(format!("there is no object {hash}"));
     let meta = store.optional_meta(hash)?.ok_or_else(absent)?;
     let meta = serde_json::to_vec_pretty(&meta).expect("metadata has string keys");
-    Ok(Object { def_b64: to_base64(&store.object(hash)?.encode()), meta_b64: to_base64(&meta) })
+    let def = store.object(hash)?;
+    let props = if let Def::Func(func) = &def { func.props.len() } else { 0 };
+    Ok(Object {
+        def_b64: to_base64(&def.encode()),
+        meta_b64: to_base64(&meta),
+        counterexamples: counterexamples::listed(&store.verdicts()?, hash, props),
+    })
 }
 
 /// Whole lines of the journal, as stored, since its chain is over those bytes.

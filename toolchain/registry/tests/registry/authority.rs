@@ -147,13 +147,13 @@ fn an_entry_signature_covers_all_but_what_the_store_assigns() {
 }
 
 #[test]
-fn the_closest_rule_applies_and_of_two_the_earlier() {
-    let rules = ["*", "a/*", "a/b/*", "a/b/c", "a/*"].iter().zip(0..).map(
+fn the_closest_rule_names_the_owner() {
+    let rules = ["*", "a/*", "a/b/*", "a/b/c"].iter().zip(0..).map(
         |(pattern, n)| serde_json::json!({"names": [pattern], "owner_pubkey": key(n).public()}),
     );
     let file = serde_json::json!({"rules": rules.collect::<Vec<_>>()}).to_string();
     let policy = Policy::read(file.as_bytes()).unwrap();
     for (name, rule) in [("ab", 0), ("a/x", 1), ("a/b/x", 2), ("a/b/c", 3)] {
-        assert_eq!(policy.rule(name).unwrap().owner(), Some(key(rule).public()), "{name}");
+        assert_eq!(policy.demands(name).owner(), Some(key(rule).public()), "{name}");
     }
 }

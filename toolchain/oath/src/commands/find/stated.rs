@@ -9,7 +9,6 @@ use serde::Serialize;
 
 use crate::{
     codebase::Codebase,
-    commands::get,
     error::Result,
     output::{Report, column_width},
 };
@@ -62,7 +61,7 @@ fn stating(codebase: &Codebase, query: &Func, query_naming: &Naming) -> Found {
                 hash: hash.to_string(),
                 ty: program.printer().named(naming).ty(&func.ty),
                 property: naming.prop_name(index),
-                status: get::status(codebase, hash, index),
+                status: codebase.standing(hash).status(index).name(),
             });
         }
     }

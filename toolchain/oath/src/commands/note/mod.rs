@@ -7,16 +7,13 @@ mod tell;
 use std::{collections::BTreeMap, path::PathBuf};
 
 use oath_check::Verdict;
-use oath_store::{
-    Store,
-    journal::Entry,
-    notes::{self, verdict_key},
-};
+use oath_store::{Store, journal::Entry};
 use serde::Serialize;
 
 use super::Author;
 use crate::{
     codebase::Codebase,
+    earned,
     error::{Error, Result},
     job::Job,
     law::Checked,
@@ -108,8 +105,8 @@ pub struct Memory<'a> {
 }
 
 enum Verdicts {
-    /// What `prove` last established here.
-    Stored(BTreeMap<String, notes::Verdict>),
+    /// What the store's plans and counterexamples bear out.
+    Stored(Box<Codebase>),
     /// Whatever a check finds, since a lock is not believed.
     Checked(Box<Project>, LockArg, SolverArgs),
 }
@@ -136,7 +133,11 @@ impl<'a> Memory<'a> {
         let codebase = Codebase::open(store)?;
         // Otherwise a mistyped or damaged store would make every note an orphan.
         codebase.all_names()?;
-        Ok(Self { store, program: codebase.program, verdicts: Verdicts::Stored(codebase.verdicts) })
+        Ok(Self {
+            store,
+            program: codebase.program.clone(),
+            verdicts: Verdicts::Stored(Box::new(codebase)),
+        })
     }
 
     fn of_project(store: &'a Store, at: LockArg, solver: &SolverArgs) -> Result<Self> {
@@ -164,7 +165,10 @@ impl<'a> Memory<'a> {
             Verdicts::Checked(project, at, solver) => {
                 Checked::new(project, at, solver)?.report.properties
             }
-            Verdicts::Stored(_) => Vec::new(),
+            Verdicts::Stored(codebase) => {
+                codebase.earn(self.program.names.iter().map(|(hash, _)| hash));
+                Vec::new()
+            }
         };
         let checked: BTreeMap<_, _> = rows
             .iter()
@@ -179,12 +183,12 @@ impl<'a> Memory<'a> {
                     Verdicts::Checked(..) => {
                         (checked.get(&(&naming.name, &property)).copied(), "checked just now")
                     }
-                    Verdicts::Stored(verdicts) => (
-                        verdicts.get(&verdict_key(hash, index)).and_then(|verdict| match verdict {
-                            notes::Verdict::Proven => Some(Verdict::Proven),
-                            notes::Verdict::Refuted { .. } => Some(Verdict::Refuted),
-                            notes::Verdict::Open => None,
-                        }),
+                    Verdicts::Stored(codebase) => (
+                        match codebase.standing(hash).status(index) {
+                            earned::Status::Proven => Some(Verdict::Proven),
+                            earned::Status::Falsified => Some(Verdict::Refuted),
+                            _ => None,
+                        },
                         "on record in the store",
                     ),
                 };

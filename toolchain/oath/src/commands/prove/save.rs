@@ -4,7 +4,7 @@
 //! and a run that leaves a property open does not undo another's proof of it.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     iter,
     sync::mpsc::{self, Receiver},
     thread,
@@ -12,18 +12,19 @@ use std::{
 };
 
 use oath_kernel::lang::{Hash, STACK_BYTES};
-use oath_prover::{Event, Limit, Outcome, PropertyId, Reason, Record, Verdict};
+use oath_prover::{Event, Limit, Outcome, PropertyId, Reason, Record, Termination, Verdict};
 use oath_scheduler::Farm;
 use oath_store::{
-    Level, Problem, Transaction,
+    Level, Meta, Problem, Transaction,
     journal::Entry,
     notes::{self, Book, verdict_key},
 };
 
 use crate::{
     codebase::Codebase,
+    earned::{Proven, termination},
     error::{Error, Result},
-    termination, witness,
+    witness,
 };
 
 /// How long a change waits for others to share its transaction.
@@ -31,8 +32,27 @@ const GATHER: Duration = Duration::from_millis(50);
 
 enum Change {
     Record(Record),
-    Terminates(Hash),
-    Verdict(PropertyId, notes::Verdict),
+    /// A function's own recursion ends. Whether the function does is settled after the run.
+    Descends(Hash),
+    /// The store says so already, but the journal may count it only now.
+    Confirmed(Proven),
+    Verdict(PropertyId, Finding),
+}
+
+enum Finding {
+    Proven(Proven),
+    Refuted { witness: String },
+    Open,
+}
+
+impl Finding {
+    fn note(&self) -> notes::Verdict {
+        match self {
+            Self::Proven(_) => notes::Verdict::Proven,
+            Self::Refuted { witness } => notes::Verdict::Refuted { witness: witness.clone() },
+            Self::Open => notes::Verdict::Open,
+        }
+    }
 }
 
 /// Gives `work` a function that saves an event, and returns once all are saved. If saving fails,
@@ -45,7 +65,9 @@ pub fn in_background<T>(
 ) -> Result<T> {
     let (sender, receiver) = mpsc::channel();
     thread::scope(|scope| {
-        let save_all = move || save_all(codebase, author, &receiver).inspect_err(|_| farm.cancel());
+        let save_all = move || {
+            Saver::new(codebase, author, farm).save_all(&receiver).inspect_err(|_| farm.cancel())
+        };
         let saver = thread::Builder::new()
             .stack_size(STACK_BYTES)
             .spawn_scoped(scope, save_all)
@@ -70,36 +92,37 @@ fn change(codebase: &Codebase, farm: &Farm, event: Event) -> Option<Change> {
             None
         }
         Event::Terminates(hash) => {
-            let label = &*codebase.metas.get(&hash)?.termination;
-            matches!(label, "" | termination::UNKNOWN).then_some(Change::Terminates(hash))
+            termination::remember_descent(hash, farm);
+            let is_known = termination::is_known(&codebase.metas.get(&hash)?.termination);
+            (!is_known).then_some(Change::Descends(hash))
         }
         // A solver that does not work says nothing about the proofs on record.
         Event::Settled(Outcome { verdict: Verdict::Open(_), .. }) if farm.broken().is_some() => {
             None
         }
         Event::Settled(outcome) => {
-            Some(Change::Verdict(outcome.property, new_verdict(codebase, &outcome)?))
+            let proof = Proven::of(&outcome, farm);
+            let new = new_finding(codebase, &outcome, proof);
+            new.map(|new| Change::Verdict(outcome.property, new)).or(proof.map(Change::Confirmed))
         }
     }
 }
 
-/// The verdict to record, unless the store already agrees with it.
-fn new_verdict(codebase: &Codebase, outcome: &Outcome) -> Option<notes::Verdict> {
+/// What to record, unless the store already agrees with it.
+fn new_finding(codebase: &Codebase, outcome: &Outcome, proof: Option<Proven>) -> Option<Finding> {
     let PropertyId { definition: hash, index } = outcome.property;
     let meta = codebase.metas.get(&hash)?;
-    let noted = codebase.verdicts.get(&verdict_key(hash, index));
-    let (claimed, listed) = (
-        meta.proven_props.contains(&index),
-        meta.guarantee.falsified.contains(&meta.prop_name(index)),
-    );
-    let (verdict, meta_agrees) = match &outcome.verdict {
+    let noted = codebase.verdicts.latest(hash, index);
+    let (claimed, listed) = (meta.proven_props.contains(&index), meta.lists_falsified(index));
+    let (finding, meta_agrees) = match &outcome.verdict {
         // Metadata lists no proofs while any property is falsified.
-        Verdict::Proven(_) => {
-            (notes::Verdict::Proven, claimed || meta.guarantee.level == Level::Falsified && !listed)
-        }
+        Verdict::Proven(_) => (
+            Finding::Proven(proof?),
+            claimed || meta.guarantee.level == Level::Falsified && !listed,
+        ),
         Verdict::Refuted(inputs) => {
             let witness = witness::encode(codebase.program.props(hash).get(index)?, inputs);
-            (notes::Verdict::Refuted { witness }, listed)
+            (Finding::Refuted { witness }, listed)
         }
         Verdict::Open(
             Reason::Aborted(_)
@@ -107,77 +130,135 @@ fn new_verdict(codebase: &Codebase, outcome: &Outcome) -> Option<notes::Verdict>
         ) => return None,
         // Only running a counterexample can clear it.
         Verdict::Open(_) if matches!(noted, Some(notes::Verdict::Refuted { .. })) => return None,
-        Verdict::Open(_) => (notes::Verdict::Open, !claimed),
+        Verdict::Open(_) => (Finding::Open, !claimed),
     };
     let is_false_claim = |problem: &Problem| matches!(problem, Problem::FalseClaim { hash: other, .. } if *other == hash);
-    let note_agrees = *noted.unwrap_or(&notes::Verdict::Open) == verdict;
+    let note_agrees = *noted.unwrap_or(&notes::Verdict::Open) == finding.note();
     (!note_agrees || !meta_agrees || codebase.problems.iter().any(is_false_claim))
-        .then_some(verdict)
+        .then_some(finding)
 }
 
-fn save_all(codebase: &Codebase, author: &str, changes: &Receiver<Change>) -> Result<()> {
-    for first in changes {
-        let until = Instant::now() + GATHER;
-        let more = iter::from_fn(|| {
-            changes.recv_timeout(until.saturating_duration_since(Instant::now())).ok()
-        });
-        let batch: Vec<_> = iter::once(first).chain(more).collect();
+struct Saver<'a> {
+    codebase: &'a Codebase,
+    author: &'a str,
+    farm: &'a Farm,
+    /// What this run has proven so far.
+    proofs: BTreeMap<PropertyId, Proven>,
+    descending: BTreeSet<Hash>,
+}
 
-        let mut transaction = codebase.store.begin()?;
-        let mut guarantees = BTreeMap::new();
+impl<'a> Saver<'a> {
+    fn new(codebase: &'a Codebase, author: &'a str, farm: &'a Farm) -> Self {
+        Self { codebase, author, farm, proofs: BTreeMap::new(), descending: BTreeSet::new() }
+    }
+
+    fn save_all(mut self, changes: &Receiver<Change>) -> Result<()> {
+        for first in changes {
+            let until = Instant::now() + GATHER;
+            let more = iter::from_fn(|| {
+                changes.recv_timeout(until.saturating_duration_since(Instant::now())).ok()
+            });
+            self.save(iter::once(first).chain(more))?;
+        }
+        self.save_termination()
+    }
+
+    fn save(&mut self, batch: impl Iterator<Item = Change>) -> Result<()> {
+        let (mut records, mut findings) = (Vec::new(), Vec::new());
         for change in batch {
-            if let Change::Verdict(PropertyId { definition, .. }, _) = change {
-                let meta = transaction.meta(definition)?;
-                guarantees.entry(definition).or_insert_with(|| meta.guarantee.clone());
+            if let Change::Confirmed(proof) | Change::Verdict(_, Finding::Proven(proof)) = change {
+                self.proofs.insert(proof.property(), proof);
             }
-            apply(codebase, change, &mut transaction)?;
+            match change {
+                Change::Record(record) => records.push(record),
+                Change::Descends(hash) => drop(self.descending.insert(hash)),
+                Change::Confirmed(_) => {}
+                Change::Verdict(property, finding) => findings.push((property, finding)),
+            }
+        }
+        if records.is_empty() && findings.is_empty() {
+            return Ok(());
+        }
+
+        let mut transaction = self.codebase.store.begin()?;
+        records
+            .iter()
+            .for_each(|record| transaction.note(Book::Proofs, &record.key, &record.value));
+        let mut guarantees = BTreeMap::new();
+        for (property, finding) in findings {
+            let meta = transaction.meta(property.definition)?;
+            guarantees.entry(property.definition).or_insert_with(|| meta.guarantee.clone());
+            self.apply(property, &finding, &mut transaction)?;
         }
         for (hash, before) in guarantees {
             let meta = transaction.meta(hash)?;
             if meta.guarantee != before {
-                let entry = Entry {
-                    author: author.to_owned(),
-                    name: meta.name.clone(),
-                    kind: "prove".to_owned(),
-                    status: if meta.guarantee.level == Level::Falsified {
-                        "falsified"
-                    } else {
-                        "accepted"
-                    }
-                    .to_owned(),
-                    hash: hash.to_string(),
-                    guarantee: meta.guarantee.describe(codebase.program.props(hash).len()),
-                    termination: meta.termination.clone(),
-                    ..Entry::default()
-                };
+                let entry = self.entry(hash, meta.clone());
                 transaction.journal(entry)?;
             }
         }
-        transaction.commit()?;
+        Ok(transaction.commit()?)
     }
-    Ok(())
-}
 
-fn apply(codebase: &Codebase, change: Change, transaction: &mut Transaction) -> Result<()> {
-    match change {
-        Change::Record(record) => transaction.note(Book::Proofs, &record.key, &record.value),
-        Change::Terminates(hash) => {
-            transaction.meta(hash)?.termination = termination::MEASURE.to_owned()
+    fn apply(
+        &self,
+        id: PropertyId,
+        finding: &Finding,
+        transaction: &mut Transaction,
+    ) -> Result<()> {
+        let PropertyId { definition, index } = id;
+        transaction.note(Book::Verdicts, &verdict_key(definition, index), &finding.note());
+        let props = self.codebase.program.props(definition).len();
+        let meta = transaction.meta(definition)?;
+        if !matches!(finding, Finding::Open) {
+            meta.set_falsified(index, matches!(finding, Finding::Refuted { .. }), props);
         }
-        Change::Verdict(PropertyId { definition, index }, verdict) => {
-            transaction.note(Book::Verdicts, &verdict_key(definition, index), &verdict);
-            let props = codebase.program.props(definition).len();
-            let meta = transaction.meta(definition)?;
-            let is_falsified = |other: &usize| match verdict {
-                notes::Verdict::Proven if *other == index => false,
-                notes::Verdict::Refuted { .. } if *other == index => true,
-                _ => meta.guarantee.falsified.contains(&meta.prop_name(*other)),
-            };
-            meta.guarantee.falsified =
-                (0..props).filter(is_falsified).map(|other| meta.prop_name(other)).collect();
-            meta.set_proven(index, verdict == notes::Verdict::Proven);
-            meta.settle(props);
+        meta.set_proven(index, matches!(finding, Finding::Proven(_)));
+        meta.settle(props);
+        Ok(())
+    }
+
+    /// The journal counts only proofs that were made here, and leaves out no counterexample.
+    fn entry(&self, definition: Hash, mut meta: Meta) -> Entry {
+        let props = self.codebase.program.props(definition).len();
+        meta.proven_props.retain(|&index| {
+            let id = PropertyId { definition, index };
+            self.proofs.contains_key(&id) || Proven::recall(id, self.farm).is_some()
+        });
+        for index in (0..props).filter(|index| self.codebase.witness(definition, *index).is_some())
+        {
+            meta.set_falsified(index, true, props);
+        }
+        meta.settle(props);
+        let is_falsified = meta.guarantee.level == Level::Falsified;
+        Entry {
+            author: self.author.to_owned(),
+            kind: "prove".to_owned(),
+            status: if is_falsified { "falsified" } else { "accepted" }.to_owned(),
+            hash: definition.to_string(),
+            guarantee: meta.guarantee.describe(props),
+            name: meta.name,
+            ..Entry::default()
         }
     }
-    Ok(())
+
+    /// Labels the functions whose recursion was shown to end, if all that they call ends too.
+    fn save_termination(&self) -> Result<()> {
+        let Self { codebase, farm, descending, .. } = self;
+        let hashes = Vec::from_iter(descending.iter().copied());
+        let mut descends = |hash| {
+            descending.contains(&hash) || termination::recall_descent(hash, farm) == Some(true)
+        };
+        let mut labels =
+            termination::labels(&codebase.program.env, &hashes, &|| Some(farm), &mut descends);
+        labels.retain(|_, label| *label != Termination::Unknown);
+        if labels.is_empty() {
+            return Ok(());
+        }
+        let mut transaction = codebase.store.begin()?;
+        for (hash, label) in labels {
+            transaction.meta(hash)?.termination = termination::name(label).to_owned();
+        }
+        Ok(transaction.commit()?)
+    }
 }

@@ -24,6 +24,7 @@ use serde::Serialize;
 use super::prove::{self, EffortArg, duration};
 use crate::{
     codebase::{Codebase, naming},
+    earned::Examiner,
     error::{Error, Result},
     output::{Report, Status, emit, note, print},
     proving::{Row, RowVerdict, Selection},
@@ -152,15 +153,21 @@ impl Worker<'_> {
         let name = &*pending.name;
         let hash: Hash = pending.hash.parse().expect("the ledger queues only hashes");
         let mut codebase = self.open_with(name, hash)?;
-        let farm = Arc::new(self.args.farm.start()?);
+        let mut farm = Arc::new(self.args.farm.start()?);
         let mut shortfall = self.prove(&codebase, name, &farm)?;
         // Other machines may do the searching, but the key signs only what was replayed here.
-        if shortfall.is_none() && farm.stats().remote > 0 {
+        if self.args.farm.nats.is_some() {
             let local = &self.args.farm.local;
             let local = SolverArgs { jobs: local.jobs.filter(|jobs| *jobs > 0), ..local.clone() };
-            codebase = self.open_with(name, hash)?;
-            shortfall = self.prove(&codebase, name, &Arc::new(local.start()?))?;
+            let was_helped = farm.stats().remote > 0;
+            farm = Arc::new(local.start()?);
+            if shortfall.is_none() && was_helped {
+                shortfall = self.prove(&self.open_with(name, hash)?, name, &farm)?;
+            }
         }
+        codebase = self.open_with(name, hash)?;
+        codebase.examiner = Examiner::with_farm(farm);
+        let standing = codebase.standing(hash);
 
         let mut gate =
             Gate::prepare(self.store, &codebase.program.env, [(name, hash)].into_iter())?;
@@ -173,8 +180,13 @@ impl Worker<'_> {
         // The policy or the namespace may have changed while it waited.
         let (signed, meta) = (statement_in(pending)?, transaction.meta(hash)?);
         signed.iter().try_for_each(|signed| signed.verify())?;
-        let decision =
-            gate.decide(name, hash, meta, signed.as_ref().map(|signed| signed.statement.signer()));
+        let decision = gate.decide(
+            name,
+            hash,
+            &standing,
+            meta,
+            signed.as_ref().map(|signed| signed.statement.signer()),
+        );
         let error =
             shortfall.or(if let Decision::Block(why) = decision { Some(why) } else { None });
         let status = if error.is_none() { "accepted" } else { "blocked" };
@@ -185,8 +197,8 @@ impl Worker<'_> {
             status: status.to_owned(),
             hash: pending.hash.clone(),
             error: error.clone().unwrap_or_default(),
-            guarantee: meta.guarantee.describe(codebase.program.props(hash).len()),
-            termination: meta.termination.clone(),
+            guarantee: standing.describe(codebase.lookup(name)?.1),
+            termination: standing.termination().to_owned(),
             context: pending.context.clone(),
             name_transition: "none".to_owned(),
             ..Entry::default()

@@ -1,0 +1,210 @@
+//! Derives what a stored definition has earned. Whatever shows a label or applies a rule asks here.
+//!
+//! A store's files say only what to check: which proofs to replay and which counterexamples to run.
+//! Results are remembered in the user's cache, which no copy or edit of a store reaches.
+
+mod memo;
+mod proven;
+mod standing;
+pub mod termination;
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use oath_kernel::lang::Hash;
+use oath_prover::PropertyId;
+use oath_scheduler::Farm;
+use oath_store::{
+    Meta,
+    notes::{Verdict, Verdicts},
+};
+use oath_syntax::Naming;
+use oath_testing::{ConfinementAnalysis, Outcome, Tested};
+
+pub use proven::Proven;
+pub use standing::{Standing, Status};
+
+use crate::{
+    codebase::Codebase, counterexamples, output::progress_bar, program::Program,
+    solver::SolverArgs, testing,
+};
+use memo::Memo;
+use standing::Failures;
+
+/// Starts Z3 only if something needs it, and keeps what was derived for one [`Codebase`].
+#[derive(Default)]
+pub struct Examiner {
+    solver: SolverArgs,
+    farm: OnceLock<Result<Arc<Farm>, String>>,
+    standings: Mutex<BTreeMap<Hash, Standing>>,
+}
+
+impl Examiner {
+    pub fn new(solver: &SolverArgs) -> Self {
+        Self { solver: solver.clone(), ..Self::default() }
+    }
+
+    /// `farm` must have no remote workers.
+    pub fn with_farm(farm: Arc<Farm>) -> Self {
+        Self { farm: OnceLock::from(Ok(farm)), ..Self::default() }
+    }
+
+    fn farm(&self) -> Option<&Farm> {
+        let start = || self.solver.start().map(Arc::new).map_err(|error| error.to_string());
+        self.farm.get_or_init(start).as_deref().ok()
+    }
+
+    /// Why the solver could not help, if it was needed.
+    pub fn warning(&self) -> Option<String> {
+        let trouble = match self.farm.get()? {
+            Ok(farm) => farm.broken()?.to_string(),
+            Err(error) => error.clone(),
+        };
+        Some(format!("termination by a measure and proofs on record were not checked: {trouble}"))
+    }
+
+    /// Tests `hashes` afresh and derives the rest, for a command that is about to write them.
+    pub fn examine(
+        &self,
+        codebase: &Codebase,
+        program: &Program,
+        hashes: impl IntoIterator<Item = Hash>,
+    ) -> BTreeMap<Hash, Examined> {
+        let mut tests = testing::test(program, hashes, &progress_bar("testing", 0));
+        let standings = self.untested(codebase, program, &Vec::from_iter(tests.keys().copied()));
+        let examined = |(hash, standing)| {
+            let tests = tests.remove(&hash).unwrap_or_default();
+            (hash, Examined { hash, tests, standing, had_solver: self.warning().is_none() })
+        };
+        standings.into_iter().map(examined).collect()
+    }
+
+    /// All but the results of tests and counterexamples.
+    fn untested(
+        &self,
+        codebase: &Codebase,
+        program: &Program,
+        hashes: &[Hash],
+    ) -> BTreeMap<Hash, Standing> {
+        // An object that no name reaches has metadata too.
+        let recorded = |hash: Hash| {
+            let stored = || codebase.store.optional_meta(hash).ok().flatten();
+            codebase.metas.get(&hash).cloned().or_else(stored).unwrap_or_default()
+        };
+        let mut claims = BTreeSet::new();
+        for &definition in hashes {
+            let listed = recorded(definition).proven_props;
+            let is_claimed = |index: &usize| match codebase.verdicts.latest(definition, *index) {
+                Some(verdict) => *verdict == Verdict::Proven,
+                None => listed.contains(index),
+            };
+            let claimed = (0..program.props(definition).len()).filter(is_claimed);
+            claims.extend(claimed.map(|index| PropertyId { definition, index }));
+        }
+        let farm = (!claims.is_empty()).then(|| self.farm()).flatten();
+        let proven = farm.map(|farm| proven::replay(codebase, &program.env, &claims, farm));
+        let labels = termination::labels(&program.env, hashes, &|| self.farm(), &mut |hash| {
+            termination::is_known(&recorded(hash).termination)
+                && self.farm().is_some_and(|farm| {
+                    termination::descends(&codebase.store, &program.env, hash, farm)
+                })
+        });
+
+        let mut confinement = ConfinementAnalysis::default();
+        let standing = |&hash: &Hash| {
+            let uses = confinement.of(&program.env, hash).iter();
+            let uses = uses.map(|use_| use_.name().to_owned()).collect();
+            (hash, Standing::new(program.props(hash).len(), labels.get(&hash).copied(), uses))
+        };
+        let mut standings: BTreeMap<_, _> = hashes.iter().map(standing).collect();
+        for claim in claims {
+            standings.entry(claim.definition).and_modify(|standing| standing.claim(claim.index));
+        }
+        for proof in proven.into_iter().flatten() {
+            standings.entry(proof.property().definition).and_modify(|known| known.raise(proof));
+        }
+        standings
+    }
+
+    /// The results of the tests, which a definition's hash decides.
+    fn failures(&self, program: &Program, hashes: Vec<Hash>) -> BTreeMap<Hash, Failures> {
+        let recall = |hash: &Hash| Some((*hash, Memo::Tests(*hash).recall(self.farm()?)?));
+        let mut failures: BTreeMap<_, _> = hashes.iter().filter_map(recall).collect();
+        let missing =
+            Vec::from_iter(hashes.into_iter().filter(|hash| !failures.contains_key(hash)));
+        for (hash, tests) in testing::test(program, missing, &progress_bar("testing", 0)) {
+            let found = Failures::of(&tests);
+            self.farm().into_iter().for_each(|farm| Memo::Tests(hash).remember(farm, &found));
+            failures.insert(hash, found);
+        }
+        failures
+    }
+}
+
+/// A definition whose tests have just been run.
+pub struct Examined {
+    hash: Hash,
+    pub tests: Vec<Tested>,
+    standing: Standing,
+    had_solver: bool,
+}
+
+impl Examined {
+    /// Runs the counterexamples on record, and writes the result into `meta`. A writer calls this
+    /// under the lock, since a proof run may have found one during the tests.
+    pub fn record(&mut self, program: &Program, verdicts: &Verdicts, meta: &mut Meta) -> Standing {
+        let hash = self.hash;
+        for (index, tested) in self.tests.iter_mut().enumerate() {
+            if !matches!(tested.outcome, Outcome::Falsified(_))
+                && let Some(found) = counterexamples::on_record(&program.env, verdicts, hash, index)
+            {
+                tested.outcome = Outcome::Falsified(found.values);
+            }
+        }
+        self.standing.lower(Failures::of(&self.tests), meta);
+        meta.proven_props.retain(|index| verdicts.allow_claim(hash, *index));
+        let claimed = meta.termination.clone();
+        self.standing.write(meta);
+        // The claim is what makes a later run with a solver look for the measure again.
+        if !self.had_solver && !self.standing.terminates() && termination::is_known(&claimed) {
+            meta.termination = claimed;
+        }
+        self.standing.clone()
+    }
+}
+
+impl Codebase {
+    /// Derives the standings of `hashes` together, which is quicker than one at a time.
+    pub fn earn(&self, hashes: impl IntoIterator<Item = Hash>) {
+        let (examiner, program) = (&self.examiner, &self.program);
+        let mut known = examiner.standings.lock().unwrap_or_else(PoisonError::into_inner);
+        let is_wanted = |hash: &Hash| !known.contains_key(hash);
+        let hashes = Vec::from_iter(hashes.into_iter().filter(is_wanted));
+        if hashes.is_empty() {
+            return;
+        }
+        let mut standings = examiner.untested(self, program, &hashes);
+        let open = standings.iter().filter(|(_, standing)| standing.has_open_property());
+        let open = open.map(|(hash, _)| *hash).collect();
+        for (hash, mut failures) in examiner.failures(program, open) {
+            let is_refuted = |index: &usize| self.witness(hash, *index).is_some();
+            failures.falsified.extend((0..program.props(hash).len()).filter(is_refuted));
+            let meta = self.metas.get(&hash).cloned().unwrap_or_default();
+            standings.entry(hash).and_modify(|standing| standing.lower(failures, &meta));
+        }
+        known.extend(standings);
+    }
+
+    /// What `hash` has earned, whatever its metadata says.
+    pub fn standing(&self, hash: Hash) -> Standing {
+        self.earn([hash]);
+        self.examiner.standings.lock().unwrap_or_else(PoisonError::into_inner)[&hash].clone()
+    }
+
+    /// The guarantee of a binding, as people see it.
+    pub fn guarantee(&self, hash: Hash, naming: &Naming) -> String {
+        self.standing(hash).describe(naming)
+    }
+}
