@@ -105,7 +105,13 @@ fn a_solver_that_says_unsat_to_everything_leaves_no_verdict_or_termination() {
         [ -e honest ] && exec "$OATH_Z3" "$@"
         sed -u 's/(check-sat)/(assert false)(check-sat)/' | "$OATH_Z3" "$@""#;
     sandbox.script("liar", liar);
-    let termination = || sandbox.oath(&["ls", "--json"]).column("definitions", "termination");
+    // `ls` would derive the labels again, with the real solver.
+    let termination = || {
+        ["down", "up"].map(|name| {
+            let meta = sandbox.read(&format!("codebase/meta/{}.json", crate::hash(&sandbox, name)));
+            serde_json::from_str::<serde_json::Value>(&meta).unwrap()["termination"].clone()
+        })
+    };
     sandbox.oath(&["put", "all.oath", "--solver=./liar"]).exits(0).complains("does not work");
     sandbox.oath(&["prove", "--all", "--solver=./liar"]).exits(1).complains("does not work");
     assert_eq!(termination(), ["unknown", "unknown"]);
