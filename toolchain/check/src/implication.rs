@@ -7,7 +7,7 @@ use std::{collections::BTreeSet, sync::Arc};
 
 use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Prop, Term, Ty};
 
-use crate::{promise::carrier, rewrite::each_function};
+use crate::{Id, Lock, fingerprint::skeleton, promise::carrier, rewrite::each_function};
 
 const MOST_INSTANCES: usize = 32;
 
@@ -89,6 +89,30 @@ pub fn equality(a: Term, b: Term, mut ty: Ty) -> Prop {
     let call = |function| (0..binders.len() as u32).rev().map(Term::Var).fold(function, apply);
     let body = Term::Prim(Prim::Eq, vec![call(a), call(b)]);
     Prop { binders, body }
+}
+
+/// Adds the definitions whose properties show that the functions which `id` mentions give the same
+/// results in both `locks`. `None` if more than their code changed, or if that would not be enough.
+pub fn same_results(env: &mut Env, locks: [&Lock; 2], id: &Id) -> Option<Vec<Hash>> {
+    let [old, new] = locks.map(|lock| {
+        let promise = lock.properties.get(id)?.promise.as_ref()?;
+        promise.mentions.values().all(|hash| lock.specs.restore(env, *hash)).then_some(promise)
+    });
+    let (old, new) = (old?, new?);
+    if skeleton(env, &old.form) != skeleton(env, &new.form) {
+        return None;
+    }
+    let tested = crate::compare::under_test(&old.form.body);
+    let pairs = old.form.body.subterms().zip(new.form.body.subterms());
+    let swapped = pairs.filter_map(|(was, now)| match (was, now) {
+        (Term::Ref(old, _), Term::Ref(new, _)) if old != new => Some((old, was, now)),
+        _ => None,
+    });
+    let question = |(old, was, now): (&Hash, &Term, &Term)| {
+        let ty = env.type_of(was, None, &[]).ok().filter(|_| !tested.contains(old))?;
+        env.add(carrier(equality(was.clone(), now.clone(), ty))).ok()
+    };
+    swapped.map(question).collect()
 }
 
 /// `prop` as a function of its binders.

@@ -23,7 +23,7 @@ pub use calls::{Calls, Supply, each_typed};
 pub use compare::{Oracle, constructor_change};
 pub use fingerprint::{meaning, promise, skeleton};
 pub use guard::guard_never_holds;
-pub use implication::{Instances, implication};
+pub use implication::{Instances, implication, same_results};
 pub use judge::{Checked, Gate, Judgement};
 pub use lock::Lock;
 pub use promise::{Promise, Specs};

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oath_check::{Lock, Verdict, constructor_change, lock::Entry, meaning};
+use oath_check::{Id, Lock, Verdict, constructor_change, lock::Entry, meaning};
 use oath_kernel::lang::{Env, Prop};
 use oath_syntax::{Names, Printer};
 use serde::Serialize;
@@ -100,7 +100,8 @@ impl Changed {
 }
 
 /// Every definition whose promises differ. A spec is undecided until a prover says more.
-pub fn diff(old: &Lock, new: &Lock) -> Vec<Changed> {
+/// The properties in `unmoved` mention rewritten functions that are proven to give their old results.
+pub fn diff(old: &Lock, new: &Lock, unmoved: &BTreeSet<Id>) -> Vec<Changed> {
     let mut gone: Vec<_> =
         old.definitions.keys().filter(|name| !new.definitions.contains_key(*name)).collect();
     let mut changed = Vec::new();
@@ -110,9 +111,9 @@ pub fn diff(old: &Lock, new: &Lock) -> Vec<Changed> {
                 gone.iter().position(|name| old.definitions[*name].code == shape.code)?;
             Some(gone.remove(position))
         });
-        changed.push(compare(old, new, before, Some(name)));
+        changed.push(compare(old, new, before, Some(name), unmoved));
     }
-    changed.extend(gone.into_iter().map(|name| compare(old, new, Some(name), None)));
+    changed.extend(gone.into_iter().map(|name| compare(old, new, Some(name), None, unmoved)));
     changed.retain(|definition| !definition.changes.is_empty());
     changed.sort_by(|a, b| a.definition.cmp(&b.definition));
     changed
@@ -123,7 +124,13 @@ fn entries<'a>(lock: &'a Lock, name: Option<&String>) -> BTreeMap<&'a String, &'
     own.map(|(id, entry)| (&id.property, entry)).collect()
 }
 
-fn compare(old: &Lock, new: &Lock, before: Option<&String>, after: Option<&String>) -> Changed {
+fn compare(
+    old: &Lock,
+    new: &Lock,
+    before: Option<&String>,
+    after: Option<&String>,
+    unmoved: &BTreeSet<Id>,
+) -> Changed {
     let definition = after.or(before).cloned().unwrap_or_default();
     let mut changes = outline(old, new, before, after);
     let (mut unmatched, now) = (entries(old, before), entries(new, after));
@@ -154,8 +161,9 @@ fn compare(old: &Lock, new: &Lock, before: Option<&String>, after: Option<&Strin
                 Some((datatype.clone(), constructor_change(was, new.datatypes.get(datatype)?)?))
             })
         });
-        let is_same =
-            promises.map_or(old.meaning == entry.meaning, |(old, new)| old.form == new.form);
+        let is_same = promises
+            .map_or(old.meaning == entry.meaning, |(old, new)| old.form == new.form)
+            || unmoved.contains(&Id { definition: definition.clone(), property: name.clone() });
         if let Some((datatype, how)) = reordered {
             changes.push(Change::ConstructorsMoved { property, datatype, how });
         } else if !is_same && old.statement != entry.statement {

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, fmt, path::PathBuf};
 
-use oath_check::{Instances, Lock, from_outside, implication, lock::Plans, render::visible};
+use oath_check::{
+    Id, Instances, Lock, from_outside, implication, lock::Plans, render::visible, same_results,
+};
 use oath_kernel::lang::{Env, Hash, Prop};
 use oath_law::diff::{self, Change, Changed, Strength};
 use oath_prover::{Effort, PropertyId, Request};
@@ -14,6 +16,7 @@ use super::{
 };
 use crate::{
     error::{Error, Result},
+    gate::Outcomes,
     job::Job,
     output::{Count, Report, Status},
     program::Program,
@@ -53,7 +56,8 @@ pub struct Diff {
 
 pub fn diff(args: &Args, job: &Job) -> Result<Diff> {
     let locks = [project::read_lock(&args.old)?, project::read_lock(&args.new)?];
-    let (mut definitions, mut warning) = (diff::diff(&locks[0], &locks[1]), None);
+    let unmoved = unmoved(&locks, args.effort.into(), job)?;
+    let (mut definitions, mut warning) = (diff::diff(&locks[0], &locks[1], &unmoved), None);
     if definitions.iter().any(|changed| changed.spec.is_some()) {
         match Project::load(&LockArg { lock: args.new.clone() }, &args.sources) {
             Ok(project) => {
@@ -69,6 +73,37 @@ pub fn diff(args: &Args, job: &Job) -> Result<Diff> {
     }
     let regressed = definitions.iter().any(Changed::is_regression);
     Ok(Diff { format: "oath-diff/1", definitions, regressed, warning })
+}
+
+/// The properties whose mentioned functions have new code that is proven to give the old results.
+fn unmoved([old, new]: &[Lock; 2], effort: Effort, job: &Job) -> Result<BTreeSet<Id>> {
+    let mut env = Env::new();
+    let changed = old.properties.iter().filter(|(id, entry)| {
+        new.properties.get(id).is_some_and(|now| now.promise != entry.promise)
+    });
+    let questions =
+        changed.filter_map(|(id, _)| Some((id, same_results(&mut env, [old, new], id)?)));
+    let questions = Vec::from_iter(questions.filter(|(_, asked)| !asked.is_empty()));
+    if questions.is_empty() {
+        return Ok(BTreeSet::new());
+    }
+    let target = |&definition: &Hash| PropertyId { definition, index: 0 };
+    let targets = BTreeSet::from_iter(questions.iter().flat_map(|(_, asked)| asked).map(target));
+    let outcomes = settle(Request { effort, ..Request::new(&env, Vec::from_iter(targets)) }, job)?;
+    let is_shown = |asked: &[Hash]| asked.iter().all(|it| is_proven(&outcomes[&target(it)]));
+    Ok(questions
+        .into_iter()
+        .filter(|(_, asked)| is_shown(asked))
+        .map(|(id, _)| id.clone())
+        .collect())
+}
+
+fn settle(request: Request, job: &Job) -> Result<Outcomes> {
+    let outcomes = ask(request, &*job.farm()?, "comparing", &mut Plans::default())?;
+    match outcomes.values().any(is_aborted) {
+        true => Err(Error::Refused("the solver failed while it compared the specs".to_owned())),
+        false => Ok(outcomes),
+    }
 }
 
 /// The properties that hold if `premises` imply each of `conclusions`, if all can be stated.
@@ -113,11 +148,7 @@ fn weigh(
     if questions.is_empty() {
         return Ok(());
     }
-    let request = Request { effort, ..Request::new(&env, targets) };
-    let outcomes = ask(request, &*job.farm()?, "comparing", &mut Plans::default())?;
-    if outcomes.values().any(is_aborted) {
-        return Err(Error::Refused("the solver failed while it compared the specs".to_owned()));
-    }
+    let outcomes = settle(Request { effort, ..Request::new(&env, targets) }, job)?;
     let is_shown = |way: Option<Vec<PropertyId>>| {
         way.is_some_and(|ids| ids.iter().all(|id| is_proven(&outcomes[id])))
     };

@@ -138,6 +138,18 @@ fn a_promise_about_another_function_cannot_shrink_either() {
 }
 
 #[test]
+fn a_predicate_that_is_the_whole_statement_cannot_be_emptied() {
+    let source = "(defn pay [] [(n Int)] Int (if (<= n 50) n 50))
+        (defn pays-little [] [(n Int)] Bool (<= (pay n) 100))
+        (defn laws [] [] Bool true (prop always [(n Int)] (pays-little n)))";
+    for weaker in ["true", "(<= (pay n) 200)"] {
+        let sandbox = edited(source, &[("(<= (pay n) 100)", weaker)]);
+        fails_until_accepted(&sandbox, &["laws.always", "since pays-little changed"]);
+    }
+    passes(&edited(source, &[("(<= n 50)", "(< n 50)")]));
+}
+
+#[test]
 fn a_name_that_is_taken_over_is_no_rename() {
     let usurper = ("(defn limit", "(defn pay [] [(n Int)] Int n) (defn limit");
     let sandbox = edited(PAY, &[("pay", "old-pay"), usurper]);

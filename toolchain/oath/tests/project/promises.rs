@@ -62,6 +62,9 @@ fn a_spec_is_not_safe_from_the_words_that_it_uses() {
     );
     let ran = diff(&source, &[("(< 2 n)", "true")]).exits(2);
     ran.prints("UNDECIDED\n    ~ p speaks of big, whose code changed");
+    diff(&source, &[("(< 2 n)", "(<= 3 n)")]).exits(0).prints("no promise changed");
+    let specified = source.replace("(< 2 n))", "(< 2 n) (prop three [] (big 3)))");
+    diff(&specified, &[("(< 2 n)", "true")]).exits(2).prints("p speaks of big");
 }
 
 #[test]

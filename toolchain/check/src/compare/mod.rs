@@ -3,19 +3,26 @@
 //! Being true of today's code is not enough, since the next edit could break it unseen. So today's
 //! properties must imply the old one for any code, each read with its own specification functions.
 
+mod first_format;
+mod names;
+mod reading;
+
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Prop, PropertyId, Term, Ty};
+use oath_kernel::lang::{Def, Env, Func, Hash, Prop, PropertyId, Term, Ty};
 use oath_syntax::Names;
 
 use crate::{
-    Baseline, Definition, Id, Promise, Property, Verdict,
-    fingerprint::{meaning, promise},
+    Baseline, Definition, Id, Property, Verdict,
+    fingerprint::promise,
     implication::{Instances, equality, implication},
     lock::Entry,
     promise::carrier,
-    rewrite::{from_outside, functions, with_functions},
+    rewrite::{from_outside, functions},
 };
+pub use names::constructor_change;
+use reading::Reading;
+pub(crate) use reading::under_test;
 
 /// Whoever can prove a statement that a comparison makes up.
 pub trait Oracle {
@@ -46,13 +53,6 @@ pub(crate) struct Comparer<'a, O> {
     /// For each property that was checked, its verdict, or `None` if it is false, raises or is vacuous.
     verdicts: &'a BTreeMap<&'a Id, Option<Verdict>>,
     answers: HashMap<Hash, bool>,
-}
-
-/// An old promise, with today's functions wherever they may stand for the old ones.
-struct Reading {
-    prop: Prop,
-    /// The functions that it is about, as opposed to those that specify them.
-    subjects: BTreeSet<Hash>,
 }
 
 impl<'a, O: Oracle> Comparer<'a, O> {
@@ -121,140 +121,6 @@ impl<'a, O: Oracle> Comparer<'a, O> {
             [] => "the new statement is not shown to imply the old".to_owned(),
             edited => format!("{} changed", edited.join(", ")),
         }
-    }
-
-    /// The promise of an entry of the first format, which has only its words and their hash.
-    fn recover(
-        &self,
-        id: &Id,
-        old: &Entry,
-        now: Option<&'a Property>,
-    ) -> Result<Promise, Comparison> {
-        let code = self.baseline.lock.definitions.get(&id.definition).map(|shape| shape.code);
-        let was_meant =
-            |prop: &Prop| code.is_some_and(|code| meaning(&self.env, code, prop) == old.meaning);
-        let owner = self.baseline.definition(&id.definition).map(|(name, _)| name.as_str());
-        let words = oath_syntax::property(&old.says, owner, &self.env, self.names);
-        let words = words.ok().map(|words| words.prop);
-        let is_unchanged = now.is_some_and(|now| was_meant(self.prop(now)));
-        let has_same_words = now.is_some_and(|now| now.says == old.says);
-        match words {
-            _ if is_unchanged && has_same_words => Err(Comparison::Same),
-            None if is_unchanged => Err(Comparison::Same),
-            Some(words) if is_unchanged && was_meant(&words) => Err(Comparison::Same),
-            Some(form) if was_meant(&form) => {
-                let mentions = functions(&form.body).map(|hash| (self.names.name(&hash), hash));
-                Ok(Promise { mentions: mentions.collect(), datatypes: BTreeMap::new(), form })
-            }
-            _ => {
-                let reordered = now
-                    .filter(|now| {
-                        is_unchanged || (has_same_words && now.statement != old.statement)
-                    })
-                    .and_then(|now| {
-                        let words = BTreeSet::from_iter(old.says.split([' ', '(', ')']));
-                        let mut datatypes = now.promise.datatypes.iter();
-                        datatypes
-                            .find(|(_, ctors)| ctors.iter().any(|ctor| words.contains(&**ctor)))
-                    });
-                Err(Comparison::Weaker(match reordered {
-                    Some((name, _)) => format!("the constructors of {name} were reordered"),
-                    None => self.blame(now),
-                }))
-            }
-        }
-    }
-
-    /// Stored values and hashes know a constructor by its position, and readers by its name.
-    fn moved_constructors(&self, promised: &Promise) -> Option<String> {
-        promised.datatypes.iter().find_map(|(name, old)| {
-            let Baseline { survey, lock, .. } = self.baseline;
-            let successors = match survey.definitions.get_key_value(name) {
-                Some(same) => vec![same],
-                None => {
-                    let all = survey.definitions.iter();
-                    all.filter(|(name, _)| !lock.definitions.contains_key(*name)).collect()
-                }
-            };
-            successors.into_iter().find_map(|(name, new)| {
-                let how = constructor_change(old, &new.constructors)?;
-                Some(format!("the constructors of {name} {how}"))
-            })
-        })
-    }
-
-    /// A function that lives on under a new name, while other code has taken its old one.
-    fn redirected(&self, promised: &Promise, now: &Property) -> Option<String> {
-        promised.mentions.iter().find_map(|(name, hash)| {
-            let taken = self.baseline.survey.definitions.get(name)?;
-            let (other, _) = now.promise.mentions.iter().find(|(_, new)| *new == hash)?;
-            let is_other_code = self.baseline.survey.definitions.get(other)?.code != taken.code;
-            (is_other_code && !now.promise.mentions.contains_key(name))
-                .then(|| format!("it speaks of {other} now, and no longer of {name}"))
-        })
-    }
-
-    fn read(
-        &mut self,
-        promised: &Promise,
-        owner: Option<&Definition>,
-    ) -> Result<Option<Reading>, O::Error> {
-        let Baseline { survey, lock, .. } = self.baseline;
-        let body = &promised.form.body;
-        let (mentioned, mut tested) = (BTreeSet::from_iter(functions(body)), BTreeSet::new());
-        functions_under_test(body, &mut tested);
-        // Where a statement is about one function alone, that function's body is free to change.
-        let is_sole_subject = !mentions_self(body) && mentioned.len() == 1 && mentioned == tested;
-
-        let (mut today, mut subjects) = (HashMap::new(), BTreeSet::new());
-        for old in mentioned {
-            if !lock.specs.restore(&mut self.env, old) && !survey.specs.restore(&mut self.env, old)
-            {
-                return Ok(None);
-            }
-            let names = promised.mentions.iter().filter(|(_, hash)| **hash == old);
-            let new = names.filter_map(|(name, _)| self.baseline.definition(name)).next();
-            let new = match new.map(|(_, def)| def.hash) {
-                Some(new) if is_sole_subject || self.computes_the_same(body, old, new)? => new,
-                _ if tested.contains(&old) => return Ok(None),
-                _ => old,
-            };
-            subjects.extend(tested.contains(&old).then_some(new));
-            today.insert(old, new);
-        }
-        if mentions_self(body) {
-            let Some(owner) = owner else { return Ok(None) };
-            subjects.insert(owner.hash);
-        }
-        if today.iter().any(|(old, new)| !tested.contains(old) && subjects.contains(new)) {
-            return Ok(None);
-        }
-        // Rewriting needs the datatypes, which this shows to be there.
-        let is_typed = |prop: &Prop| self.env.check_prop(prop, None).is_ok();
-        let old = owner.map_or(promised.form.clone(), |it| from_outside(&promised.form, it.hash));
-        if !is_typed(&old) {
-            return Ok(None);
-        }
-        let body = with_functions(&self.env, body, &mut |hash| today[&hash]);
-        let prop = Prop { binders: old.binders, body };
-        let prop = owner.map_or(prop.clone(), |owner| from_outside(&prop, owner.hash));
-        Ok(is_typed(&prop).then_some(Reading { prop, subjects }))
-    }
-
-    /// Whether `new` gives the results of `old`, at each type at which `body` uses that.
-    fn computes_the_same(&mut self, body: &Term, old: Hash, new: Hash) -> Result<bool, O::Error> {
-        if self.env.code_hash(&old) == self.env.code_hash(&new) {
-            return Ok(true);
-        }
-        for term in body.subterms() {
-            if let Term::Ref(hash, types) = term
-                && *hash == old
-                && !self.are_equal(old, new, types)?
-            {
-                return Ok(false);
-            }
-        }
-        Ok(true)
     }
 
     fn are_equal(&mut self, a: Hash, b: Hash, types: &[Ty]) -> Result<bool, O::Error> {
@@ -346,35 +212,5 @@ impl<'a, O: Oracle> Comparer<'a, O> {
             self.answers.insert(definition, answer);
         }
         Ok(answer)
-    }
-}
-
-/// What became of the constructors `old`, if one of them has another position among `new`.
-pub fn constructor_change(old: &[String], new: &[String]) -> Option<String> {
-    let has_moved = |(at, name): (usize, &String)| new.contains(name) && new.get(at) != Some(name);
-    let is_permutation = old.len() == new.len() && old.iter().all(|name| new.contains(name));
-    let how = if is_permutation { "were reordered" } else { "changed" };
-    let change = || format!("{how}, from {} to {}", old.join(" "), new.join(" "));
-    old.iter().enumerate().any(has_moved).then(change)
-}
-
-fn mentions_self(term: &Term) -> bool {
-    term.subterms().any(|term| matches!(term, Term::SelfRef(_)))
-}
-
-/// Adds the functions in each conclusion that says nothing of the property's own function. Such a
-/// conclusion is about them, so read with their old code it would be true whatever became of them.
-fn functions_under_test(term: &Term, found: &mut BTreeSet<Hash>) {
-    match term {
-        Term::Prim(Prim::And, parts) => {
-            parts.iter().for_each(|part| functions_under_test(part, found))
-        }
-        _ if !mentions_self(term) => found.extend(functions(term)),
-        Term::If(head, ..) | Term::Let(_, head, _) | Term::Match(_, head, _)
-            if !mentions_self(head) =>
-        {
-            term.children().skip(1).for_each(|branch| functions_under_test(branch, found))
-        }
-        _ => {}
     }
 }
