@@ -122,7 +122,8 @@ impl<'a> Writer<'a, '_> {
             let datatypes = promise.datatypes.iter();
             self.fields(
                 "data",
-                datatypes.map(|(name, ctors)| [&[name.clone()], &ctors[..]].concat().join(" ")),
+                datatypes
+                    .map(|(name, ctors)| [std::slice::from_ref(name), ctors].concat().join(" ")),
             )?;
         }
         self.fields("hint", &entry.hints)?;
