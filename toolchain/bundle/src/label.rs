@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oath_kernel::lang::{Def, Hash};
-use oath_syntax::{Naming, Source};
+use oath_syntax::{Naming, References, Source};
 use serde::{Deserialize, Serialize};
 
 use crate::{Result, refuse};
@@ -30,6 +30,13 @@ pub struct Label {
     pub binder_names: Vec<Vec<String>>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub field_names: BTreeMap<String, Vec<String>>,
+    #[serde(skip_serializing_if = "References::is_empty")]
+    pub references: References,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
+    /// The other declarations of a datatype's shape that the bundle uses.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub twins: Vec<Label>,
     /// Whether the exporter's name had moved on to another definition.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub superseded: bool,
@@ -55,6 +62,8 @@ impl From<Naming> for Label {
             param_names,
             binder_names,
             field_names,
+            references,
+            lemma,
         } = naming;
         Self {
             name,
@@ -64,6 +73,8 @@ impl From<Naming> for Label {
             param_names,
             binder_names,
             field_names,
+            references,
+            lemma,
             ..Self::default()
         }
     }
@@ -80,6 +91,8 @@ impl Label {
             param_names,
             binder_names,
             field_names,
+            references,
+            lemma,
             ..
         } = self.clone();
         let (tyvars, ctors, props, params) = match def {
@@ -97,7 +110,10 @@ impl Label {
         }
         let lists = lists.into_iter().map(|(names, _)| names);
         let parts = lists.chain(&binder_names).chain(field_names.values()).flatten();
-        if let Some(bad) = parts.chain([&name]).find(|name| !name.is_empty() && !is_name(name)) {
+        let used = references.iter().flat_map(|used| used.constructors.iter().chain([&used.name]));
+        if let Some(bad) =
+            parts.chain(used).chain([&name]).find(|name| !name.is_empty() && !is_name(name))
+        {
             return refuse(format!("{bad:?}, in {}, cannot be a name", hash.short()));
         }
         let name = if name.is_empty() { format!("#{}", hash.short()) } else { name };
@@ -109,6 +125,8 @@ impl Label {
             param_names,
             binder_names,
             field_names,
+            references,
+            lemma,
         })
     }
 }

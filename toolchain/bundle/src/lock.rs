@@ -92,19 +92,16 @@ pub fn dependencies(
         let admitted = elaborator.admit(form, &mut env, &mut scope)?;
         let def = admitted.as_ref().and_then(|(hash, _)| env.get(hash));
         let mentioned = def.map(|def| def.dependencies()).unwrap_or_default();
+        let written = admitted.iter().flat_map(|(_, naming)| naming.references.iter());
+        let written: HashSet<&str> = written.map(|reference| &*reference.name).collect();
         let uses = form.uses();
         for &used in &uses {
             let mut ctors: Vec<_> = owners.get(used).into_iter().flatten().copied().collect();
             ctors.retain(|(owner, hash)| {
-                mentioned.contains(hash)
+                written.contains(owner)
                     && !declared.contains(owner)
                     && !declared_ctors.contains(&(used.to_owned(), *hash))
             });
-            // Of several names for one datatype any will do, and one that is needed anyway is best.
-            ctors.sort_by_key(|(owner, hash)| {
-                (*hash, !uses.contains(owner), !found.contains_key(*owner))
-            });
-            ctors.dedup_by_key(|(_, hash)| *hash);
             // An alias may drop a type argument, which then has to exist but is not mentioned.
             let is_used = |hash: &Hash| {
                 mentioned.contains(hash) || ctors.is_empty() && env.data(hash).is_some()

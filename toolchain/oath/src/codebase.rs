@@ -4,13 +4,14 @@ use std::collections::BTreeMap;
 
 use oath_kernel::lang::{Func, Hash, Term};
 use oath_store::{
-    Bindings, Findings, Meta, Problem, Spelling, Store,
+    Bindings, Findings, Meta, Problem, Store,
     notes::{Source, Verdicts},
 };
 use oath_syntax::Naming;
 
 use crate::{
     counterexamples,
+    declarations::{self, naming, spelling},
     earned::Examiner,
     error::{Error, Result},
     program::{Admitted, Place, Program},
@@ -37,20 +38,16 @@ impl Codebase {
 
     pub fn new(store: &Store, found: Findings) -> Self {
         let Findings { problems, bindings, env, metas, mut sources, verdicts, .. } = found;
+        let namings = declarations::all(&env, &metas, &bindings);
         let mut program = Program { env, ..Program::default() };
-        for (hash, meta) in
-            metas.iter().filter(|(hash, meta)| bindings.get(&meta.name) != Some(hash))
-        {
-            program.names.remember(*hash, naming(&meta.name, meta));
-        }
-        let mut sound: Vec<_> = bindings
-            .iter()
-            .filter_map(|(name, hash)| Some((name, *hash, metas.get(hash)?)))
-            .collect();
-        // Printers prefer the name that was bound last.
-        sound.sort_by_key(|(name, _, meta)| **name == meta.name);
-        for (name, hash, meta) in sound {
-            let mut naming = naming(name, meta);
+        let namings =
+            namings.into_iter().flat_map(|(hash, all)| all.into_iter().map(move |it| (hash, it)));
+        for (hash, mut naming) in namings {
+            let name = &naming.name.clone();
+            if bindings.get(name) != Some(&hash) {
+                program.names.remember(hash, naming);
+                continue;
+            }
             if let Some(source) =
                 sources.remove(name).filter(|source| source.hash.parse() == Ok(hash))
             {
@@ -116,11 +113,17 @@ impl Codebase {
         self.program.lookup(name)
     }
 
-    /// The function that `name` is bound to.
+    /// The function or lemma that `name` is bound to.
     pub fn function(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
         let (hash, naming) = self.lookup(name)?;
         let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
         Ok((hash, self.program.env.func(&hash).ok_or_else(refused)?, naming))
+    }
+
+    /// Like [`Self::function`], for a command that runs or changes the body.
+    pub fn callable(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let found = Some(self.function(name)?).filter(|(.., naming)| !naming.lemma);
+        found.ok_or_else(|| Error::Refused(format!("`{name}` is a lemma, not a function")))
     }
 
     /// Like [`Self::function`], for a command that needs properties to work on.
@@ -149,25 +152,7 @@ impl Codebase {
     }
 }
 
-pub fn naming(name: &str, meta: &Meta) -> Naming {
-    let Spelling { tyvar_names, ctor_names, prop_names, param_names, .. } = meta.spelling(name);
-    Naming {
-        name: name.to_owned(),
-        tyvar_names,
-        ctor_names,
-        prop_names,
-        param_names,
-        ..Naming::default()
-    }
-}
-
-/// The part of `naming` that upstream's metadata has a place for.
-pub fn spelling(naming: &Naming) -> Spelling {
-    let Naming { tyvar_names, ctor_names, prop_names, param_names, .. } = naming.clone();
-    Spelling { tyvar_names, ctor_names, prop_names, param_names, ..Spelling::default() }
-}
-
-/// The note that keeps the rest.
+/// The note that keeps what metadata has no place for.
 pub fn source_note(admitted: &Admitted) -> Source {
     let Place { file, line, prop_lines } = admitted.place.clone();
     Source {

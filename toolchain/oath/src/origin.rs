@@ -11,8 +11,9 @@ use oath_store::{Bindings, Meta, Store};
 use oath_syntax::Naming;
 
 use crate::{
-    codebase::{Codebase, naming},
+    codebase::Codebase,
     counterexamples::{self, Counterexample},
+    declarations::{self, naming},
     error::{Error, Result},
     program::Program,
     registry::client::RemoteArgs,
@@ -90,11 +91,12 @@ impl Origin for Store {
 
 /// Objects that have passed every check, and so far are only in memory.
 pub struct Fetched {
-    /// The objects, with their latest names remembered and none bound.
+    /// The objects, with their names remembered and none bound.
     pub program: Program,
     /// Dependencies first.
     pub order: Vec<Hash>,
     metas: BTreeMap<Hash, Meta>,
+    namings: BTreeMap<Hash, Vec<Naming>>,
 }
 
 /// How much [`fetch`] asks for.
@@ -125,10 +127,13 @@ pub fn fetch(origin: &dyn Origin, mut pending: Vec<Hash>, extent: Extent) -> Res
     }
     let mut program = Program::default();
     let order = oath_bundle::admit(&mut program.env, &objects).map_err(refused)?;
-    let mut fetched = Fetched { program, order, metas };
-    for hash in objects.into_keys() {
-        let naming = fetched.naming(hash, &fetched.metas[&hash].name)?;
-        fetched.program.names.remember(hash, naming);
+    let namings = declarations::all(&program.env, &metas, &Bindings::new());
+    let mut fetched = Fetched { program, order, metas, namings };
+    for (&hash, meta) in &fetched.metas {
+        for name in meta.names() {
+            let naming = fetched.naming(hash, name)?;
+            fetched.program.names.remember(hash, naming);
+        }
     }
     Ok(fetched)
 }
@@ -137,7 +142,10 @@ impl Fetched {
     /// The names that go with a fetched object under `name`.
     pub fn naming(&self, hash: Hash, name: &str) -> Result<Naming> {
         let def = self.program.env.get(&hash).expect("the object was fetched");
-        Label::from(naming(name, &self.metas[&hash])).naming(hash, def).map_err(refused)
+        let known = self.namings[&hash].iter().find(|naming| naming.name == name).cloned();
+        Label::from(known.unwrap_or_else(|| naming(name, &self.metas[&hash])))
+            .naming(hash, def)
+            .map_err(refused)
     }
 
     /// The objects, with exactly `bindings` bound. All of those must have been fetched.

@@ -1,8 +1,9 @@
 //! Definitions with their names and places, in memory. Nothing here knows of a store.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
-use oath_kernel::lang::{Env, Hash, Prop};
+use oath_kernel::lang::{Env, Hash, Prop, Value};
+use oath_prover::{PropertyId, Request};
 use oath_syntax::{Diagnostic, Elaborator, Form, Names, Naming, Printer};
 
 use crate::error::{Error, Result};
@@ -40,7 +41,15 @@ pub struct Rejected {
 impl Program {
     /// Admits `forms` in order, up to the first that is rejected.
     pub fn admit(&mut self, forms: &[Form]) -> (Vec<Admitted>, Option<Rejected>) {
-        let mut elaborator = Elaborator::new();
+        self.admit_with(Elaborator::new(), forms)
+    }
+
+    /// As [`Self::admit`], by the rules of `elaborator`.
+    pub fn admit_with(
+        &mut self,
+        mut elaborator: Elaborator,
+        forms: &[Form],
+    ) -> (Vec<Admitted>, Option<Rejected>) {
         let mut admitted = Vec::new();
         for form in forms {
             match elaborator.admit(form, &mut self.env, &mut self.names) {
@@ -80,6 +89,55 @@ impl Program {
             }
         }
         closure
+    }
+
+    /// For each hash in the closure of `roots`, the names by which they reach it.
+    pub fn reached<'a>(
+        &'a self,
+        roots: impl IntoIterator<Item = (Hash, &'a Naming)>,
+    ) -> BTreeMap<Hash, Vec<&'a Naming>> {
+        let (mut reached, mut pending) =
+            (BTreeMap::<_, Vec<&Naming>>::new(), Vec::from_iter(roots));
+        while let Some((hash, naming)) = pending.pop() {
+            let known = reached.entry(hash).or_default();
+            if known.iter().any(|other| std::ptr::eq(*other, naming)) {
+                continue;
+            }
+            known.push(naming);
+            for used in self.env.get(&hash).into_iter().flat_map(|def| def.dependencies()) {
+                let references = naming.references.to(&used).iter();
+                let mut namings = Vec::from_iter(references.flat_map(|it| self.names.referent(it)));
+                if namings.is_empty() {
+                    namings.extend(self.names.aliases(&used).chain(self.names.naming(&used)));
+                }
+                pending.extend(namings.into_iter().rev().map(|naming| (used, naming)));
+            }
+        }
+        reached
+    }
+
+    /// A request for `targets` that offers everything with a name, so that no verdict depends on
+    /// which other targets were asked for.
+    pub fn request(&self, targets: Vec<PropertyId>) -> Request<'_> {
+        let (mut lemmas, mut stated) = (BTreeSet::new(), BTreeSet::from_iter(targets.clone()));
+        for (definition, naming) in self.names.iter() {
+            let count = self.props(definition).len();
+            // Metadata may call anything a lemma.
+            lemmas.extend((naming.lemma && count == 1).then_some(definition));
+            stated.extend((0..count).map(|index| PropertyId { definition, index }));
+        }
+        let (lemmas, stated) = (Vec::from_iter(lemmas), Vec::from_iter(stated));
+        Request { lemmas, stated, ..Request::new(&self.env, targets) }
+    }
+
+    /// A property's inputs, as values in the names of their declared types.
+    pub fn show_inputs(&self, id: PropertyId, naming: &Naming, inputs: &[Value]) -> Vec<String> {
+        let printer = self.printer().inside(&id.definition).named(naming).in_property(id.index);
+        inputs
+            .iter()
+            .zip(printer.binder_types())
+            .map(|(it, ty)| printer.value_of(it, &ty))
+            .collect()
     }
 
     /// The properties of `hash`; a datatype has none.

@@ -56,6 +56,13 @@ fn search(folder: &Path, visited: &mut HashSet<PathBuf>, files: &mut Vec<PathBuf
     Ok(())
 }
 
+/// Whether `path` is a source file, or a folder with one in it.
+pub fn are_at(path: &Path) -> bool {
+    let mut files = Vec::new();
+    path.is_file() && has_source_extension(path)
+        || search(path, &mut HashSet::new(), &mut files).is_ok() && !files.is_empty()
+}
+
 pub fn has_source_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("oath"))
 }

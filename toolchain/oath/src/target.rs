@@ -25,16 +25,14 @@ impl<'a> Target<'a> {
         if !codebase.store.root().exists() {
             return Err(Error::NoStore(codebase.store.root().to_owned()));
         }
-        let name = Selection::name_in(text, |name| codebase.bindings.contains_key(name));
-        let bound = name.map(|name| codebase.lookup(name)).transpose()?;
+        if let Some(name) = Selection::name_in(text, |name| codebase.bindings.contains_key(name)) {
+            codebase.lookup(name)?;
+        }
         let mut selection = Selection::default();
         selection.add(&codebase.program, text)?;
-        match (bound, selection.targets()) {
-            (Some((_, naming)), ids) if !ids.is_empty() => {
-                Ok(ids.into_iter().map(|id| Self { id, naming }).collect())
-            }
-            _ => Err(Error::Refused(format!("`{text}` has no properties"))),
-        }
+        let none = || Error::Refused(format!("`{text}` has no properties"));
+        let (_, naming) = codebase.lookup(selection.names().next().ok_or_else(none)?)?;
+        Ok(selection.targets().into_iter().map(|id| Self { id, naming }).collect())
     }
 
     /// The property that `text` stands for. A name alone will do if it has only one.

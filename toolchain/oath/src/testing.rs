@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, fmt};
 
 use indicatif::ProgressBar;
 use oath_kernel::lang::Hash;
+use oath_prover::PropertyId;
 use oath_syntax::Naming;
 use oath_testing::{CASES, GenerateError, Outcome, Run, Tested, Unevaluable, parallel_map};
 use serde::Serialize;
@@ -50,20 +51,21 @@ pub struct TestRow {
 
 impl TestRow {
     /// One row for each property of a definition.
-    pub fn all(program: &Program, naming: &Naming, results: &[Tested]) -> Vec<Self> {
+    pub fn all(program: &Program, hash: Hash, naming: &Naming, results: &[Tested]) -> Vec<Self> {
         results
             .iter()
             .enumerate()
-            .map(|(index, tested)| Self::new(program, naming.prop_name(index), tested))
+            .map(|(index, tested)| {
+                Self::new(program, PropertyId { definition: hash, index }, naming, tested)
+            })
             .collect()
     }
 
-    fn new(program: &Program, name: String, tested: &Tested) -> Self {
+    fn new(program: &Program, id: PropertyId, naming: &Naming, tested: &Tested) -> Self {
         let (outcome, counterexample, error) = match &tested.outcome {
             Outcome::Passed => ("passed", None, None),
             Outcome::Falsified(inputs) => {
-                let inputs: Vec<_> =
-                    inputs.iter().map(|input| program.printer().value(input)).collect();
+                let inputs = program.show_inputs(id, naming, inputs);
                 ("falsified", Some(inputs.join(", ")), None)
             }
             Outcome::Indeterminate(
@@ -77,7 +79,7 @@ impl TestRow {
         };
         let failed = counterexample.is_some();
         Self {
-            name,
+            name: naming.prop_name(id.index),
             passed: tested.passed,
             indeterminate: tested.unevaluable,
             outcome,

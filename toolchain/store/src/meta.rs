@@ -41,6 +41,10 @@ pub struct Meta {
     pub proven_props: Vec<usize>,
     #[serde(default, skip_serializing_if = "Map::is_empty")]
     pub hints: Map<String, Value>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    references: Vec<Value>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lemma: bool,
     #[serde(flatten)]
     unknown: Map<String, Value>,
 }
@@ -57,6 +61,12 @@ pub struct Spelling {
     pub prop_names: Vec<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub param_names: Vec<String>,
+    /// Which declaration each hash in it was written as. The store does not read these.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<Value>,
+    /// Whether it was stated as a lemma.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
     /// Members that another program wrote.
     #[serde(flatten)]
     pub unknown: Map<String, Value>,
@@ -110,6 +120,8 @@ impl Meta {
             ctor_names: self.ctor_names.clone(),
             prop_names: self.prop_names.clone(),
             param_names: self.param_names.clone(),
+            references: self.references.clone(),
+            lemma: self.lemma,
             unknown: Map::new(),
         })
     }
@@ -133,6 +145,22 @@ impl Meta {
         self.ctor_names = spelling.ctor_names;
         self.prop_names = spelling.prop_names;
         self.param_names = spelling.param_names;
+        self.references = spelling.references;
+        self.lemma = spelling.lemma;
+    }
+
+    /// Every name that it has had, the latest last.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.aliases.keys().filter(|name| **name != self.name).chain([&self.name])
+    }
+
+    /// Gives `references` to the spelling of `name`, if that has none.
+    pub fn complete_references(&mut self, name: &str, references: Vec<Value>) {
+        let alias = self.aliases.get_mut(name).filter(|_| name != self.name);
+        let kept = alias.map_or(&mut self.references, |alias| &mut alias.references);
+        if kept.is_empty() {
+            *kept = references;
+        }
     }
 
     /// The latest name of the property at `index`.

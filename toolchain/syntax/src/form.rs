@@ -1,6 +1,9 @@
 //! A top-level form, read but not yet elaborated.
 
-use std::{collections::BTreeSet, sync::Arc};
+use std::{
+    collections::{BTreeSet, HashMap},
+    sync::Arc,
+};
 
 use oath_kernel::lang::TypeError;
 
@@ -17,35 +20,69 @@ pub enum FormKind {
     Func,
     /// `(type ...)`
     Alias,
+    /// `(lemma ...)`
+    Lemma,
 }
 
-/// One `data`, `defn` or `type` form and its place. Clones share it.
+/// The kinds of name that one file can have side by side.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Namespace {
+    Type,
+    Constructor,
+    Function,
+}
+
+/// For each [`Namespace`], the offset of the form that first declares each name in a file.
+type Outline = [HashMap<String, usize>; 3];
+
+/// One top-level form and its place. Clones share it.
 #[derive(Clone, Debug)]
 pub struct Form {
     source: Source,
     kind: FormKind,
     pub(crate) sexp: Arc<Sexp>,
+    outline: Arc<Outline>,
 }
 
 impl Form {
-    pub(crate) fn new(source: Source, sexp: Sexp) -> Result<Self> {
+    /// The forms of a whole file.
+    pub(crate) fn all(source: &Source, sexps: Vec<Sexp>) -> Result<Vec<Self>> {
+        let forms = sexps.into_iter().map(|sexp| Self::new(source.clone(), sexp));
+        let forms = forms.collect::<Result<Vec<_>>>()?;
+        let mut outline = Outline::default();
+        for form in forms.iter().filter(|form| form.kind != FormKind::Lemma) {
+            let mut space =
+                if form.kind == FormKind::Func { Namespace::Function } else { Namespace::Type };
+            for name in form.defines() {
+                outline[space as usize].entry(name.to_owned()).or_insert(form.sexp.span.start);
+                space = Namespace::Constructor;
+            }
+        }
+        let outline = Arc::new(outline);
+        Ok(forms.into_iter().map(|form| Self { outline: outline.clone(), ..form }).collect())
+    }
+
+    fn new(source: Source, sexp: Sexp) -> Result<Self> {
         let items = sexp.parens().unwrap_or_default();
         let kind = match items.first().and_then(Sexp::symbol) {
             Some("data") => FormKind::Data,
             Some("defn") => FormKind::Func,
             Some("type") => FormKind::Alias,
+            Some("lemma") => FormKind::Lemma,
             Some("prop") => {
                 return Err(sexp.error(
                     "a property belongs inside its `defn`; is there a `)` too many above?",
                 ));
             }
-            _ => return Err(sexp.error("expected (defn ...), (data ...) or (type ...)")),
+            _ => {
+                return Err(sexp.error("expected (defn ...), (data ...), (type ...) or (lemma ...)"));
+            }
         };
         items
             .get(1)
             .ok_or_else(|| sexp.error("this definition has no name"))?
             .name("a definition")?;
-        Ok(Self { source, kind, sexp: Arc::new(sexp) })
+        Ok(Self { source, kind, sexp: Arc::new(sexp), outline: Arc::default() })
     }
 
     fn items(&self) -> &[Sexp] {
@@ -82,8 +119,22 @@ impl Form {
         self.source.line_of(self.sexp.span.start)
     }
 
+    /// `file:line`.
+    pub fn place(&self) -> String {
+        format!("{}:{}", self.source.name(), self.line())
+    }
+
+    /// The line on which its file first declares `name`, if that is further down.
+    pub(crate) fn declared_below(&self, space: Namespace, name: &str) -> Option<usize> {
+        let start = self.outline[space as usize].get(name)?;
+        (*start > self.sexp.span.start).then(|| self.source.line_of(*start))
+    }
+
     /// The line of each property, in order.
     pub fn prop_lines(&self) -> Vec<usize> {
+        if self.kind == FormKind::Lemma {
+            return vec![self.line()];
+        }
         let props = self.parts().get(4..).filter(|_| self.kind == FormKind::Func);
         props.unwrap_or_default().iter().map(|prop| self.source.line_of(prop.span.start)).collect()
     }

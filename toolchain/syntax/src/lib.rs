@@ -1,8 +1,9 @@
 //! Reads, elaborates and prints Oath source. Internal to oath, with no stable interface.
 //!
 //! Bytes become a [`Source`], whose [`Form`]s an [`Elaborator`] turns into the kernel's nameless
-//! definitions. A [`Printer`] goes the other way. None of this is trusted: the kernel checks every
-//! definition again. Call it on a thread with [`oath_kernel::lang::STACK_BYTES`] of stack.
+//! definitions. A [`Printer`] goes the other way. The kernel checks every definition again, but only
+//! this crate says what a name means, so a verdict rests on it too.
+//! Call it on a thread with [`oath_kernel::lang::STACK_BYTES`] of stack.
 
 mod diagnostic;
 mod elaborate;
@@ -12,17 +13,20 @@ mod number;
 mod order;
 mod print;
 mod reader;
+mod references;
+mod reserved;
 mod rewrite;
 mod source;
 mod uses;
 mod witness;
 
 pub use diagnostic::Diagnostic;
-pub use elaborate::{Elaborator, Property, expression, load, property};
+pub use elaborate::{Elaborator, Property, declared_expression, expression, load, property};
 pub use form::{Form, FormKind};
 pub use names::{Constructor, Names, Naming};
 pub use order::order;
 pub use print::Printer;
+pub use references::{DeclaredType, Reference, References};
 pub use rewrite::outside;
 pub use source::{MAX_SOURCE_BYTES, Source};
 pub use witness::{value_to_term, witness, witness_from_terms};

@@ -1,9 +1,11 @@
 //! The names that people gave to hashes and to their parts. None of them is hashed.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
-use oath_kernel::lang::Hash;
+use oath_kernel::lang::{Def, Env, Hash, Ty};
+
+use crate::{Reference, References, rewrite};
 
 /// The names in one form. Any list may be short or empty: printers make up the rest.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,6 +24,10 @@ pub struct Naming {
     pub binder_names: Vec<Vec<String>>,
     /// By constructor name, what the function's `match`es first call its fields.
     pub field_names: BTreeMap<String, Vec<String>>,
+    /// The datatypes and functions that it was written with.
+    pub references: References,
+    /// Whether the form was a `lemma`, which cannot be called and promises nothing.
+    pub lemma: bool,
 }
 
 impl Naming {
@@ -41,12 +47,43 @@ pub struct Constructor {
     pub index: u32,
 }
 
+/// A hash under one name.
+#[derive(Debug)]
+pub(crate) struct Declaration {
+    pub identity: Hash,
+    pub reference: Reference,
+    pub naming: Naming,
+    /// What [`Names::types`] gives.
+    types: OnceLock<Vec<Vec<Ty>>>,
+}
+
+impl Declaration {
+    fn new(reference: Reference, naming: Naming) -> Arc<Self> {
+        Arc::new(Self { identity: reference.identity(), reference, naming, types: OnceLock::new() })
+    }
+
+    pub fn hash(&self) -> Hash {
+        self.reference.hash
+    }
+
+    /// Its constructor called `name`, with the identity in place of the hash.
+    pub fn constructor(&self, name: &str) -> Option<Constructor> {
+        let index = self.naming.ctor_names.iter().position(|ctor| ctor == name)?;
+        Some(Constructor { hash: self.identity, index: index as u32 })
+    }
+}
+
 /// Names to hashes and back. One hash may have several names.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
-    bound: BTreeMap<String, (Hash, Arc<Naming>)>,
+    bound: BTreeMap<String, Arc<Declaration>>,
     /// Every naming that a hash has had, the latest last.
-    history: HashMap<Hash, Vec<Arc<Naming>>>,
+    history: HashMap<Hash, Vec<Arc<Declaration>>>,
+    /// By identity, every declaration that was seen, if only through a reference to it.
+    declarations: HashMap<Hash, Arc<Declaration>>,
+    /// For each datatype's hash, the identities of its declarations.
+    shapes: HashMap<Hash, BTreeSet<Hash>>,
+    has_twins: bool,
     /// For each constructor name, the bound datatype names that have it.
     owners: HashMap<String, BTreeSet<String>>,
 }
@@ -60,15 +97,16 @@ impl Names {
     /// Points `naming.name` at `hash`, and returns what it pointed at before.
     /// Printers prefer the latest naming of a hash, so bind its older names first.
     pub fn bind(&mut self, hash: Hash, naming: Naming) -> Option<Hash> {
-        let naming = self.record(hash, naming);
-        let previous = self.bound.insert(naming.name.clone(), (hash, naming.clone()));
-        for ctor in previous.iter().flat_map(|(_, old)| &old.ctor_names) {
-            self.owners.entry(ctor.clone()).or_default().remove(&naming.name);
+        let new = self.record(hash, naming);
+        let name = &new.naming.name;
+        let previous = self.bound.insert(name.clone(), new.clone());
+        for ctor in previous.iter().flat_map(|old| &old.naming.ctor_names) {
+            self.owners.entry(ctor.clone()).or_default().remove(name);
         }
-        for ctor in &naming.ctor_names {
-            self.owners.entry(ctor.clone()).or_default().insert(naming.name.clone());
+        for ctor in &new.naming.ctor_names {
+            self.owners.entry(ctor.clone()).or_default().insert(name.clone());
         }
-        previous.map(|(hash, _)| hash)
+        previous.map(|old| old.hash())
     }
 
     /// Keeps the names of a definition for display, without binding any.
@@ -76,39 +114,64 @@ impl Names {
         self.record(hash, naming);
     }
 
-    fn record(&mut self, hash: Hash, naming: Naming) -> Arc<Naming> {
-        let naming = Arc::new(naming);
+    fn record(&mut self, hash: Hash, naming: Naming) -> Arc<Declaration> {
+        for used in naming.references.iter() {
+            if !self.declarations.contains_key(&used.identity()) {
+                let (name, ctor_names) = (used.name.clone(), used.constructors.clone());
+                let naming = Naming { name, ctor_names, ..Naming::default() };
+                self.declare(Declaration::new(used.anywhere(), naming));
+            }
+        }
+        let new = Declaration::new(Reference::new(hash, &naming), naming);
+        self.declare(new.clone());
         let history = self.history.entry(hash).or_default();
-        history.retain(|old| old.name != naming.name);
-        history.push(naming.clone());
-        naming
+        history.retain(|old| old.naming.name != new.naming.name);
+        history.push(new.clone());
+        new
+    }
+
+    fn declare(&mut self, declaration: Arc<Declaration>) {
+        if !declaration.naming.ctor_names.is_empty() {
+            let twins = self.shapes.entry(declaration.hash()).or_default();
+            twins.insert(declaration.identity);
+            self.has_twins |= twins.len() > 1;
+        }
+        self.declarations.insert(declaration.identity, declaration);
     }
 
     /// The hash that `name` is bound to.
     pub fn hash(&self, name: &str) -> Option<Hash> {
-        self.bound.get(name).map(|(hash, _)| *hash)
+        self.bound.get(name).map(|bound| bound.hash())
     }
 
     /// The hash that `name` is bound to, and the names that came with it.
     pub fn get(&self, name: &str) -> Option<(Hash, &Naming)> {
-        self.bound.get(name).map(|(hash, naming)| (*hash, &**naming))
+        self.bound.get(name).map(|bound| (bound.hash(), &bound.naming))
+    }
+
+    /// The declaration that `name` is bound to.
+    pub fn reference(&self, name: &str) -> Option<&Reference> {
+        self.bound.get(name).map(|bound| &bound.reference)
+    }
+
+    /// The names that came with the declaration that `reference` stands for, as far as known.
+    pub fn referent(&self, reference: &Reference) -> Option<&Naming> {
+        self.declarations.get(&reference.identity()).map(|declared| &declared.naming)
     }
 
     /// Every binding, in byte order of the names.
     pub fn iter(&self) -> impl Iterator<Item = (Hash, &Naming)> {
-        self.bound.values().map(|(hash, naming)| (*hash, &**naming))
+        self.bound.values().map(|bound| (bound.hash(), &bound.naming))
     }
 
     /// The namings of `hash` whose name is still bound to it, the latest first.
     pub fn aliases(&self, hash: &Hash) -> impl Iterator<Item = &Naming> {
-        let hash = *hash;
-        let history = self.history.get(&hash).into_iter().flatten().rev();
-        history.map(|naming| &**naming).filter(move |naming| self.hash(&naming.name) == Some(hash))
+        self.bound_to(hash).map(|bound| &bound.naming)
     }
 
     /// The latest naming of `hash` that is still bound, or else the latest.
     pub fn naming(&self, hash: &Hash) -> Option<&Naming> {
-        self.aliases(hash).next().or_else(|| Some(self.history.get(hash)?.last()?))
+        self.best(hash).map(|declared| &declared.naming)
     }
 
     /// What to call `hash` in a message. Only a hash that never had a name is shown in hex.
@@ -116,27 +179,88 @@ impl Names {
         self.naming(hash).map_or_else(|| format!("#{}", hash.short()), |naming| naming.name.clone())
     }
 
-    /// The constructor `name` of the datatype `wanted` if it has one, or else of the first
-    /// datatype that does, in byte order of their names.
-    pub fn constructor(&self, name: &str, wanted: Option<Hash>) -> Option<Constructor> {
-        let mut owners = self.owners.get(name)?.iter().filter_map(|owner| self.get(owner));
-        let (hash, naming) =
-            owners.clone().find(|(hash, _)| Some(*hash) == wanted).or_else(|| owners.next())?;
-        let index = naming.ctor_names.iter().position(|ctor| ctor == name)?;
-        Some(Constructor { hash, index: index as u32 })
+    /// What to call a constructor.
+    pub fn constructor_name(&self, ctor: Constructor) -> String {
+        let name = self.naming(&ctor.hash).and_then(|it| it.ctor_names.get(ctor.index as usize));
+        name.cloned().unwrap_or_else(|| format!("{}.{}", self.name(&ctor.hash), ctor.index))
     }
 
-    /// What to call a constructor: if possible, a name that reads back as it in any context.
-    pub fn constructor_name(&self, ctor: Constructor) -> String {
-        let index = ctor.index as usize;
-        let reading_back = |wanted| {
-            let mut names =
-                self.aliases(&ctor.hash).filter_map(|naming| naming.ctor_names.get(index));
-            names.find(|name| self.constructor(name, wanted) == Some(ctor))
-        };
-        let name = reading_back(None)
-            .or_else(|| reading_back(Some(ctor.hash)))
-            .or_else(|| self.naming(&ctor.hash)?.ctor_names.get(index));
-        name.cloned().unwrap_or_else(|| format!("{}.{index}", self.name(&ctor.hash)))
+    pub(crate) fn bound(&self, name: &str) -> Option<&Declaration> {
+        self.bound.get(name).map(|bound| &**bound)
     }
+
+    pub(crate) fn bound_to(&self, hash: &Hash) -> impl Iterator<Item = &Declaration> {
+        let hash = self.hash_of(hash);
+        let history = self.history.get(&hash).into_iter().flatten().rev();
+        history.filter_map(|it| self.bound(&it.naming.name)).filter(move |it| it.hash() == hash)
+    }
+
+    pub(crate) fn declaration(&self, identity: &Hash) -> Option<&Declaration> {
+        self.declarations.get(identity).map(|declared| &**declared)
+    }
+
+    /// The declaration with this identity, or the usual one of this hash.
+    pub(crate) fn best(&self, hash: &Hash) -> Option<&Declaration> {
+        let latest = || Some(&**self.history.get(hash)?.last()?);
+        self.declaration(hash).or_else(|| self.bound_to(hash).next()).or_else(latest)
+    }
+
+    /// The hash behind an identity. A hash gives itself.
+    pub(crate) fn hash_of(&self, identity: &Hash) -> Hash {
+        self.declaration(identity).map_or(*identity, Declaration::hash)
+    }
+
+    /// Whether two datatypes may be used for each other. A bare hash is any declaration of it.
+    pub(crate) fn same_datatype(&self, a: &Hash, b: &Hash) -> bool {
+        a == b || self.hash_of(a) == *b || *a == self.hash_of(b)
+    }
+
+    /// The bound datatypes that have a constructor called `name`.
+    pub(crate) fn owners(&self, name: &str) -> impl Iterator<Item = &Declaration> + Clone {
+        self.owners.get(name).into_iter().flatten().filter_map(|owner| self.bound(owner))
+    }
+
+    /// Whether any datatype's hash has several declarations.
+    pub(crate) fn has_twins(&self) -> bool {
+        self.has_twins
+    }
+
+    /// Two declarations of the bare `hash` that put one constructor name in different places.
+    pub(crate) fn rivals(&self, hash: &Hash) -> Option<[&Declaration; 2]> {
+        let twins = || self.shapes.get(hash).into_iter().flatten().flat_map(|it| self.best(it));
+        twins().find_map(|a| Some([a, twins().find(|b| reorders(a, b))?]))
+    }
+
+    /// With identities in them: the field types of each constructor, or a function's one type.
+    pub(crate) fn types(&self, env: &Env, identity: &Hash) -> Option<&[Vec<Ty>]> {
+        let declared = self.best(identity)?;
+        let (def, references) = (env.get(&declared.hash())?, &declared.naming.references);
+        Some(declared.types.get_or_init(|| match def {
+            Def::Func(func) => vec![vec![references.restore(&func.ty)]],
+            Def::Data(data) => {
+                let mut ctors = references.restore(data).ctors;
+                ctors.iter_mut().flatten().for_each(|ty| rewrite::unroll(ty, declared.identity));
+                ctors
+            }
+        }))
+    }
+
+    /// The type of a function, with identities in it.
+    pub(crate) fn signature(&self, env: &Env, identity: &Hash) -> Option<&Ty> {
+        env.func(&self.hash_of(identity))?;
+        self.types(env, identity)?.first()?.first()
+    }
+
+    /// The field types of a constructor, with identities in them and no type argument put in.
+    pub(crate) fn fields(&self, env: &Env, ctor: Constructor) -> Option<&[Ty]> {
+        env.data(&self.hash_of(&ctor.hash))?;
+        self.types(env, &ctor.hash)?.get(ctor.index as usize).map(Vec::as_slice)
+    }
+}
+
+/// Whether some constructor name has one position in `a` and another in `b`.
+pub(crate) fn reorders(a: &Declaration, b: &Declaration) -> bool {
+    let mut ctors = (0..).zip(&a.naming.ctor_names);
+    a.identity != b.identity
+        && ctors.any(|(index, name)| b.constructor(name).is_some_and(|other| other.index != index))
 }

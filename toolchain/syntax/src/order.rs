@@ -2,16 +2,17 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::Form;
+use crate::{Form, uses};
 
 /// A file's index, and a form's index in it.
 type Place = (usize, usize);
 
 /// Merges the forms of `files`. Each file keeps its own order, and stays in one piece unless files
-/// need each other. A name that several other files define is awaited from the nearest earlier
-/// one, or else from the first. A true cycle is left for the elaborator to report.
+/// need each other. A form waits for every other file that declares a word of it, so that a second
+/// meaning is seen whichever file was given first. A true cycle is left for the elaborator.
 pub fn order(files: Vec<Vec<Form>>) -> Vec<Form> {
-    let needs = needs(&files);
+    let needs = needs(&files, uses::all_words, None);
+    let mut bare_needs = None;
     // For each file, the needs of all its forms that may still be unmet.
     let mut waiting: Vec<Vec<Place>> = needs.iter().map(|forms| forms.concat()).collect();
     let mut done = vec![0; files.len()];
@@ -24,13 +25,21 @@ pub fn order(files: Vec<Vec<Form>>) -> Vec<Form> {
             while waiting[file].pop_if(|need| met(need)).is_some() {}
             waiting[file].is_empty()
         });
-        let prefix = |&file: &usize| {
-            let ready = needs[file][done[file]..].iter().take_while(|form| form.iter().all(met));
-            Some((file, done[file] + ready.count())).filter(|&(_, end)| end > done[file])
+        let prefix = |needs: &Needs| {
+            unfinished.iter().find_map(|&file| {
+                let ready = needs[file][done[file]..].iter().take_while(|it| it.iter().all(met));
+                Some((file, done[file] + ready.count())).filter(|&(_, end)| end > done[file])
+            })
         };
         let (file, end) = match whole {
             Some(&file) => (file, files[file].len()),
-            None => unfinished.iter().find_map(prefix).unwrap_or((first, done[first] + 1)),
+            None => prefix(&needs)
+                .or_else(|| {
+                    prefix(
+                        bare_needs.get_or_insert_with(|| self::needs(&files, Form::uses, Some(1))),
+                    )
+                })
+                .unwrap_or((first, done[first] + 1)),
         };
         ordered.extend_from_slice(&files[file][done[file]..end]);
         done[file] = end;
@@ -42,7 +51,11 @@ pub fn order(files: Vec<Vec<Form>>) -> Vec<Form> {
 }
 
 /// For each form of each file, the forms of other files that must come first.
-fn needs(files: &[Vec<Form>]) -> Vec<Vec<Vec<Place>>> {
+type Needs = Vec<Vec<Vec<Place>>>;
+
+/// Each of a form's `words` is awaited from the other files that define it, the nearest earlier one
+/// first, and from no more than `at_most` of them.
+fn needs(files: &[Vec<Form>], words: fn(&Form) -> BTreeSet<&str>, at_most: Option<usize>) -> Needs {
     // For each name, the last form of each file that defines it.
     let mut definers: HashMap<&str, BTreeMap<usize, usize>> = HashMap::new();
     for (file, forms) in files.iter().enumerate() {
@@ -53,16 +66,17 @@ fn needs(files: &[Vec<Form>]) -> Vec<Vec<Vec<Place>>> {
         }
     }
     let of_file = |(file, forms): (usize, &Vec<Form>)| {
-        let definer = |name: &str| {
-            let places = definers.get(name)?;
-            let place = places.range(..file).next_back().or(places.range(file + 1..).next());
-            place.map(|(file, form)| (*file, *form))
+        let definers = |name: &str| {
+            let places = definers.get(name).into_iter();
+            let places =
+                places.flat_map(move |it| it.range(..file).rev().chain(it.range(file + 1..)));
+            places.map(|(file, form)| (*file, *form)).take(at_most.unwrap_or(usize::MAX))
         };
         let mut own = HashSet::new();
         let mut needs = Vec::new();
         for form in forms {
-            let foreign = form.uses().into_iter().filter(|name| !own.contains(name));
-            needs.push(foreign.filter_map(definer).collect());
+            let foreign = words(form).into_iter().filter(|name| !own.contains(name));
+            needs.push(foreign.flat_map(definers).collect());
             own.extend(form.defines());
         }
         needs

@@ -107,7 +107,8 @@ pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
                         span.error(format!("nested deeper than the limit of {MAX_NESTING}"))
                     );
                 }
-                let starts_definition = rest.starts_with("(defn ") || rest.starts_with("(data ");
+                let starts_definition =
+                    ["(defn ", "(data ", "(lemma "].iter().any(|it| rest.starts_with(it));
                 if open.is_empty() {
                     swallowed = None;
                 } else if starts_definition && text[..start].ends_with('\n') {

@@ -61,7 +61,7 @@ impl Source {
             if sexps.is_empty() {
                 return Err(Span { start: 0, end: 0 }.error("the file holds no definitions"));
             }
-            sexps.into_iter().map(|sexp| Form::new(self.clone(), sexp)).collect()
+            Form::all(self, sexps)
         });
         forms.map_err(|problem| self.diagnose(problem))
     }

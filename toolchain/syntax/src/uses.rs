@@ -3,12 +3,22 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use oath_kernel::lang::Prim;
-
 use crate::reader::{Node, Sexp};
+use crate::reserved::{self, BUILT_IN};
 use crate::{Form, FormKind};
 
 pub(crate) fn free_names(form: &Form) -> BTreeSet<&str> {
+    walk(form).free
+}
+
+/// Those, and every word whose reading a declaration elsewhere could put in doubt.
+pub(crate) fn all_words(form: &Form) -> BTreeSet<&str> {
+    let Walk { mut free, bound, operators, .. } = walk(form);
+    free.extend(bound.into_keys().chain(operators));
+    free
+}
+
+fn walk(form: &Form) -> Walk<'_> {
     let parts = form.parts();
     let type_params = parts.first().and_then(Sexp::brackets).unwrap_or_default();
     let mut walk = Walk {
@@ -21,6 +31,7 @@ pub(crate) fn free_names(form: &Form) -> BTreeSet<&str> {
             fields.flatten().for_each(|field| walk.ty(field));
         }
         (FormKind::Alias, [.., ty]) => walk.ty(ty),
+        (FormKind::Lemma, [_, binders, claim]) => walk.lambda(binders, claim),
         (FormKind::Func, [_, params, result, body, props @ ..]) => {
             walk.ty(result);
             walk.lambda(params, body);
@@ -33,8 +44,10 @@ pub(crate) fn free_names(form: &Form) -> BTreeSet<&str> {
         }
         _ => {}
     }
-    walk.free.remove(form.name());
-    walk.free
+    if form.kind() != FormKind::Lemma {
+        walk.free.remove(form.name());
+    }
+    walk
 }
 
 #[derive(Default)]
@@ -43,14 +56,14 @@ struct Walk<'a> {
     /// How many binders in scope have each name.
     bound: HashMap<&'a str, usize>,
     free: BTreeSet<&'a str>,
+    operators: BTreeSet<&'a str>,
 }
 
 impl<'a> Walk<'a> {
     fn ty(&mut self, ty: &'a Sexp) {
         match &ty.node {
             Node::Symbol(name) => {
-                let builtin = matches!(&**name, "Int" | "Rat" | "Float" | "Bool" | "->");
-                if !builtin && !self.type_params.contains(&**name) {
+                if !reserved::is_type(name) && !self.type_params.contains(&**name) {
                     self.free.insert(name);
                 }
             }
@@ -58,6 +71,12 @@ impl<'a> Walk<'a> {
             Node::Braces(fields) => fields.iter().skip(1).step_by(2).for_each(|ty| self.ty(ty)),
             Node::Number(_) | Node::Text(_) => {}
         }
+    }
+
+    /// A function or constructor, which needs its datatype if it is written `Type.Constructor`.
+    fn value(&mut self, name: &'a str) {
+        self.free.insert(name);
+        self.free.extend(name.match_indices('.').map(|(dot, _)| &name[..dot]));
     }
 
     fn under(&mut self, names: Vec<&'a str>, body: &'a Sexp) {
@@ -80,7 +99,7 @@ impl<'a> Walk<'a> {
     fn pattern(&mut self, pattern: &'a Sexp, names: &mut Vec<&'a str>) {
         names.extend(pattern.symbol());
         if let Some([ctor, fields @ ..]) = pattern.parens() {
-            self.free.extend(ctor.symbol());
+            ctor.symbol().into_iter().for_each(|name| self.value(name));
             fields.iter().for_each(|field| self.pattern(field, names));
         }
     }
@@ -89,8 +108,8 @@ impl<'a> Walk<'a> {
         match &term.node {
             Node::Symbol(name) => {
                 let bound = self.bound.get(&**name).is_some_and(|count| *count > 0);
-                if !bound && !matches!(&**name, "true" | "false") {
-                    self.free.insert(name);
+                if !bound && !reserved::is_truth(name) {
+                    self.value(name);
                 }
             }
             Node::Number(_) => {}
@@ -105,7 +124,9 @@ impl<'a> Walk<'a> {
 
     fn compound(&mut self, items: &'a [Sexp]) {
         let Some((head, args)) = items.split_first() else { return };
-        match (head.symbol().unwrap_or_default(), args) {
+        let word = head.symbol().unwrap_or_default();
+        self.operators.extend(Some(word).filter(|word| reserved::is_operator(word)));
+        match (word.strip_prefix(BUILT_IN).unwrap_or(word), args) {
             ("fn", [params, body]) => self.lambda(params, body),
             ("let", [binding, body]) => {
                 if let Some([name, ty, value]) = binding.parens() {
@@ -128,7 +149,7 @@ impl<'a> Walk<'a> {
             (name, _) => {
                 if name == "list" {
                     self.free.extend(["Nil", "Cons"]);
-                } else if name != "if" && Prim::from_name(name).is_none() {
+                } else if !reserved::is_operator(name) {
                     self.term(head);
                 }
                 args.iter().for_each(|arg| self.term(arg));

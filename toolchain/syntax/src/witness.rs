@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use oath_kernel::lang::{Env, Generated, Hash, MAX_NESTING, Prim, Term, Ty, Value};
 
-use crate::{Names, Printer, expression, rewrite};
+use crate::{Names, Naming, Printer, Reference, References, expression, rewrite};
 
 /// Shared parts can make a value's term exponentially larger than the value.
 const MAX_NODES: usize = 1_000_000;
@@ -20,25 +20,35 @@ pub fn witness(
 ) -> Option<String> {
     let binders = &env.func(hash)?.props.get(prop)?.binders;
     let terms = inputs.iter().zip(binders).map(|(value, ty)| value_to_term(env, value, ty));
-    witness_from_terms(env, names, hash, prop, &terms.collect::<Option<Vec<_>>>()?)
+    witness_from_terms(
+        env,
+        names,
+        hash,
+        names.naming(hash)?,
+        prop,
+        &terms.collect::<Option<Vec<_>>>()?,
+    )
 }
 
-/// As [`witness`], for inputs that are closed terms.
+/// As [`witness`], for inputs that are closed terms and the function as `naming` declares it.
 pub fn witness_from_terms(
     env: &Env,
     names: &Names,
     hash: &Hash,
+    naming: &Naming,
     prop: usize,
     inputs: &[Term],
 ) -> Option<String> {
-    let claim =
-        env.func(hash)?.props.get(prop).filter(|prop| prop.binders.len() == inputs.len())?;
-    let term = claim.binders.iter().zip(inputs).rfold(claim.body.clone(), |body, (ty, input)| {
+    let printer = Printer::new(env, names).inside(hash).named(naming);
+    let claim = printer.written_prop(prop).filter(|prop| prop.binders.len() == inputs.len())?;
+    let term = claim.binders.iter().zip(inputs).rfold(claim.body, |body, (ty, input)| {
         Term::Let(ty.clone(), Arc::new(input.clone()), Arc::new(body))
     });
-    let term = rewrite::outside(&term, *hash);
-    let binder_names = names.naming(hash).and_then(|naming| naming.binder_names.get(prop));
-    let text = Printer::new(env, names).lets(&term, binder_names.map_or(&[], Vec::as_slice));
+    let this = Reference::new(*hash, naming).identity();
+    let mut term =
+        rewrite::outside(&term, if names.declaration(&this).is_some() { this } else { *hash });
+    let text = printer.lets(&term, naming.binder_names.get(prop).map_or(&[], Vec::as_slice));
+    References::erase(&mut term, names);
     // A name that now means something else would make this a witness to another claim.
     let (read, _) = expression(&text, env, names).ok()?;
     (read == term).then_some(text)

@@ -41,7 +41,7 @@ pub struct Built {
 
 /// `name` as a program, unless it or a function that it can call is falsified.
 pub fn entry(codebase: &Codebase, name: &str) -> Result<Entry> {
-    let (program, (hash, func, naming)) = (&codebase.program, codebase.function(name)?);
+    let (program, (hash, func, naming)) = (&codebase.program, codebase.callable(name)?);
     let entry = Entry::new(&program.env, hash).map_err(|why| {
         let ty = program.printer().named(naming).ty(&func.ty);
         Error::Refused(format!("`{name}` has type {ty}: {why}"))
@@ -64,7 +64,7 @@ pub fn build(codebase: &Codebase, args: &Args) -> Result<Built> {
     // A name may hold slashes, and must not choose the folder.
     let output = args.output.clone().unwrap_or_else(|| name.replace(['/', '\\'], "-").into());
     files::require_writable(&output, Kind::Executable)?;
-    let (entry, (hash, func, naming)) = (entry(codebase, name)?, codebase.function(name)?);
+    let (entry, (hash, func, naming)) = (entry(codebase, name)?, codebase.callable(name)?);
     let ty = program.printer().named(naming).ty(&func.ty);
     let shown = [name.clone(), ty, codebase.guarantee(hash, naming)];
     let manifest = Manifest::new(&entry, shown, &program.closure([hash]));

@@ -92,7 +92,7 @@ pub fn cross(
     options: &Options,
     job: &Job,
 ) -> Result<Crossed> {
-    let (a, b) = (codebase.function(names[0])?, codebase.function(names[1])?);
+    let (a, b) = (codebase.callable(names[0])?, codebase.callable(names[1])?);
     comparable(codebase, a, b).map_err(Error::Refused)?;
     let mut scratch = Scratch::new(codebase);
     let (mut properties, mut claims) = (Vec::new(), Vec::new());

@@ -26,16 +26,17 @@ pub struct Evaluated {
 
 pub fn eval(codebase: &Codebase, expression: &str) -> Result<Evaluated> {
     let program = &codebase.program;
-    let (term, ty) = match oath_syntax::expression(expression, &program.env, &program.names) {
-        Ok(typed) => typed,
-        // The expression may be right, and only use a name that could not be loaded.
-        Err(diagnostic) => return codebase.require_whole().and(Err(diagnostic.into())),
-    };
+    let (term, ty) =
+        match oath_syntax::declared_expression(expression, &program.env, &program.names) {
+            Ok(typed) => typed,
+            // The expression may be right, and only use a name that could not be loaded.
+            Err(diagnostic) => return codebase.require_whole().and(Err(diagnostic.into())),
+        };
     let value = lang::eval(&program.env, &term, None, &[], FUEL)?;
     Ok(Evaluated {
         format: "oath-eval/1",
-        value: program.printer().value(&value),
-        ty: program.printer().ty(&ty),
+        value: program.printer().value_of(&value, &ty),
+        ty: program.printer().declared(&ty),
     })
 }
 

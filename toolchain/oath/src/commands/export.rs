@@ -5,7 +5,7 @@ use std::{fmt, path::PathBuf};
 use oath_bundle::{Bundle, Label, plans_for};
 use oath_kernel::lang::Hash;
 use oath_store::notes::Book;
-use oath_syntax::Naming;
+use oath_syntax::{Naming, Reference};
 use serde::Serialize;
 
 use crate::{
@@ -42,7 +42,7 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
     let (program, name) = (&codebase.program, &args.name);
     let (root, root_naming) = codebase.lookup(name)?;
     let closure = program.closure([root]);
-    let naming = |hash| if hash == root { root_naming.clone() } else { program.naming(hash) };
+    let mut reached = program.reached([(root, root_naming)]);
     let plans = codebase.store.notes(Book::Proofs)?.records;
     let bundle = Bundle {
         root,
@@ -51,7 +51,10 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
             .iter()
             .filter_map(|hash| Some((*hash, program.env.get(hash)?.encode())))
             .collect(),
-        labels: closure.iter().map(|&hash| (hash, label(codebase, hash, naming(hash)))).collect(),
+        labels: closure
+            .iter()
+            .map(|&hash| (hash, label(codebase, hash, reached.remove(&hash).unwrap_or_default())))
+            .collect(),
         plans: plans_for(&program.env, closure.iter().copied(), plans),
     };
     let bytes =
@@ -71,7 +74,16 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
     })
 }
 
-fn label(codebase: &Codebase, hash: Hash, naming: Naming) -> Label {
+fn label(codebase: &Codebase, hash: Hash, namings: Vec<&Naming>) -> Label {
+    let program = &codebase.program;
+    let is_current = |naming: &&Naming| {
+        program.names.reference(&naming.name) == Some(&Reference::new(hash, naming))
+    };
+    let mut current = namings.iter().copied().filter(is_current);
+    let first = current.next();
+    let naming =
+        first.or(namings.first().copied()).cloned().unwrap_or_else(|| program.naming(hash));
+    let twins = current.filter(|_| program.env.data(&hash).is_some());
     let props = codebase.program.props(hash).len();
     let refuted = counterexamples::confirmed(&codebase.program.env, &codebase.verdicts, hash);
     Label {
@@ -80,7 +92,8 @@ fn label(codebase: &Codebase, hash: Hash, naming: Naming) -> Label {
             .get(&hash)
             .map(|meta| meta.guarantee.describe(props))
             .into(),
-        superseded: codebase.program.names.hash(&naming.name) != Some(hash),
+        superseded: first.is_none(),
+        twins: twins.map(|twin| twin.clone().into()).collect(),
         witnesses: refuted.into_iter().map(|found| (found.property, found.witness)).collect(),
         ..naming.into()
     }

@@ -6,7 +6,7 @@ use oath_syntax::witness_from_terms;
 use serde::Serialize;
 
 use super::{ls::Summary, put::describe_confinement};
-use crate::{codebase::Codebase, error::Result, output::Report};
+use crate::{codebase::Codebase, error::Result, outdated::Finder, output::Report};
 
 /// Print a definition as source, with what is known about it
 #[derive(Debug, clap::Args)]
@@ -52,13 +52,13 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
         name: naming.prop_name(index),
         status: standing.status(index).name(),
         witness: codebase.witness(hash, index).and_then(|inputs| {
-            witness_from_terms(&program.env, &program.names, &hash, index, &inputs)
+            witness_from_terms(&program.env, &program.names, &hash, naming, index, &inputs)
         }),
     };
     let place = program.places.get(name);
     Ok(Definition {
         format: "oath-get/1",
-        summary: Summary::new(codebase, name, hash),
+        summary: Summary::new(codebase, &mut Finder::new(codebase), name, hash),
         confinement: describe_confinement(&naming.param_names, standing.confinement()),
         author: meta.author.clone(),
         aliases: program
@@ -93,6 +93,8 @@ impl fmt::Display for Definition {
         fact("termination", &self.summary.termination)?;
         fact("confinement", &self.confinement)?;
         fact("guarantee", if self.summary.kind == "func" { &self.summary.guarantee } else { "" })?;
+        let old_callee = self.summary.old_callee.as_ref().map(ToString::to_string);
+        fact("outdated", &old_callee.unwrap_or_default())?;
         for Property { name, status, witness } in &self.properties {
             let witness =
                 witness.as_ref().map(|witness| format!(" by {witness}")).unwrap_or_default();

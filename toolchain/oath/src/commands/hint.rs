@@ -131,10 +131,9 @@ fn keep(codebase: &Codebase, name: &str, property: &str, text: &str) -> Result<(
 fn falsehood(program: &Program, target: PropertyId, lemma: &Property) -> Option<String> {
     let tested = Run::standard(target.definition).test(&program.env, target.index, &lemma.prop);
     let Outcome::Falsified(values) = tested.outcome else { return None };
-    let input = |(name, value): (&String, _)| Input {
-        name: name.clone(),
-        value: program.printer().value(value),
-    };
+    let printer = program.printer().inside(&target.definition);
+    let input =
+        |(name, value): (&String, _)| Input { name: name.clone(), value: printer.value(value) };
     let inputs: Vec<_> = lemma.binder_names.iter().zip(&values).map(input).collect();
     Some(crate::explaining::false_on(&inputs))
 }

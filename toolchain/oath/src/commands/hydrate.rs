@@ -4,12 +4,14 @@ use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use oath_bundle::Lock;
 use oath_store::Store;
+use oath_syntax::Reference;
 use serde::Serialize;
 
 use super::resolve::read_lock;
 use crate::{
-    codebase::{Codebase, spelling},
+    codebase::Codebase,
     counterexamples,
+    declarations::{self, spelling},
     earned::Examiner,
     error::{Error, Result},
     origin::{Extent, Origin, OriginArgs, fetch},
@@ -62,7 +64,9 @@ pub fn hydrate(
     let program = fetched.bound(&lock.dependencies)?;
     let hashes = || fetched.order.iter().copied();
     let examiner = Examiner::new(solver);
-    let mut examined = examiner.examine(&Codebase::open(store)?, &program, hashes());
+    let codebase = Codebase::open(store)?;
+    let reached = program.reached(program.names.iter());
+    let mut examined = examiner.examine(&codebase, &program, hashes());
     counterexamples::adopt(
         store,
         &program.env,
@@ -70,6 +74,7 @@ pub fn hydrate(
     )?;
 
     let mut transaction = store.begin()?;
+    declarations::pin(&mut transaction, &codebase, program.names.iter())?;
     let verdicts = transaction.verdicts()?;
     let (mut added, mut falsified) = (0, Vec::new());
     for hash in hashes() {
@@ -77,7 +82,8 @@ pub fn hydrate(
         let (meta, naming) = (transaction.meta_or_fresh(hash)?, program.naming(hash));
         if meta.name.is_empty() {
             added += 1;
-            meta.rename(&naming.name, spelling(&naming));
+            let namings = reached.get(&hash).cloned().unwrap_or_else(|| vec![&naming]);
+            namings.iter().for_each(|naming| meta.rename(&naming.name, spelling(naming)));
         }
         let examined = examined.get_mut(&hash).expect("all were examined");
         let standing = examined.record(&program, &verdicts, meta);
@@ -87,7 +93,14 @@ pub fn hydrate(
         let name = &naming.name;
         match transaction.bind_fetched(name, hash)? {
             None => transaction.meta(hash)?.rename(name, spelling(naming)),
-            Some(bound) if bound == hash => {}
+            Some(bound) if bound == hash => {
+                let here = codebase.program.names.reference(name);
+                if here.is_some_and(|here| !here.agrees_with(&Reference::new(hash, naming))) {
+                    return Err(Error::Refused(format!(
+                        "{name} has one hash here and at the origin, but its constructors or types are named differently; hydrate moves no name, so use another store"
+                    )));
+                }
+            }
             Some(bound) => {
                 let (bound, pinned) = (bound.short(), hash.short());
                 return Err(Error::Refused(format!(

@@ -1,10 +1,11 @@
 //! `oath import`: checks a bundle, and submits its definitions as `put` would.
 
-use std::{fmt, path::PathBuf};
+use std::{collections::BTreeMap, fmt, path::PathBuf};
 
 use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, is_name, plans_for};
 use oath_kernel::lang::Hash;
 use oath_store::{Level, Meta, notes::Book};
+use oath_syntax::{Naming, Reference, References};
 use serde::Serialize;
 
 use super::{Author, put};
@@ -80,12 +81,17 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
         offered.iter().any(|offer| offer.hash == hash.to_string() && offer.holds(&program.env))
     };
     let stored = &codebase.program;
+    // One hash is not enough: the same constructors in another order have it too.
+    let stands = |hash: Hash, naming: &Naming| {
+        let here = stored.names.reference(&naming.name);
+        here.map(|here| here.agrees_with(&Reference::new(hash, naming)))
+    };
     let (known, new): (Vec<_>, Vec<_>) =
         forms.into_iter().partition(|Admitted { hash, naming, .. }| {
             let needs_name = match *hash == root {
-                true => stored.names.hash(&name) != Some(root),
+                true => stands(root, naming) != Some(true),
                 false => {
-                    stored.names.aliases(hash).next().is_none()
+                    (stored.env.data(hash).is_some() || stored.names.aliases(hash).next().is_none())
                         && !codebase.bindings.contains_key(&naming.name)
                 }
             };
@@ -100,7 +106,9 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
             "it is falsified"
         } else if !is_current(&bundle, form.hash) || form.hash != root && form.naming.name == name {
             "it was superseded where it came from"
-        } else if bound.is_some_and(|bound| bound != form.hash) {
+        } else if bound.is_some_and(|bound| bound != form.hash)
+            || stands(form.hash, &form.naming) == Some(false)
+        {
             TAKEN
         } else {
             return None;
@@ -117,7 +125,11 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
     Ok(Imported {
         format: "oath-import/1",
         hash: root.to_string(),
-        bound: codebase.store.bindings()?.get(&name) == Some(&root),
+        bound: codebase.store.bindings()?.get(&name) == Some(&root)
+            && !put
+                .rows
+                .iter()
+                .any(|row| row.name == name && row.hash == root.to_string() && row.error == TAKEN),
         name,
         definitions: put.rows,
         known: known.into_iter().map(|form| form.naming.name).collect(),
@@ -139,15 +151,28 @@ fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admi
     if let Some(stray) = order.iter().find(|hash| !needed.contains(hash)) {
         return Err(format!("it holds {}, which its root does not use", stray.short()));
     }
-    let form = |hash: Hash| {
+    let mut namings = BTreeMap::new();
+    for &hash in &order {
         let def = program.env.get(&hash).expect("the object was admitted");
         let label = bundle.labels.get(&hash).cloned().unwrap_or_default();
-        let naming = label.naming(hash, def).map_err(|why| why.to_string())?;
-        program.names.remember(hash, naming.clone());
-        let place = Place { file: String::new(), line: 0, prop_lines: Vec::new() };
-        Ok(Admitted { hash, naming, place })
-    };
-    order.into_iter().map(form).collect()
+        let twins =
+            label.twins.iter().filter(|_| hash != bundle.root && program.env.data(&hash).is_some());
+        let all = twins.chain([&label]).map(|label| label.naming(hash, def));
+        namings.insert(
+            hash,
+            all.collect::<std::result::Result<Vec<_>, _>>().map_err(|why| why.to_string())?,
+        );
+    }
+    References::infer(&program.env, &mut namings);
+    let mut forms = Vec::new();
+    for hash in order {
+        for naming in namings.remove(&hash).unwrap_or_default() {
+            program.names.remember(hash, naming.clone());
+            let place = Place { file: String::new(), line: 0, prop_lines: Vec::new() };
+            forms.push(Admitted { hash, naming, place });
+        }
+    }
+    Ok(forms)
 }
 
 fn counterexamples_in(bundle: &Bundle) -> Vec<Counterexample> {

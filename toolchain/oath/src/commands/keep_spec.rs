@@ -18,6 +18,7 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     job::Job,
+    outdated::refuse_mixture,
     output::{Count, Report, Status, progress_bar},
     program::{Admitted, Program},
     proving::{Input, RowVerdict},
@@ -55,7 +56,8 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options, job: &Job) ->
     // A name that cannot be loaded would pass for a new one.
     codebase.require_whole()?;
     let (stored, mut scratch) = (&codebase.program, Scratch::new(codebase));
-    let (admitted, rejected) = scratch.program.admit(forms);
+    let read = scratch.program.admit(forms);
+    let (admitted, rejected) = refuse_mixture(codebase, &scratch.program, forms, read);
     let same = same_functions(stored, &mut scratch, &admitted, job)?;
     let mut failures: Vec<_> =
         admitted.iter().map(|form| changes(stored, &scratch.program, form, &same)).collect();
@@ -129,7 +131,8 @@ fn same_functions(
 ) -> Result<BTreeSet<Pair>> {
     let (program, mut pairs) = (&scratch.program, BTreeSet::new());
     for form in forms {
-        let Some((hash, naming)) = stored.names.get(&form.naming.name) else { continue };
+        let old = stored.names.get(&form.naming.name).filter(|(_, naming)| !naming.lemma);
+        let Some((hash, naming)) = old else { continue };
         let now = promises(program, form.hash, &form.naming);
         for (name, old) in promises(program, hash, naming) {
             pairs.extend(
@@ -165,19 +168,32 @@ fn changes(
     same: &BTreeSet<Pair>,
 ) -> Vec<Failure> {
     let (env, printer) = (&program.env, program.printer());
-    let old = stored.names.get(&form.naming.name);
+    let old = stored.names.get(&form.naming.name).filter(|(_, naming)| !naming.lemma);
+    if form.naming.lemma {
+        let shed = || Failure::new("signature", None, "it would become a lemma".to_owned());
+        return Vec::from_iter(old.map(|_| shed()));
+    }
     let was = old.map(|(hash, naming)| promises(program, hash, naming)).unwrap_or_default();
     let now = promises(program, form.hash, &form.naming);
 
     let signature = |hash| signature(env, hash);
-    let spelt = |hash| signature(hash).map_or("a datatype".to_owned(), |(_, ty)| printer.ty(ty));
+    let spelt = |hash, naming: &Naming| {
+        let plain = Naming { tyvar_names: Vec::new(), ..naming.clone() };
+        signature(hash).map_or("a datatype".to_owned(), |(_, ty)| printer.named(&plain).ty(ty))
+    };
     let mut failures = Vec::from_iter(old.and_then(|(hash, naming)| match env.get(&hash) {
         Some(Def::Data(_)) if hash != form.hash || naming.ctor_names != form.naming.ctor_names => {
             Some(Failure::new("signature", None, "the datatype changed".to_owned()))
         }
-        _ if signature(hash) != signature(form.hash) => {
-            let message =
-                format!("its signature was {}, and would be {}", spelt(hash), spelt(form.hash));
+        _ if signature(hash) != signature(form.hash)
+            || !naming.references.is_empty()
+                && spelt(hash, naming) != spelt(form.hash, &form.naming) =>
+        {
+            let message = format!(
+                "its signature was {}, and would be {}",
+                spelt(hash, naming),
+                spelt(form.hash, &form.naming)
+            );
             Some(Failure::new("signature", None, message))
         }
         _ => None,
@@ -214,7 +230,14 @@ fn broken<'a>(
 ) -> Result<Broken<'a>> {
     let program = &scratch.program;
     let replaced = |form: &&'a Admitted| {
-        Some((*form, stored.names.get(&form.naming.name).filter(|(hash, _)| *hash != form.hash)?))
+        let old = stored.names.get(&form.naming.name);
+        // A lemma stands in for its own past, so that only being false can break it.
+        let own = (form.hash, &form.naming);
+        match old {
+            Some((hash, _)) if hash == form.hash => None,
+            _ if form.naming.lemma => Some((*form, own)),
+            _ => Some((*form, old.filter(|(_, naming)| !naming.lemma)?)),
+        }
     };
     let pairs: Vec<_> = forms.iter().filter_map(replaced).collect();
     let prove = |hashes: Vec<Hash>| scratch.prove(&hashes, Effort::Normal, job.deadline, job);

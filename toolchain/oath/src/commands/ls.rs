@@ -9,6 +9,7 @@ use serde::Serialize;
 use crate::{
     codebase::Codebase,
     error::{Result, SEE_DOCTOR},
+    outdated::{Finder, OldCallee},
     output::{Report, Status, column_width},
     solver::SolverArgs,
 };
@@ -45,6 +46,10 @@ pub struct Summary {
     pub termination: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub mutants: Option<Mutants>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub old_callee: Option<OldCallee>,
 }
 
 /// The mutation score on record.
@@ -71,7 +76,7 @@ impl fmt::Display for Mutants {
 }
 
 impl Summary {
-    pub fn new(codebase: &Codebase, name: &str, hash: Hash) -> Self {
+    pub fn new(codebase: &Codebase, finder: &mut Finder, name: &str, hash: Hash) -> Self {
         let program = &codebase.program;
         let known = Self {
             name: name.to_owned(),
@@ -92,6 +97,8 @@ impl Summary {
             unchecked: standing.unchecked() > 0,
             termination: standing.termination().to_owned(),
             mutants: Mutants::of(meta),
+            lemma: naming.lemma,
+            old_callee: finder.old_callee(name),
             ..known
         }
     }
@@ -100,12 +107,13 @@ impl Summary {
 pub fn ls(store: &Store, solver: &SolverArgs) -> Result<Listing> {
     let codebase = Codebase::new(store, store.check()?).with_solver(solver);
     codebase.earn(codebase.program.names.iter().map(|(hash, _)| hash));
+    let mut finder = Finder::new(&codebase);
     Ok(Listing {
         format: "oath-ls/1",
         definitions: codebase
             .bindings
             .iter()
-            .map(|(name, hash)| Summary::new(&codebase, name, *hash))
+            .map(|(name, hash)| Summary::new(&codebase, &mut finder, name, *hash))
             .collect(),
         problems: codebase.problems.iter().map(ToString::to_string).collect(),
         store: store.root().display().to_string(),
@@ -134,15 +142,18 @@ impl Report for Listing {
 impl fmt::Display for Listing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let width = column_width(self.definitions.iter().map(|row| &*row.name));
-        for Summary { name, hash, kind, guarantee, termination, mutants, .. } in &self.definitions {
+        for row in &self.definitions {
+            let Summary { name, hash, kind, guarantee, termination, mutants, .. } = row;
             write!(f, "{name:width$}  {hash:.12}  ")?;
             match (*kind, &**termination) {
                 ("damaged", _) => write!(f, "DAMAGED")?,
                 ("data", _) => write!(f, "datatype")?,
+                _ if row.lemma => write!(f, "lemma; {guarantee}")?,
                 (_, "unknown") => write!(f, "{guarantee}; termination: unknown")?,
                 _ => write!(f, "{guarantee}")?,
             }
             mutants.iter().try_for_each(|mutants| write!(f, "; {mutants}"))?;
+            row.old_callee.iter().try_for_each(|old| write!(f, "; {old}"))?;
             writeln!(f)?;
         }
         Ok(())

@@ -5,20 +5,22 @@ use std::{collections::HashSet, fmt, path::PathBuf};
 use oath_kernel::lang::Hash;
 use oath_registry::{Publication, SecretKey, Signed, Statement};
 use oath_store::{Store, notes::Verdicts};
-use oath_syntax::Naming;
+use oath_syntax::{Naming, Reference};
 use serde::Serialize;
 use serde_json::json;
 
 use crate::{
     codebase::Codebase,
     counterexamples::{self, Counterexample},
+    declarations,
     error::{Error, Result},
+    outdated::refuse_mixture,
     output::{Report, Status, column_width, progress_bar, visible},
     program::Program,
     registry::{
         client::{Registry, RemoteArgs},
         publication::{Parts, Receipt, Request},
-        queries::{Head, Object, to_base64},
+        queries::{Head, Object, from_base64, to_base64},
     },
     solver::SolverArgs,
     sources,
@@ -87,11 +89,12 @@ fn select(codebase: Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Hash
         codebase.lookup(&name.to_string_lossy()).map(|(hash, naming)| (hash, naming.clone()))
     };
     let mut selected = names.into_iter().map(named).collect::<Result<Vec<_>>>()?;
-    let mut program = codebase.program;
+    let mut program = codebase.program.clone();
     // A closure is larger than that of anything in it.
     selected.sort_by_cached_key(|(hash, _)| program.closure([*hash]).len());
-    let (admitted, rejected) =
-        program.admit(&sources::read(&paths.into_iter().cloned().collect::<Vec<_>>())?);
+    let forms = sources::read(&paths.into_iter().cloned().collect::<Vec<_>>())?;
+    let read = program.admit(&forms);
+    let (admitted, rejected) = refuse_mixture(&codebase, &program, &forms, read);
     if let Some(rejected) = rejected {
         return Err(rejected.diagnostic.into());
     }
@@ -123,8 +126,20 @@ impl Publisher {
         }))
     }
 
+    /// Whether the registry's name means this declaration. Reordered constructors keep their hash.
+    fn is_declared_alike(&self, declared: &Reference) -> Result<bool> {
+        let object: Object =
+            self.registry.call("object", &json!({"hash": declared.hash.to_string()}))?;
+        let meta = serde_json::from_slice(&from_base64(&object.meta_b64)?);
+        let theirs =
+            |meta| Reference::new(declared.hash, &declarations::naming(&declared.name, &meta));
+        Ok(meta.is_ok_and(|meta| theirs(meta).agrees_with(declared)))
+    }
+
     fn send(&self, program: &Program, artifact: Hash, naming: Naming) -> Result<Receipt> {
-        let Naming { name, tyvar_names, ctor_names, prop_names, param_names, .. } = naming;
+        let (declared, references) =
+            (Reference::new(artifact, &naming), declarations::in_json(&naming.references));
+        let Naming { name, tyvar_names, ctor_names, prop_names, param_names, lemma, .. } = naming;
         let head: Head = self.registry.call("head", &json!({"name": name}))?;
         let publication = Publication {
             name: name.clone(),
@@ -146,6 +161,7 @@ impl Publisher {
             latest.and_then(|text| Some(Signed::decode(&text, "").ok()?.statement))
             && (latest.artifact, latest.author, &latest.license)
                 == (artifact, publication.author, &self.license)
+            && self.is_declared_alike(&declared)?
             && counterexamples
                 .iter()
                 .try_fold(true, |all, sent| Ok::<_, Error>(all && self.is_known(program, sent)?))?
@@ -164,7 +180,7 @@ impl Publisher {
             def_b64: to_base64(&def.encode()),
             envelope: signed.envelope(),
             signature: signed.signature,
-            naming: Parts { tyvar_names, ctor_names, prop_names, param_names },
+            naming: Parts { tyvar_names, ctor_names, prop_names, param_names, references, lemma },
             counterexamples,
         };
         // The registry knows a dependency that it lacks only by its hash.

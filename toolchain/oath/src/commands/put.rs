@@ -9,16 +9,18 @@ use oath_store::{
     journal::Entry,
     notes::{Book, Verdict, Verdicts, verdict_key},
 };
-use oath_syntax::Form;
+use oath_syntax::{Elaborator, Form};
 use oath_testing::Confinement;
 use serde::Serialize;
 
 use super::Author;
 use crate::{
-    codebase::{Codebase, source_note, spelling},
+    codebase::{Codebase, source_note},
     counterexamples,
+    declarations::{self, spelling},
     earned::{Examined, Examiner},
     error::Result,
+    outdated::refuse_mixture,
     output::{Report, Status, column_width},
     program::{Admitted, Program, Rejected},
     registry::{
@@ -56,6 +58,8 @@ pub struct Options<'a> {
     pub solver: &'a SolverArgs,
     /// Whether to pass over a form that is already stored exactly as it stands.
     pub skip_unchanged: bool,
+    /// Whether a file may define a name twice, the later form replacing the earlier.
+    pub may_redefine: bool,
     /// What the journal says the submission was written against, or came from.
     pub context: &'a str,
     /// Asked under the lock about each form, with its name's binding and its new metadata.
@@ -75,6 +79,7 @@ impl<'a> Options<'a> {
             author,
             solver,
             skip_unchanged: false,
+            may_redefine: true,
             context: "",
             veto: None,
             may_create: true,
@@ -104,6 +109,8 @@ pub struct Row {
     #[serde(skip_serializing_if = "String::is_empty")]
     pub hash: String,
     pub kind: String,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
     pub status: String,
     #[serde(skip_serializing_if = "String::is_empty")]
     pub guarantee: String,
@@ -139,7 +146,10 @@ pub const AWAITS_PROOF: &str = "PENDING: the name moves once `oath prove-worker`
 /// Stores `forms` up to the first that is rejected. Afterwards `codebase` is out of date.
 pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
     let mut program = codebase.program.clone();
-    let (mut admitted, rejected) = program.admit(forms);
+    let elaborator =
+        if options.may_redefine { Elaborator::new() } else { Elaborator::defining_once() };
+    let read = program.admit_with(elaborator, forms);
+    let (mut admitted, rejected) = refuse_mixture(codebase, &program, forms, read);
     if rejected.is_some() {
         // The form may be right, and only use a name that could not be loaded.
         codebase.require_whole()?;
@@ -175,6 +185,7 @@ pub fn submit(
     if let Some(signed) = options.signed {
         transaction = require_fresh(transaction, &gate.ledger, signed)?;
     }
+    declarations::pin(&mut transaction, codebase, admitted.iter().map(|it| (it.hash, &it.naming)))?;
     let mut writer = Writer {
         codebase,
         program,
@@ -244,13 +255,14 @@ impl Writer<'_> {
             name: name.clone(),
             hash: hash.to_string(),
             kind: program.kind(hash).to_owned(),
+            lemma: form.naming.lemma,
             status: if standing.is_falsified() { "falsified" } else { "accepted" }.to_owned(),
             guarantee: if is_func { standing.describe(&form.naming) } else { String::new() },
             termination: standing.termination().to_owned(),
             confinement: describe_confinement(&form.naming.param_names, standing.confinement()),
             prev: previous.map(|hash| hash.to_string()).unwrap_or_default(),
             ctors: program.env.data(&hash).map(|data| data.ctors.len()),
-            props: TestRow::all(program, &form.naming, results),
+            props: TestRow::all(program, hash, &form.naming, results),
             ..Row::default()
         };
         let signer = self.options.signed.map(|signed| signed.statement.signer());
@@ -383,7 +395,7 @@ impl fmt::Display for Put {
                 [] => '✓',
                 _ => '?',
             };
-            let termination = if termination.is_empty() {
+            let termination = if termination.is_empty() || row.lemma {
                 String::new()
             } else {
                 format!("termination: {termination}")
@@ -394,6 +406,7 @@ impl fmt::Display for Put {
                 format!("replaces {prev:.12}")
             };
             let facts = [
+                if row.lemma { "lemma" } else { "" },
                 if row.ctors.is_some() { "datatype" } else { guarantee },
                 &termination,
                 confinement,

@@ -72,7 +72,7 @@ pub fn verify(codebase: &Codebase, names: &[String]) -> Result<Verified> {
     let rows = targets.into_iter().map(|(hash, naming)| Row {
         name: naming.name.clone(),
         hash: hash.to_string(),
-        props: TestRow::all(program, naming, &examined[&hash].tests),
+        props: TestRow::all(program, hash, naming, &examined[&hash].tests),
         is_falsified: falsified.contains(&hash),
     });
     Ok(Verified { format: "oath-verify/1", definitions: rows.collect() })

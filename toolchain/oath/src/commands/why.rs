@@ -79,7 +79,10 @@ pub fn run(codebase: &Codebase, args: &Args, job: &Job) -> Result<Explained> {
         transcripts: args.transcripts.as_deref(),
         ..Options::new(run)
     };
-    let targets = if args.all { codebase.names_with_properties()? } else { args.targets.clone() };
+    let targets = match args.all {
+        true => codebase.names_with_properties()?.iter().map(|name| format!("({name})")).collect(),
+        false => args.targets.clone(),
+    };
     why(codebase, &targets, &args.steering, options, job)
 }
 

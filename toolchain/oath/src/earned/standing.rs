@@ -9,7 +9,7 @@ use oath_testing::{CASES, Outcome, Tested};
 use serde::{Deserialize, Serialize};
 
 use super::{Proven, termination};
-use crate::{codebase::spelling, output::Count};
+use crate::{declarations::spelling, output::Count};
 
 /// Only [`super::Examiner`] makes one, and only a [`Proven`] raises it.
 #[derive(Clone, Debug)]

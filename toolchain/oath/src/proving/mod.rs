@@ -4,7 +4,10 @@ mod render;
 mod row;
 mod selection;
 
-use std::time::{Duration, Instant};
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
 
 use oath_prover::{Event, Request};
 use oath_scheduler::Farm;
@@ -13,7 +16,7 @@ use serde::Serialize;
 pub use row::{Input, Row, RowVerdict, Speller, Stuck};
 pub use selection::Selection;
 
-use crate::{error::Result, program::Program};
+use crate::{error::Result, outdated::OldCallee, program::Program};
 
 /// The verdicts of one run.
 #[derive(Debug, Serialize)]
@@ -22,6 +25,9 @@ pub struct Proved {
     pub solver: SolverUse,
     /// One for each selected name and property, sorted.
     pub properties: Vec<Row>,
+    /// The selected names whose verdicts are about an old definition of something that they use.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub old_callees: BTreeMap<String, OldCallee>,
     /// Whether the farm was cancelled before the run ended.
     pub interrupted: bool,
     #[serde(skip)]
@@ -79,6 +85,7 @@ pub fn prove(
         format: "oath-prove/1",
         solver: SolverUse::of(farm),
         properties,
+        old_callees: BTreeMap::new(),
         interrupted: farm.is_cancelled(),
         elapsed: started.elapsed(),
     })

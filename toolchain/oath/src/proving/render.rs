@@ -18,7 +18,7 @@ impl Row {
     pub fn with_next_step(&self) -> String {
         match self.verdict {
             RowVerdict::NoVerdict { .. } => {
-                format!("{self}  next: oath why {}\n", shell_operand(&self.name()))
+                format!("{self}  next: oath why {}\n", shell_operand(&self.target))
             }
             _ => self.to_string(),
         }
@@ -97,6 +97,7 @@ impl fmt::Display for Stuck {
 /// The summary. Rows are printed as they arrive.
 impl fmt::Display for Proved {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.old_callees.iter().try_for_each(|(name, old)| writeln!(f, "! {name} {old}"))?;
         let [proven, refuted, open] = self.counts();
         writeln!(
             f,

@@ -5,6 +5,7 @@ use oath_prover::{Limit, Method, Origin, Outcome, Proof, PropertyId, Reason, Stu
 use oath_syntax::{Naming, Printer, witness_from_terms};
 use serde::Serialize;
 
+use super::Selection;
 use crate::program::{Program, binder_names};
 
 #[derive(Clone, Debug, Serialize)]
@@ -12,6 +13,12 @@ pub struct Row {
     pub definition: String,
     pub hash: String,
     pub property: String,
+    /// Whether it is the claim of a stated lemma, and so no promise.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
+    /// What to type to ask for this property.
+    #[serde(skip)]
+    pub target: String,
     #[serde(flatten)]
     pub verdict: RowVerdict,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,7 +74,14 @@ impl Row {
         let verdict = match &outcome.verdict {
             Verdict::Proven(proof) => speller.proven(proof),
             Verdict::Refuted(inputs) => RowVerdict::Refuted {
-                witness: witness_from_terms(&program.env, &program.names, &hash, index, inputs),
+                witness: witness_from_terms(
+                    &program.env,
+                    &program.names,
+                    &hash,
+                    naming,
+                    index,
+                    inputs,
+                ),
                 inputs: speller.inputs(inputs),
             },
             Verdict::Open(reason) => speller.open(reason),
@@ -77,6 +91,8 @@ impl Row {
             definition: naming.name.clone(),
             hash: hash.to_string(),
             property: naming.prop_name(index),
+            lemma: naming.lemma,
+            target: Selection::spell(program, &naming.name, &naming.prop_name(index)),
             verdict,
             file: place.map(|place| crate::paths::portable(&place.file)),
             line: place.map(|place| *place.prop_lines.get(index).unwrap_or(&place.line)),
@@ -99,7 +115,7 @@ impl<'a> Speller<'a> {
         Self {
             program,
             hash,
-            printer: program.printer().inside(&hash).named(naming),
+            printer: program.printer().inside(&hash).named(naming).in_property(index),
             binders: binder_names(naming, index, &program.props(hash)[index]),
         }
     }
@@ -155,20 +171,20 @@ impl<'a> Speller<'a> {
 
     /// Data is shown as `eval` shows it. A function has no such form, so it is shown as a term.
     pub fn inputs(&self, inputs: &[Term]) -> Vec<Input> {
-        let env = &self.program.env;
-        let show = |term: &Term| {
+        let (env, types) = (&self.program.env, self.printer.binder_types());
+        let show = |term: &Term, ty| {
             let is_data =
                 env.type_of(term, Some(self.hash), &[]).is_ok_and(|ty| !env.reaches_arrow(&ty));
             let value = is_data.then(|| eval(env, term, Some(self.hash), &[], FUEL).ok()).flatten();
             value.map_or_else(
-                || self.printer.term(term, &[""; 0]),
-                |value| self.printer.value(&value),
+                || self.printer.term_of(term, &[""; 0], ty),
+                |value| self.printer.value_of(&value, ty),
             )
         };
         self.binders
             .iter()
-            .zip(inputs)
-            .map(|(name, term)| Input { name: name.clone(), value: show(term) })
+            .zip(inputs.iter().zip(&types))
+            .map(|(name, (term, ty))| Input { name: name.clone(), value: show(term, ty) })
             .collect()
     }
 
@@ -205,10 +221,11 @@ impl<'a> Speller<'a> {
     }
 
     pub fn stuck(&self, stuck: &StuckCase) -> Stuck {
-        let variables = self.variables(stuck);
+        let (variables, types) = (self.variables(stuck), self.printer.binder_types());
         let show = |term: &Term| self.printer.term(term, &variables);
         let shape = |(binder, shape): &(usize, Term)| {
-            Some(Input { name: self.binders.get(*binder)?.clone(), value: show(shape) })
+            let value = self.printer.term_of(shape, &variables, types.get(*binder)?);
+            Some(Input { name: self.binders.get(*binder)?.clone(), value })
         };
         Stuck {
             case: stuck.case.iter().filter_map(shape).collect(),

@@ -6,6 +6,7 @@ use oath_prover::PropertyId;
 
 use crate::{
     error::{Error, Result},
+    output::shell_word,
     program::Program,
 };
 
@@ -13,40 +14,81 @@ use crate::{
 #[derive(Debug, Default)]
 pub struct Selection(BTreeMap<PropertyId, Vec<String>>);
 
+/// A name, and perhaps one of its properties.
+type Reading<'a> = (&'a str, Option<&'a str>);
+
 impl Selection {
-    /// Adds `NAME` or `NAME.PROPERTY`. Names may hold dots, so a whole name is tried first.
-    pub fn add(&mut self, program: &Program, target: &str) -> Result<()> {
-        let (name, wanted) = split(target, |name| program.names.hash(name).is_some())
-            .unwrap_or_else(|| (target.split_once('.').map_or(target, |(name, _)| name), None));
+    /// Adds `NAME` or `NAME.PROPERTY`, and returns how many properties that is. Names may hold
+    /// dots, so `(NAME)` and `(NAME).PROPERTY` say where one ends.
+    pub fn add(&mut self, program: &Program, target: &str) -> Result<usize> {
+        match readings(program, target)[..] {
+            [only] => self.add_reading(program, only),
+            [a, b, ..] => Err(Error::Refused(format!(
+                "`{target}` could be {} or {}; write {} or {}",
+                describe(a),
+                describe(b),
+                shell_word(&exactly(a)),
+                shell_word(&exactly(b)),
+            ))),
+            [] => {
+                let is_name = |(name, _): &Reading| program.names.hash(name).is_some();
+                let nearest = splits(target).find(is_name).or(splits(target).last());
+                self.add_reading(program, nearest.unwrap_or((target, None)))
+            }
+        }
+    }
+
+    /// Adds every property of the definition called `name`, dots and all.
+    pub fn add_name(&mut self, program: &Program, name: &str) -> Result<usize> {
+        self.add_reading(program, (name, None))
+    }
+
+    fn add_reading(&mut self, program: &Program, (name, wanted): Reading) -> Result<usize> {
         let (definition, naming) = program.lookup(name)?;
         let all = 0..program.props(definition).len();
         let indices: Vec<_> = all
             .clone()
             .filter(|&index| wanted.is_none_or(|wanted| wanted == naming.prop_name(index)))
             .collect();
-        if wanted.is_some() && indices.is_empty() {
+        if let Some(wanted) = wanted.filter(|_| indices.is_empty()) {
             return Err(Error::unknown(
                 "property",
-                target,
+                &format!("{name}.{wanted}"),
                 all.map(|index| format!("{name}.{}", naming.prop_name(index))),
             ));
         }
-        for index in indices {
+        for &index in &indices {
             let names = self.0.entry(PropertyId { definition, index }).or_default();
             if !names.contains(&naming.name) {
                 names.push(naming.name.clone());
             }
         }
-        Ok(())
+        Ok(indices.len())
     }
 
-    /// The name in `target`, if `is_name` accepts one.
+    /// Whether `target` stands for anything in `program`.
+    pub fn reads(program: &Program, target: &str) -> bool {
+        !readings(program, target).is_empty()
+    }
+
+    /// The plainest target that stands for this property and nothing else.
+    pub fn spell(program: &Program, name: &str, property: &str) -> String {
+        let plain = format!("{name}.{property}");
+        if readings(program, &plain).len() > 1 { exactly((name, Some(property))) } else { plain }
+    }
+
+    /// The longest name in `target` that `is_name` accepts.
     pub fn name_in(target: &str, is_name: impl Fn(&str) -> bool) -> Option<&str> {
-        split(target, is_name).map(|(name, _)| name)
+        splits(target).map(|(name, _)| name).find(|name| is_name(name))
     }
 
     pub fn targets(&self) -> Vec<PropertyId> {
         self.0.keys().copied().collect()
+    }
+
+    /// Each name that was selected, once for each of its properties.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        self.0.values().flatten()
     }
 
     /// The names under which `property` was selected.
@@ -60,8 +102,35 @@ impl Selection {
     }
 }
 
-fn split(target: &str, is_name: impl Fn(&str) -> bool) -> Option<(&str, Option<&str>)> {
+/// Every way to read `target`, the longest name first.
+fn splits(target: &str) -> impl Iterator<Item = Reading<'_>> {
+    let exact = target.strip_prefix('(').and_then(|rest| match rest.split_once(')')? {
+        (name, "") => Some((name, None)),
+        (name, rest) => Some((name, Some(rest.strip_prefix('.')?))),
+    });
     let at_dots =
         target.rmatch_indices('.').map(|(dot, _)| (&target[..dot], Some(&target[dot + 1..])));
-    std::iter::once((target, None)).chain(at_dots).find(|(name, _)| is_name(name))
+    std::iter::once(exact.unwrap_or((target, None))).chain(at_dots.filter(move |_| exact.is_none()))
+}
+
+/// Those of the [`splits`] that exist.
+fn readings<'a>(program: &Program, target: &'a str) -> Vec<Reading<'a>> {
+    let exists = |(name, property): &Reading| {
+        program.names.get(name).is_some_and(|(hash, naming)| {
+            let mut all = (0..program.props(hash).len()).map(|index| naming.prop_name(index));
+            property.is_none_or(|property| all.any(|other| other == property))
+        })
+    };
+    splits(target).filter(exists).collect()
+}
+
+fn describe((name, property): Reading) -> String {
+    match property {
+        Some(property) => format!("the property `{property}` of `{name}`"),
+        None => format!("the definition `{name}`"),
+    }
+}
+
+fn exactly((name, property): Reading) -> String {
+    format!("({name}){}", property.map(|property| format!(".{property}")).unwrap_or_default())
 }

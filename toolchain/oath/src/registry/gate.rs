@@ -78,7 +78,9 @@ impl<'a> Gate<'a> {
         let Some(policy) = &self.policy else {
             return Decision::Bind;
         };
-        let mutants = self.scores.get(&hash).map_or((0, 0), |score| {
+        // A lemma cannot be called, so it has no body for properties to pin down.
+        let score = self.scores.get(&hash).filter(|_| !meta.spelling(name).lemma);
+        let mutants = score.map_or((0, 0), |score| {
             (meta.mutants_killed, meta.mutants_total) = (score.killed(), score.total);
             let waived =
                 score.survivors.iter().filter(|(mutant, _)| waiver(meta, *mutant).is_some());

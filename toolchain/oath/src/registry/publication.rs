@@ -44,6 +44,11 @@ pub struct Parts {
     pub ctor_names: Vec<String>,
     pub prop_names: Vec<String>,
     pub param_names: Vec<String>,
+    /// Which declaration each hash in it was written as, as in a store's metadata.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub references: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lemma: bool,
 }
 
 /// What became of one publication.
@@ -102,13 +107,18 @@ pub fn receive(
     }
     let def = Def::decode(&bytes)
         .map_err(|why| refused(format!("the object is not a definition: {why}")))?;
-    let Parts { tyvar_names, ctor_names, prop_names, param_names } = request.naming;
+    let Parts { tyvar_names, ctor_names, prop_names, param_names, references, lemma } =
+        request.naming;
+    let references = serde_json::from_value(references.into())
+        .map_err(|why| refused(format!("its references cannot be read: {why}")))?;
     let label = Label {
         name: name.clone(),
         tyvar_names,
         ctor_names,
         prop_names,
         param_names,
+        references,
+        lemma,
         ..Label::default()
     };
     let naming = label.naming(*artifact, &def).map_err(|why| refused(why.to_string()))?;

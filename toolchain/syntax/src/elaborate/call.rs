@@ -1,15 +1,15 @@
-//! Elaborates names, calls, constructors, primitives, and list and string literals.
+//! Elaborates calls, constructors, primitives, and list and string literals.
 
 use std::sync::Arc;
 
 use oath_kernel::lang::{Data, Prim, Term, Ty, byte_list};
 
+use super::resolve::Head;
 use super::term::{Body, within_limit};
 use super::unify::is_unknown;
-use super::unknown;
-use crate::Constructor;
-use crate::diagnostic::{Problem, Result, Span, counted};
+use crate::diagnostic::{Result, Span, counted};
 use crate::reader::Sexp;
+use crate::{Constructor, References};
 
 /// A name in use, and the type arguments written after it.
 #[derive(Clone, Copy)]
@@ -17,11 +17,6 @@ pub(super) struct Mention<'a> {
     pub name: &'a str,
     pub span: Span,
     pub type_args: &'a [Sexp],
-}
-
-enum Head {
-    Value(Term, Ty),
-    Constructor(Constructor),
 }
 
 impl<'a> Body<'a> {
@@ -89,63 +84,8 @@ impl<'a> Body<'a> {
         Ok((params, ty))
     }
 
-    #[inline(never)]
-    fn resolve(&mut self, mention: Mention<'a>, expected: &Ty) -> Result<Head> {
-        let Mention { name, span, .. } = mention;
-        let (env, names) = (self.types.env, self.types.names);
-        if let Ok(truth) = name.parse() {
-            self.type_args(mention, 0)?;
-            Ok(Head::Value(Term::Bool(truth), Ty::Bool))
-        } else if let Some(&position) = self.positions.get(name).and_then(|all| all.last()) {
-            self.type_args(mention, 0)?;
-            let index = (self.locals.len() - 1 - position) as u32;
-            Ok(Head::Value(Term::Var(index), self.locals[position].1.clone()))
-        } else if let Some(this) = self.this.filter(|this| this.name == name) {
-            let args = self.type_args(mention, this.type_params)?;
-            self.types.fits(this.ty, &args, span)?;
-            let ty = this.ty.substitute(&args);
-            Ok(Head::Value(Term::SelfRef(args), ty))
-        } else if let Some(ctor) = names.constructor(name, self.datatype_of(expected)) {
-            Ok(Head::Constructor(ctor))
-        } else if let Some(hash) = names.hash(name)
-            && let Some(func) = env.func(&hash)
-        {
-            let args = self.type_args(mention, func.type_params)?;
-            self.types.fits(&func.ty, &args, span)?;
-            let ty = func.ty.substitute(&args);
-            Ok(Head::Value(Term::Ref(hash, args), ty))
-        } else {
-            Err(self.undefined(name, span))
-        }
-    }
-
-    fn undefined(&self, name: &str, span: Span) -> Problem {
-        let names = self.types.names;
-        span.error(match name {
-            _ if Prim::from_name(name).is_some() => {
-                format!("the primitive `{name}` can only be called; wrap it in a `fn` to pass it")
-            }
-            _ if self.types.datatype(name).is_some() => format!("`{name}` is a type, not a value"),
-            ">" | ">=" => format!(
-                "there is no `{name}`; swap the operands and use `{}`",
-                name.replace('>', "<")
-            ),
-            "=" => "there is no `=`; equality is `==`".to_owned(),
-            "!=" | "/=" => format!("there is no `{name}`; write (not (== a b))"),
-            _ => {
-                let stored = names.iter().flat_map(|(_, naming)| {
-                    let own = naming.ctor_names.is_empty().then_some(&naming.name);
-                    naming.ctor_names.iter().chain(own).map(String::as_str)
-                });
-                let locals = self.locals.iter().map(|(name, _)| *name);
-                let own = self.this.map(|this| this.name);
-                unknown("name", name, stored.chain(locals).chain(own).chain(["true", "false"]))
-            }
-        })
-    }
-
     /// The written type arguments, or unknowns if there are none.
-    fn type_args(&mut self, mention: Mention<'a>, count: u32) -> Result<Vec<Ty>> {
+    pub fn type_args(&mut self, mention: Mention<'a>, count: u32) -> Result<Vec<Ty>> {
         let Mention { name, span, type_args } = mention;
         if type_args.len() == count as usize {
             return self.types.all(type_args);
@@ -159,17 +99,9 @@ impl<'a> Body<'a> {
         Ok(args)
     }
 
-    pub fn constructor(&self, name: &str, span: Span, of: &Ty) -> Result<Constructor> {
-        let names = self.types.names;
-        names.constructor(name, self.datatype_of(of)).ok_or_else(|| {
-            let known = names.iter().flat_map(|(_, naming)| &naming.ctor_names);
-            span.error(unknown("constructor", name, known.map(String::as_str)))
-        })
-    }
-
     /// Names come from metadata, which may not match the definitions.
     pub fn declaration(&self, ctor: Constructor, mention: Mention) -> Result<&'a Data> {
-        let data = self.types.env.data(&ctor.hash);
+        let data = self.types.env.data(&self.types.scope.names.hash_of(&ctor.hash));
         data.filter(|data| (ctor.index as usize) < data.ctors.len()).ok_or_else(|| {
             mention.span.error(format!("the datatype of `{}` is missing or damaged", mention.name))
         })
@@ -186,7 +118,8 @@ impl<'a> Body<'a> {
         expected: &Ty,
     ) -> Result<(Vec<Ty>, Vec<Ty>)> {
         let data = self.declaration(ctor, mention)?;
-        let declared = &data.ctors[ctor.index as usize];
+        let declared = self.types.scope.names.fields(self.types.env, ctor);
+        let declared = declared.expect("the constructor exists, and has a name");
         if declared.len() != fields {
             let (name, has) = (mention.name, counted(declared.len(), "field"));
             return Err(mention.span.error(format!("`{name}` has {has}, not {fields}")));
@@ -197,9 +130,12 @@ impl<'a> Body<'a> {
             }
             _ => self.type_args(mention, data.type_params)?,
         };
-        declared.iter().try_for_each(|field| self.types.fits(field, &args, mention.span))?;
-        let fields = self.types.env.ctor_fields(&ctor.hash, ctor.index as usize, &args);
-        Ok((args, fields.expect("the constructor exists, and the arguments were counted")))
+        for field in declared {
+            self.require_readable(field, mention)?;
+            self.types.fits(field, &args, mention.span)?;
+        }
+        let fields = declared.iter().map(|field| field.substitute(&args)).collect();
+        Ok((args, fields))
     }
 
     #[inline(never)]
@@ -225,7 +161,7 @@ impl<'a> Body<'a> {
     pub fn list(&mut self, items: &'a [Sexp], span: Span, ty: &Ty, depth: usize) -> Result<Term> {
         within_limit(depth + items.len(), span)?;
         self.chain(
-            ["Nil", "Cons"],
+            ["List", "Nil", "Cons"],
             items.iter().enumerate(),
             span,
             ty,
@@ -236,7 +172,7 @@ impl<'a> Body<'a> {
     #[inline(never)]
     pub fn text(&mut self, text: &str, span: Span, ty: &Ty, depth: usize) -> Result<Term> {
         within_limit(depth + text.chars().count(), span)?;
-        self.chain(["SNil", "SCons"], text.chars(), span, ty, |body, c, ty| {
+        self.chain(["Str", "SNil", "SCons"], text.chars(), span, ty, |body, c, ty| {
             body.agree(ty, &Ty::Int, span).map(|()| Term::Int(u32::from(c).into()))
         })
     }
@@ -244,7 +180,7 @@ impl<'a> Body<'a> {
     /// `(cons item (cons item ... (nil)))`, built without recursion.
     fn chain<T>(
         &mut self,
-        [nil, cons]: [&'static str; 2],
+        [usual, nil, cons]: [&'static str; 3],
         items: impl Iterator<Item = T>,
         span: Span,
         expected: &Ty,
@@ -253,11 +189,11 @@ impl<'a> Body<'a> {
         let mut expected = expected.clone();
         let mut cells = Vec::new();
         for item in items {
-            let (ctor, args, mut fields) = self.cell(cons, 2, span, &expected)?;
+            let (ctor, args, mut fields) = self.cell([usual, cons], 2, span, &expected)?;
             cells.push((ctor, args, elaborate(self, item, &fields[0])?));
             expected = fields.swap_remove(1);
         }
-        let (ctor, args, _) = self.cell(nil, 0, span, &expected)?;
+        let (ctor, args, _) = self.cell([usual, nil], 0, span, &expected)?;
         let end = Term::Ctor(ctor.hash, ctor.index, args, Vec::new());
         Ok(cells.into_iter().rfold(end, |rest, (ctor, args, item)| {
             Term::Ctor(ctor.hash, ctor.index, args, vec![item, rest])
@@ -267,12 +203,16 @@ impl<'a> Body<'a> {
     #[inline(never)]
     fn cell(
         &mut self,
-        name: &'static str,
+        [usual, name]: [&'static str; 2],
         fields: usize,
         span: Span,
         expected: &Ty,
     ) -> Result<(Constructor, Vec<Ty>, Vec<Ty>)> {
-        let ctor = self.constructor(name, span, expected)?;
+        // A literal cannot be qualified, so among several datatypes it means the usual one.
+        let ctor = self.constructor(name, span, self.datatype_of(expected)).or_else(|problem| {
+            let usual = self.types.datatype(usual).filter(|_| self.types.scope.is_shared(name));
+            usual.and_then(|usual| usual.constructor(name)).ok_or(problem)
+        })?;
         let mention = Mention { name, span, type_args: &[] };
         let (args, fields) = self.instantiate(ctor, mention, fields, expected)?;
         self.agree(expected, &Ty::Data(ctor.hash, args.clone()), span)?;
@@ -296,11 +236,16 @@ impl<'a> Body<'a> {
         }
         let (operand, result) = self.signature(prim);
         let mut operands = Vec::with_capacity(args.len());
-        for arg in args {
+        let by_second = prim == Prim::Eq && self.awaits_type(&args[0]);
+        for index in 0..args.len() {
+            let arg = &args[if by_second { 1 - index } else { index }];
             operands.push(self.term(arg, &operand, depth + 1)?);
-            if operands.len() == 1 {
+            if index == 0 {
                 self.operand(prim, &operand, arg.span)?;
             }
+        }
+        if by_second {
+            operands.reverse();
         }
         self.agree(expected, &result, span)?;
         if prim == Prim::Eq || is_unknown(self.unknowns.head(&operand)) {
@@ -333,8 +278,9 @@ impl<'a> Body<'a> {
     /// Refuses an operand type that `prim` does not take, as far as the type is known.
     #[inline(never)]
     pub fn operand(&mut self, prim: Prim, ty: &Ty, span: Span) -> Result<()> {
-        let known = self.unknowns.head(ty);
-        if is_unknown(known) || prim.result_type(&vec![known.clone(); arity(prim)]).is_some() {
+        let mut known = self.unknowns.head(ty).clone();
+        References::erase(&mut known, self.types.scope.names);
+        if is_unknown(&known) || prim.result_type(&vec![known; arity(prim)]).is_some() {
             return Ok(());
         }
         let takes = match prim {

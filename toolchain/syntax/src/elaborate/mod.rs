@@ -2,6 +2,8 @@
 
 mod call;
 mod pattern;
+mod resolve;
+mod scope;
 mod term;
 mod ty;
 mod unify;
@@ -13,22 +15,32 @@ use oath_kernel::lang::{Data, Def, Env, Func, Hash, MAX_TYPE_SIZE, Prop, Term, T
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::reader::Sexp;
-use crate::{Form, FormKind, Names, Naming, Source};
+use crate::{
+    DeclaredType, Form, FormKind, Names, Naming, Reference, References, Source, reserved, rewrite,
+};
+use scope::{Alias, Scope, Submission};
 use term::{Body, This, arrows, lambdas};
-use ty::{Alias, Types, builtin};
+use ty::Types;
 
 type Reported<T> = std::result::Result<T, Diagnostic>;
 
 /// One submission, which is as long as type aliases last.
 #[derive(Debug, Default)]
 pub struct Elaborator {
-    aliases: HashMap<String, Alias>,
+    submission: Submission,
 }
 
 impl Elaborator {
-    /// Starts a submission.
+    /// Starts a submission, in which a file may define a name again for the forms that follow.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Starts a submission that has one definition for each name, so that none goes unchecked.
+    pub fn defining_once() -> Self {
+        let mut elaborator = Self::new();
+        elaborator.submission.defines_once = true;
+        elaborator
     }
 
     /// The definition that `form` denotes, or `None` for a type alias. It has yet to pass the gate,
@@ -39,30 +51,30 @@ impl Elaborator {
         env: &Env,
         names: &Names,
     ) -> Reported<Option<(Def, Naming)>> {
-        // Files are written apart, so one may reuse the name of another's alias.
-        let earlier = self.aliases.get(form.name()).filter(|_| form.kind() != FormKind::Func);
-        match earlier.map(|alias| alias.source.is(form.source())) {
-            Some(true) => {
-                return Err(form.error(format!("`{}` is already a type alias", form.name())));
-            }
-            Some(false) if form.kind() == FormKind::Data => drop(self.aliases.remove(form.name())),
-            _ => {}
-        }
-        let work = Cell::new(0);
-        let types = Types::new(env, names, &self.aliases, &work);
+        let (work, name) = (Cell::new(0), form.name());
+        let scope = Scope { names, submission: &self.submission, form: Some(form) };
+        let types = Types::new(env, scope, &work);
+        require_free(types, form)?;
         let located = |problem| form.source().diagnose(problem);
-        match form.kind() {
-            FormKind::Data => data(types, form).map(Some).map_err(located),
-            FormKind::Func => func(types, form).map(Some).map_err(located),
+        let (mut def, mut naming) = match form.kind() {
+            FormKind::Data => data(types, form),
+            FormKind::Func => func(types, form),
+            FormKind::Lemma => lemma(types, form),
             FormKind::Alias => {
-                let name = form.name();
-                if builtin(name).is_some() || types.datatype(name).is_some() {
-                    return Err(form.error(format!("`{name}` is already the name of a type")));
-                }
                 let alias = alias(types, form).map_err(located)?;
-                self.aliases.insert(name.to_owned(), alias);
-                Ok(None)
+                self.submission.add_alias(alias);
+                return Ok(None);
             }
+        }
+        .map_err(located)?;
+        naming.references = References::erase(&mut def, names);
+        let identity = Reference::new(def.hash(), &naming).identity();
+        match self.submission.define(form, identity) {
+            Some(rival) => Err(form.error(format!(
+                "`{name}` has another definition at {}; a project needs one for each name",
+                rival.place()
+            ))),
+            None => Ok(Some((def, naming))),
         }
     }
 
@@ -80,6 +92,22 @@ impl Elaborator {
     }
 }
 
+/// Refuses a name that the language has, or that the file has given to another kind of type.
+fn require_free(types: Types, form: &Form) -> Reported<()> {
+    let (name, scope) = (form.name(), types.scope);
+    let taken = match form.kind() {
+        FormKind::Func | FormKind::Lemma if reserved::is_truth(name) => "a Bool",
+        FormKind::Func | FormKind::Lemma => return Ok(()),
+        _ if reserved::is_type(name) => "a built-in type",
+        _ if scope.submission.own_alias(form, name).is_some() => "a type alias",
+        FormKind::Alias if scope.is_own(name) && types.datatype(name).is_some() => {
+            "the name of a type"
+        }
+        _ => return Ok(()),
+    };
+    Err(form.error(format!("`{name}` is already {taken}")))
+}
+
 /// Admits every form of `text`, in order. After an error, the earlier forms stay.
 pub fn load(text: &str, env: &mut Env, names: &mut Names) -> Reported<Vec<(Hash, Naming)>> {
     let mut elaborator = Elaborator::new();
@@ -89,10 +117,21 @@ pub fn load(text: &str, env: &mut Env, names: &mut Names) -> Reported<Vec<(Hash,
 
 /// A closed term and its type, checked by the kernel.
 pub fn expression(text: &str, env: &Env, names: &Names) -> Reported<(Term, Ty)> {
+    let (term, DeclaredType(mut ty)) = declared_expression(text, env, names)?;
+    References::erase(&mut ty, names);
+    Ok((term, ty))
+}
+
+/// As [`expression`], with the type in the names that the text gives it.
+pub fn declared_expression(text: &str, env: &Env, names: &Names) -> Reported<(Term, DeclaredType)> {
     lone(text, "expression", env, names, |types, sexp| {
-        let term = Body::new(types, None).whole(&[], sexp, None)?;
-        let ty = env.type_of(&term, None, &[]).map_err(|error| sexp.error(error.to_string()))?;
-        Ok((term, ty))
+        let mut body = Body::new(types, None);
+        let ty = body.unknowns.fresh();
+        let mut term = body.whole(&[], sexp, &ty)?;
+        let ty = body.unknowns.solved(&ty).map_err(|failure| body.unsolved(failure, sexp.span))?;
+        References::erase(&mut term, names);
+        env.type_of(&term, None, &[]).map_err(|error| sexp.error(error.to_string()))?;
+        Ok((term, DeclaredType(ty)))
     })
 }
 
@@ -112,11 +151,16 @@ pub struct Property {
 pub fn property(text: &str, this: Option<&str>, env: &Env, names: &Names) -> Reported<Property> {
     lone(text, "property", env, names, |types, sexp| {
         let hash = this.and_then(|name| names.hash(name));
-        let this = this.map(|name| match hash.and_then(|hash| env.func(&hash)) {
-            Some(func) => Ok(This { name, type_params: func.type_params, ty: &func.ty }),
-            None => Err(sexp.error(format!("there is no function called `{name}`"))),
-        });
-        let property = prop(types, this.transpose()?, sexp)?;
+        let function = |name| {
+            let bound = names.bound(name).filter(|bound| !bound.naming.lemma)?;
+            let type_params = env.func(&bound.hash())?.type_params;
+            Some(This { name, type_params, ty: names.signature(env, &bound.identity)? })
+        };
+        if let Some(name) = this.filter(|_| hash.and_then(|hash| env.func(&hash)).is_none()) {
+            return Err(sexp.error(format!("there is no function called `{name}`")));
+        }
+        let mut property = prop(types, this.and_then(function), sexp)?;
+        References::erase(&mut property.prop, names);
         env.check_prop(&property.prop, hash).map_err(|error| sexp.error(error.to_string()))?;
         Ok(property)
     })
@@ -130,17 +174,23 @@ fn lone<T>(
     elaborate: impl FnOnce(Types, &Sexp) -> Result<T>,
 ) -> Reported<T> {
     let source = Source::new(format!("<{what}>"), text)?;
-    let (aliases, work) = Default::default();
-    let result = source
-        .only(what)
-        .and_then(|sexp| elaborate(Types::new(env, names, &aliases, &work), &sexp));
+    let (submission, work) = Default::default();
+    let scope = Scope { names, submission: &submission, form: None };
+    let result = source.only(what).and_then(|sexp| elaborate(Types::new(env, scope, &work), &sexp));
     result.map_err(|problem| source.diagnose(problem))
 }
 
-fn distinct_names<'a>(sexps: impl Iterator<Item = &'a Sexp>, what: &str) -> Result<Vec<String>> {
+fn distinct_names<'a>(
+    sexps: impl Iterator<Item = &'a Sexp>,
+    what: &str,
+    is_reserved: fn(&str) -> bool,
+) -> Result<Vec<String>> {
     let mut seen = HashSet::new();
     sexps
         .map(|sexp| match sexp.name(what)? {
+            name if is_reserved(name) => {
+                Err(sexp.error(format!("`{name}` is built in, so it cannot name {what}")))
+            }
             name if seen.insert(name) => Ok(name.to_owned()),
             name => Err(sexp.error(format!("`{name}` is declared twice"))),
         })
@@ -151,7 +201,7 @@ fn type_params(sexp: &Sexp) -> Result<Vec<String>> {
     match sexp.brackets() {
         Some(params) if params.len() > MAX_TYPE_SIZE => Err(sexp.error("too many type parameters")),
         Some(params) if params.iter().all(|param| param.parens().is_none()) => {
-            distinct_names(params.iter(), "a type parameter")
+            distinct_names(params.iter(), "a type parameter", reserved::is_type)
         }
         _ => Err(sexp.error("type parameters come first: `[a b]`, or `[]` for none")),
     }
@@ -164,7 +214,7 @@ fn alias(types: Types, form: &Form) -> Result<Alias> {
         _ => return Err(form.sexp.error("expected (type Name TYPE) or (type Name [a ...] TYPE)")),
     };
     let ty = Types { params: &params, ..types }.ty(ty)?;
-    Ok(Alias { params: params.len(), ty, source: form.source().clone() })
+    Ok(Alias { params: params.len(), ty, form: form.clone() })
 }
 
 fn data(types: Types, form: &Form) -> Result<(Def, Naming)> {
@@ -181,7 +231,7 @@ fn data(types: Types, form: &Form) -> Result<(Def, Naming)> {
         fields.push(types.all(tys)?);
     }
     let data = Data { type_params: tyvar_names.len() as u32, ctors: fields };
-    let ctor_names = distinct_names(heads.into_iter(), "a constructor")?;
+    let ctor_names = distinct_names(heads.into_iter(), "a constructor", reserved::is_truth)?;
     let name = form.name().to_owned();
     Ok((Def::Data(data), Naming { name, tyvar_names, ctor_names, ..Naming::default() }))
 }
@@ -202,7 +252,7 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let ty = arrows(&params, result.clone());
     let this = This { name: form.name(), type_params: tyvar_names.len() as u32, ty: &ty };
     let mut elaborating = Body::new(inside, Some(this));
-    let body = lambdas(&params, elaborating.whole(&params, body, Some(result))?);
+    let body = lambdas(&params, elaborating.whole(&params, body, &result)?);
 
     let mut naming = Naming {
         name: form.name().to_owned(),
@@ -217,6 +267,37 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let props;
     (naming.binder_names, props) = properties.into_iter().map(|p| (p.binder_names, p.prop)).unzip();
     Ok((Def::Func(Func { type_params: this.type_params, ty, body, props }), naming))
+}
+
+/// A function of the binders that gives the claim, with the claim at Int as its one property.
+fn lemma(types: Types, form: &Form) -> Result<(Def, Naming)> {
+    let tyvar_names = form.parts().first().map(type_params).transpose()?.unwrap_or_default();
+    let [_, binders, claim] = form.parts() else {
+        return Err(form.sexp.error("expected (lemma name [a ...] [(x TYPE) ...] CLAIM)"));
+    };
+    let inside = Types { params: &tyvar_names, ..types };
+    let binders = inside.binders(binders)?;
+    let mut elaborating = Body::new(inside, None);
+    let claim = elaborating.whole(&binders, claim, &Ty::Bool)?;
+
+    let ints = vec![Ty::Int; tyvar_names.len()];
+    let prop = Prop {
+        binders: binders.iter().map(|(_, ty)| ty.substitute(&ints)).collect(),
+        body: rewrite::instantiated(&claim, &ints),
+    };
+    let (ty, body) = (arrows(&binders, Ty::Bool), lambdas(&binders, claim));
+    let param_names: Vec<_> = binders.iter().map(|(name, _)| name.to_string()).collect();
+    let naming = Naming {
+        name: form.name().to_owned(),
+        prop_names: vec!["claim".to_owned()],
+        binder_names: vec![param_names.clone()],
+        param_names,
+        field_names: elaborating.field_names,
+        tyvar_names: tyvar_names.clone(),
+        lemma: true,
+        ..Naming::default()
+    };
+    Ok((Def::Func(Func { type_params: ints.len() as u32, ty, body, props: vec![prop] }), naming))
 }
 
 fn told_apart(properties: &[Property]) -> Vec<String> {
@@ -244,7 +325,7 @@ fn prop(types: Types, this: Option<This>, sexp: &Sexp) -> Result<Property> {
     };
     let name = name.name("a property")?.to_owned();
     let binders = types.binders(binders)?;
-    let body = Body::new(types, this).whole(&binders, body, Some(Ty::Bool))?;
+    let body = Body::new(types, this).whole(&binders, body, &Ty::Bool)?;
     let (binder_names, binders) =
         binders.into_iter().map(|(name, ty)| (name.to_owned(), ty)).unzip();
     Ok(Property { name, binder_names, prop: Prop { binders, body } })

@@ -5,6 +5,7 @@ use std::sync::Arc;
 use oath_kernel::lang::{Term, Ty};
 
 use super::call::Mention;
+use super::resolve::require_distinct;
 use super::term::{Body, within_limit};
 use crate::Constructor;
 use crate::diagnostic::{Result, Span};
@@ -12,6 +13,18 @@ use crate::reader::Sexp;
 
 /// A nested pattern, and the position among the locals of the field that it takes apart.
 type Nested<'a> = (&'a Sexp, usize);
+
+/// The words that `pattern` binds, nested patterns included, from left to right.
+fn variables(pattern: &Sexp) -> Vec<&Sexp> {
+    let (mut found, mut pending) = (Vec::new(), vec![pattern]);
+    while let Some(next) = pending.pop() {
+        match next.parens() {
+            Some(items) => pending.extend(items.iter().skip(1).rev()),
+            None => found.push(next),
+        }
+    }
+    found
+}
 
 impl<'a> Body<'a> {
     #[inline(never)]
@@ -30,11 +43,12 @@ impl<'a> Body<'a> {
             let Some([pattern, body]) = arm.parens() else {
                 return Err(arm.error("expected ((Constructor x ...) RESULT)"));
             };
+            require_distinct(variables(pattern).into_iter())?;
             let (outer, mut pending) = (self.locals.len(), Vec::new());
             let (ctor, count) = self.pattern(pattern, &ty, &mut pending)?;
             bodies.resize(count, None);
             if bodies[ctor.index as usize].is_some() {
-                let name = self.types.names.constructor_name(ctor);
+                let name = self.types.scope.names.constructor_name(ctor);
                 return Err(pattern.error(format!("there is already an arm for `{name}`")));
             }
             bodies[ctor.index as usize] = Some(self.arm(pending, body, expected, depth + 1)?);
@@ -55,7 +69,7 @@ impl<'a> Body<'a> {
         let missing: Vec<String> = (0..)
             .zip(&bodies)
             .filter(|(_, body)| body.is_none())
-            .map(|(index, _)| self.types.names.constructor_name(Constructor { hash, index }))
+            .map(|(index, _)| self.types.scope.names.constructor_name(Constructor { hash, index }))
             .collect();
         if !missing.is_empty() {
             return Err(span.error(format!("this match has no arm for `{}`", missing.join("`, `"))));
@@ -108,19 +122,20 @@ impl<'a> Body<'a> {
         };
         let name = head.name("a constructor")?;
         let mention = Mention { name, span: head.span, type_args: &[] };
-        let ctor = self.constructor(name, head.span, ty)?;
+        let ctor = self.constructor(name, head.span, self.datatype_of(ty))?;
         let (args, tys) = self.instantiate(ctor, mention, fields.len(), ty)?;
         self.agree(ty, &Ty::Data(ctor.hash, args), pattern.span)?;
 
         let first = self.locals.len();
         for (field, ty) in fields.iter().zip(tys) {
             // No word is empty, so nothing can mention the field behind a nested pattern.
-            let name = if field.parens().is_some() { "" } else { field.name("a variable")? };
+            let name =
+                if field.parens().is_some() { "" } else { self.types.variable(field, true)? };
             self.bind(name, ty);
         }
         let nested = fields.iter().enumerate().filter(|(_, field)| field.parens().is_some());
         pending.extend(nested.rev().map(|(index, field)| (field, first + index)));
-        self.note_field_names(name, first);
+        self.note_field_names(&self.types.scope.names.constructor_name(ctor), first);
         Ok((ctor, self.declaration(ctor, mention)?.ctors.len()))
     }
 

@@ -8,6 +8,7 @@ use oath_kernel::lang::{Hash, MAX_NESTING, Prim, Term, Ty};
 use super::ty::{Binder, Types, fields, too_large};
 use super::unify::{Failure, Unknowns, is_unknown};
 use crate::diagnostic::{Problem, Result, Span};
+use crate::names::reorders;
 use crate::reader::{Node, Sexp};
 use crate::{Printer, rewrite};
 
@@ -23,7 +24,7 @@ pub(super) struct This<'a> {
 pub(super) struct Body<'a> {
     pub types: Types<'a>,
     pub this: Option<This<'a>>,
-    pub unknowns: Unknowns,
+    pub unknowns: Unknowns<'a>,
     pub locals: Vec<Binder<'a>>,
     /// For each name, its positions in `locals`.
     pub positions: HashMap<&'a str, Vec<usize>>,
@@ -57,7 +58,7 @@ impl<'a> Body<'a> {
         Self {
             types,
             this,
-            unknowns: Unknowns::default(),
+            unknowns: Unknowns::new(types.scope.names),
             locals: Vec::new(),
             positions: HashMap::new(),
             omitted: Vec::new(),
@@ -67,14 +68,8 @@ impl<'a> Body<'a> {
     }
 
     /// Elaborates `sexp` under `binders`, and writes in every type argument.
-    pub fn whole(
-        &mut self,
-        binders: &[Binder<'a>],
-        sexp: &'a Sexp,
-        ty: Option<Ty>,
-    ) -> Result<Term> {
-        let ty = ty.unwrap_or_else(|| self.unknowns.fresh());
-        let mut term = self.under(binders, sexp, &ty, 0)?;
+    pub fn whole(&mut self, binders: &[Binder<'a>], sexp: &'a Sexp, ty: &Ty) -> Result<Term> {
+        let mut term = self.under(binders, sexp, ty, 0)?;
         let solved = rewrite::each_node(&mut term, |node| {
             if let Term::Ref(_, tys) | Term::SelfRef(tys) | Term::Ctor(_, _, tys, _) = node {
                 for ty in tys {
@@ -135,7 +130,8 @@ impl<'a> Body<'a> {
 
     /// `ty` for a message, with `_` for what is not known yet.
     pub fn show(&mut self, ty: &Ty) -> String {
-        let printer = Printer::new(self.types.env, self.types.names).type_params(self.types.params);
+        let printer =
+            Printer::new(self.types.env, self.types.scope.names).type_params(self.types.params);
         self.unknowns
             .so_far(ty)
             .map_or_else(|_| "a very large type".into(), |ty| printer.brief(&ty))
@@ -156,15 +152,29 @@ impl<'a> Body<'a> {
                     (Ty::Float, Ty::Int | Ty::Rat) => {
                         "; write a Float as `1.5f`, or use `to-float`"
                     }
+                    (Ty::Data(a, _), Ty::Data(b, _)) => self.likeness(a, b),
                     (Ty::Fun(..), _) | (Ty::Var(_), _) => "",
                     (_, Ty::Fun(..)) => "; is an argument missing?",
                     _ => "",
                 };
                 let (expected, found) = (self.show(expected), self.show(found));
-                let hint = if expected == found { ", another type of the same name" } else { hint };
-                Err(span.error(format!("expected {expected}, found {found}{hint}")))
+                let which = if expected == found { ", another type of the same name" } else { "" };
+                Err(span.error(format!("expected {expected}, found {found}{which}{hint}")))
             }
             Err(failure) => Err(self.unsolved(failure, span)),
+        }
+    }
+
+    /// Why two datatypes that look alike are not one.
+    fn likeness(&self, a: &Hash, b: &Hash) -> &'static str {
+        let names = self.types.scope.names;
+        match (names.declaration(a), names.declaration(b)) {
+            (Some(a), Some(b)) if a.hash() != b.hash() || a.identity == b.identity => "",
+            (Some(a), Some(b)) if reorders(a, b) => {
+                "; the two order the same constructors differently"
+            }
+            (Some(_), Some(_)) => "; datatypes of one shape are still distinct",
+            _ => "",
         }
     }
 
@@ -185,7 +195,7 @@ impl<'a> Body<'a> {
             }
         };
         let span = sexp.span;
-        match (head.symbol().unwrap_or_default(), args) {
+        match (self.operator(head, args)?, args) {
             ("fn", [params, body]) => self.lambda(params, body, span, expected, depth),
             ("fn", _) => Err(span.error("expected (fn [(x TYPE) ...] BODY)")),
             ("let", _) => self.binding(args, span, expected, depth),
@@ -219,7 +229,12 @@ impl<'a> Body<'a> {
 
     #[inline(never)]
     fn branch(&mut self, [test, yes, no]: [&'a Sexp; 3], ty: &Ty, depth: usize) -> Result<Term> {
+        let by_second = self.awaits_type(yes) && self.datatype_of(ty).is_none();
         let mut part = |sexp, ty: &Ty| self.term(sexp, ty, depth + 1).map(Arc::new);
+        if by_second {
+            let (test, no) = (part(test, &Ty::Bool)?, part(no, ty)?);
+            return Ok(Term::If(test, part(yes, ty)?, no));
+        }
         Ok(Term::If(part(test, &Ty::Bool)?, part(yes, ty)?, part(no, ty)?))
     }
 
@@ -235,7 +250,7 @@ impl<'a> Body<'a> {
         else {
             return Err(span.error("expected (let (name TYPE VALUE) BODY)"));
         };
-        let binder = [(name.name("a variable")?, self.types.ty(ty)?)];
+        let binder = [(self.types.variable(name, false)?, self.types.ty(ty)?)];
         let value = self.term(value, &binder[0].1, depth + 1)?;
         let body = self.under(&binder, body, expected, depth)?;
         let [(_, ty)] = binder;

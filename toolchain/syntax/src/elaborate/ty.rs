@@ -1,20 +1,16 @@
 //! Elaborates types.
 
-use std::{cell::Cell, collections::HashMap};
+use std::cell::Cell;
 
 use oath_kernel::lang::{Env, Hash, MAX_TYPE_SIZE, MAX_TYPE_WORK, Ty, TypeError};
 
+use super::resolve::require_distinct;
+use super::scope::{Scope, TypeName};
 use super::unknown;
 use crate::diagnostic::{Problem, Result, Span, counted};
+use crate::names::Declaration;
 use crate::reader::{Node, Sexp};
-use crate::{Names, Source};
-
-#[derive(Debug)]
-pub(super) struct Alias {
-    pub params: usize,
-    pub ty: Ty,
-    pub source: Source,
-}
+use crate::reserved::built_in_type;
 
 pub(super) type Binder<'a> = (&'a str, Ty);
 
@@ -22,23 +18,12 @@ pub(super) type Binder<'a> = (&'a str, Ty);
 #[derive(Clone, Copy)]
 pub(super) struct Types<'a> {
     pub env: &'a Env,
-    pub names: &'a Names,
-    pub aliases: &'a HashMap<String, Alias>,
+    pub scope: Scope<'a>,
     pub params: &'a [String],
     /// The datatype whose constructors these are.
     pub declaring: Option<&'a str>,
     /// The type nodes built for this form so far.
     pub work: &'a Cell<usize>,
-}
-
-pub(super) fn builtin(name: &str) -> Option<Ty> {
-    Some(match name {
-        "Int" => Ty::Int,
-        "Rat" => Ty::Rat,
-        "Float" => Ty::Float,
-        "Bool" => Ty::Bool,
-        _ => return None,
-    })
 }
 
 pub(super) fn too_large(span: Span) -> Problem {
@@ -61,13 +46,8 @@ pub(super) fn fields(items: &[Sexp]) -> Result<Vec<(&str, &Sexp)>> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(
-        env: &'a Env,
-        names: &'a Names,
-        aliases: &'a HashMap<String, Alias>,
-        work: &'a Cell<usize>,
-    ) -> Self {
-        Self { env, names, aliases, params: &[], declaring: None, work }
+    pub fn new(env: &'a Env, scope: Scope<'a>, work: &'a Cell<usize>) -> Self {
+        Self { env, scope, params: &[], declaring: None, work }
     }
 
     /// Accounts for `ty` with `args` substituted, before it is built.
@@ -80,10 +60,9 @@ impl<'a> Types<'a> {
         Ok(())
     }
 
-    /// The hash and the number of parameters of the stored datatype `name`.
-    pub fn datatype(&self, name: &str) -> Option<(Hash, usize)> {
-        let hash = self.names.hash(name)?;
-        Some((hash, self.env.data(&hash)?.type_params as usize))
+    /// The datatype that is bound to `name`.
+    pub fn datatype(&self, name: &str) -> Option<&'a Declaration> {
+        self.scope.names.bound(name).filter(|bound| self.env.data(&bound.hash()).is_some())
     }
 
     /// `[(x TYPE) ...]`
@@ -93,9 +72,10 @@ impl<'a> Types<'a> {
             return Err(sexp.error(format!("more than the limit of {MAX_TYPE_SIZE} variables")));
         }
         let binder = |binder: &'s Sexp| match binder.parens() {
-            Some([name, ty]) => Ok((name.name("a variable")?, self.ty(ty)?)),
+            Some([name, ty]) => Ok((self.variable(name, false)?, self.ty(ty)?)),
             _ => Err(binder.error("expected (name TYPE)")),
         };
+        require_distinct(binders.iter().filter_map(|binder| binder.parens()?.first()))?;
         binders.iter().map(binder).collect()
     }
 
@@ -154,24 +134,28 @@ impl<'a> Types<'a> {
 
     /// How many arguments the type `name` takes, and what it is.
     fn named(&self, name: &str, at: &Sexp) -> Result<(usize, Named<'a>)> {
-        if let Some(ty) = builtin(name) {
+        if let Some(ty) = built_in_type(name) {
             Ok((0, Named::Plain(ty)))
         } else if let Some(index) = self.params.iter().position(|param| param == name) {
             Ok((0, Named::Plain(Ty::Var(index as u32))))
         } else if self.declaring == Some(name) {
             Ok((self.params.len(), Named::Declaring))
-        } else if let Some(alias) = self.aliases.get(name) {
-            Ok((alias.params, Named::Alias(&alias.ty)))
-        } else if let Some((hash, params)) = self.datatype(name) {
-            Ok((params, Named::Data(hash)))
+        } else if let Some(found) = self.scope.ty(name, self.datatype(name), at.span)? {
+            Ok(match found {
+                TypeName::Alias(alias) => (alias.params, Named::Alias(&alias.ty)),
+                TypeName::Declared(declared) => {
+                    let params = self.env.data(&declared.hash()).map_or(0, |data| data.type_params);
+                    (params as usize, Named::Data(declared.identity))
+                }
+            })
         } else if name.len() == 1 && name.starts_with(char::is_lowercase) {
             Err(at.error(format!(
                 "unknown type `{name}`; a definition declares its type parameters in `[...]`, \
                  and a property uses concrete types, such as Int"
             )))
         } else {
-            let stored = self.names.iter().filter(|(hash, _)| self.env.data(hash).is_some());
-            let declared = self.params.iter().chain(self.aliases.keys());
+            let stored = self.scope.names.iter().filter(|(hash, _)| self.env.data(hash).is_some());
+            let declared = self.params.iter().chain(self.scope.aliases());
             let known = stored.map(|(_, naming)| &naming.name).chain(declared).map(String::as_str);
             Err(at.error(unknown("type", name, known.chain(["Int", "Rat", "Float", "Bool"]))))
         }

@@ -5,6 +5,8 @@
 
 use oath_kernel::lang::{MAX_TYPE_SIZE, MAX_TYPE_WORK, Ty};
 
+use crate::Names;
+
 /// Type variables from this index up are unknowns.
 const FIRST_UNKNOWN: u32 = 1 << 31;
 
@@ -15,8 +17,8 @@ pub(super) enum Failure {
     TooLarge,
 }
 
-#[derive(Default)]
-pub(super) struct Unknowns {
+pub(super) struct Unknowns<'n> {
+    names: &'n Names,
     solutions: Vec<Option<Ty>>,
     /// Bounded, since inferred types can double at every call.
     steps: usize,
@@ -31,7 +33,11 @@ pub(super) fn is_unknown(ty: &Ty) -> bool {
     unknown(ty).is_some()
 }
 
-impl Unknowns {
+impl<'n> Unknowns<'n> {
+    pub fn new(names: &'n Names) -> Self {
+        Self { names, solutions: Vec::new(), steps: 0 }
+    }
+
     pub fn fresh(&mut self) -> Ty {
         self.solutions.push(None);
         Ty::Var(FIRST_UNKNOWN + self.solutions.len() as u32 - 1)
@@ -62,7 +68,7 @@ impl Unknowns {
             (_, ty, Some(x), y) if Some(x) > y => return self.solve(x, ty),
             (ty, _, _, Some(y)) => return self.solve(y, ty),
             (Ty::Fun(..), Ty::Fun(..), ..) => true,
-            (Ty::Data(a, _), Ty::Data(b, _), ..) => a == b,
+            (Ty::Data(a, _), Ty::Data(b, _), ..) => self.names.same_datatype(a, b),
             (Ty::Record(a), Ty::Record(b), ..) => {
                 a.iter().map(|(name, _)| name).eq(b.iter().map(|(name, _)| name))
             }

@@ -3,10 +3,11 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 
-use oath_kernel::lang::{Hash, Prim, Term, Ty};
+use oath_kernel::lang::{Hash, Term, Ty};
 
 use super::{Printer, layout::Doc};
 use crate::reader::is_symbol;
+use crate::reserved::{BUILT_IN, is_operator};
 use crate::{Constructor, number::float_text};
 
 /// The names in scope.
@@ -16,14 +17,27 @@ pub(super) struct Scope<'a> {
     locals: Vec<(String, String)>,
     /// The locals, and every global name that the term mentions.
     taken: HashSet<String>,
+    /// The built-in forms and primitives that the term uses.
+    operators: HashSet<&'static str>,
     /// How many locals were made from each stem, so that the search for a free name starts there.
     stems: HashMap<String, usize>,
 }
 
 impl<'a> Scope<'a> {
     pub fn new(printer: Printer<'a>, whole: &Term) -> Self {
-        let mut scope =
-            Self { printer, locals: Vec::new(), taken: HashSet::new(), stems: HashMap::new() };
+        let operator = |term: &Term| match term {
+            Term::Prim(prim, _) => Some(prim.name()),
+            Term::Lam(..) => Some("fn"),
+            Term::Let(..) => Some("let"),
+            Term::If(..) => Some("if"),
+            Term::Match(..) => Some("match"),
+            Term::Field(..) => Some("."),
+            Term::Ctor(..) => Some("list"),
+            _ => None,
+        };
+        let operators = whole.subterms().filter_map(operator).collect();
+        let (locals, taken, stems) = Default::default();
+        let mut scope = Self { printer, locals, taken, operators, stems };
         scope.taken = whole.subterms().filter_map(|term| scope.global_name(term)).collect();
         scope.taken.extend(["true", "false"].map(String::from));
         scope
@@ -39,9 +53,13 @@ impl<'a> Scope<'a> {
             Term::Ref(hash, _) => {
                 let hidden = |name: &str| {
                     (this.is_some() && name == self.printer.own_name())
-                        || names.constructor(name, None).is_some()
+                        || names.owners(name).next().is_some()
                 };
-                let visible = names.aliases(hash).find(|naming| !hidden(&naming.name));
+                let hash_of = names.hash_of(hash);
+                let written = names.declaration(hash).map(|declared| &declared.naming);
+                let written = written.filter(|naming| names.hash(&naming.name) == Some(hash_of));
+                let mut candidates = written.into_iter().chain(names.aliases(hash));
+                let visible = candidates.find(|naming| !hidden(&naming.name) && !naming.lemma);
                 Some(visible.map_or_else(|| names.name(hash), |naming| naming.name.clone()))
             }
             _ => None,
@@ -57,11 +75,37 @@ impl<'a> Scope<'a> {
         let joint = if is_symbol(&format!("{stem}2")) { "" } else { "_" };
         let name = (*count..)
             .map(|n| if n == 1 { stem.to_owned() } else { format!("{stem}{joint}{n}") })
-            .find(|name| !self.taken.contains(name))
+            .find(|name| !self.taken.contains(name) && !self.is_global(name))
             .expect("only finitely many names are taken");
         self.taken.insert(name.clone());
         self.locals.push((name.clone(), stem.to_owned()));
         Doc::word(name)
+    }
+
+    /// Whether a variable called `name` would be refused, or would put a call in doubt.
+    fn is_global(&self, name: &str) -> bool {
+        self.printer.names.owners(name).next().is_some() || self.operators.contains(name)
+    }
+
+    /// A built-in form or primitive, qualified if something else has its name.
+    fn operator(&self, word: &str) -> String {
+        let Printer { env, names, .. } = self.printer;
+        let is_taken = word == self.printer.own_name()
+            || names.get(word).is_some_and(|(hash, it)| env.func(&hash).is_some() && !it.lemma)
+            || names.owners(word).next().is_some();
+        if is_taken { format!("{BUILT_IN}{word}") } else { word.to_owned() }
+    }
+
+    /// A constructor, as `Type.Constructor` where its name alone could mean something else.
+    fn constructor(&self, ctor: Constructor, known: bool) -> String {
+        let Printer { env, names, this, .. } = self.printer;
+        let name = names.constructor_name(ctor);
+        let is_function = names.hash(&name).is_some_and(|hash| env.func(&hash).is_some())
+            || this.is_some() && name == self.printer.own_name();
+        if is_function || is_operator(&name) || !known && names.owners(&name).nth(1).is_some() {
+            return format!("{}.{name}", names.name(&ctor.hash));
+        }
+        name
     }
 
     fn unbind(&mut self, count: usize) {
@@ -94,11 +138,19 @@ impl<'a> Scope<'a> {
             }
             Term::If(test, yes, no) => {
                 let test = self.term(test, true);
-                Doc::form("if", 1, std::iter::once(test).chain(self.pair(yes, no, known)))
+                Doc::form(
+                    &self.operator("if"),
+                    1,
+                    std::iter::once(test).chain(self.pair(yes, no, known)),
+                )
             }
             Term::Prim(prim, args) => match &args[..] {
-                [a, b] => Doc::form(prim.name(), 1, self.pair(a, b, false)),
-                _ => Doc::form(prim.name(), 1, args.iter().map(|arg| self.term(arg, false))),
+                [a, b] => Doc::form(&self.operator(prim.name()), 1, self.pair(a, b, false)),
+                _ => Doc::form(
+                    &self.operator(prim.name()),
+                    1,
+                    args.iter().map(|arg| self.term(arg, false)),
+                ),
             },
             Term::App(..) | Term::Ref(..) | Term::SelfRef(_) => self.call(term, known),
             Term::Ctor(..) => self.constructed(term, known),
@@ -107,7 +159,7 @@ impl<'a> Scope<'a> {
                 Doc::braces(fields.iter().map(|(name, term)| (name, self.term(term, known))))
             }
             Term::Field(record, name) => {
-                Doc::form(".", 2, [self.term(record, false), Doc::word(name)])
+                Doc::form(&self.operator("."), 2, [self.term(record, false), Doc::word(name)])
             }
         }
     }
@@ -128,7 +180,7 @@ impl<'a> Scope<'a> {
         }
         let body = self.term(term, known);
         self.unbind(outer);
-        Doc::form("fn", 1, [Doc::brackets(params), body])
+        Doc::form(&self.operator("fn"), 1, [Doc::brackets(params), body])
     }
 
     #[inline(never)]
@@ -143,7 +195,7 @@ impl<'a> Scope<'a> {
         let binding = vec![self.bind(name, stem(ty)), self.printer.ty_doc(ty), value];
         let body = body(self);
         self.unbind(outer);
-        Doc::form("let", 1, [Doc::parens(3, binding), body])
+        Doc::form(&self.operator("let"), 1, [Doc::parens(3, binding), body])
     }
 
     /// Gives `names` to the variables of the leading `let`s.
@@ -165,7 +217,7 @@ impl<'a> Scope<'a> {
             items.push(Doc::parens(1, vec![pattern, self.term(arm, known || index > 0)]));
             self.unbind(outer);
         }
-        let doc = Doc::form("match", 1, items);
+        let doc = Doc::form(&self.operator("match"), 1, items);
         if arms.len() > 1 { doc.broken() } else { doc }
     }
 
@@ -179,7 +231,7 @@ impl<'a> Scope<'a> {
     }
 
     fn declared_fields(&self, ctor: Constructor) -> &'a [Ty] {
-        let data = self.printer.env.data(&ctor.hash);
+        let data = self.printer.env.data(&self.printer.names.hash_of(&ctor.hash));
         data.and_then(|data| data.ctors.get(ctor.index as usize)).map_or(&[], Vec::as_slice)
     }
 
@@ -192,8 +244,8 @@ impl<'a> Scope<'a> {
         }
         args.reverse();
         let func = match head {
-            Term::Ref(hash, _) => self.printer.env.func(hash),
-            Term::SelfRef(_) => self.printer.this,
+            Term::Ref(hash, _) => self.printer.env.func(&self.printer.names.hash_of(hash)),
+            Term::SelfRef(_) => self.printer.function(),
             _ => None,
         };
         let (mut params, mut result) = (Vec::new(), func.map(|func| &func.ty));
@@ -209,8 +261,8 @@ impl<'a> Scope<'a> {
         let name = match name {
             Doc::Word(_) if args.is_empty() && type_args.is_empty() => return name,
             // At the head of a call, this word would mean the built-in form.
-            Doc::Word(word) if is_reserved(&word) => {
-                Doc::form("fn", 2, [Doc::brackets([]), Doc::word(word)])
+            Doc::Word(word) if is_operator(&word) => {
+                Doc::form(&self.operator("fn"), 2, [Doc::brackets([]), Doc::word(word)])
             }
             _ => name,
         };
@@ -258,14 +310,14 @@ impl<'a> Scope<'a> {
             return self.term(term, known);
         };
         let spelled = |nil, cons| {
-            let own = |name| names.constructor(name, Some(*hash)).filter(|ctor| ctor.hash == *hash);
+            let own = |name| names.best(hash)?.constructor(name);
             let (nil, cons) = (own(nil)?, own(cons)?);
             let recurs = matches!(self.declared_fields(cons), [_, Ty::Rec(_)]);
             (recurs && self.declared_fields(nil).is_empty()).then_some((nil, cons))
         };
         let (list, string) = (spelled("Nil", "Cons"), spelled("SNil", "SCons"));
         let ctor = Constructor { hash: *hash, index: *index };
-        let name = names.constructor_name(ctor);
+        let name = self.constructor(ctor, known);
         let sugar = if name.starts_with('S') { string } else { list };
         let Some((nil, cons)) =
             sugar.filter(|_| ["Nil", "Cons", "SNil", "SCons"].contains(&&*name))
@@ -287,9 +339,10 @@ impl<'a> Scope<'a> {
                 return Doc::word(text);
             }
         } else if whole && !items.is_empty() && fixes_type && !name.starts_with('S') {
+            let list = self.operator("list");
             let docs =
                 items.iter().enumerate().map(|(index, item)| self.term(item, known || index > 0));
-            return Doc::form("list", 0, docs);
+            return Doc::form(&list, 0, docs);
         }
         if items.len() < 2 || !fixes_type {
             return self.plain(name, ctor, type_args, fields, known);
@@ -314,10 +367,6 @@ impl<'a> Scope<'a> {
         let params: Vec<&Ty> = self.declared_fields(ctor).iter().take(fields.len()).collect();
         self.applied(Doc::word(name), tys, fixed, &params, &Vec::from_iter(fields))
     }
-}
-
-fn is_reserved(word: &str) -> bool {
-    matches!(word, "fn" | "let" | "if" | "match" | "list" | ".") || Prim::from_name(word).is_some()
 }
 
 /// Whether `term` is a bare generic name, which says nothing about its type arguments.

@@ -54,25 +54,6 @@ fn each_file_may_declare_the_same_alias() {
 }
 
 #[test]
-fn names_resolve_in_the_documented_order() {
-    let program = Program::new(
-        "(data B [] (One) (Two)) (data A [] (Zero) (One) (More A))
-         (defn Two [] [] Int 2) (defn neg [] [(n Int)] Int n)",
-    );
-    for (text, result) in [
-        ("One", "One : A"),
-        ("(let (b B One) (match b ((One) 1) ((Two) 2)))", "1 : Int"),
-        ("Two", "Two : B"),
-        ("(let (Two Int 5) Two)", "5 : Int"),
-        ("(neg 1)", "-1 : Int"),
-        ("(id neg 1)", "1 : Int"),
-        ("(let (true Int 5) true)", "true : Bool"),
-    ] {
-        assert_eq!(program.eval(text), result, "{text}");
-    }
-}
-
-#[test]
 fn a_definition_keeps_its_authors_names() {
     let program = Program::new(
         "(defn size [t] [(items (List t))] Int (match items ((Nil) 0) ((Cons _ more) (size more)))
@@ -167,9 +148,12 @@ fn wrong_forms_are_explained() {
         ("(data T [] (A) (@A Int))", "declared twice"),
         ("(data @T [])", "needs a constructor"),
         ("(data @T [] (A (-> T Int)))", "not strictly positive"),
-        ("(type @Str Int)", "already the name of a type"),
+        ("(data T [] (A)) (type @T Int)", "already the name of a type"),
         ("(type N Int) (type @N Int)", "already a type alias"),
-        ("(defn s [] [] Str SNil) (data Str [] (E)) (defn t [] [] Str @s)", "of the same name"),
+        (
+            "(data T [] (A)) (defn s [] [] T A) (data T [] (B Int)) (defn t [] [] T @s)",
+            "of the same name",
+        ),
     ] {
         assert_error(form, message);
     }

@@ -4,11 +4,12 @@ mod elaborate;
 mod fuzz;
 mod input;
 mod limits;
+mod names;
 mod order;
 mod print;
 
 use oath_kernel::lang::{Env, FUEL, Hash, STACK_BYTES, eval};
-use oath_syntax::{Diagnostic, Names, Printer, expression, load};
+use oath_syntax::{Diagnostic, Names, Printer, declared_expression, load};
 
 const PRELUDE: &str = "
     (data List [a] (Nil) (Cons a (List a)))
@@ -48,9 +49,10 @@ impl Program {
     /// `value : type`
     #[track_caller]
     fn eval(&self, text: &str) -> String {
-        let (term, ty) = expression(text, &self.env, &self.names).unwrap_or_else(|e| panic!("{e}"));
+        let (term, ty) =
+            declared_expression(text, &self.env, &self.names).unwrap_or_else(|e| panic!("{e}"));
         let value = eval(&self.env, &term, None, &[], FUEL).unwrap();
-        format!("{} : {}", self.printer().value(&value), self.printer().ty(&ty))
+        format!("{} : {}", self.printer().value_of(&value, &ty), self.printer().declared(&ty))
     }
 
     #[track_caller]

@@ -49,7 +49,7 @@ fn awkward_names_read_back() {
     for source in [
         "(defn f [] [(list (-> Int Int))] Int (id list 1) (prop p [(if (-> Int Bool))] ((fn [] if) 1)))",
         "(defn n [] [] Int 1) (defn f [] [] (-> Int Int) (id (fn [(k Int)] (+ k n))))",
-        "(defn f [] [(- Int) (- Int) (true Int)] Int -)",
+        "(defn f [] [(- Int)] Int (let (- Int -) (builtin.- - -)))",
         "(defn f [] [(a Int)] (-> Int Int) (fn [(b Int)] (+ a b)))",
         "(data A [] (X) (Y Int)) (data B [] (Y) (X)) (defn f [] [(b B)] B (match b ((X) Y) ((Y) X)))",
         "(defn f [] [] (List (Either Int Bool)) (id (list (Left 1) (Right true))))",

@@ -74,7 +74,8 @@ pub struct Survivor {
 }
 
 pub fn run(codebase: &Codebase, args: &Args, job: &Job) -> Result<Mutated> {
-    let names = if args.all { codebase.names_with_properties()? } else { args.names.clone() };
+    let mut names = if args.all { codebase.names_with_properties()? } else { args.names.clone() };
+    names.retain(|name| !args.all || codebase.callable(name).is_ok());
     mutate(codebase, &names, args.prove.then(|| args.effort.into()), job)
 }
 
@@ -85,7 +86,10 @@ pub fn mutate(
     prove: Option<Effort>,
     job: &Job,
 ) -> Result<Mutated> {
-    let targets = names.iter().map(|name| codebase.specified(name)).collect::<Result<Vec<_>>>()?;
+    let targets = names
+        .iter()
+        .map(|name| codebase.callable(name).and(codebase.specified(name)))
+        .collect::<Result<Vec<_>>>()?;
     let hashes: Vec<_> = targets.iter().map(|(hash, ..)| *hash).collect();
     let scores = score(&codebase.program, &hashes, job)?;
     record(codebase, &hashes, &scores)?;

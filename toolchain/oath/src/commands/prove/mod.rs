@@ -2,9 +2,11 @@
 
 mod live;
 pub mod save;
+mod targets;
 
 use std::{
-    path::{Path, PathBuf},
+    collections::BTreeSet,
+    path::PathBuf,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -16,18 +18,19 @@ use oath_store::{Store, notes::Book};
 use oath_syntax::value_to_term;
 use oath_testing::{Outcome, Run};
 
-use super::{Author, put};
+use super::Author;
 use crate::{
     codebase::Codebase,
-    error::{Error, Result},
+    error::Result,
     hints,
     last_run::LastRun,
+    outdated::Finder,
     output::{Report, Status, emit, note},
     proving::{self, Proved, Row, Selection},
     solver::{CancelOnSignal, FarmArgs},
-    sources,
 };
 use live::Live;
+use targets::Targets;
 
 /// Prove or refute properties
 #[derive(Debug, clap::Args)]
@@ -49,7 +52,7 @@ pub struct Args {
     /// Leave open whatever is unsettled after this long, such as 90s or 5m
     #[arg(long, value_name = "DURATION", value_parser = duration)]
     pub time_limit: Option<Duration>,
-    /// Exit with 2 unless every property is proven
+    /// Exit with 2 unless every property is proven, and each name that is given has one
     #[arg(long)]
     pub require_proven: bool,
     #[command(flatten)]
@@ -106,7 +109,12 @@ pub fn prove(
         })
     })?;
     LastRun::new(timeline).remember(&codebase.store, farm);
-    proved
+    let mut finder = Finder::new(codebase);
+    let names = BTreeSet::from_iter(selection.names()).into_iter();
+    let old_callees = names.filter_map(|name| Some((name.clone(), finder.old_callee(name)?)));
+    let mut proved = proved?;
+    proved.old_callees = old_callees.collect();
+    Ok(proved)
 }
 
 /// The request for `selection`, with the store's plans, counterexamples and hints.
@@ -129,7 +137,7 @@ pub fn request<'a>(
         records: notes.records.into_iter().map(|(key, value)| Record { key, value }).collect(),
         witnesses: witnesses(codebase, selection),
         hints: hints::for_prover(&hints::all(codebase)?),
-        ..Request::new(&codebase.program.env, selection.targets())
+        ..codebase.program.request(selection.targets())
     })
 }
 
@@ -169,7 +177,7 @@ fn witnesses(codebase: &Codebase, selection: &Selection) -> Vec<(PropertyId, Vec
 /// The command line's side: puts files, shows progress and prints the result.
 pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
     let deadline = args.time_limit.and_then(|limit| Instant::now().checked_add(limit));
-    let (codebase, selection) = select(store, args)?;
+    let Targets { codebase, selection, unspecified } = targets::select(store, args)?;
     let farm = Arc::new(args.solver.start()?);
     let _signals = CancelOnSignal::new(&farm)?;
     let options = Options { effort: args.effort.into(), deadline, author: args.author.name() };
@@ -180,61 +188,19 @@ pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
     let proved = proved?;
     let status = emit(&proved, json)?;
     farm.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
-    let [.., open] = proved.counts();
-    Ok(if args.require_proven && open > 0 { status.max(Status::Found) } else { status })
-}
-
-/// Puts the targets that are paths, and selects the properties of all targets.
-fn select(store: &Store, args: &Args) -> Result<(Codebase, Selection)> {
-    let mut codebase = Codebase::open(store)?;
-    let (paths, names): (Vec<_>, Vec<_>) =
-        args.targets.iter().cloned().partition(|target| is_path(&codebase, target));
-    let mut names: Vec<_> = names.iter().map(|name| name.to_string_lossy().into_owned()).collect();
-    if !paths.is_empty() {
-        let options = put::Options {
-            skip_unchanged: true,
-            ..put::Options::new(args.author.name(), &args.solver.local)
-        };
-        let put = put::put(&codebase, &sources::read(&paths)?, &options)?;
-        if let Some(rejected) = put.rejected {
-            return Err(rejected.diagnostic.into());
-        }
-        // The name still stands for an earlier version, whose verdicts would pass for the file's.
-        if let Some((row, why)) = put.rows.iter().find_map(|row| Some((row, row.held_back()?))) {
-            let error = if row.status == "blocked" { Error::Forbidden } else { Error::Refused };
-            return Err(error(format!("{} is {why}", row.name)));
-        }
-        if !put.rows.is_empty() {
-            codebase = Codebase::open(store)?;
-        }
-        names.extend(put.names);
+    if !args.require_proven {
+        return Ok(status);
     }
-    if args.all {
-        names.extend(codebase.all_names()?);
-    } else if !store.root().exists() && !names.is_empty() {
-        return Err(Error::NoStore(store.root().to_owned()));
+    // With nothing to prove, success would read as a proof.
+    for name in &unspecified {
+        note(format_args!("`{name}` has no properties, so nothing about it is proven"));
     }
-    let mut selection = Selection::default();
-    for target in &names {
-        if let Some(name) = Selection::name_in(target, |name| codebase.bindings.contains_key(name))
-        {
-            codebase.lookup(name)?;
-        }
-        selection.add(&codebase.program, target)?;
+    if unspecified.is_empty() && proved.properties.is_empty() {
+        note(format_args!("the targets have no properties, so nothing is proven"));
     }
-    Ok((codebase, selection))
-}
-
-/// A stored name wins over a file or folder of that name, which `./NAME` still reaches.
-fn is_path(codebase: &Codebase, target: &Path) -> bool {
-    let text = target.to_string_lossy();
-    let is_name =
-        Selection::default().add(&codebase.program, &text).is_ok() || codebase.is_damaged(&text);
-    !is_name
-        && (text == "-"
-            || target.exists()
-            || sources::has_source_extension(target)
-            || text.ends_with('/'))
+    let [proven, _, open] = proved.counts();
+    let falls_short = open > 0 || proven == 0 || !unspecified.is_empty();
+    Ok(if falls_short { status.max(Status::Found) } else { status })
 }
 
 impl Report for Proved {

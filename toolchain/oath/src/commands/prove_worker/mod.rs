@@ -23,7 +23,8 @@ use serde::Serialize;
 
 use super::prove::{self, EffortArg, duration};
 use crate::{
-    codebase::{Codebase, naming},
+    codebase::Codebase,
+    declarations::naming,
     earned::Examiner,
     error::{Error, Result},
     output::{Report, Status, emit, note, print},
@@ -231,7 +232,7 @@ impl Worker<'_> {
     /// Why `name` is not proven, if it is not. A run that says nothing about it is an error.
     fn prove(&self, codebase: &Codebase, name: &str, farm: &Arc<Farm>) -> Result<Option<String>> {
         let mut selection = Selection::default();
-        selection.add(&codebase.program, name)?;
+        selection.add_name(&codebase.program, name)?;
         self.stopper.watch(farm);
         let options = prove::Options {
             effort: self.args.effort.into(),

@@ -63,7 +63,7 @@ pub fn report(codebase: &Codebase, args: &Args, job: &Job) -> Result<Written> {
     files::require_writable(&args.output, files::Kind::ReportPage)?;
     let mut selection = Selection::default();
     for name in codebase.all_names()? {
-        selection.add(&codebase.program, &name)?;
+        selection.add_name(&codebase.program, &name)?;
     }
     let rulings = law::rulings(&args.at, &args.solver)?;
     let run = prove::Options {

@@ -1,0 +1,100 @@
+//! Turns the command line's targets into properties, putting those that are files first.
+
+use std::path::{Path, PathBuf};
+
+use oath_store::Store;
+
+use super::Args;
+use crate::{
+    codebase::Codebase,
+    commands::put,
+    error::{Error, Result},
+    output::shell_word,
+    proving::Selection,
+    sources,
+};
+
+pub struct Targets {
+    pub codebase: Codebase,
+    pub selection: Selection,
+    /// The names that were asked for and have no property.
+    pub unspecified: Vec<String>,
+}
+
+pub fn select(store: &Store, args: &Args) -> Result<Targets> {
+    let mut codebase = Codebase::open(store)?;
+    let (mut paths, mut asked) = (Vec::new(), Vec::new());
+    for target in &args.targets {
+        match is_path(&codebase, target)? {
+            true => paths.push(target.clone()),
+            false => asked.push(target.to_string_lossy().into_owned()),
+        }
+    }
+    let mut names = Vec::new();
+    if !paths.is_empty() {
+        let put = put_sources(&codebase, &paths, args)?;
+        if !put.rows.is_empty() {
+            codebase = Codebase::open(store)?;
+        }
+        names = put.names;
+    }
+    if args.all {
+        names.extend(codebase.all_names()?);
+    } else if !store.root().exists() && names.len() + asked.len() > 0 {
+        return Err(Error::NoStore(store.root().to_owned()));
+    }
+    let (mut selection, mut unspecified) = (Selection::default(), Vec::new());
+    for name in &names {
+        codebase.lookup(name)?;
+        selection.add_name(&codebase.program, name)?;
+    }
+    for target in asked {
+        if let Some(name) = Selection::name_in(&target, |name| codebase.bindings.contains_key(name))
+        {
+            codebase.lookup(name)?;
+        }
+        if selection.add(&codebase.program, &target)? == 0 {
+            unspecified.push(target);
+        }
+    }
+    Ok(Targets { codebase, selection, unspecified })
+}
+
+fn put_sources(codebase: &Codebase, paths: &[PathBuf], args: &Args) -> Result<put::Put> {
+    let options = put::Options {
+        skip_unchanged: true,
+        may_redefine: false,
+        ..put::Options::new(args.author.name(), &args.solver.local)
+    };
+    let put = put::put(codebase, &sources::read(paths)?, &options)?;
+    if let Some(rejected) = put.rejected {
+        return Err(rejected.diagnostic.into());
+    }
+    // The name still stands for an earlier version, whose verdicts would pass for the file's.
+    if let Some((row, why)) = put.rows.iter().find_map(|row| Some((row, row.held_back()?))) {
+        let error = if row.status == "blocked" { Error::Forbidden } else { Error::Refused };
+        return Err(error(format!("{} is {why}", row.name)));
+    }
+    Ok(put)
+}
+
+/// Fails for a stored name that is also the path of sources, which may have changed since.
+fn is_path(codebase: &Codebase, target: &Path) -> Result<bool> {
+    let text = target.to_string_lossy();
+    if !Selection::reads(&codebase.program, &text) && !codebase.is_damaged(&text) {
+        return Ok(text == "-"
+            || target.exists()
+            || sources::has_source_extension(target)
+            || text.ends_with('/'));
+    }
+    if !sources::are_at(target) {
+        return Ok(false);
+    }
+    let name = Selection::name_in(&text, |name| codebase.bindings.contains_key(name));
+    let name = name.unwrap_or(&text);
+    Err(Error::Refused(format!(
+        "`{text}` could be the stored definition or the sources at that path; write {} or {}",
+        shell_word(&format!("({name}){}", text.strip_prefix(name).unwrap_or_default())),
+        shell_word(&format!("./{text}")),
+    )))
+}
