@@ -101,7 +101,8 @@ impl Gate<'_> {
             judgement.forgets |= row.breaches.iter().any(|breach| {
                 !breach.is_fault() || old.is_some_and(|old| binds(self.lock, name, old))
             });
-            if now.is_some() && old.is_none() {
+            let is_locked = old.is_some() && !self.lock.is_lemma(name);
+            if now.is_some() && !is_locked && !self.survey.is_lemma(id) {
                 row.breaches.insert(Breach::NotLocked);
             }
         }
@@ -166,8 +167,11 @@ impl Gate<'_> {
         let verdicts = verdicts.collect();
         let mut comparer = Comparer::new(self.env, self.names, baseline, &verdicts, oracle);
         let is_base = self.base.is_some_and(|base| std::ptr::eq(base, baseline.lock));
-        let counts =
-            |id: &Id, old: &Entry| matter(id, old) && (is_base || binds(baseline.lock, id, old));
+        let counts = |id: &Id, old: &Entry| {
+            matter(id, old)
+                && !baseline.lock.is_lemma(id)
+                && (is_base || binds(baseline.lock, id, old))
+        };
 
         let mut rows = BTreeMap::new();
         for Checked { property, row, entry } in checked {
@@ -189,6 +193,9 @@ impl Gate<'_> {
                 row.vacuous && old.is_some_and(|old| old.result.fault() != Some(Breach::Vacuous));
             let binding = old.filter(|old| row.change != Change::Unchecked && counts(old_id, old));
             let comparison = match binding {
+                Some(_) if self.survey.is_lemma(id) => {
+                    Comparison::Weaker("it became a lemma, which promises nothing".to_owned())
+                }
                 Some(old) => comparer.compare(old_id, old, Some(property))?,
                 None => Comparison::Same,
             };
@@ -201,6 +208,10 @@ impl Gate<'_> {
             if let Comparison::Weaker(why) = comparison {
                 row.breaches.insert(Breach::Weakened);
                 row.weakened = Some(why);
+            }
+            if self.survey.is_lemma(id) {
+                // It misleads nobody, since nobody relies on it.
+                row.breaches.remove(&Breach::Vacuous);
             }
             rows.insert(id.clone(), row);
         }
@@ -218,11 +229,11 @@ impl Gate<'_> {
     }
 }
 
-/// A property that has failed every check since it was written has promised nothing yet. The first
+/// A lemma promises nothing, nor does a property that has failed every check so far. The first
 /// format had no acceptances: whatever it recorded was accepted.
 fn binds(lock: &Lock, id: &Id, entry: &Entry) -> bool {
     let is_accepted = |fault| lock.accepted.contains_key(&(id.to_string(), fault));
-    entry.promise.is_none() || entry.result.fault().is_none_or(is_accepted)
+    !lock.is_lemma(id) && (entry.promise.is_none() || entry.result.fault().is_none_or(is_accepted))
 }
 
 /// What an acceptance of `breach` is tied to. A fault is one of the code too.

@@ -59,6 +59,8 @@ pub struct Definition {
     pub origin: Origin,
     /// A function's type, or `None` for a datatype.
     pub signature: Option<String>,
+    /// Whether it is a stated lemma, whose claim is no promise.
+    pub lemma: bool,
     /// Its own text, with other definitions by name.
     pub body: Hash,
     /// Its body and every body that it reaches, with no names.
@@ -169,6 +171,11 @@ impl Survey {
         self.definitions.values().flat_map(|definition| &definition.properties)
     }
 
+    /// Whether `id` is the claim of a lemma.
+    pub fn is_lemma(&self, id: &Id) -> bool {
+        self.definitions.get(&id.definition).is_some_and(|definition| definition.lemma)
+    }
+
     /// The property called `id`.
     pub fn property(&self, id: &Id) -> Option<&Property> {
         let definition = self.definitions.get(&id.definition)?;
@@ -248,6 +255,7 @@ impl Definition {
         Self {
             hash,
             signature: func.map(|func| Printer::new(env, names).ty(&func.ty)),
+            lemma: naming.lemma,
             body: Fingerprint::new(&spell).body(def),
             code,
             uses: named(match def {

@@ -11,7 +11,7 @@ use std::{
 use oath_check::{Lock, Origin, Survey};
 use oath_kernel::lang::{Def, Env, Hash};
 use oath_store::journal::Journal;
-use oath_syntax::{Names, Naming};
+use oath_syntax::{Names, Naming, References};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
@@ -40,6 +40,10 @@ struct Object {
     file: String,
     line: usize,
     spells: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "References::is_empty")]
+    references: References,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    lemma: bool,
 }
 
 /// A file whose parts are whole. Nothing in it is proven yet.
@@ -76,6 +80,8 @@ pub fn write(
             file: definition.origin.file.clone(),
             line: definition.origin.line,
             spells: definition.origin.spells.clone(),
+            references: naming.references.clone(),
+            lemma: naming.lemma,
         })
     });
     let mut objects: Vec<_> = objects.collect();
@@ -185,7 +191,19 @@ fn open(file: &Value) -> Result<Evidence, Fault> {
 /// Each object passes the gate, so none can refer to one that is not named here.
 fn load(objects: Vec<Object>) -> Result<(Env, Names, Survey), String> {
     let (mut env, mut names, mut origins) = (Env::new(), Names::new(), Vec::new());
-    for Object { name, hash, bytes, constructors, properties, file, line, spells } in objects {
+    for Object {
+        name,
+        hash,
+        bytes,
+        constructors,
+        properties,
+        file,
+        line,
+        spells,
+        references,
+        lemma,
+    } in objects
+    {
         let refuse = |why: &dyn std::fmt::Display| format!("`{name}`: {why}");
         let def = Def::decode(&hex::decode(bytes).map_err(|why| refuse(&why))?)
             .map_err(|why| refuse(&why))?;
@@ -197,6 +215,8 @@ fn load(objects: Vec<Object>) -> Result<(Env, Names, Survey), String> {
             name: name.clone(),
             ctor_names: constructors,
             prop_names: properties,
+            references,
+            lemma,
             ..Naming::default()
         };
         let count = env.func(&actual).map_or(0, |func| func.props.len());

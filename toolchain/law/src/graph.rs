@@ -20,7 +20,8 @@ pub struct Graph<'a> {
 impl<'a> Graph<'a> {
     /// The graph of `survey`'s functions.
     pub fn new(env: &'a Env, survey: &'a Survey) -> Self {
-        let functions = survey.definitions.iter().filter(|(_, def)| def.signature.is_some());
+        let functions =
+            survey.definitions.iter().filter(|(_, def)| def.signature.is_some() && !def.lemma);
         let functions: Vec<_> = functions.map(|(name, def)| (name.as_str(), def)).collect();
         let mut capabilities = BTreeSet::new();
         for (_, def) in &functions {

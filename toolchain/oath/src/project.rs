@@ -1,13 +1,12 @@
 //! A project as `check` sees it: source files, a lock and perhaps rules, and no store.
 
 use std::{
-    collections::HashMap,
     fs, io,
     path::{Path, PathBuf},
 };
 
 use oath_check::{Lock, Origin, Survey, lock};
-use oath_syntax::{Form, FormKind, Source};
+use oath_syntax::{Elaborator, Form, FormKind, Source};
 
 use crate::{
     error::{Error, Result},
@@ -55,23 +54,14 @@ impl Project {
 
     fn from_forms(forms: &[Form], rules: Rules) -> Result<Self> {
         let mut program = Program::default();
-        let (admitted, rejected) = program.admit(forms);
+        let (admitted, rejected) = program.admit_with(Elaborator::defining_once(), forms);
         if let Some(rejected) = rejected {
             return Err(rejected.diagnostic.into());
         }
-        let (mut first, mut origins) = (HashMap::new(), Vec::new());
+        let mut origins = Vec::new();
         let definitions = forms.iter().filter(|form| form.kind() != FormKind::Alias);
         for (form, admitted) in definitions.zip(&admitted) {
             let (name, place) = (&admitted.naming.name, &admitted.place);
-            let earlier = *first.entry(name).or_insert(admitted);
-            // The properties of the hidden definition would silently go unchecked.
-            if earlier.hash != admitted.hash {
-                let (file, line) = (&earlier.place.file, earlier.place.line);
-                let message = format!(
-                    "`{name}` has another definition at {file}:{line}; a project needs one for each name"
-                );
-                return Err(form.error(message).into());
-            }
             let origin = Origin {
                 file: paths::portable_in(folder_of(&rules.path), &place.file)
                     .trim_start_matches("./")

@@ -75,7 +75,9 @@ impl Form {
                 ));
             }
             _ => {
-                return Err(sexp.error("expected (defn ...), (data ...), (type ...) or (lemma ...)"));
+                return Err(
+                    sexp.error("expected (defn ...), (data ...), (type ...) or (lemma ...)")
+                );
             }
         };
         items

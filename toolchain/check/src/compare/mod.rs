@@ -154,7 +154,8 @@ impl<'a, O: Oracle> Comparer<'a, O> {
         let premises = self.baseline.survey.properties().filter(|property| {
             (is_own(property) || is_fresh(property)) && is_sound(property) && is_relevant(property)
         });
-        let premises = Vec::from_iter(premises);
+        // A lemma may be dropped at will, so it cannot take over a promise.
+        let premises = Vec::from_iter(premises.filter(|it| !self.baseline.survey.is_lemma(&it.id)));
         // A deleted property is replaced by something, or it is dropped.
         if premises.is_empty() || (is_deleted && !premises.iter().any(|premise| is_fresh(premise)))
         {

@@ -70,6 +70,7 @@ pub enum Effort {
 #[allow(missing_docs)]
 pub struct Shape {
     pub signature: Option<String>,
+    pub lemma: bool,
     pub capabilities: BTreeSet<String>,
     pub body: Hash,
     pub code: Hash,
@@ -262,6 +263,11 @@ impl Lock {
         self
     }
 
+    /// Whether `id` was the claim of a lemma.
+    pub fn is_lemma(&self, id: &Id) -> bool {
+        self.definitions.get(&id.definition).is_some_and(|shape| shape.lemma)
+    }
+
     /// The properties of the definition `name`.
     pub fn entries_of(&self, name: &str) -> impl Iterator<Item = (&Id, &Entry)> + use<'_> {
         let first = Id { definition: name.to_owned(), property: String::new() };
@@ -273,6 +279,7 @@ impl Lock {
     pub fn shapes(survey: &Survey) -> BTreeMap<String, Shape> {
         let shape = |definition: &crate::Definition| Shape {
             signature: definition.signature.clone(),
+            lemma: definition.lemma,
             capabilities: definition.capabilities.clone(),
             body: definition.body,
             code: definition.code,

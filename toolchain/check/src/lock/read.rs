@@ -13,7 +13,8 @@ use crate::{Id, Promise, Verdict};
 const MAX_DEEP_LINE: usize = 1 << 19;
 
 /// The lines that a block has once, and that a merge can give it twice.
-const FIELDS: [&str; 21] = [
+const FIELDS: [&str; 22] = [
+    "kind",
     "type",
     "body",
     "code",
@@ -287,6 +288,7 @@ impl Block<'_> {
     fn shape(&mut self) -> Result<Shape> {
         Ok(Shape {
             signature: self.optional("type", parsed)?,
+            lemma: self.optional("kind", |kind| (kind == "lemma").then_some(()))?.is_some(),
             capabilities: self.all("capability"),
             body: self.one("body", parsed)?,
             code: self.one("code", parsed)?,

@@ -85,6 +85,7 @@ impl<'a> Writer<'a, '_> {
         match *block {
             Block::Definition(name, shape) => {
                 writeln!(self.out, "definition {name}")?;
+                self.fields("kind", shape.lemma.then_some("lemma"))?;
                 self.fields("type", &shape.signature)?;
                 self.fields("capability", &shape.capabilities)?;
                 self.field("body", shape.body)?;

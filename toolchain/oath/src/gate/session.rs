@@ -139,7 +139,7 @@ impl<'a> Session<'a> {
         Request {
             records: self.records(),
             witnesses: witnesses.collect(),
-            ..Request::new(&program.env, targets)
+            ..program.request(targets)
         }
     }
 
@@ -182,10 +182,14 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// A definition's hash covers its properties and those of all that it uses: every lemma in reach.
+    /// A definition's hash covers its properties and those of all that it uses. Hints and stated
+    /// lemmas are the rest of what is in reach.
     pub fn context(&self, property: &Property) -> Hash {
         let hints = self.hints(property).flatten().map(|hint| Hash::of(&hint.encode()));
-        let parts = [property.target.definition, property.meaning].into_iter().chain(hints);
+        let lemmas = self.project.survey.definitions.values().filter(|definition| definition.lemma);
+        let lemmas = lemmas.map(|lemma| lemma.hash);
+        let parts =
+            [property.target.definition, property.meaning].into_iter().chain(hints).chain(lemmas);
         Hash::of(&Vec::from_iter(parts.flat_map(|hash| hash.0)))
     }
 
