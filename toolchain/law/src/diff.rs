@@ -102,11 +102,13 @@ impl Changed {
 /// Every definition whose promises differ. A spec is undecided until a prover says more.
 /// The properties in `unmoved` mention rewritten functions that are proven to give their old results.
 pub fn diff(old: &Lock, new: &Lock, unmoved: &BTreeSet<Id>) -> Vec<Changed> {
+    // A lemma promises nothing.
+    let has = |lock: &Lock, name: &String| lock.definitions.get(name).is_some_and(|it| !it.lemma);
     let mut gone: Vec<_> =
-        old.definitions.keys().filter(|name| !new.definitions.contains_key(*name)).collect();
+        old.definitions.keys().filter(|name| has(old, name) && !has(new, name)).collect();
     let mut changed = Vec::new();
-    for (name, shape) in &new.definitions {
-        let before = old.definitions.get_key_value(name).map(|(name, _)| name).or_else(|| {
+    for (name, shape) in new.definitions.iter().filter(|(_, shape)| !shape.lemma) {
+        let before = has(old, name).then_some(name).or_else(|| {
             let position =
                 gone.iter().position(|name| old.definitions[*name].code == shape.code)?;
             Some(gone.remove(position))

@@ -162,7 +162,10 @@ fn open(file: &Value) -> Result<Evidence, Fault> {
     }
     let is_stated = |property: &oath_check::Property| {
         let entry = lock.properties.get(&property.id);
-        entry.is_some_and(|entry| entry.meaning == property.meaning && entry.says == property.says)
+        // The first format spelt a constructor that several datatypes have in another way.
+        let words =
+            |entry: &oath_check::lock::Entry| lock.is_first_format || entry.says == property.says;
+        entry.is_some_and(|entry| entry.meaning == property.meaning && words(entry))
     };
     if lock.definitions != Lock::shapes(&survey)
         || lock.properties.len() != survey.properties().count()

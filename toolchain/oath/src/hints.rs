@@ -91,6 +91,7 @@ pub fn inherited(codebase: &Codebase, target: PropertyId) -> Vec<Property> {
 fn borrowed(program: &Program, naming: &Naming, id: PropertyId) -> Property {
     let prop = &program.props(id.definition)[id.index];
     Property {
+        references: Default::default(),
         name: naming.prop_name(id.index),
         binder_names: binder_names(naming, id.index, prop),
         prop: Prop { binders: prop.binders.clone(), body: outside(&prop.body, id.definition) },

@@ -87,7 +87,7 @@ fn target<'a>(codebase: &'a Codebase, name: &str, property: &str) -> Result<Targ
 }
 
 fn spell(program: &Program, naming: &Naming, lemma: &Property) -> String {
-    program.printer().named(naming).prop(&lemma.name, &lemma.prop, &lemma.binder_names)
+    program.printer().named(naming).property(lemma)
 }
 
 fn keep(codebase: &Codebase, name: &str, property: &str, text: &str) -> Result<(Action, Vec<Row>)> {
@@ -131,10 +131,9 @@ fn keep(codebase: &Codebase, name: &str, property: &str, text: &str) -> Result<(
 fn falsehood(program: &Program, target: PropertyId, lemma: &Property) -> Option<String> {
     let tested = Run::standard(target.definition).test(&program.env, target.index, &lemma.prop);
     let Outcome::Falsified(values) = tested.outcome else { return None };
-    let printer = program.printer().inside(&target.definition);
-    let input =
-        |(name, value): (&String, _)| Input { name: name.clone(), value: printer.value(value) };
-    let inputs: Vec<_> = lemma.binder_names.iter().zip(&values).map(input).collect();
+    let values = program.printer().inputs(lemma, &values);
+    let input = |(name, value): (&String, _)| Input { name: name.clone(), value };
+    let inputs: Vec<_> = lemma.binder_names.iter().zip(values).map(input).collect();
     Some(crate::explaining::false_on(&inputs))
 }
 

@@ -129,7 +129,7 @@ fn each_name_of_a_shared_hash_keeps_its_constructors() {
     sandbox.write("a.oath", "(data Switch [] (Off) (On)) (data Answer [] (No) (Yes))");
     sandbox.oath(&["put", "a.oath"]).exits(0);
     sandbox.oath(&["get", "Switch"]).prints("(Off)").prints("also named: Answer");
-    assert_eq!(sandbox.oath(&["eval", "(== On Yes)"]).exits(0).out, "true : Bool\n");
+    assert_eq!(sandbox.oath(&["eval", "On"]).exits(0).out, "On : Switch\n");
 }
 
 #[test]

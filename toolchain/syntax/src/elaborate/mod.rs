@@ -144,6 +144,8 @@ pub struct Property {
     pub binder_names: Vec<String>,
     /// What it says.
     pub prop: Prop,
+    /// The datatypes and functions that it was written with.
+    pub references: References,
 }
 
 /// A lone `(prop ...)`, checked by the kernel. In it, the name `this` means `SelfRef`,
@@ -160,7 +162,7 @@ pub fn property(text: &str, this: Option<&str>, env: &Env, names: &Names) -> Rep
             return Err(sexp.error(format!("there is no function called `{name}`")));
         }
         let mut property = prop(types, this.and_then(function), sexp)?;
-        References::erase(&mut property.prop, names);
+        property.references = References::erase(&mut property.prop, names);
         env.check_prop(&property.prop, hash).map_err(|error| sexp.error(error.to_string()))?;
         Ok(property)
     })
@@ -328,7 +330,12 @@ fn prop(types: Types, this: Option<This>, sexp: &Sexp) -> Result<Property> {
     let body = Body::new(types, this).whole(&binders, body, &Ty::Bool)?;
     let (binder_names, binders) =
         binders.into_iter().map(|(name, ty)| (name.to_owned(), ty)).unzip();
-    Ok(Property { name, binder_names, prop: Prop { binders, body } })
+    Ok(Property {
+        name,
+        binder_names,
+        prop: Prop { binders, body },
+        references: References::default(),
+    })
 }
 
 /// Says that there is no `what` called `name`, and guesses what was meant.

@@ -7,10 +7,10 @@ mod value;
 
 use std::sync::Arc;
 
-use oath_kernel::lang::{Data, Def, Env, Func, Hash, Prop, Term, Ty};
+use oath_kernel::lang::{Data, Def, Env, Func, Hash, Prop, Term, Ty, Value};
 
 use crate::rewrite::Hashes;
-use crate::{DeclaredType, Names, Naming, References};
+use crate::{DeclaredType, Names, Naming, Property, References};
 use layout::Doc;
 use recover::{ANY, Recovery};
 use term::Scope;
@@ -154,6 +154,19 @@ impl<'a> Printer<'a> {
         let index = own.and_then(|func| func.props.iter().position(|other| other == prop));
         let written = index.and_then(|index| self.written_prop(index));
         self.prop_doc(name, written.as_ref().unwrap_or(prop), binder_names).on_one_line()
+    }
+
+    /// A lone property, on one line.
+    pub fn property(&self, property: &Property) -> String {
+        let Property { name, binder_names, prop, references } = property;
+        self.prop_doc(name, &references.restore(prop), binder_names).on_one_line()
+    }
+
+    /// The values of a lone property's binders.
+    pub fn inputs(&self, property: &Property, values: &[Value]) -> Vec<String> {
+        let types =
+            property.references.restore(&property.prop).binders.into_iter().map(DeclaredType);
+        values.iter().zip(types).map(|(value, ty)| self.value_of(value, &ty)).collect()
     }
 
     /// [`Self::recover`] for a claim and its binders.

@@ -99,7 +99,11 @@ impl Memory<'_> {
         if is_aborted(outcome) {
             return Err(Error::Refused("the solver failed on the claim".to_owned()));
         }
-        let naming = Naming { binder_names: vec![claim.binder_names.clone()], ..Naming::default() };
+        let naming = Naming {
+            binder_names: vec![claim.binder_names.clone()],
+            references: claim.references.clone(),
+            ..Naming::default()
+        };
         Ok(match Row::new(&program, &naming, outcome).verdict {
             RowVerdict::Proven { .. } => Ok(Tier::Proven),
             RowVerdict::Refuted { inputs, .. } => Err(describe_inputs(&inputs)),
@@ -107,10 +111,9 @@ impl Memory<'_> {
                 match Run::standard(definition).test(&program.env, 0, &claim.prop).outcome {
                     Outcome::Passed => Ok(Tier::Tested),
                     Outcome::Indeterminate(_) => Ok(Tier::Asserted),
-                    Outcome::Falsified(values) => Err(Vec::from_iter(
-                        values.iter().map(|value| program.printer().value(value)),
-                    )
-                    .join(", ")),
+                    Outcome::Falsified(values) => {
+                        Err(program.printer().inputs(claim, &values).join(", "))
+                    }
                 }
             }
         })
