@@ -43,10 +43,7 @@ fn a_lock_pins_the_names_used_and_their_closure() {
         pinned(&resolved("(type Row (List Int)) (defn f [] [(r Row) (length Int)] Int length)")),
         ["List"]
     );
-    assert_eq!(
-        pinned(&resolved("(defn f [] [] Int (length (list 1))) (defn length [] [] Int 0)")),
-        ["List", "length"]
-    );
+    assert_eq!(pinned(&resolved("(defn f [] [] Int (length (list 1)))")), ["List", "length"]);
 }
 
 #[test]
