@@ -197,12 +197,28 @@ impl Survey {
         pathfinding::prelude::bfs_reach(None, uses).flatten().collect()
     }
 
+    /// The type of the function `definition`, which no renaming of a type variable changes.
+    pub fn signature(env: &Env, names: &Names, definition: &str) -> Option<String> {
+        let ty = &env.func(&names.hash(definition)?)?.ty;
+        Some(Printer::new(env, names).named(&plain(names, definition)).ty(ty))
+    }
+
     /// `prop` as a form that no renaming of a variable changes.
     pub fn print(env: &Env, names: &Names, definition: &str, name: &str, prop: &Prop) -> String {
-        let plain = Naming { name: definition.to_owned(), ..Naming::default() };
+        let plain = plain(names, definition);
         let printer = Printer::new(env, names);
         let printer = names.hash(definition).map_or(printer, |hash| printer.inside(&hash));
         printer.named(&plain).prop(name, prop, &[])
+    }
+}
+
+/// The names of `definition`, without those of its variables.
+fn plain(names: &Names, definition: &str) -> Naming {
+    let references = names.get(definition).map(|(_, naming)| naming.references.clone());
+    Naming {
+        name: definition.to_owned(),
+        references: references.unwrap_or_default(),
+        ..Naming::default()
     }
 }
 
@@ -254,7 +270,7 @@ impl Definition {
         let calls = func.map(|func| Calls::of(env, hash, &func.body)).unwrap_or_default();
         Self {
             hash,
-            signature: func.map(|func| Printer::new(env, names).ty(&func.ty)),
+            signature: Survey::signature(env, names, &naming.name),
             lemma: naming.lemma,
             body: Fingerprint::new(&spell).body(def),
             code,

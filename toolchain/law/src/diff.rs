@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use oath_check::{Id, Lock, Verdict, constructor_change, lock::Entry, meaning};
+use oath_check::{Id, Lock, Survey, Verdict, constructor_change, lock::Entry, meaning};
 use oath_kernel::lang::{Env, Prop};
-use oath_syntax::{Names, Printer};
+use oath_syntax::Names;
 use serde::Serialize;
 
 /// How a new spec stands to an old one. Only the named direction is shown, never its strictness.
@@ -211,8 +211,7 @@ fn compare(
 /// exactly what the lock meant.
 pub fn spec(lock: &Lock, name: &String, env: &Env, names: &Names) -> Option<Vec<Prop>> {
     let shape = lock.definitions.get(name)?;
-    let ty = &env.func(&names.hash(name)?)?.ty;
-    if shape.signature != Some(Printer::new(env, names).ty(ty)) {
+    if shape.signature != Some(Survey::signature(env, names, name)?) {
         return None;
     }
     let read = |entry: &Entry| {

@@ -15,7 +15,8 @@ mod trouble;
 use std::collections::{BTreeMap, BTreeSet};
 
 use oath_check::{
-    Accepted, Baseline, Breach, Change, Gate, Id, Lock, LockState, Report, Row, Solvers, Verdict,
+    Accepted, Baseline, Breach, Change, Gate, Id, Lock, LockState, Report, Row, Solvers, Survey,
+    Verdict,
     lock::{Acceptances, Entry, Plans},
     shard::Shard,
 };
@@ -111,7 +112,7 @@ pub fn check(request: Request, provers: &dyn Provers) -> Result<(Report, Lock)> 
         || judgement.accepted != lock.accepted
         || (request.only.is_empty()
             && (lock.solver.as_deref() != Some(version)
-                || lock.definitions != Lock::shapes(survey)
+                || !has_shapes(lock, survey)
                 || (!lock.is_first_format && (lock.rules != rules || lock.specs != survey.specs))));
 
     report.solver.remote = provers.farm().stats().remote > 0;
@@ -127,10 +128,19 @@ pub fn check(request: Request, provers: &dyn Provers) -> Result<(Report, Lock)> 
     Ok((report, if request.only.is_empty() { new } else { lock.with_part(new, &gone) }))
 }
 
+/// The first format wrote one name for all the datatypes of a shape, so its types may read otherwise.
+fn has_shapes(lock: &Lock, survey: &Survey) -> bool {
+    let mut shapes = Lock::shapes(survey);
+    for (name, shape) in shapes.iter_mut().filter(|_| lock.is_first_format) {
+        shape.signature = lock.definitions.get(name).and_then(|old| old.signature.clone());
+    }
+    lock.definitions == shapes
+}
+
 /// The first format says less, and is no less current for that.
 fn is_recorded(lock: &Lock, id: &Id, new: &Entry) -> bool {
     lock.properties.get(id).is_some_and(|old| match lock.is_first_format {
-        true => *old == Entry { promise: None, ..new.clone() },
+        true => *old == Entry { promise: None, says: old.says.clone(), ..new.clone() },
         false => old == new,
     })
 }

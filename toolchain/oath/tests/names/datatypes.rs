@@ -117,3 +117,19 @@ fn a_counterexample_is_in_its_declared_types_names_and_runs() {
     let witness = run(&sandbox, "prove decide --json").column("properties", "witness").remove(0);
     sandbox.oath(&["eval", &witness]).exits(0).prints("false : Bool");
 }
+
+#[test]
+fn a_lock_and_evidence_use_the_declared_names() {
+    let sandbox = with_files(&[(
+        "lights.oath",
+        "(data Color [] (Black) (Red)) (data Light [] (Red) (Green))
+         (defn shine [] [(c Color)] Light (match c ((Black) Red) ((Red) Green))
+           (prop dark-stops [(c Color)] (== (== c Black) (== (shine c) Red))))
+         (lemma red-goes [] [] (== (shine Red) Green))",
+    )]);
+    run(&sandbox, "check --update").exits(0);
+    let lock = sandbox.read("oath-proofs.lock");
+    assert!(lock.contains("type (-> Color Light)") && lock.contains("[(v Color)]"), "{lock}");
+    run(&sandbox, "evidence export -o lights.evidence").exits(0);
+    run(&sandbox, "evidence verify lights.evidence").exits(0);
+}
