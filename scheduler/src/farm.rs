@@ -128,6 +128,12 @@ impl Farm {
         *lock(&self.stats)
     }
 
+    /// Ends one use of a farm that is kept for another: writes the cache, and takes the counts.
+    pub fn settle(&self) -> Stats {
+        self.cache.flush();
+        std::mem::take(&mut *lock(&self.stats))
+    }
+
     /// Set once a solver has failed its canary, or a farm with no lanes has lost its workers.
     /// Every query not in the cache is then a fault.
     pub fn broken(&self) -> Option<Error> {

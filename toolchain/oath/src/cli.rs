@@ -6,20 +6,10 @@ use clap::{
     CommandFactory, FromArgMatches, Parser, Subcommand,
     error::{ContextKind, ContextValue},
 };
-use oath_store::Store;
+use oath_render::{Status, emit, note};
+use oath_workspace::{Result, words::visible};
 
-use crate::{
-    codebase::Codebase,
-    commands::{audit, keygen, license, namespace, prove_worker, publish},
-    commands::{
-        clone, completions, context, cross, dependents, doctor, eval, export, find, get, hydrate,
-        import, log, ls, mutate, prove, put, resolve, serve, verify, waive,
-    },
-    error::Result,
-    job::Job,
-    output::{Status, emit, note, visible},
-    sources,
-};
+use crate::{call::Call, commands::*};
 
 /// Proves the properties of Oath programs
 #[derive(Debug, Parser)]
@@ -45,17 +35,17 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 #[derive(Debug, Subcommand)]
 enum Command {
     Prove(prove::Args),
-    Why(crate::commands::why::Args),
-    Hint(crate::commands::hint::Args),
-    Report(crate::commands::report::Args),
-    Check(crate::commands::check::Args),
-    Zone(crate::commands::zone::Args),
-    Graph(crate::commands::graph::Args),
-    Ledger(crate::commands::ledger::Args),
-    Diff(crate::commands::diff::Args),
-    Evidence(crate::commands::evidence::Args),
-    Note(crate::commands::note::Args),
-    Smt(crate::commands::smt::Args),
+    Why(why::Args),
+    Hint(hint::Args),
+    Report(report::Args),
+    Check(check::Args),
+    Zone(zone::Args),
+    Graph(graph::Args),
+    Ledger(ledger::Args),
+    Diff(diff::Args),
+    Evidence(evidence::Args),
+    Note(note::Args),
+    Smt(smt::Args),
     Put(put::Args),
     Ls(ls::Args),
     Get(get::Args),
@@ -81,12 +71,12 @@ enum Command {
     Audit(audit::Args),
     License(license::Args),
     ProveWorker(prove_worker::Args),
-    Build(crate::commands::build::Args),
-    Run(crate::commands::run::Args),
-    Provenance(crate::commands::provenance::Args),
+    Build(build::Args),
+    Run(run::Args),
+    Provenance(provenance::Args),
     Log(log::Args),
-    Cache(crate::commands::cache::Args),
-    Worker(crate::commands::worker::Args),
+    Cache(cache::Args),
+    Worker(worker::Args),
     Doctor(doctor::Args),
     Completions(completions::Args),
 }
@@ -99,7 +89,7 @@ pub fn run(args: Vec<OsString>) -> Status {
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let matches = crate::help::with_nested_examples(Cli::command()).try_get_matches_from(&args);
-    let reports = crate::commands::check::Outputs::named_in(&args);
+    let reports = check::ReportFiles::named_in(&args);
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => {
             if matches!(cli.command, Command::Check(_)) {
@@ -107,7 +97,7 @@ pub fn run(args: Vec<OsString>) -> Status {
             }
             cli.run().unwrap_or_else(|error| {
                 note(format_args!("error: {error}"));
-                error.status()
+                Status::from(&error)
             })
         }
         // Left to itself clap exits with 2, which here means that something is false.
@@ -140,97 +130,55 @@ impl Cli {
     fn run(self) -> Result<Status> {
         let from_environment =
             || std::env::var_os("OATH_STORE").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let store = Store::open(
-            self.store.or_else(from_environment).unwrap_or_else(|| "./codebase".into()),
-        )?;
-        let (open, json) = (|| Codebase::open(&store), self.json);
+        let call = Call::new(self.store.or_else(from_environment), self.json);
         match self.command {
-            Command::Prove(args) => prove::run(&store, &args, json),
-            Command::Why(args) => Job::in_terminal(&args.solver, json, |job| {
-                crate::commands::why::run(&open()?, &args, job)
-            }),
-            Command::Hint(args) => emit(&crate::commands::hint::hint(&open()?, &args)?, json),
-            Command::Report(args) => Job::in_terminal(&args.solver, json, |job| {
-                crate::commands::report::report(&open()?, &args, job)
-            }),
-            Command::Check(args) => crate::commands::check::run(&store, &args, json),
-            Command::Cache(args) => crate::commands::cache::run(&store, &args, json),
-            Command::Zone(args) => crate::commands::zone::run(&store, &args, json),
-            Command::Graph(args) => crate::commands::graph::run(&args, json),
-            Command::Ledger(args) => emit(&crate::commands::ledger::ledger(&store, &args)?, json),
-            Command::Diff(args) => {
-                Job::in_terminal(&args.solver, json, |job| crate::commands::diff::diff(&args, job))
-            }
-            Command::Evidence(args) => crate::commands::evidence::run(&store, &args, json),
-            Command::Note(args) => crate::commands::note::run(&store, &args, json),
-            Command::Smt(args) => emit(&crate::commands::smt::smt(&open()?, &args.target)?, json),
-            Command::Put(args) => {
-                let context = args.context.map(|hash| hash.to_string()).unwrap_or_default();
-                let options = put::Options {
-                    context: &context,
-                    ..put::Options::new(args.author.name(), &args.solver)
-                };
-                let (forms, codebase) = (sources::read(&args.paths)?, open()?);
-                if let Some(lock) = &args.lock {
-                    resolve::require_locked(&codebase.program, &forms, &resolve::read_lock(lock)?)?;
-                }
-                if args.keep_spec {
-                    return Job::in_terminal(&args.solver, json, |job| {
-                        crate::commands::keep_spec::put(&codebase, &forms, &options, job)
-                    });
-                }
-                emit(&put::put(&codebase, &forms, &options)?, json)
-            }
-            Command::Ls(ls::Args {}) => emit(&ls::ls(&store, &Default::default())?, json),
-            Command::Get(args) => emit(&get::get(&open()?, &args.name)?, json),
-            Command::Eval(args) => emit(&eval::eval(&open()?, &args.expression)?, json),
-            Command::Verify(args) => {
-                let codebase = open()?;
-                emit(&verify::verify(&codebase, &args.names(&codebase)?)?, json)
-            }
-            Command::Context(args) => {
-                emit(&context::context(&open()?, &args.names, args.budget)?, json)
-            }
-            Command::Dependents(args) => {
-                emit(&dependents::dependents(&open()?, &args.name, args.transitive)?, json)
-            }
-            Command::Find(args) => find::run(&open()?.with_solver(&args.solver), &args, json),
-            Command::Mutate(args) => {
-                Job::in_terminal(&args.solver, json, |job| mutate::run(&open()?, &args, job))
-            }
-            Command::Waive(args) => Job::in_terminal(&Default::default(), json, |job| {
-                waive::waive(&open()?, &args, job)
-            }),
-            Command::Cross(args) => {
-                Job::in_terminal(&args.solver, json, |job| cross::run(&open()?, &args, job))
-            }
-            Command::Export(args) => emit(&export::export(&open()?, &args)?, json),
-            Command::Import(args) => emit(&import::import(&open()?, &args)?, json),
-            Command::Resolve(args) => emit(&resolve::resolve(&store, &args)?, json),
-            Command::Hydrate(args) => emit(&hydrate::run(&store, &args)?, json),
-            Command::Clone(args) => emit(&clone::clone(&store, &args)?, json),
-            Command::Serve(args) => serve::serve(&store, &args, json),
+            Command::Prove(args) => prove::run(args, call),
+            Command::Why(args) => why::run(args, call),
+            Command::Hint(args) => hint::run(args, call),
+            Command::Report(args) => report::run(args, call),
+            Command::Check(args) => check::run(args, call),
+            Command::Zone(args) => zone::run(args, call),
+            Command::Graph(args) => graph::run(args, call),
+            Command::Ledger(args) => ledger::run(args, call),
+            Command::Diff(args) => diff::run(args, call),
+            Command::Evidence(args) => evidence::run(args, call),
+            Command::Note(args) => note::run(args, call),
+            Command::Smt(args) => smt::run(args, call),
+            Command::Put(args) => put::run(args, call),
+            Command::Ls(args) => ls::run(args, call),
+            Command::Get(args) => get::run(args, call),
+            Command::Eval(args) => eval::run(args, call),
+            Command::Verify(args) => verify::run(args, call),
+            Command::Context(args) => context::run(args, call),
+            Command::Dependents(args) => dependents::run(args, call),
+            Command::Find(args) => find::run(args, call),
+            Command::Mutate(args) => mutate::run(args, call),
+            Command::Waive(args) => waive::run(args, call),
+            Command::Cross(args) => cross::run(args, call),
+            Command::Export(args) => export::run(args, call),
+            Command::Import(args) => import::run(args, call),
+            Command::Resolve(args) => resolve::run(args, call),
+            Command::Hydrate(args) => hydrate::run(args, call),
+            Command::Clone(args) => clone::run(args, call),
+            Command::Serve(args) => serve::run(args, call),
+            Command::Keygen(args) => keygen::run(args, call),
+            Command::Publish(args) => publish::run(args, call),
+            Command::Reserve(args) => namespace::reserve(args, call),
+            Command::Delegate(args) => namespace::delegate(args, call),
+            Command::Authority(args) => namespace::authority(args, call),
+            Command::Audit(args) => audit::run(args, call),
+            Command::License(args) => license::run(args, call),
+            Command::ProveWorker(args) => prove_worker::run(args, call),
+            Command::Build(args) => build::run(args, call),
+            Command::Run(args) => run::run(args, call),
+            Command::Provenance(args) => provenance::run(args, call),
+            Command::Log(args) => log::run(args, call),
+            Command::Cache(args) => cache::run(args, call),
+            Command::Worker(args) => emit(&worker::serve(&args)?, call.json),
+            Command::Doctor(args) => doctor::run(args, call),
             Command::Completions(args) => {
-                emit(&completions::completions(args.shell, Self::command()), json)
+                emit(&completions::completions(args.shell, Self::command()), call.json)
             }
-            Command::Keygen(args) => emit(&keygen::keygen(&args)?, json),
-            Command::Publish(args) => emit(&publish::publish(&store, &args)?, json),
-            Command::Reserve(args) => emit(&namespace::reserve(&store, &args)?, json),
-            Command::Delegate(args) => emit(&namespace::delegate(&store, &args)?, json),
-            Command::Authority(args) => emit(&namespace::authority(&store, &args)?, json),
-            Command::Audit(args) => emit(&audit::audit(&store, &args)?, json),
-            Command::License(args) => {
-                emit(&license::license(&store, &args.name, args.remote.reader()?.as_ref())?, json)
-            }
-            Command::ProveWorker(args) => prove_worker::run(&store, &args, json),
-            Command::Build(args) => emit(&crate::commands::build::build(&open()?, &args)?, json),
-            Command::Run(args) => crate::commands::run::run(&open()?, args, json),
-            Command::Provenance(args) => {
-                emit(&crate::commands::provenance::provenance(&args.file)?, json)
-            }
-            Command::Log(args) => emit(&log::log(&store, args.name.as_deref())?, json),
-            Command::Worker(args) => emit(&crate::commands::worker::serve(&args)?, json),
-            Command::Doctor(args) => emit(&doctor::doctor(&store, &args)?, json),
         }
     }
 }

@@ -2,40 +2,18 @@
 //!
 //! The library offers the command line as one function, [`run`].
 
+mod call;
 mod cli;
-mod codebase;
 mod commands;
-mod counterexamples;
-mod declarations;
-mod earned;
-mod error;
-mod explaining;
-mod files;
-mod gate;
+mod flags;
 mod help;
-mod hints;
-mod job;
-mod last_run;
-mod law;
-mod mcp;
-mod origin;
-mod outdated;
-mod output;
-mod paths;
-mod program;
-mod project;
-mod proving;
-mod registry;
-mod scratch;
-mod solver;
-mod sources;
-mod target;
-mod testing;
-mod witness;
+mod signals;
+mod terminal;
 
 use std::{ffi::OsString, process::ExitCode, thread};
 
 use oath_kernel::lang::STACK_BYTES;
+use oath_render::{Status, note};
 
 /// Runs the `oath` command line. The first argument is the program's name.
 ///
@@ -50,13 +28,10 @@ use oath_kernel::lang::STACK_BYTES;
 pub fn run(args: impl IntoIterator<Item = impl Into<OsString>>) -> ExitCode {
     let args = args.into_iter().map(Into::into).collect();
     let status = match thread::Builder::new().stack_size(STACK_BYTES).spawn(|| cli::run(args)) {
-        Ok(thread) => thread.join().unwrap_or(output::Status::Failed),
+        Ok(thread) => thread.join().unwrap_or(Status::Failed),
         Err(error) => {
-            output::note(format_args!(
-                "error: cannot reserve {} MiB of stack: {error}",
-                STACK_BYTES >> 20
-            ));
-            output::Status::Failed
+            note(format_args!("error: cannot reserve {} MiB of stack: {error}", STACK_BYTES >> 20));
+            Status::Failed
         }
     };
     status.into()

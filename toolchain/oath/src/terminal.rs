@@ -1,62 +1,103 @@
-//! Shows a proof run while it goes on: verdicts on stdout, progress on stderr.
+//! Shows a job while it goes on: verdicts on stdout, progress and warnings on stderr.
 
 use std::time::{Duration, Instant};
 
-use indicatif::ProgressBar;
-use oath_prover::Event;
-use oath_scheduler::Farm;
+use indicatif::{ProgressBar, ProgressStyle};
+use oath_render::{note, print};
+use oath_workspace::{Error, Event, Progress, proving::Row};
 
-use crate::{
-    error::Result,
-    output::{note, print, progress_bar},
-    program::Program,
-    proving::{Row, RowVerdict, Selection},
-};
+use crate::signals::CancelOnSignal;
 
 /// How long a log may stay silent while the prover works, where there is no terminal.
 const QUIET_FOR: Duration = Duration::from_secs(10);
 
-pub struct Live<'a> {
-    program: &'a Program,
-    farm: &'a Farm,
-    json: bool,
-    bar: ProgressBar,
-    last_line: Instant,
-    printed: Result<()>,
+/// What is shown beside the progress bar.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Live {
+    #[default]
+    Nothing,
+    /// A line now and then, for a log.
+    Heartbeat,
+    /// That, and each verdict as it arrives.
+    Verdicts,
 }
 
-impl<'a> Live<'a> {
-    pub fn new(selection: &Selection, program: &'a Program, farm: &'a Farm, json: bool) -> Self {
-        let bar = progress_bar("proving", selection.rows());
-        Self { program, farm, json, bar, last_line: Instant::now(), printed: Ok(()) }
+pub struct Terminal {
+    live: Live,
+    bar: Option<ProgressBar>,
+    last_line: Instant,
+    signals: Option<CancelOnSignal>,
+    error: Option<Error>,
+}
+
+impl Terminal {
+    pub fn new(live: Live) -> Self {
+        Self { live, bar: None, last_line: Instant::now(), signals: None, error: None }
     }
 
-    pub fn show(&mut self, event: &Event, rows: &[Row]) {
-        if let Event::Working(id) = event
-            && let Some(naming) = self.program.names.naming(&id.definition)
+    pub fn show(&mut self, event: Event) {
+        match event {
+            Event::Progress(progress) => self.progress(progress),
+            Event::Verdicts(rows) if self.live == Live::Verdicts && self.error.is_none() => {
+                let text: String = rows.iter().map(Row::with_next_step).collect();
+                self.error = self.above_bar(|| print(text)).err();
+                self.last_line = Instant::now();
+            }
+            Event::Verdicts(_) => {}
+            Event::Warning(warning) => self.above_bar(|| note(format_args!("warning: {warning}"))),
+            Event::Cancellable(job) => match CancelOnSignal::new(move || job.cancel()) {
+                Ok(signals) => self.signals = Some(signals),
+                Err(error) => self.error = Some(error),
+            },
+        }
+    }
+
+    /// Clears the bar, and gives the first thing that went wrong.
+    pub fn finish(&mut self) -> Option<Error> {
+        self.clear();
+        self.signals = None;
+        self.error.take()
+    }
+
+    fn progress(&mut self, Progress { stage, done, total, subject }: Progress) {
+        if done >= total {
+            return self.clear();
+        }
+        let bar = self.bar.get_or_insert_with(new_bar);
+        if !bar.is_hidden() {
+            bar.set_prefix(stage);
+            bar.set_length(total as u64);
+            bar.set_position(done as u64);
+            bar.set_message(subject.to_owned());
+        } else if self.live != Live::Nothing
+            && !subject.is_empty()
+            && self.last_line.elapsed() >= QUIET_FOR
         {
-            self.bar.set_message(format!("{}.{}", naming.name, naming.prop_name(id.index)));
-        }
-        self.bar.inc(rows.len() as u64);
-        // Once the farm stops, every open property is settled at once, and none of that is news.
-        let is_news = |row: &&Row| {
-            !(self.farm.has_stopped() && matches!(row.verdict, RowVerdict::NoVerdict { .. }))
-        };
-        let text: String =
-            rows.iter().filter(|row| !self.json && is_news(row)).map(Row::with_next_step).collect();
-        if !text.is_empty() && self.printed.is_ok() {
-            self.printed = self.bar.suspend(|| print(text));
-            self.last_line = Instant::now();
-        } else if self.bar.is_hidden() && self.last_line.elapsed() >= QUIET_FOR {
-            let (settled, total) = (self.bar.position(), self.bar.length().unwrap_or_default());
-            note(format_args!("proving: {settled} of {total} settled; at {}", self.bar.message()));
+            note(format_args!("{stage}: {done} of {total} settled; at {subject}"));
             self.last_line = Instant::now();
         }
     }
 
-    /// Clears the bar, and says whether every verdict could be printed.
-    pub fn finish(self) -> Result<()> {
-        self.bar.finish_and_clear();
-        self.printed
+    fn clear(&mut self) {
+        self.bar.take().iter().for_each(ProgressBar::finish_and_clear);
     }
+
+    fn above_bar<T>(&self, write: impl FnOnce() -> T) -> T {
+        match &self.bar {
+            Some(bar) => bar.suspend(write),
+            None => write(),
+        }
+    }
+}
+
+/// A bar on stderr that shows only on a terminal.
+fn new_bar() -> ProgressBar {
+    let style =
+        ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
+    let bar = ProgressBar::new(0)
+        .with_style(style.expect("the template is well formed").progress_chars("=> "));
+    if !bar.is_hidden() {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    bar
 }

@@ -1,17 +1,57 @@
-//! Prints results on stdout, and everything else on stderr.
+//! The workspace's results as text, JSON and exit statuses, for every front end to share.
+//! Internal to oath, with no stable interface.
+
+mod audit;
+mod build;
+mod cache;
+mod check;
+mod clone;
+mod columns;
+mod context;
+mod cross;
+mod dependents;
+mod diff;
+mod doctor;
+mod eval;
+mod evidence;
+mod export;
+mod find;
+mod get;
+mod hint;
+mod hydrate;
+mod import;
+mod keep_spec;
+mod keygen;
+mod ledger;
+mod license;
+mod log;
+mod ls;
+mod mutate;
+mod namespace;
+mod note;
+mod prove;
+mod prove_worker;
+mod provenance;
+mod publish;
+mod put;
+mod resolve;
+mod smt;
+mod streams;
+mod verdict;
+mod verify;
+mod waive;
+mod why;
+mod zone;
 
 use std::{
     fmt::{self, Display},
-    io::{self, Write},
     process::ExitCode,
-    time::Duration,
 };
 
-use indicatif::{ProgressBar, ProgressStyle};
-pub use oath_check::render::visible;
+use oath_workspace::Error;
 use serde::Serialize;
 
-use crate::error::{Error, Result};
+pub use streams::{emit, harmless, note, print};
 
 /// How a command ended. Of two, the greater is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,8 +77,32 @@ impl From<Status> for ExitCode {
     }
 }
 
-/// The result of a command: JSON by [`Serialize`], and text for people by [`Display`].
-pub trait Report: Serialize + Display {
+impl From<&Error> for Status {
+    fn from(error: &Error) -> Self {
+        if matches!(error, Error::Forbidden(_)) { Self::Found } else { Self::Failed }
+    }
+}
+
+/// A result, or a part of one, as people read it.
+pub trait Text {
+    /// Writes whole lines.
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result;
+
+    /// What [`Self::write`] writes.
+    fn text(&self) -> impl Display {
+        struct Shown<'a, T: ?Sized>(&'a T);
+        impl<T: Text + ?Sized> Display for Shown<'_, T> {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                self.0.write(f)
+            }
+        }
+        Shown(self)
+    }
+}
+
+/// The result of a command: JSON by [`Serialize`], and text for people by [`Text`].
+pub trait Report: Serialize + Text {
+    /// How the command ended.
     fn status(&self) -> Status {
         Status::Fine
     }
@@ -47,83 +111,4 @@ pub trait Report: Serialize + Display {
     fn complaints(&self) -> Vec<String> {
         Vec::new()
     }
-}
-
-/// Prints a report in the format asked for.
-pub fn emit(report: &impl Report, json: bool) -> Result<Status> {
-    match json {
-        true => {
-            print(serde_json::to_string_pretty(report).expect("reports have string keys") + "\n")?
-        }
-        false => print(report)?,
-    }
-    report.complaints().iter().for_each(note);
-    Ok(report.status())
-}
-
-/// Writes to stdout. A reader that has gone, as `head` does, is no error.
-pub fn print(text: impl Display) -> Result<()> {
-    let mut stdout = io::stdout().lock();
-    match stdout.write_all(harmless(&text.to_string()).as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(Error::Output(error)),
-        _ => Ok(()),
-    }
-}
-
-/// Writes a line to stderr. If that fails there is nowhere left to say so.
-pub fn note(text: impl Display) {
-    let _ = writeln!(io::stderr(), "{}", harmless(text.to_string().trim_end()));
-}
-
-/// `text` with every character escaped that could steer a terminal or reorder what it shows. All
-/// output passes through here, and JSON keeps its value, since the escapes are JSON's own.
-///
-/// Lines stay lines, so a user's text that belongs on one line goes through [`visible`] first.
-pub fn harmless(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for c in text.chars() {
-        let reorders = matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-        match reorders || c.is_control() && !matches!(c, '\n' | '\t') {
-            true => shown += &format!("\\u{:04x}", u32::from(c)),
-            false => shown.push(c),
-        }
-    }
-    shown
-}
-
-/// A bar on stderr that shows only on a terminal, and clears itself when dropped.
-pub fn progress_bar(verb: &'static str, total: usize) -> ProgressBar {
-    let style =
-        ProgressStyle::with_template("{prefix} [{bar:24}] {pos}/{len} {elapsed} {wide_msg}");
-    let bar = ProgressBar::new(total as u64)
-        .with_style(style.expect("the template is well formed").progress_chars("=> "))
-        .with_prefix(verb);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
-    }
-    bar
-}
-
-/// A number with its noun: `Count(1, "property", "properties")`.
-pub struct Count(pub usize, pub &'static str, pub &'static str);
-
-impl Display for Count {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} {}", self.0, if self.0 == 1 { self.1 } else { self.2 })
-    }
-}
-
-/// `text` as one word of a shell command.
-pub fn shell_word(text: &str) -> String {
-    shlex::try_quote(&visible(text)).expect("NUL was escaped").into_owned()
-}
-
-/// `text` as the last word of a command, where it must not be taken for a flag.
-pub fn shell_operand(text: &str) -> String {
-    format!("{}{}", if text.starts_with('-') { "-- " } else { "" }, shell_word(text))
-}
-
-/// The width of a column that fits most of `cells`; one very long cell does not widen every row.
-pub fn column_width<'a>(cells: impl Iterator<Item = &'a str>) -> usize {
-    cells.map(|cell| cell.chars().count()).filter(|&width| width <= 32).max().unwrap_or(0)
 }

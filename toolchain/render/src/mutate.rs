@@ -2,11 +2,13 @@
 
 use std::fmt;
 
-use super::{Mutated, Row, Sorted, Survivor};
-use crate::{
-    output::{Count, Report},
-    scratch::describe_inputs,
+use oath_workspace::{
+    operations::mutate::{Mutated, Row, Sorted, Survivor},
+    proving::describe_inputs,
+    words::{Count, visible},
 };
+
+use crate::{Report, Text};
 
 impl Report for Mutated {
     fn complaints(&self) -> Vec<String> {
@@ -19,9 +21,9 @@ impl Report for Mutated {
     }
 }
 
-impl fmt::Display for Mutated {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.definitions.iter().try_for_each(|row| row.fmt(f))?;
+impl Text for Mutated {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.definitions.iter().try_for_each(|row| row.write(f))?;
         if self.definitions.len() != 1 {
             let sum = |count: fn(&Row) -> usize| self.definitions.iter().map(count).sum::<usize>();
             let functions = Count(self.definitions.len(), "function", "functions");
@@ -54,8 +56,8 @@ impl fmt::Display for Mutated {
     }
 }
 
-impl fmt::Display for Row {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Text for Row {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { name, killed, total, waived, .. } = self;
         let mark = if killed + waived == *total { '✓' } else { '?' };
         match (total, waived) {
@@ -63,19 +65,15 @@ impl fmt::Display for Row {
             (_, 0) => writeln!(f, "{mark} {name}  {killed}/{total} mutants killed")?,
             _ => writeln!(f, "{mark} {name}  {killed}/{total} mutants killed, {waived} waived")?,
         }
-        self.survivors.iter().try_for_each(|survivor| survivor.fmt(f))
+        self.survivors.iter().try_for_each(|survivor| survivor.write(f))
     }
 }
 
-impl fmt::Display for Survivor {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Text for Survivor {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { hash, description, .. } = self;
         match &self.waiver {
-            Some(reason) => writeln!(
-                f,
-                "  waived {hash:.12}  {description}: {}",
-                crate::output::visible(reason)
-            )?,
+            Some(reason) => writeln!(f, "  waived {hash:.12}  {description}: {}", visible(reason))?,
             None => {
                 writeln!(f, "  survivor {hash:.12}  {description}")?;
                 self.source.lines().try_for_each(|line| writeln!(f, "    {line}"))?;

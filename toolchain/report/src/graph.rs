@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
+use oath_workspace::explaining::{Origin, Statement, Why};
 use serde::Serialize;
-
-use crate::explaining::{Origin, Statement, Why};
 
 /// The first nodes are the properties, in order. The lemmas that are no property follow.
 #[derive(Serialize)]

@@ -5,16 +5,16 @@
 use std::collections::HashMap;
 
 use oath_check::{Ruling, render::html_rules};
+use oath_workspace::{
+    Program,
+    explaining::{Attempt, Explained, Why, inputs_text},
+    last_run::LastRun,
+    proving::RowVerdict,
+};
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::graph;
-use crate::{
-    explaining::{Attempt, Explained, Why, inputs_text},
-    last_run::LastRun,
-    program::Program,
-    proving::RowVerdict,
-};
 
 const BLOCK: usize = 100;
 const LONGEST_CELL: usize = 48;

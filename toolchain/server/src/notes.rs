@@ -1,10 +1,11 @@
 //! `oath note` as tools.
 
+use oath_workspace::operations::note::{Notebook, Tell};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::{Access, Answer, Tool, arguments::Nothing};
-use crate::commands::note::{Memory, Tell};
+use super::arguments::Nothing;
+use crate::tool::{Access, Answer, Tool};
 
 const FORMAT: (&str, &str) = ("format", "string");
 const NOTES: (&str, &str) = ("notes", "array");
@@ -40,9 +41,7 @@ pub fn tools() -> Vec<Tool> {
             "Records why a goal is hard, what was tried or what is assumed, for later readers. The \
              note turns stale when its subject changes.",
             &[FORMAT],
-            |call, tell: Tell| {
-                Ok(Answer::of(&Memory::of_store(call.store)?.tell(&tell, call.author, call.job)?))
-            },
+            |call, tell: Tell| Ok(Answer::of(&Notebook::open(call.job)?.tell(&tell)?)),
         )
         .heavy(Access::Writes),
         Tool::new(
@@ -50,7 +49,7 @@ pub fn tools() -> Vec<Tool> {
             "The theorems and notes that answer a question, with their provenance, or that it is \
              not known.",
             &[FORMAT, ("known", "boolean"), PROPERTIES, NOTES],
-            |call, Ask { question }| Ok(Answer::of(&Memory::of_store(call.store)?.ask(&question)?)),
+            |call, Ask { question }| Ok(Answer::of(&Notebook::open(call.job)?.ask(&question)?)),
         ),
         Tool::new(
             "note_brief",
@@ -63,14 +62,14 @@ pub fn tools() -> Vec<Tool> {
                 ("stale", "array"),
                 ("conflicts", "array"),
             ],
-            |call, Nothing {}| Ok(Answer::of(&Memory::of_store(call.store)?.brief()?)),
+            |call, Nothing {}| Ok(Answer::of(&Notebook::open(call.job)?.brief()?)),
         ),
         Tool::new(
             "note_explain",
             "One subject's type, verdicts and notes, replaced ones included.",
             &[FORMAT, ("subject", "string"), PROPERTIES, NOTES],
             |call, Explain { subject }| {
-                Ok(Answer::of(&Memory::of_store(call.store)?.explain(&subject)?))
+                Ok(Answer::of(&Notebook::open(call.job)?.explain(&subject)?))
             },
         ),
         Tool::new(
@@ -78,9 +77,7 @@ pub fn tools() -> Vec<Tool> {
             "The names that moved, the notes that were added and those that turned stale since a \
              position in the journal.",
             &[FORMAT, POSITION, ("events", "array"), NOTES, ("outdated", "array")],
-            |call, Changes { since }| {
-                Ok(Answer::of(&Memory::of_store(call.store)?.changes(since)?))
-            },
+            |call, Changes { since }| Ok(Answer::of(&Notebook::open(call.job)?.changes(since)?)),
         ),
     ]
 }

@@ -1,18 +1,17 @@
 //! The tools that only a registry has. The text of each result is its JSON.
 
 use oath_kernel::lang::Hash;
+use oath_workspace::{
+    Error, Result,
+    operations::license,
+    registry::{Endpoint, FORBIDDEN, publication, queries, reservation},
+};
+
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Access, Answer, Tool, arguments::Name};
-use crate::{
-    commands::license,
-    error::{Error, Result},
-    registry::{publication, queries, reservation},
-};
-
-/// What follows `error: ` when a request was sound, and is not allowed.
-pub const FORBIDDEN: &str = "forbidden: ";
+use super::arguments::Name;
+use crate::tool::{Access, Answer, Tool};
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
@@ -69,47 +68,47 @@ pub fn registry_tools() -> Vec<Tool> {
             &[name, ("parent", "string"), ("parent_rev", "string")],
             |call, Head { name, hash }| {
                 let hash = hash.as_deref().filter(|hash| !hash.is_empty()).map(parse).transpose()?;
-                json(queries::head(call.store, &name, hash))
+                json(queries::head(call.job.workspace.store(), &name, hash))
             },
         ),
         Tool::new(
             "object",
             "An object's bytes and metadata, by hash.",
             &[("def_b64", "string"), ("meta_b64", "string")],
-            |call, Object { hash }| json(queries::object(call.store, parse(&hash)?)),
+            |call, Object { hash }| json(queries::object(call.job.workspace.store(), parse(&hash)?)),
         ),
         Tool::new(
             "journal",
             "A page of the journal exactly as it is stored, for an audit.",
             &[("lines_b64", "string")],
-            |call, Journal { offset }| json(queries::journal(call.store, offset)),
+            |call, Journal { offset }| json(queries::journal(call.job.workspace.store(), offset)),
         ),
         Tool::new("authority", "Who may publish a name, or under a prefix.", &authority, |call, Authority { name }| {
-            json(queries::authority(call.store, &name))
+            json(queries::authority(call.job.workspace.store(), &name))
         }),
         Tool::new(
             "license",
             "What the licences of a definition and all that it uses permit together. It is derived \
              from signed publications, and is neither a proof nor legal advice.",
             &[name, ("evaluation_digest", "string"), ("inputs", "array"), ("caveat", "string")],
-            |call, Name { name }| json(license::license(call.store, &name, None)),
+            |call, Name { name }| json(license::license(call.job, &name, &Endpoint::default())),
         ),
         Tool::new(
             "publish",
             "Stores an object, and binds the name in its author's signed statement.",
             &[name, ("hash", "string"), ("status", "string")],
-            |call, request| json(publication::receive(call.store, request, call.signer, &call.job.solver)),
+            |call, request| json(publication::receive(call.job, request, call.signer)),
         )
         .heavy(Access::Writes),
         Tool::new("reserve", "Claims a namespace, by a signed statement.", &authority, |call, request| {
-            json(reservation::receive(call.store, "reserve", &request, call.signer))
+            json(reservation::receive(call.job.workspace.store(), "reserve", &request, call.signer))
         })
         .heavy(Access::Writes),
         Tool::new(
             "delegate",
             "Lets another key publish in a namespace, or revokes that, by its holder's signed statement.",
             &authority,
-            |call, request| json(reservation::receive(call.store, "delegate", &request, call.signer)),
+            |call, request| json(reservation::receive(call.job.workspace.store(), "delegate", &request, call.signer)),
         )
         .heavy(Access::Writes),
     ]

@@ -9,8 +9,9 @@ use std::{
 };
 
 use oath_kernel::lang::STACK_BYTES;
-use oath_store::Store;
+use oath_render::note;
 use oath_syntax::MAX_SOURCE_BYTES;
+use oath_workspace::{Canceller, Error, Event, Job, Progress, Result, Workspace};
 use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
@@ -28,11 +29,9 @@ use tokio::{
     sync::{Mutex, oneshot, watch},
 };
 
-use super::{Answer, BadArguments, Call, INSTRUCTIONS, Object, Tool, tools};
 use crate::{
-    error::{Error, Result},
-    job::{Job, Progress},
-    solver::SolverArgs,
+    tool::{Answer, BadArguments, Call, INSTRUCTIONS, Object, Tool},
+    tools::tools,
 };
 
 /// The least time between two progress notifications of one call.
@@ -45,29 +44,25 @@ const MAX_LINE: u64 = 2 * MAX_SOURCE_BYTES as u64;
 const UNREADABLE: &str = "oath/unreadable";
 
 struct Server {
-    shared: Arc<Shared>,
+    shared: Shared,
     tools: Vec<Arc<Tool>>,
 }
 
 struct Shared {
-    store: Store,
+    workspace: Arc<Workspace>,
     author: String,
-    solver: SolverArgs,
     /// Heavy calls take turns, in order, so that `-j` bounds the solvers of the whole server.
     turn: Arc<Mutex<()>>,
 }
 
 /// Serves until the client closes standard input.
-pub fn serve(store: &Store, author: &str, solver: &SolverArgs) -> Result<()> {
+///
+/// The workspace is borrowed, since the last owner stops its solvers, and no async task may.
+pub fn serve(workspace: &Arc<Workspace>, author: &str) -> Result<()> {
     let turn = Arc::new(Mutex::new(()));
-    let shared = Shared {
-        store: store.clone(),
-        author: author.to_owned(),
-        solver: solver.clone(),
-        turn: turn.clone(),
-    };
-    let server =
-        Server { shared: Arc::new(shared), tools: tools().into_iter().map(Arc::new).collect() };
+    let shared =
+        Shared { workspace: workspace.clone(), author: author.to_owned(), turn: turn.clone() };
+    let server = Server { shared, tools: tools().into_iter().map(Arc::new).collect() };
     let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::System)?;
     let (requests, input) = tokio::io::duplex(1 << 16);
     let handle = runtime.handle().clone();
@@ -102,7 +97,7 @@ fn relay(mut requests: DuplexStream, runtime: &Handle) -> io::Result<()> {
             return Ok(());
         }
         if line.len() as u64 == MAX_LINE {
-            crate::output::note(format_args!("error: a message is over {} MiB", MAX_LINE >> 20));
+            note(format_args!("error: a message is over {} MiB", MAX_LINE >> 20));
             return Ok(());
         }
         if serde_json::from_slice::<Value>(&line).is_err()
@@ -116,7 +111,7 @@ fn relay(mut requests: DuplexStream, runtime: &Handle) -> io::Result<()> {
 }
 
 /// However a call ends, its work ends too.
-struct CancelOnDrop(Arc<Job>);
+struct CancelOnDrop(Canceller);
 
 impl Drop for CancelOnDrop {
     fn drop(&mut self) {
@@ -126,24 +121,17 @@ impl Drop for CancelOnDrop {
 
 impl Shared {
     async fn run(
-        self: Arc<Self>,
+        &self,
         tool: Arc<Tool>,
         arguments: Object,
-        job: Arc<Job>,
+        job: Job,
     ) -> std::result::Result<Answer, ErrorData> {
         let turn = if tool.is_heavy { Some(self.turn.clone().lock_owned().await) } else { None };
         let (sender, answer) = oneshot::channel();
         let work = move || {
-            let call = Call {
-                store: &self.store,
-                author: &self.author,
-                authenticated: false,
-                signer: None,
-                job: &job,
-            };
+            let call = Call { authenticated: false, signer: None, job: &job };
             let answer = panic::catch_unwind(AssertUnwindSafe(|| tool.call(&call, arguments)));
-            // Stops the solvers and writes the cache, which the next call should find.
-            job.end();
+            job.release_solvers();
             drop((answer.map(|answer| sender.send(answer)), turn));
         };
         if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
@@ -200,17 +188,19 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(error.to_string(), None));
         };
         let (latest, messages) = watch::channel(String::new());
-        let listener = move |Progress { stage, done, total, subject }: Progress| {
+        let listener = move |event: Event| {
+            let Event::Progress(Progress { stage, done, total, subject }) = event else { return };
             let doing = format!("{stage} {subject}");
             latest.send_replace(format!("{}: {done} of {total}", doing.trim_end()));
         };
-        let job = CancelOnDrop(Arc::new(Job::new(self.shared.solver.clone(), None, listener)));
+        let job = Job::new(self.shared.workspace.clone(), &self.shared.author, listener);
+        let _cancel = CancelOnDrop(job.canceller());
         let arguments = request.arguments.unwrap_or_default();
         let answer = tokio::select! {
             biased;
             () = context.ct.cancelled() => Error::Interrupted.into(),
             () = notify(messages, &context) => Error::Interrupted.into(),
-            answer = self.shared.clone().run(tool.clone(), arguments, job.0.clone()) => answer?,
+            answer = self.shared.run(tool.clone(), arguments, job) => answer?,
         };
         let mut result = CallToolResult::success(vec![ContentBlock::text(answer.text)]);
         (result.structured_content, result.is_error) = (answer.structured, Some(answer.is_error));

@@ -1,18 +1,19 @@
 //! The table of tools. Each calls the function that its command calls.
 
 use oath_kernel::lang::Hash;
-use oath_prover::{Effort, Event};
-use oath_syntax::{Form, Source};
+use oath_prover::Effort;
+use oath_workspace::{
+    Error, Input, Result,
+    operations::{
+        context, cross, dependents, eval, find, get, keep_spec, log, ls, mutate, prove, put,
+        verify, why,
+    },
+    proving::Row,
+};
 use serde_json::json;
 
-use super::{Access, Answer, Call, Tool, arguments as args};
-use crate::{
-    commands::{context, cross, dependents, eval, find, get, log, ls, mutate, prove, put, verify},
-    error::{Error, Result},
-    explaining,
-    job::Progress,
-    proving::{Row, Selection},
-};
+use super::arguments as args;
+use crate::tool::{Access, Answer, Call, Tool};
 
 const FORMAT: (&str, &str) = ("format", "string");
 const DEFINITIONS: (&str, &str) = ("definitions", "array");
@@ -41,33 +42,33 @@ fn reading() -> Vec<Tool> {
                     return Err(Error::Refused("give at least one name".to_owned()));
                 }
                 let budget = budget.filter(|budget| *budget > 0);
-                Ok(Answer::of(&context::context(&call.open()?, &names, budget)?))
+                Ok(Answer::of(&context::context(call.job, &names, budget)?))
             },
         ),
         Tool::new(
             "get",
             "One definition as source, body included, with what is known about it.",
             &[FORMAT, ("name", "string"), ("hash", "string"), ("source", "string"), PROPERTIES],
-            |call, args::Name { name }| Ok(Answer::of(&get::get(&call.open()?, &name)?)),
+            |call, args::Name { name }| Ok(Answer::of(&get::get(call.job, &name)?)),
         ),
         Tool::new(
             "ls",
             "Every name with its hash and guarantee.",
             &[FORMAT, DEFINITIONS, ("problems", "array")],
-            |call, args::Nothing {}| Ok(Answer::of(&ls::ls(call.store, &call.job.solver)?)),
+            |call, args::Nothing {}| Ok(Answer::of(&ls::ls(call.job)?)),
         ),
         Tool::new(
             "eval",
             "Evaluates an expression over the stored definitions.",
             &[FORMAT, ("value", "string"), ("type", "string")],
-            |call, args::Eval { expr }| Ok(Answer::of(&eval::eval(&call.open()?, &expr)?)),
+            |call, args::Eval { expr }| Ok(Answer::of(&eval::eval(call.job, &expr)?)),
         ),
         Tool::new(
             "dependents",
             "The definitions that use one, or an earlier version of it.",
             &[FORMAT, ("name", "string"), ("hash", "string"), ("dependents", "array")],
             |call, args::Dependents { name, transitive }| {
-                Ok(Answer::of(&dependents::dependents(&call.open()?, &name, transitive)?))
+                Ok(Answer::of(&dependents::dependents(call.job, &name, transitive)?))
             },
         ),
         Tool::new(
@@ -76,7 +77,7 @@ fn reading() -> Vec<Tool> {
             &[FORMAT, ("entries", "array")],
             |call, args::Log { name }| {
                 Ok(Answer::of(&log::log(
-                    call.store,
+                    call.job,
                     name.as_deref().filter(|name| !name.is_empty()),
                 )?))
             },
@@ -98,7 +99,7 @@ fn checking() -> Vec<Tool> {
             "verify",
             "Runs a definition's tests again.",
             &[FORMAT, DEFINITIONS],
-            |call, args::Name { name }| Ok(Answer::of(&verify::verify(&call.open()?, &[name])?)),
+            |call, args::Name { name }| Ok(Answer::of(&verify::verify(call.job, Some(&[name]))?)),
         )
         .heavy(Access::Derives),
         Tool::new(
@@ -125,7 +126,7 @@ fn checking() -> Vec<Tool> {
             &[FORMAT, DEFINITIONS],
             |call, args::Mutate { name, prove, effort }| {
                 let prove = prove.then(|| effort.map_or(Effort::Quick, Effort::from));
-                Ok(Answer::of(&mutate::mutate(&call.open()?, &[name], prove, call.job)?))
+                Ok(Answer::of(&mutate::mutate(call.job, Some(&[name]), prove)?))
             },
         )
         .heavy(Access::Derives),
@@ -135,11 +136,8 @@ fn checking() -> Vec<Tool> {
              with a counterexample.",
             &[FORMAT, ("a", "string"), ("b", "string"), ("agree", "boolean"), PROPERTIES],
             |call, args::Cross { name, name_b, record, prove }| {
-                let options = cross::Options {
-                    prove: prove.then_some(Effort::Normal),
-                    record: record.then_some(call.author),
-                };
-                Ok(Answer::of(&cross::cross(&call.open()?, [&name, &name_b], &options, call.job)?))
+                let options = cross::Options { prove: prove.then_some(Effort::Normal), record };
+                Ok(Answer::of(&cross::cross(call.job, [&name, &name_b], &options)?))
             },
         )
         .heavy(Access::Writes),
@@ -152,13 +150,13 @@ fn finding() -> Vec<Tool> {
             "find",
             "The functions that state one of this function's properties, up to operand types.",
             &[FORMAT, QUERY, PROPERTIES],
-            |call, args::Name { name }| Ok(Answer::of(&find::by_example(&call.open()?, &name)?)),
+            |call, args::Name { name }| Ok(Answer::of(&find::by_example(call.job, &name)?)),
         ),
         Tool::new(
             "find_spec",
             "The functions that state a query's properties as written, up to operand types.",
             &[FORMAT, QUERY, PROPERTIES],
-            |call, args::Spec { source }| Ok(Answer::of(&find::by_spec(&call.open()?, &forms(&source)?)?)),
+            |call, args::Spec { source }| Ok(Answer::of(&find::by_spec(call.job, &Input::Text(source))?)),
         ),
         Tool::new(
             "find_implies",
@@ -167,15 +165,10 @@ fn finding() -> Vec<Tool> {
             |call, args::Implies { source, details, effort, timeout }| {
                 let effort = effort.map_or(Effort::Normal, Effort::from);
                 let options = find::Options { details, timeout, effort };
-                Ok(Answer::of(&find::by_proof(&call.open()?, &forms(&source)?, &options, call.job)?))
-            },
+                Ok(Answer::of(&find::by_proof(call.job, &Input::Text(source), &options)?)) },
         )
         .heavy(Access::Reads),
     ]
-}
-
-fn forms(source: &str) -> Result<Vec<Form>> {
-    Ok(Source::new("<source>", source)?.forms()?)
 }
 
 fn put(call: &Call, args::Put { source, author, context, keep_spec }: args::Put) -> Result<Answer> {
@@ -184,17 +177,16 @@ fn put(call: &Call, args::Put { source, author, context, keep_spec }: args::Put)
     if !context.is_empty() && context.parse::<Hash>().is_err() {
         return Err(Error::Refused("`context` must be the 64 digits of a context hash".to_owned()));
     }
-    let options = put::Options {
-        context: &context,
+    let job = &call.job.by(author.as_deref().unwrap_or(&call.job.author));
+    let request = put::Request {
+        input: Input::Text(source),
+        context,
+        lock: None,
         may_create: !call.authenticated,
-        ..put::Options::new(author.as_deref().unwrap_or(call.author), &call.job.solver)
     };
-    let (codebase, forms) = (call.open()?, forms(&source)?);
     let answer = match keep_spec {
-        true => {
-            Answer::of(&crate::commands::keep_spec::put(&codebase, &forms, &options, call.job)?)
-        }
-        false => Answer::of(&put::put(&codebase, &forms, &options)?),
+        true => Answer::of(&keep_spec::put(job, &request)?),
+        false => Answer::of(&put::put(job, &request)?),
     };
     // A structured result has to be an object, and the command prints upstream's array.
     let structured =
@@ -203,24 +195,10 @@ fn put(call: &Call, args::Put { source, author, context, keep_spec }: args::Put)
 }
 
 fn prove(call: &Call, args::Prove { name, effort, timeout }: args::Prove) -> Result<Answer> {
-    let (codebase, mut selection) = (call.open()?, Selection::default());
-    if let Some(name) = Selection::name_in(&name, |name| codebase.bindings.contains_key(name)) {
-        codebase.lookup(name)?;
-    }
-    selection.add(&codebase.program, &name)?;
-    let options = prove::Options {
-        effort: effort.map_or(Effort::Normal, Effort::from),
-        deadline: call.job.within(timeout),
-        author: call.author,
-    };
-    let (mut done, total) = (0, selection.rows());
-    let mut report = |event: &Event, rows: &[Row]| {
-        done += rows.len();
-        if matches!(event, Event::Working(_)) || !rows.is_empty() {
-            call.job.report(Progress { stage: "proving", done, total, subject: &name });
-        }
-    };
-    let proved = prove::prove(&codebase, &selection, &options, &*call.job.farm()?, &mut report)?;
+    let effort = effort.map_or(Effort::Normal, Effort::from);
+    let request =
+        prove::Request { names: vec![name], effort, time_limit: timeout, ..Default::default() };
+    let proved = prove::prove(call.job, &request)?;
     // The command prints each verdict as it arrives, so the report's own text is only the summary.
     let mut answer = Answer::of(&proved);
     let at = if answer.is_error { answer.text.len() } else { 0 };
@@ -231,23 +209,14 @@ fn prove(call: &Call, args::Prove { name, effort, timeout }: args::Prove) -> Res
 }
 
 fn why(call: &Call, args: args::Why) -> Result<Answer> {
-    let run = prove::Options {
-        effort: args.effort.map_or(Effort::Normal, Effort::from),
-        deadline: call.job.within(args.timeout),
-        author: call.author,
-    };
-    let steering = crate::commands::why::Steering {
+    let request = why::Request {
+        targets: Some(vec![args.name]),
         lemmas: args.r#try,
         induct: args.induct,
         budget: args.budget,
+        effort: args.effort.map_or(Effort::Normal, Effort::from),
+        time_limit: args.timeout,
+        ..Default::default()
     };
-    let options = explaining::Options { whole_tree: true, ..explaining::Options::new(run) };
-    let codebase = call.open()?;
-    Ok(Answer::of(&crate::commands::why::why(
-        &codebase,
-        &[args.name],
-        &steering,
-        options,
-        call.job,
-    )?))
+    Ok(Answer::of(&why::why(call.job, &request)?))
 }

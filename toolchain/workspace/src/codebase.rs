@@ -1,167 +1,41 @@
-//! A store as it was at one moment, loaded as a [`Program`].
+//! The definitions as one job sees them: a [`Snapshot`], and the guarantees derived from it so far.
 
-use std::collections::BTreeMap;
+use std::{ops::Deref, sync::Arc};
 
-use oath_kernel::lang::{Func, Hash, Term};
-use oath_store::{
-    Bindings, Findings, Meta, Problem, Store,
-    notes::{Source, Verdicts},
-};
-use oath_syntax::Naming;
+use oath_store::Store;
 
-use crate::{
-    counterexamples,
-    declarations::{self, naming, spelling},
-    earned::Examiner,
-    error::{Error, Result},
-    program::{Admitted, Place, Program},
-    solver::SolverArgs,
-};
+use crate::{error::Result, guarantees::Analyser, job::Job, snapshot::Snapshot};
 
-/// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
 pub struct Codebase {
-    pub store: Store,
-    pub program: Program,
-    pub bindings: Bindings,
-    /// As recorded. For a guarantee or any other label, ask [`Self::standing`].
-    pub metas: BTreeMap<Hash, Meta>,
-    pub verdicts: Verdicts,
-    pub examiner: Examiner,
-    pub problems: Vec<Problem>,
+    snapshot: Arc<Snapshot>,
+    pub analyser: Analyser,
 }
 
 impl Codebase {
-    /// Loads everything that a name reaches.
-    pub fn open(store: &Store) -> Result<Self> {
-        Ok(Self::new(store, store.snapshot()?))
+    pub fn new(job: &Job, snapshot: impl Into<Arc<Snapshot>>) -> Self {
+        Self { snapshot: snapshot.into(), analyser: Analyser::new(job) }
     }
 
-    pub fn new(store: &Store, found: Findings) -> Self {
-        let Findings { problems, bindings, env, metas, mut sources, verdicts, .. } = found;
-        let namings = declarations::all(&env, &metas, &bindings);
-        let mut program = Program { env, ..Program::default() };
-        let namings =
-            namings.into_iter().flat_map(|(hash, all)| all.into_iter().map(move |it| (hash, it)));
-        for (hash, mut naming) in namings {
-            let name = &naming.name.clone();
-            if bindings.get(name) != Some(&hash) {
-                program.names.remember(hash, naming);
-                continue;
-            }
-            if let Some(source) =
-                sources.remove(name).filter(|source| source.hash.parse() == Ok(hash))
-            {
-                (naming.binder_names, naming.field_names) =
-                    (source.binder_names, source.field_names);
-                let place =
-                    Place { file: source.file, line: source.line, prop_lines: source.prop_lines };
-                // An imported definition has its author's names, but no file here.
-                program.places.extend((!place.file.is_empty()).then(|| (name.clone(), place)));
-            }
-            program.names.bind(hash, naming);
-        }
-        Self {
-            store: store.clone(),
-            program,
-            bindings,
-            metas,
-            verdicts,
-            examiner: Examiner::default(),
-            problems,
-        }
+    /// The workspace's definitions as they are now.
+    pub fn current(job: &Job) -> Result<Self> {
+        Ok(Self::new(job, job.workspace.snapshot()?))
     }
 
-    /// Has standings derived with this solver and cache, and not the environment's.
-    pub fn with_solver(self, solver: &SolverArgs) -> Self {
-        Self { examiner: Examiner::new(solver), ..self }
+    /// As [`Self::current`], for an operation that records something about them.
+    pub fn to_update(job: &Job) -> Result<Self> {
+        Self::current(job)
     }
 
-    /// Adds a stored object that no name need reach, and all that it depends on.
-    pub fn load(&mut self, root: Hash) -> Result<()> {
-        let mut added = Vec::new();
-        self.store.load(&mut self.program.env, root, &mut added).map_err(|(_, error)| error)?;
-        for hash in added {
-            let meta = self.store.meta(hash)?;
-            self.program.names.remember(hash, naming(&meta.name, &meta));
-            self.metas.insert(hash, meta);
-        }
-        Ok(())
-    }
-
-    /// Whether `name` is bound to something that could not be loaded.
-    pub fn is_damaged(&self, name: &str) -> bool {
-        self.bindings.contains_key(name) && self.program.names.hash(name).is_none()
-    }
-
-    /// Fails if any name could not be loaded.
-    pub fn require_whole(&self) -> Result<()> {
-        let blocks_loading =
-            |problem: &&Problem| matches!(problem, Problem::Object { .. } | Problem::Meta { .. });
-        match self.problems.iter().find(blocks_loading) {
-            Some(problem) if self.bindings.keys().any(|name| self.is_damaged(name)) => {
-                Err(Error::Damaged(problem.to_string()))
-            }
-            _ => Ok(()),
-        }
-    }
-
-    /// What `name` is bound to.
-    pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
-        if self.is_damaged(name) {
-            self.require_whole()?;
-        }
-        self.program.lookup(name)
-    }
-
-    /// The function or lemma that `name` is bound to.
-    pub fn function(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
-        let (hash, naming) = self.lookup(name)?;
-        let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
-        Ok((hash, self.program.env.func(&hash).ok_or_else(refused)?, naming))
-    }
-
-    /// Like [`Self::function`], for a command that runs or changes the body.
-    pub fn callable(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
-        let found = Some(self.function(name)?).filter(|(.., naming)| !naming.lemma);
-        found.ok_or_else(|| Error::Refused(format!("`{name}` is a lemma, not a function")))
-    }
-
-    /// Like [`Self::function`], for a command that needs properties to work on.
-    pub fn specified(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
-        let found = Some(self.function(name)?).filter(|(_, func, _)| !func.props.is_empty());
-        found.ok_or_else(|| Error::Refused(format!("`{name}` has no properties")))
-    }
-
-    /// The names of the functions that have properties, sorted.
-    pub fn names_with_properties(&self) -> Result<Vec<String>> {
-        Ok(self.all_names()?.into_iter().filter(|name| self.specified(name).is_ok()).collect())
-    }
-
-    /// Every name, sorted. A mistyped store must not pass for one in which all is well.
-    pub fn all_names(&self) -> Result<Vec<String>> {
-        if !self.store.root().exists() {
-            return Err(Error::NoStore(self.store.root().to_owned()));
-        }
-        self.require_whole()?;
-        Ok(self.program.names.iter().map(|(_, naming)| naming.name.clone()).collect())
-    }
-
-    /// A recorded counterexample of a property, if one still refutes it.
-    pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
-        Some(counterexamples::on_record(&self.program.env, &self.verdicts, hash, index)?.inputs)
+    /// What `store` holds, whatever any sources say.
+    pub fn stored(job: &Job, store: &Store) -> Result<Self> {
+        Ok(Self::new(job, Snapshot::read(store)?))
     }
 }
 
-/// The note that keeps what metadata has no place for.
-pub fn source_note(admitted: &Admitted) -> Source {
-    let Place { file, line, prop_lines } = admitted.place.clone();
-    Source {
-        hash: admitted.hash.to_string(),
-        file,
-        line,
-        prop_lines,
-        spelling: spelling(&admitted.naming),
-        binder_names: admitted.naming.binder_names.clone(),
-        field_names: admitted.naming.field_names.clone(),
+impl Deref for Codebase {
+    type Target = Snapshot;
+
+    fn deref(&self) -> &Snapshot {
+        &self.snapshot
     }
 }

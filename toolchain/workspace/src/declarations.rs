@@ -7,7 +7,7 @@ use oath_store::{Bindings, Meta, Spelling, Transaction};
 use oath_syntax::{Naming, Reference, References};
 use serde_json::Value;
 
-use crate::{codebase::Codebase, error::Result};
+use crate::{error::Result, snapshot::Snapshot};
 
 /// References that cannot be read count as not recorded.
 pub fn naming(name: &str, meta: &Meta) -> Naming {
@@ -62,10 +62,10 @@ pub fn all(
 /// shape is `arriving` and makes that impossible.
 pub fn pin<'a>(
     transaction: &mut Transaction,
-    codebase: &Codebase,
+    codebase: &Snapshot,
     arriving: impl Iterator<Item = (Hash, &'a Naming)>,
 ) -> Result<()> {
-    let Codebase { program, metas, bindings, .. } = codebase;
+    let Snapshot { program, metas, bindings, .. } = codebase;
     let is_twin = |(hash, naming): &(Hash, &Naming)| {
         program.env.data(hash).is_some()
             && program.names.reference(&naming.name) != Some(&Reference::new(*hash, naming))

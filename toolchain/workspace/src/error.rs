@@ -1,4 +1,4 @@
-//! Why a command could not do its job.
+//! Why an operation could not do its job.
 
 use std::{
     io,
@@ -8,7 +8,7 @@ use std::{
 use oath_kernel::lang::EvalError;
 use oath_syntax::Diagnostic;
 
-use crate::output::{Status, visible};
+use crate::words::visible;
 
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -64,10 +64,6 @@ fn shown(path: &Path) -> String {
 }
 
 impl Error {
-    pub fn status(&self) -> Status {
-        if matches!(self, Self::Forbidden(_)) { Status::Found } else { Status::Failed }
-    }
-
     /// Says that `name` is not among `known`, and guesses what was meant.
     pub fn unknown(
         what: &'static str,

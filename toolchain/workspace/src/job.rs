@@ -1,21 +1,31 @@
-//! One piece of long work: its solver, its deadline, who hears of its progress, and how it is stopped.
+//! One use of a workspace: who asks, who hears of its progress, and how it is stopped.
 
 use std::{
-    sync::{
-        Arc, Mutex, MutexGuard, PoisonError,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak},
     time::{Duration, Instant},
 };
 
-use indicatif::ProgressBar;
-use oath_scheduler::Farm;
+use oath_scheduler::{Config, Farm};
+use oath_store::Store;
 
 use crate::{
     error::{Error, Result},
-    output::{Report, Status, emit, note, progress_bar},
-    solver::{CancelOnSignal, SolverArgs},
+    proving::Row,
+    solver::LocalFarm,
+    workspace::Workspace,
 };
+
+/// What an operation says while it runs. Any thread may send one.
+pub enum Event<'a> {
+    /// A stage has come further.
+    Progress(Progress<'a>),
+    /// These properties have their verdicts.
+    Verdicts(&'a [Row]),
+    /// Trouble that changes no answer.
+    Warning(&'a str),
+    /// From now on, cancelling ends the job promptly and loses nothing. It is sent at most once.
+    Cancellable(Canceller),
+}
 
 /// How far one stage of a job has come.
 #[derive(Clone, Copy, Debug)]
@@ -26,106 +36,168 @@ pub struct Progress<'a> {
     pub subject: &'a str,
 }
 
-type Listener = Box<dyn Fn(Progress) + Send + Sync>;
-
-/// The command line and the servers give the same commands a job each. Any thread may cancel it.
+/// Every operation runs in one. Its clones share its solvers, and are cancelled with it.
+#[derive(Clone)]
 pub struct Job {
-    pub solver: SolverArgs,
+    pub workspace: Arc<Workspace>,
+    /// Who the journal says did it.
+    pub author: String,
     pub deadline: Option<Instant>,
-    listener: Listener,
-    owns_signals: bool,
-    cancelled: AtomicBool,
-    farm: Mutex<Option<(Arc<Farm>, Option<CancelOnSignal>)>>,
+    listener: Arc<dyn Fn(Event) + Send + Sync>,
+    canceller: Canceller,
+    solvers: Arc<Mutex<Solvers>>,
+}
+
+#[derive(Default)]
+struct Solvers {
+    local: Option<LocalFarm>,
+    with_workers: Option<Arc<Farm>>,
+}
+
+/// Stops a job, from any thread.
+#[derive(Clone, Default)]
+pub struct Canceller(Arc<(Mutex<Cancellation>, Condvar)>);
+
+#[derive(Default)]
+struct Cancellation {
+    is_cancelled: bool,
+    is_announced: bool,
+    /// Weak, so that each is still dropped, and its cache written, by its owner.
+    farms: Vec<Weak<Farm>>,
+}
+
+impl Canceller {
+    fn state(&self) -> MutexGuard<'_, Cancellation> {
+        self.0.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Says whether this is the first time.
+    pub fn cancel(&self) -> bool {
+        let mut state = self.state();
+        state.farms.iter().filter_map(Weak::upgrade).for_each(|farm| farm.cancel());
+        self.0.1.notify_all();
+        !std::mem::replace(&mut state.is_cancelled, true)
+    }
+
+    fn watch(&self, farm: &Arc<Farm>) -> Result<()> {
+        let mut state = self.state();
+        state.farms.push(Arc::downgrade(farm));
+        if state.is_cancelled { Err(Error::Interrupted) } else { Ok(()) }
+    }
 }
 
 impl Job {
+    /// A job with no deadline.
     pub fn new(
-        solver: SolverArgs,
-        deadline: Option<Instant>,
-        listener: impl Fn(Progress) + Send + Sync + 'static,
+        workspace: Arc<Workspace>,
+        author: &str,
+        listener: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
-        Self {
-            solver,
-            deadline,
-            listener: Box::new(listener),
-            owns_signals: false,
-            cancelled: AtomicBool::new(false),
-            farm: Mutex::default(),
-        }
+        let (deadline, canceller, solvers) = Default::default();
+        let (author, listener) = (author.to_owned(), Arc::new(listener));
+        Self { workspace, author, deadline, listener, canceller, solvers }
     }
 
-    /// Runs `work` with a progress bar, lets Ctrl-C stop its solvers, and prints its report.
-    pub fn in_terminal<R: Report>(
-        solver: &SolverArgs,
-        json: bool,
-        work: impl FnOnce(&Self) -> Result<R>,
-    ) -> Result<Status> {
-        let bar = progress_bar("", 0);
-        let shown = bar.clone();
-        let listener = move |progress: Progress| show(&shown, progress);
-        let job = Self { owns_signals: true, ..Self::new(solver.clone(), None, listener) };
-        let report = work(&job);
-        bar.finish_and_clear();
-        let status = emit(&report?, json);
-        job.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
-        status
+    /// The same job, for another author.
+    pub fn by(&self, author: &str) -> Self {
+        Self { author: author.to_owned(), ..self.clone() }
     }
 
-    fn started(&self) -> MutexGuard<'_, Option<(Arc<Farm>, Option<CancelOnSignal>)>> {
-        self.farm.lock().unwrap_or_else(PoisonError::into_inner)
+    /// What stops this job.
+    pub fn canceller(&self) -> Canceller {
+        self.canceller.clone()
     }
 
-    /// The job's farm, started on first use so that work without proofs needs no Z3.
-    pub fn farm(&self) -> Result<Arc<Farm>> {
-        let mut started = self.started();
-        if let Some((farm, _)) = &*started {
-            return Ok(farm.clone());
-        }
-        if self.cancelled.load(Ordering::Relaxed) {
-            return Err(Error::Interrupted);
-        }
-        let farm = Arc::new(self.solver.start()?);
-        let signals = self.owns_signals.then(|| CancelOnSignal::new(&farm)).transpose()?;
-        *started = Some((farm.clone(), signals));
+    /// Gives the solvers back, and warns of any trouble with them. Later work takes them again.
+    ///
+    /// This blocks, so it must not happen in an async task.
+    pub fn release_solvers(&self) {
+        let Solvers { local, with_workers } = std::mem::take(&mut *self.solvers());
+        self.canceller.state().farms.clear();
+        let mut farms = with_workers.iter().chain(local.iter().map(|local| &local.farm));
+        farms.find_map(|farm| farm.warning()).iter().for_each(|warning| self.warn(warning));
+        local.into_iter().for_each(|local| self.workspace.idle_farm.put(local));
+    }
+
+    /// Waits up to `time`, and says whether the job is cancelled.
+    pub fn wait(&self, time: Duration) -> bool {
+        let (state, changed) = (self.canceller.state(), &self.canceller.0.1);
+        let woken = changed.wait_timeout_while(state, time, |state| !state.is_cancelled);
+        woken.map_or(true, |(state, _)| state.is_cancelled)
+    }
+
+    pub(crate) fn store(&self) -> &Store {
+        self.workspace.store()
+    }
+
+    fn solvers(&self) -> MutexGuard<'_, Solvers> {
+        self.solvers.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The farm for a search. It is started on first use, so that other work needs no Z3.
+    pub(crate) fn farm(&self) -> Result<Arc<Farm>> {
+        let farm = match self.workspace.solver().nats {
+            Some(_) => self.farm_with_workers()?,
+            None => self.local_farm()?,
+        };
+        self.allow_cancelling();
         Ok(farm)
     }
 
-    pub fn warning(&self) -> Option<String> {
-        self.started().as_ref()?.0.warning()
+    fn farm_with_workers(&self) -> Result<Arc<Farm>> {
+        let slot = &mut self.solvers().with_workers;
+        let start = || {
+            let farm = self.start_farm(self.workspace.solver().config()?)?;
+            farm.missing_workers().iter().for_each(|absence| self.warn(&absence.to_string()));
+            Ok::<_, Error>(farm)
+        };
+        let farm = slot.take().map_or_else(start, Ok)?;
+        Ok(slot.insert(farm).clone())
     }
 
-    pub fn cancel(&self) {
-        self.cancelled.store(true, Ordering::Relaxed);
-        self.started().iter().for_each(|(farm, _)| farm.cancel());
+    /// The farm for what must be established on this machine.
+    pub(crate) fn local_farm(&self) -> Result<Arc<Farm>> {
+        let slot = &mut self.solvers().local;
+        let take = || {
+            let local = self.workspace.idle_farm.take(self.workspace.solver())?;
+            self.canceller.watch(&local.farm).map(|()| local)
+        };
+        let local = slot.take().map_or_else(take, Ok)?;
+        Ok(slot.insert(local).farm.clone())
     }
 
-    /// Cancels the job and drops its farm, which blocks and so must not happen in an async task.
-    pub fn end(&self) {
-        self.cancel();
-        let farm = self.started().take();
-        drop(farm);
+    /// A farm with settings of its own, which is cancelled with the job.
+    pub(crate) fn start_farm(&self, config: Config) -> Result<Arc<Farm>> {
+        let farm = Arc::new(Farm::start(config)?);
+        self.canceller.watch(&farm).map(|()| farm)
+    }
+
+    pub(crate) fn allow_cancelling(&self) {
+        if !std::mem::replace(&mut self.canceller.state().is_announced, true) {
+            self.emit(Event::Cancellable(self.canceller()));
+        }
     }
 
     /// Whether work should go on: the job is not cancelled, and `deadline` has not passed.
-    pub fn may_run(&self, deadline: Option<Instant>) -> bool {
-        !self.cancelled.load(Ordering::Relaxed)
-            && deadline.is_none_or(|deadline| Instant::now() < deadline)
+    pub(crate) fn may_run(&self, deadline: Option<Instant>) -> bool {
+        !self.canceller.state().is_cancelled && deadline.is_none_or(|end| Instant::now() < end)
     }
 
     /// The job's deadline, or the end of `limit` from now if that comes first.
-    pub fn within(&self, limit: Option<Duration>) -> Option<Instant> {
+    pub(crate) fn within(&self, limit: Option<Duration>) -> Option<Instant> {
         let end = limit.and_then(|limit| Instant::now().checked_add(limit));
         end.into_iter().chain(self.deadline).min()
     }
 
-    pub fn report(&self, progress: Progress) {
-        (self.listener)(progress);
+    pub(crate) fn emit(&self, event: Event) {
+        (self.listener)(event);
     }
-}
 
-fn show(bar: &ProgressBar, progress: Progress) {
-    bar.set_prefix(progress.stage);
-    bar.set_length(progress.total as u64);
-    bar.set_position(progress.done as u64);
-    bar.set_message(progress.subject.to_owned());
+    pub(crate) fn report(&self, progress: Progress) {
+        self.emit(Event::Progress(progress));
+    }
+
+    pub(crate) fn warn(&self, warning: &str) {
+        self.emit(Event::Warning(warning));
+    }
 }

@@ -11,12 +11,12 @@ use oath_store::{Bindings, Meta, Store};
 use oath_syntax::Naming;
 
 use crate::{
-    codebase::Codebase,
     counterexamples::{self, Counterexample},
     declarations::{self, naming},
     error::{Error, Result},
     program::Program,
-    registry::client::RemoteArgs,
+    registry::client::Endpoint,
+    snapshot::Snapshot,
 };
 
 /// A store, here or elsewhere.
@@ -34,19 +34,17 @@ pub trait Origin {
     fn counterexamples(&self, program: &Program, hashes: &[Hash]) -> Result<Vec<Counterexample>>;
 }
 
-/// The flags that choose an origin.
-#[derive(Clone, Debug, clap::Args)]
-pub struct OriginArgs {
-    /// The store that has the dependencies
-    #[arg(long, value_name = "STORE", conflicts_with = "remote")]
+/// Which origin to use.
+#[derive(Clone, Debug)]
+pub struct OriginChoice {
+    /// A store on this machine.
     pub from: Option<PathBuf>,
-    #[command(flatten)]
-    pub remote: RemoteArgs,
+    pub remote: Endpoint,
 }
 
-impl OriginArgs {
-    /// The origin that the flags name, or else the store at `default`.
-    pub fn open(&self, default: Option<&Path>) -> Result<Box<dyn Origin>> {
+impl OriginChoice {
+    /// The origin that is named, or else the store at `default`.
+    pub(crate) fn open(&self, default: Option<&Path>) -> Result<Box<dyn Origin>> {
         if let Some(remote) = self.remote.reader()? {
             return Ok(Box::new(remote));
         }
@@ -69,7 +67,7 @@ impl Origin for Store {
     }
 
     fn datatypes(&self) -> Result<Vec<String>> {
-        let codebase = Codebase::open(self)?;
+        let codebase = Snapshot::read(self)?;
         codebase.require_whole()?;
         let Program { env, names, .. } = &codebase.program;
         let datatypes = names.iter().filter(|(hash, _)| env.data(hash).is_some());

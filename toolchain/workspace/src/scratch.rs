@@ -6,8 +6,7 @@ use std::{
 };
 
 use oath_kernel::lang::{Def, Func, Hash, Prop, Value};
-use oath_prover::{Effort, Event, Limit, Outcome, PropertyId, Reason, Record, Request, Verdict};
-use oath_store::notes::Book;
+use oath_prover::{Effort, Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
 use oath_syntax::{Naming, value_to_term};
 
 use crate::{
@@ -15,7 +14,7 @@ use crate::{
     error::{Error, Result},
     job::{Job, Progress},
     program::Program,
-    proving::{Input, Row, RowVerdict},
+    proving::{Row, RowVerdict},
 };
 
 /// A copy of a store's program, with definitions that exist for one command only.
@@ -94,11 +93,11 @@ impl<'a> Scratch<'a> {
         }
 
         let (farm, total, mut done) = (job.farm()?, targets.len(), 0);
-        let records = self.codebase.store.notes(Book::Proofs)?.records;
+
         let request = Request {
             effort,
             deadline,
-            records: records.into_iter().map(|(key, value)| Record { key, value }).collect(),
+            records: self.codebase.records()?,
             ..Request::new(&self.program.env, targets)
         };
         let outcomes = oath_prover::prove(request, &farm, &mut |event| {
@@ -117,24 +116,4 @@ impl<'a> Scratch<'a> {
         let spell = |Outcome { property, verdict, .. }| (property, self.spell(property, verdict));
         Ok(Verdicts(outcomes.into_iter().map(spell).collect()))
     }
-}
-
-/// `a = 1, b = 2`, or a phrase for a property without binders.
-pub fn describe_inputs(inputs: &[Input]) -> String {
-    let shown: Vec<_> =
-        inputs.iter().map(|Input { name, value }| format!("{name} = {value}")).collect();
-    if shown.is_empty() { "no inputs".to_owned() } else { shown.join(", ") }
-}
-
-/// The evidence for a verdict, as lines that are indented under the line that states it.
-pub fn evidence(verdict: &RowVerdict) -> String {
-    let (detail, inputs, witness) = match verdict {
-        RowVerdict::Proven { .. } => return String::new(),
-        RowVerdict::Refuted { witness, inputs } => (None, inputs, witness.as_ref()),
-        RowVerdict::NoVerdict { detail, inputs, .. } => (Some(detail.clone()), inputs, None),
-    };
-    let inputs = (!inputs.is_empty()).then(|| describe_inputs(inputs));
-    let witness =
-        witness.map(|text| format!("see: oath eval {}", crate::output::shell_operand(text)));
-    [detail, inputs, witness].into_iter().flatten().map(|line| format!("  {line}\n")).collect()
 }

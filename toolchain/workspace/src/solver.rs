@@ -1,110 +1,93 @@
-//! Starts the solver farm from the command line's flags, and stops it on a signal.
+//! Starts the solver farm, and keeps it warm between jobs.
 
-use std::{path::PathBuf, sync::Arc, thread};
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
 
 use oath_remote::Server;
 use oath_scheduler::{Config, Farm, default_cache_dir, find_solver};
-use signal_hook::{
-    consts::{SIGINT, SIGTERM},
-    iterator::{Handle, Signals},
-};
 
 use crate::{
     error::{Error, Result},
-    output::note,
+    stamp::Stamp,
 };
 
-/// The flags of every command that may need Z3.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(next_help_heading = "Solver")]
-pub struct SolverArgs {
-    /// How many solvers run at once [default: one for each core]
-    #[arg(short, long, value_name = "N", value_parser = at_least_one)]
+/// A farm holds its answers in memory too, so one that has made this many calls is not kept.
+const MOST_CALLS: u64 = 100_000;
+
+/// Which solver runs, and where its answers are kept. Nothing given means the usual places.
+#[derive(Clone, Debug, Default)]
+pub struct SolverSettings {
+    /// How many solvers run at once on this machine.
     pub jobs: Option<usize>,
-    /// The Z3 executable [default: OATH_Z3, else the one beside oath, else the one on PATH]
-    #[arg(long, value_name = "FILE")]
+    /// The Z3 executable.
     pub solver: Option<PathBuf>,
-    /// The goal cache's folder [default: OATH_CACHE, else the platform's]
-    #[arg(long, value_name = "DIR")]
+    /// The goal cache's folder.
     pub cache: Option<PathBuf>,
-    /// Neither read nor write the goal cache
-    #[arg(long)]
+    /// Whether the goal cache is neither read nor written.
     pub no_cache: bool,
     /// A lower cap on each solver's memory, in mebibytes.
-    #[arg(skip)]
     pub memory_mb: Option<u64>,
-}
-
-fn at_least_one(text: &str) -> std::result::Result<usize, &'static str> {
-    text.parse().ok().filter(|jobs| *jobs > 0).ok_or("expected a number from 1 up")
-}
-
-/// The flags of a command that may also use workers.
-#[derive(Clone, Debug, Default, clap::Args)]
-#[command(mut_arg("jobs", |jobs| jobs.value_parser(clap::value_parser!(usize))))]
-pub struct FarmArgs {
-    #[command(flatten)]
-    pub local: SolverArgs,
-    /// Also trust the workers at this NATS server with goals; with -j 0, only them
-    #[arg(long, value_name = "URL", required_if_eq("jobs", "0"), help_heading = "Solver")]
+    /// The NATS server whose workers are trusted with the goals of a search.
     pub nats: Option<String>,
 }
 
-impl SolverArgs {
-    pub fn config(&self) -> Result<Config> {
+impl SolverSettings {
+    /// The farm of this machine alone.
+    pub fn local(&self) -> Result<Config> {
         let mut config = Config::new(find_solver(self.solver.as_deref())?);
-        config.jobs = self.jobs.unwrap_or(config.jobs);
+        config.jobs = self.jobs.filter(|jobs| *jobs > 0).unwrap_or(config.jobs);
         config.memory_mb = config.memory_mb.min(self.memory_mb.unwrap_or(u64::MAX));
-        config.cache = self.cache.clone().or_else(default_cache_dir).filter(|_| !self.no_cache);
+        config.cache = self.cache_folder().ok().filter(|_| !self.no_cache);
         Ok(config)
     }
 
-    pub fn start(&self) -> Result<Farm> {
-        Ok(Farm::start(self.config()?)?)
-    }
-}
-
-impl FarmArgs {
+    /// The farm with its workers, if it is to have any.
     pub fn config(&self) -> Result<Config> {
         let workers = self.nats.as_deref().map(Server::from_environment).transpose()?;
-        Ok(Config { workers: workers.map(|server| Arc::new(server) as _), ..self.local.config()? })
+        let (workers, local) = (workers.map(|server| Arc::new(server) as _), self.local()?);
+        Ok(Config { workers, jobs: self.jobs.unwrap_or(local.jobs), ..local })
     }
 
-    pub fn start(&self) -> Result<Farm> {
-        let farm = Farm::start(self.config()?)?;
-        farm.missing_workers().iter().for_each(|absence| note(format_args!("warning: {absence}")));
-        Ok(farm)
-    }
-}
-
-/// While this lives, SIGINT or SIGTERM cancels the farm, and a second one ends the process.
-pub struct CancelOnSignal(Handle);
-
-impl CancelOnSignal {
-    pub fn new(farm: &Arc<Farm>) -> Result<Self> {
-        // A weak reference, so that the farm is still dropped, and its cache written, by its owner.
-        let farm = Arc::downgrade(farm);
-        Self::with(move || {
-            farm.upgrade().filter(|farm| !farm.is_cancelled()).map(|farm| farm.cancel()).is_some()
-        })
-    }
-
-    /// `cancel` says whether there was still something to cancel.
-    pub fn with(cancel: impl Fn() -> bool + Send + 'static) -> Result<Self> {
-        let mut signals = Signals::new([SIGINT, SIGTERM]).map_err(Error::System)?;
-        let handle = signals.handle();
-        let listen = move || {
-            for signal in signals.forever().filter(|_| !cancel()) {
-                drop(signal_hook::low_level::emulate_default_handler(signal));
-            }
-        };
-        thread::Builder::new().spawn(listen).map_err(Error::System)?;
-        Ok(Self(handle))
+    /// The goal cache's folder, whether or not it is used.
+    pub fn cache_folder(&self) -> Result<PathBuf> {
+        self.cache.clone().or_else(default_cache_dir).ok_or(Error::NoCacheFolder)
     }
 }
 
-impl Drop for CancelOnSignal {
-    fn drop(&mut self) {
-        self.0.close();
+/// A farm with no workers. One job has it at a time, since cancelling a farm ends all of its work.
+pub struct LocalFarm {
+    pub farm: Arc<Farm>,
+    /// The solver's file when the farm hashed it. Another's answers must not go under that hash.
+    solver: Stamp,
+    calls: u64,
+}
+
+/// Where a [`LocalFarm`] waits for the next job.
+#[derive(Default)]
+pub struct IdleFarm(Mutex<Option<LocalFarm>>);
+
+impl IdleFarm {
+    /// The waiting farm if it still fits, or else a new one.
+    pub fn take(&self, settings: &SolverSettings) -> Result<LocalFarm> {
+        let config = settings.local()?;
+        let solver = Stamp::of(&config.solver);
+        let idle = self.0.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let has_cache = config.cache.as_ref().is_none_or(|folder| folder.exists());
+        match idle.filter(|idle| idle.solver == solver && has_cache) {
+            Some(idle) => Ok(idle),
+            None => Ok(LocalFarm { farm: Arc::new(Farm::start(config)?), solver, calls: 0 }),
+        }
+    }
+
+    /// Keeps a farm with which nothing went wrong.
+    pub fn put(&self, mut local: LocalFarm) {
+        let (farm, stats) = (&local.farm, local.farm.settle());
+        local.calls += stats.calls;
+        let had_trouble = farm.warning().is_some() || stats.faults + stats.timeouts > 0;
+        if !farm.has_stopped() && !had_trouble && local.calls < MOST_CALLS {
+            self.0.lock().unwrap_or_else(PoisonError::into_inner).replace(local);
+        }
     }
 }

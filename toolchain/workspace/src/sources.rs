@@ -11,6 +11,23 @@ use oath_syntax::{Form, MAX_SOURCE_BYTES, Source};
 
 use crate::error::{Error, Result};
 
+/// Source that a request brings.
+#[derive(Clone, Debug)]
+pub enum Input {
+    /// Files, and folders to search. The path `-` is standard input.
+    Paths(Vec<PathBuf>),
+    Text(String),
+}
+
+impl Input {
+    pub(crate) fn forms(&self) -> Result<Vec<Form>> {
+        match self {
+            Self::Paths(paths) => read(paths),
+            Self::Text(text) => Ok(Source::new("<source>", text)?.forms()?),
+        }
+    }
+}
+
 /// The forms of the files in `paths` and of the `.oath` files under its folders, ordered so that
 /// each name is defined before it is used. The path `-` is standard input.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Form>> {
@@ -74,7 +91,7 @@ fn source(path: &Path) -> Result<Source> {
     let (name, read) = match path.to_str() {
         Some("-") => ("<stdin>".into(), io::stdin().take(limit).read_to_end(&mut bytes)),
         _ => (
-            crate::output::visible(&path.to_string_lossy()),
+            crate::words::visible(&path.to_string_lossy()),
             File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),
         ),
     };

@@ -22,9 +22,7 @@ pub struct Target<'a> {
 impl<'a> Target<'a> {
     /// The properties that `NAME` or `NAME.PROPERTY` stands for, of which there is at least one.
     pub fn all(codebase: &'a Codebase, text: &str) -> Result<Vec<Self>> {
-        if !codebase.store.root().exists() {
-            return Err(Error::NoStore(codebase.store.root().to_owned()));
-        }
+        codebase.require_store()?;
         if let Some(name) = Selection::name_in(text, |name| codebase.bindings.contains_key(name)) {
             codebase.lookup(name)?;
         }

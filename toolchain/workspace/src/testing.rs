@@ -1,34 +1,41 @@
 //! Tests definitions, and turns the results into rows for people.
 
-use std::{collections::BTreeMap, fmt};
+use std::{
+    collections::BTreeMap,
+    fmt,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
-use indicatif::ProgressBar;
 use oath_kernel::lang::Hash;
 use oath_prover::PropertyId;
 use oath_syntax::Naming;
 use oath_testing::{CASES, GenerateError, Outcome, Run, Tested, Unevaluable, parallel_map};
 use serde::Serialize;
 
-use crate::program::Program;
+use crate::{
+    job::{Job, Progress},
+    program::Program,
+};
 
 /// Tests every property of `hashes`, on all cores.
 pub fn test(
     program: &Program,
     hashes: impl IntoIterator<Item = Hash>,
-    progress: &ProgressBar,
+    job: &Job,
 ) -> BTreeMap<Hash, Vec<Tested>> {
     let mut results: BTreeMap<_, _> = hashes.into_iter().map(|hash| (hash, Vec::new())).collect();
     let jobs: Vec<_> = results
         .keys()
         .flat_map(|&hash| (0..program.props(hash).len()).map(move |index| (hash, index)))
         .collect();
-    progress.set_length(jobs.len() as u64);
+    let done = AtomicUsize::new(0);
     let tested = parallel_map(&jobs, |&(hash, index)| {
         let tested = Run::standard(hash).test(&program.env, index, &program.props(hash)[index]);
-        progress.inc(1);
+        let done = done.fetch_add(1, Ordering::Relaxed) + 1;
+        job.report(Progress { stage: "testing", done, total: jobs.len(), subject: "" });
         tested
     });
-    progress.finish_and_clear();
+
     for ((hash, _), tested) in jobs.into_iter().zip(tested) {
         results.entry(hash).or_default().push(tested);
     }

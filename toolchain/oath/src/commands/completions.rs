@@ -3,9 +3,8 @@
 use std::fmt;
 
 use clap_complete::Shell;
+use oath_render::{Report, Text};
 use serde::Serialize;
-
-use crate::output::Report;
 
 /// Print a script that completes oath's commands and flags in a shell
 #[derive(Debug, clap::Args)]
@@ -35,8 +34,8 @@ pub fn completions(shell: Shell, mut command: clap::Command) -> Completions {
 
 impl Report for Completions {}
 
-impl fmt::Display for Completions {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Text for Completions {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.script)
     }
 }

@@ -4,22 +4,20 @@ use std::{
     fmt::Display,
     os::unix::fs::MetadataExt,
     path::{Path, PathBuf},
+    time::Duration,
 };
 
 use oath_registry::Credentials;
-use oath_store::Store;
+use oath_render::{Status, note};
+use oath_server::{
+    http::{self, LimitSettings},
+    stdio,
+};
+use oath_workspace::{Error, Result, Workspace, files};
 
-use super::Author;
 use crate::{
-    error::{Error, Result},
-    files,
-    mcp::{
-        http::{self, LimitArgs, process},
-        stdio,
-    },
-    output::{Status, note},
-    registry::gate::policy,
-    solver::SolverArgs,
+    call::Call,
+    flags::{Author, SolverArgs, duration, size},
 };
 
 const MAX_CREDENTIALS_BYTES: usize = 16 << 20;
@@ -47,7 +45,7 @@ pub struct Args {
     /// Let anyone read, with no credential
     #[arg(long, requires = "http")]
     pub public_reads: bool,
-    #[arg(long, hide = true, env = process::MARK)]
+    #[arg(long, hide = true, env = http::MARK)]
     pub one_call: bool,
     #[command(flatten)]
     pub author: Author,
@@ -57,17 +55,43 @@ pub struct Args {
     pub solver: SolverArgs,
 }
 
-pub fn serve(store: &Store, args: &Args, json: bool) -> Result<Status> {
+#[derive(Clone, Debug, clap::Args)]
+#[command(next_help_heading = "Limits, with --http")]
+pub struct LimitArgs {
+    /// How many requests one caller may make in a minute
+    #[arg(long, value_name = "N", default_value_t = 1200, requires = "http", value_parser = clap::value_parser!(u32).range(1..))]
+    pub rate: u32,
+    /// How long one caller's calls may run in a minute, in all
+    #[arg(long, value_name = "DURATION", default_value = "30s", requires = "http", value_parser = within_a_day)]
+    pub work: Duration,
+    /// How long one call may run
+    #[arg(long, value_name = "DURATION", default_value = "60s", requires = "http", value_parser = within_a_day)]
+    pub call_time: Duration,
+    /// How much memory one call may use, and each of its solvers
+    #[arg(long, value_name = "SIZE", default_value = "2G", requires = "http", value_parser = enough_to_start)]
+    pub call_memory: u64,
+    /// How large the store may grow before calls that write to it are refused
+    #[arg(long, value_name = "SIZE", default_value = "1G", requires = "http", value_parser = size)]
+    pub max_store: u64,
+}
+
+fn enough_to_start(text: &str) -> std::result::Result<u64, &'static str> {
+    Some(size(text)?).filter(|bytes| *bytes >= 64 << 20).ok_or("expected 64M or more")
+}
+
+fn within_a_day(text: &str) -> std::result::Result<Duration, &'static str> {
+    let allowed = Duration::from_millis(1)..=Duration::from_secs(24 * 60 * 60);
+    Some(duration(text)?).filter(|time| allowed.contains(time)).ok_or("expected from 1ms to 24h")
+}
+
+pub fn run(args: Args, call: Call) -> Result<Status> {
+    let LimitArgs { rate, work, call_time, call_memory, max_store } = args.limits;
+    let limits = LimitSettings { rate, work, call_time, call_memory, max_store };
+    let Call { settings, json, .. } = call.solver(args.solver.clone());
     match &args.http {
-        None => stdio::serve(store, args.author.name(), &args.solver)?,
-        Some(_) if args.one_call => process::answer(store, &args.solver, &args.limits)?,
-        Some(address) => {
-            let credentials = credentials(args)?;
-            policy(store)?;
-            std::fs::create_dir_all(store.root())
-                .map_err(|source| Error::Write { path: store.root().to_owned(), source })?;
-            http::serve(address, credentials, &args.limits, json)?;
-        }
+        None => stdio::serve(&Workspace::open(settings)?, args.author.name())?,
+        Some(_) if args.one_call => http::answer(settings, &limits)?,
+        Some(address) => http::serve(settings, address, credentials(&args)?, &limits, json)?,
     }
     Ok(Status::Fine)
 }

@@ -3,14 +3,12 @@
 use std::{fmt, num::NonZero, path::PathBuf, sync::Arc};
 
 use oath_remote::{Notice, Server, Tally, Worker};
+use oath_render::{Report, Text, note};
 use oath_scheduler::{Config, find_solver};
+use oath_workspace::{Result, words::Count};
 use serde::Serialize;
 
-use crate::{
-    error::Result,
-    output::{Count, Report, Status, note},
-    solver::CancelOnSignal,
-};
+use crate::signals::CancelOnSignal;
 
 /// Answer goals for the runs that use a NATS server, until interrupted
 #[derive(Debug, clap::Args)]
@@ -47,7 +45,7 @@ pub fn serve(args: &Args) -> Result<Served> {
     let worker = Arc::new(Worker::start(config, &server)?);
     let signalled = Arc::downgrade(&worker);
     let _signals =
-        CancelOnSignal::with(move || signalled.upgrade().is_some_and(|worker| worker.stop()))?;
+        CancelOnSignal::new(move || signalled.upgrade().is_some_and(|worker| worker.stop()))?;
     let jobs = Count(worker.jobs(), "solver", "solvers");
     note(format_args!("ready: {jobs} with Z3 {}, taking goals from {server}", worker.version()));
     let tally = worker.serve(&|notice| match notice {
@@ -61,16 +59,12 @@ pub fn serve(args: &Args) -> Result<Served> {
     Ok(Served { format: "oath-worker/1", tally })
 }
 
-impl fmt::Display for Served {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+impl Text for Served {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Tally { answered, faults, refused } = self.tally;
         let answered = Count(answered as usize, "goal", "goals");
         writeln!(f, "{answered} answered, {faults} failed, {refused} refused")
     }
 }
 
-impl Report for Served {
-    fn status(&self) -> Status {
-        Status::Fine
-    }
-}
+impl Report for Served {}

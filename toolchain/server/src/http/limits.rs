@@ -10,40 +10,24 @@ use std::{
 use oath_registry::Caller;
 use tokio::sync::{Semaphore, SemaphorePermit};
 
-use crate::commands::{cache::size, prove::duration};
-
 /// How long a call waits for its turn.
 const PATIENCE: Duration = Duration::from_secs(120);
 /// With this many accounts, those that are as good as new are forgotten.
 const SWEEP_AT: usize = 4096;
 
-#[derive(Clone, Debug, clap::Args)]
-#[command(next_help_heading = "Limits, with --http")]
-pub struct LimitArgs {
-    /// How many requests one caller may make in a minute
-    #[arg(long, value_name = "N", default_value_t = 1200, requires = "http", value_parser = clap::value_parser!(u32).range(1..))]
+/// The limits that an operator sets.
+#[derive(Clone, Debug)]
+pub struct LimitSettings {
+    /// How many requests one caller may make in a minute.
     pub rate: u32,
-    /// How long one caller's calls may run in a minute, in all
-    #[arg(long, value_name = "DURATION", default_value = "30s", requires = "http", value_parser = within_a_day)]
+    /// How long one caller's calls may run in a minute, in all.
     pub work: Duration,
-    /// How long one call may run
-    #[arg(long, value_name = "DURATION", default_value = "60s", requires = "http", value_parser = within_a_day)]
+    /// How long one call may run.
     pub call_time: Duration,
-    /// How much memory one call may use, and each of its solvers
-    #[arg(long, value_name = "SIZE", default_value = "2G", requires = "http", value_parser = enough_to_start)]
+    /// How much memory one call may use, and each of its solvers.
     pub call_memory: u64,
-    /// How large the store may grow before calls that write to it are refused
-    #[arg(long, value_name = "SIZE", default_value = "1G", requires = "http", value_parser = size)]
+    /// How large the store may grow before calls that write to it are refused.
     pub max_store: u64,
-}
-
-fn enough_to_start(text: &str) -> Result<u64, &'static str> {
-    Some(size(text)?).filter(|bytes| *bytes >= 64 << 20).ok_or("expected 64M or more")
-}
-
-fn within_a_day(text: &str) -> Result<Duration, &'static str> {
-    let allowed = Duration::from_millis(1)..=Duration::from_secs(24 * 60 * 60);
-    Some(duration(text)?).filter(|time| allowed.contains(time)).ok_or("expected from 1ms to 24h")
 }
 
 /// Calls wait only for others of their kind, so that proofs hold up neither reads nor publications.
@@ -99,7 +83,7 @@ pub struct Account {
 }
 
 pub struct Limits {
-    pub args: LimitArgs,
+    pub settings: LimitSettings,
     accounts: Mutex<HashMap<Holder, Arc<Account>>>,
     lanes: [Semaphore; 3],
 }
@@ -118,9 +102,9 @@ impl Drop for Turn<'_> {
 }
 
 impl Limits {
-    pub fn new(args: &LimitArgs) -> Self {
+    pub fn new(settings: &LimitSettings) -> Self {
         let lanes = AT_ONCE.map(|(all, _)| Semaphore::new(all));
-        Self { args: args.clone(), accounts: Mutex::default(), lanes }
+        Self { settings: settings.clone(), accounts: Mutex::default(), lanes }
     }
 
     /// Counts a request. Keys cost nothing to make, so a caller whom the operator has not listed
@@ -145,15 +129,15 @@ impl Limits {
         }
         let account = accounts.entry(holder).or_insert_with(|| {
             Arc::new(Account {
-                requests: Bucket::new(self.args.rate.into()),
-                work: Bucket::new(self.args.work.as_secs_f64()),
+                requests: Bucket::new(self.settings.rate.into()),
+                work: Bucket::new(self.settings.work.as_secs_f64()),
                 lanes: AT_ONCE.map(|(_, each)| Semaphore::new(each)),
             })
         });
         let mut requests = Bucket::now(&account.requests);
         if let Some(wait) = requests.short_of(1.0) {
             return Err(Later(
-                format!("a caller may make {} requests a minute", self.args.rate),
+                format!("a caller may make {} requests a minute", self.settings.rate),
                 wait,
             ));
         }
@@ -167,7 +151,7 @@ impl Limits {
         let wait = async {
             let own = account.lanes[lane as usize].acquire().await.map_err(|_| busy())?;
             if let Some(wait) = Bucket::now(&account.work).short_of(0.0) {
-                let work = humantime::format_duration(self.args.work);
+                let work = humantime::format_duration(self.settings.work);
                 return Err(Later(format!("a caller's calls may run for {work} a minute"), wait));
             }
             let shared = self.lanes[lane as usize].acquire().await.map_err(|_| busy())?;

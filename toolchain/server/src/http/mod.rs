@@ -1,9 +1,9 @@
 //! Serves the tools to many callers over HTTP. This file owns the sockets.
 
 mod limits;
-pub mod process;
+mod process;
+mod quotas;
 mod rpc;
-mod space;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
@@ -18,18 +18,18 @@ use hyper_util::{
     service::TowerToHyperService,
 };
 use oath_registry::Credentials;
+use oath_render::{note, print};
+use oath_workspace::{Error, Result, Settings, Workspace, registry::policy};
 use tokio::{
     net::TcpListener,
     signal::unix::{SignalKind, signal},
     sync::Semaphore,
 };
 
-use super::{Tool, registry_tools, tools};
-use crate::{
-    error::{Error, Result},
-    output::{note, print},
-};
-pub use limits::LimitArgs;
+use crate::{registry::registry_tools, tool::Tool, tools::tools};
+
+pub use limits::LimitSettings;
+pub use process::{MARK, answer};
 
 /// Each may hold a whole body in memory. Further ones wait in the system's queue.
 const MAX_CONNECTIONS: usize = 512;
@@ -50,11 +50,17 @@ fn all_tools() -> Vec<Tool> {
 
 /// Serves until SIGINT or SIGTERM, and then finishes the requests in hand, unless a second comes.
 pub fn serve(
+    settings: Settings,
     address: &str,
     credentials: Credentials,
-    limits: &LimitArgs,
+    limits: &LimitSettings,
     json: bool,
 ) -> Result<()> {
+    let workspace = Workspace::open(settings)?;
+    let store = workspace.store();
+    policy(store)?;
+    std::fs::create_dir_all(store.root())
+        .map_err(|source| Error::Write { path: store.root().to_owned(), source })?;
     let server = Server { credentials, limits: limits::Limits::new(limits), tools: all_tools() };
     let routes = Router::new()
         .route(

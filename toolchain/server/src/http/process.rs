@@ -13,20 +13,15 @@ use std::{
 
 use indicatif::HumanBytes;
 use oath_registry::PublicKey;
-use oath_store::Store;
+use oath_render::print;
+use oath_workspace::{Error, Job, Result, Settings, Workspace};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use signal_hook::{consts::SIGKILL, low_level::raise};
 use tokio::{io::AsyncWriteExt, process::Command};
 
-use super::{LimitArgs, space};
-use crate::{
-    error::{Error, Result},
-    job::Job,
-    mcp::{Access, Answer, Call, Object},
-    output::print,
-    solver::SolverArgs,
-};
+use super::{LimitSettings, quotas};
+use crate::tool::{Access, Answer, Call, Object};
 
 /// Tells `oath serve` that it is such a process.
 pub const MARK: &str = "OATH_SERVE_ONE_CALL";
@@ -54,7 +49,7 @@ pub fn result(Answer { text, structured, is_error }: Answer) -> Value {
 }
 
 /// The server's side. Dropping the future kills the process.
-pub async fn run(order: &Order, limits: &LimitArgs) -> Outcome {
+pub async fn run(order: &Order, limits: &LimitSettings) -> Outcome {
     let why = match tokio::time::timeout(limits.call_time + GRACE, exchange(order)).await {
         Ok(Ok(outcome)) => return outcome,
         Ok(Err(error)) if error.kind() == io::ErrorKind::OutOfMemory => format!(
@@ -83,14 +78,14 @@ async fn exchange(order: &Order) -> io::Result<Outcome> {
     let mut input = child.stdin.take().expect("it was piped");
     input.write_all(format!("{}\n", json!(order)).as_bytes()).await?;
     let output = child.wait_with_output().await?;
-    if output.status.code() == Some(space::OUT_OF_MEMORY) {
+    if output.status.code() == Some(quotas::OUT_OF_MEMORY) {
         return Err(io::ErrorKind::OutOfMemory.into());
     }
     serde_json::from_slice(&output.stdout).map_err(|_| io::Error::other(output.status.to_string()))
 }
 
-/// The process's side.
-pub fn answer(store: &Store, solver: &SolverArgs, limits: &LimitArgs) -> Result<()> {
+/// Answers one call, in the process that the server started for it.
+pub fn answer(mut settings: Settings, limits: &LimitSettings) -> Result<()> {
     let mut line = String::new();
     io::stdin().lock().read_line(&mut line).map_err(Error::System)?;
     let Order { tool, arguments, principal, signer } =
@@ -99,22 +94,23 @@ pub fn answer(store: &Store, solver: &SolverArgs, limits: &LimitArgs) -> Result<
     let follow_server = || io::stdin().read_to_end(&mut Vec::new()).and_then(|_| raise(SIGKILL));
     thread::Builder::new().spawn(follow_server).map_err(Error::System)?;
 
-    space::limit_memory(limits.call_memory)?;
+    quotas::limit_memory(limits.call_memory)?;
 
-    let solver = SolverArgs { memory_mb: Some(limits.call_memory >> 20), ..solver.clone() };
-    let job = Job::new(solver, Instant::now().checked_add(limits.call_time), |_| {});
-    let call = Call { store, author: &principal, authenticated: true, signer, job: &job };
+    settings.solver.memory_mb = Some(limits.call_memory >> 20);
+    let mut job = Job::new(Workspace::open(settings)?, &principal, |_| {});
+    job.deadline = Instant::now().checked_add(limits.call_time);
+    let call = Call { authenticated: true, signer, job: &job };
     let found = super::all_tools().into_iter().find(|known| known.name == tool);
     let found = found.ok_or_else(|| Error::Refused(format!("there is no tool {tool}")))?;
     let room = match found.access {
         Access::Reads => Ok(()),
-        _ => space::require_room(store, line.len(), limits.max_store),
+        _ => quotas::require_room(job.workspace.store(), line.len(), limits.max_store),
     };
     let answer = match room {
         Ok(()) => found.call(&call, arguments),
         Err(full) => Ok(Answer::from(full).without_paths(&call)),
     };
     let outcome: Outcome = answer.map(result).map_err(|bad| bad.to_string());
-    job.end();
+    job.release_solvers();
     print(json!(outcome))
 }

@@ -1,11 +1,11 @@
 //! How much memory one call may use, and how large the store may grow.
 
-use std::{fs, io, os::unix::fs::MetadataExt, path::Path, thread, time::Duration};
+use std::{io, os::unix::fs::MetadataExt, path::Path, thread, time::Duration};
 
 use indicatif::HumanBytes;
 use oath_store::Store;
-
-use crate::error::{Error, Result};
+use oath_workspace::{Error, Result};
+use walkdir::{DirEntry, WalkDir};
 
 /// The exit status of a call that went past its memory limit.
 pub const OUT_OF_MEMORY: i32 = 3;
@@ -41,15 +41,12 @@ pub fn require_room(store: &Store, incoming: usize, limit: u64) -> Result<()> {
 
 /// The disk space of the files under `folder`. Another call may remove some meanwhile.
 fn size(folder: &Path) -> io::Result<u64> {
-    let of_entry = |entry: io::Result<fs::DirEntry>| {
-        let entry = entry?;
-        match entry.metadata()? {
-            found if found.is_dir() => size(&entry.path()),
-            file => Ok(file.len().max(file.blocks() * 512)),
-        }
+    let of_entry = |entry: walkdir::Result<DirEntry>| {
+        let found = entry?.metadata()?;
+        Ok(if found.is_dir() { 0 } else { found.len().max(found.blocks() * 512) })
     };
-    let sizes = fs::read_dir(folder)?.map(of_entry);
-    sizes
-        .filter(|size| !matches!(size, Err(error) if error.kind() == io::ErrorKind::NotFound))
-        .sum()
+    let is_gone = |size: &io::Result<u64>| {
+        size.as_ref().is_err_and(|it| it.kind() == io::ErrorKind::NotFound)
+    };
+    WalkDir::new(folder).into_iter().map(of_entry).filter(|size| !is_gone(size)).sum()
 }

@@ -14,6 +14,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use oath_registry::{Caller, Presented};
+use oath_render::note;
+use oath_workspace::Error;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -22,11 +24,7 @@ use super::{
     limits::{Account, Lane, Later},
     process::{self, Order},
 };
-use crate::{
-    error::Error,
-    mcp::{Access, INSTRUCTIONS, Object, Tool},
-    output::note,
-};
+use crate::tool::{Access, INSTRUCTIONS, Object, Tool};
 
 const MAX_BODY: usize = 4 << 20;
 /// The first is the default.
@@ -219,7 +217,7 @@ async fn call(
     let _turn = server.limits.turn(account, lane).await?;
     let Caller { principal, signer, .. } = caller;
     let order = Order { tool: name, arguments, principal, signer };
-    process::run(&order, &server.limits.args)
+    process::run(&order, &server.limits.settings)
         .await
         .or_else(|why| fail(StatusCode::OK, INVALID_PARAMS, why))
 }

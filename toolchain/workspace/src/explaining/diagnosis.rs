@@ -7,12 +7,12 @@ use oath_prover::{
 
 use super::{Diagnosis, Kind, Options, Origin, render::inputs_text, spell::Scribe};
 use crate::{
-    output::shell_word,
     proving::{Row, RowVerdict},
+    words::{shell_operand, shell_word},
 };
 
 pub fn of(scribe: &Scribe, row: &Row, options: &Options, is_trying: bool) -> Diagnosis {
-    let doctor = Doctor { scribe, row, options, target: shell_word(&row.name()) };
+    let doctor = Doctor { scribe, row, options, target: shell_operand(&row.target) };
     let (kind, summary, next) = match &scribe.explanation.outcome.verdict {
         Verdict::Proven(_) => doctor.proven(is_trying),
         Verdict::Refuted(_) => doctor.refuted(),
@@ -52,7 +52,7 @@ impl Doctor<'_> {
     fn refuted(&self) -> Finding {
         let mut next = Vec::new();
         if let RowVerdict::Refuted { witness: Some(witness), .. } = &self.row.verdict {
-            next.push(format!("oath eval {}", shell_word(witness)));
+            next.push(format!("oath eval {}", shell_operand(witness)));
         }
         next.push("correct the definition or the property".to_owned());
         (Kind::Refuted, "The property is false.".to_owned(), next)
@@ -68,7 +68,7 @@ impl Doctor<'_> {
             (Reason::Aborted(_), _) => (
                 Kind::SolverFailed,
                 format!("The solver failed, which says nothing about the code: {detail}"),
-                vec!["oath doctor".to_owned(), format!("oath why {target} --transcripts DIR")],
+                vec!["oath doctor".to_owned(), format!("oath why --transcripts DIR {target}")],
             ),
             (Reason::Unsupported { .. }, _) => (
                 Kind::Unsupported,
@@ -101,7 +101,7 @@ impl Doctor<'_> {
             (_, Some(Remedy::Budget(units))) => (
                 Kind::Budget,
                 format!("More budget would help: it is proven with {units} units for each goal."),
-                vec![format!("oath why {target} --budget {units}{}", self.same_effort())],
+                vec![format!("oath why --budget {units}{} {target}", self.same_effort())],
             ),
             (_, Some(Remedy::Effort)) => (
                 Kind::Budget,
@@ -110,7 +110,8 @@ impl Doctor<'_> {
             ),
             (_, Some(Remedy::Dependencies(open))) => {
                 let name = |at: &usize| &self.scribe.statements[*at].name;
-                let why = |at| format!("oath why {}{}", shell_word(name(at)), self.same_effort());
+                let why =
+                    |at| format!("oath why{} {}", self.same_effort(), shell_operand(name(at)));
                 let summary = format!(
                     "A dependency's property is open: it follows from {}.",
                     self.list(open)
@@ -129,18 +130,18 @@ impl Doctor<'_> {
             (Reason::Budget(Limit::Interrupted), _) => (
                 Kind::Budget,
                 format!("More time would help: {detail}."),
-                vec![format!("oath why {target}{}", self.same_effort())],
+                vec![format!("oath why{} {target}", self.same_effort())],
             ),
             (Reason::Budget(_), _) => {
                 let most =
                     self.scribe.explanation.attempts.iter().map(|one| one.query.budget).max();
                 let more = most.unwrap_or(1_000_000).saturating_mul(10).min(u32::MAX.into());
-                let budget = format!("oath why {target} --budget {more}{}", self.same_effort());
+                let budget = format!("oath why --budget {more}{} {target}", self.same_effort());
                 let summary = format!("More budget may help: {detail}.");
                 (Kind::Budget, summary, self.more_effort().into_iter().chain([budget]).collect())
             }
             (Reason::Stuck(_), _) => {
-                let own = format!("oath why {target} --try '(prop …)'{}", self.same_effort());
+                let own = format!("oath why --try '(prop …)'{} {target}", self.same_effort());
                 let summary =
                     "A lemma is missing that leads from what is known to what is needed, \
                                and no guess closes the goal."
@@ -160,7 +161,7 @@ impl Doctor<'_> {
         let step = |at: &usize| match &self.scribe.statements[*at] {
             _ if is_proven(at) => is_new(at).then(|| self.hint(*at)),
             lemma if lemma.origin == Origin::Property => {
-                Some(format!("oath why {}", shell_word(&lemma.name)))
+                Some(format!("oath why {}", shell_operand(&lemma.name)))
             }
             lemma => Some(format!(
                 "add {} to {} as a property, and prove that first",
@@ -185,7 +186,8 @@ impl Doctor<'_> {
         let lemma = &self.scribe.statements[at];
         let form = lemma.says.as_ref().filter(|_| lemma.origin != Origin::Property);
         let words = [&self.row.definition, &self.row.property, form.unwrap_or(&lemma.name)];
-        format!("oath hint {}", words.map(|word| shell_word(word)).join(" "))
+        let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { "-- " } else { "" };
+        format!("oath hint {end_of_flags}{}", words.map(|word| shell_word(word)).join(" "))
     }
 
     fn list(&self, statements: &[usize]) -> String {
@@ -207,6 +209,6 @@ impl Doctor<'_> {
             Effort::Normal => "deep",
             Effort::Deep => return None,
         };
-        Some(format!("oath prove {} --effort {effort}", self.target))
+        Some(format!("oath prove --effort {effort} {}", self.target))
     }
 }

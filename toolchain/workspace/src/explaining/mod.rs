@@ -19,23 +19,23 @@ use oath_prover::{
     explain::{Explanation, Inquiry},
 };
 
-pub use model::*;
-pub use render::{false_on, inputs_text};
-
 use crate::{
     codebase::Codebase,
-    commands::{
-        note,
-        prove::{self, save},
-    },
     error::Result,
     hints::{self, Hint},
     job::{Job, Progress},
+    operations::{
+        note,
+        prove::{self, save},
+    },
     proving::{Selection, SolverUse},
 };
 use spell::Scribe;
 
-pub struct Options<'a> {
+pub use model::*;
+pub use render::{false_on, inputs_text};
+
+pub(crate) struct Options<'a> {
     pub run: prove::Options<'a>,
     /// Hints for this run alone.
     pub tried: Vec<Hint>,
@@ -69,7 +69,7 @@ impl<'a> Options<'a> {
 }
 
 /// Settles and saves `selection` as `prove` does, and explains each of its properties.
-pub fn explain(
+pub(crate) fn explain(
     codebase: &Codebase,
     selection: &Selection,
     mut options: Options,

@@ -7,8 +7,8 @@ use std::{
 
 use super::model::*;
 use crate::{
-    output::Count,
     proving::{Input, RowVerdict, Stuck},
+    words::Count,
 };
 
 const AXIOMS_SHOWN: usize = 3;

@@ -64,10 +64,15 @@ fn follow(
             values.push(value);
         }
     };
+    let type_of = |operand: &Term| speller.printer.type_of(operand, names.len());
+    // A constructor does not say which datatype of its shape it has, but the other side may.
+    let is_equation = matches!(term, Term::Prim(Prim::Eq, _));
+    let telling = operands.iter().find(|it| is_equation && !matches!(it, Term::Ctor(..))).copied();
     for operand in operands {
-        let (term, value) = (speller.printer.term(operand, &names), run(operand, &values)?);
+        let ty = type_of(telling.unwrap_or(operand));
+        let (term, value) = (speller.printer.term_of(operand, &names, &ty), run(operand, &values)?);
         if !matches!(value, Value::Closure(_) | Value::Generated(_)) {
-            sides.push(Side { term, value: speller.printer.value(&value) });
+            sides.push(Side { term, value: speller.printer.value_of(&value, &ty) });
         }
     }
     sides.retain(|side| side.term != side.value);

@@ -6,7 +6,10 @@ use oath_kernel::lang::Hash;
 use oath_scheduler::{Answer, Transcript};
 
 use super::Attempt;
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    files::{self, Kind},
+};
 
 /// The first line of every script, by which a later run knows the files that it may remove.
 pub const HEADING: &str = "; oath-transcript/1: run it with `z3 FILE`. unsat closes the goal.";
@@ -38,9 +41,8 @@ pub fn write(folder: &Path, name: &str, attempts: &mut [Attempt]) -> Result<()> 
     let path = |at: usize, extension| folder.join(format!("{stem}.{:03}.{extension}", at + 1));
     for (at, attempt) in attempts.iter_mut().enumerate() {
         let reply = attempt.reply.as_deref().unwrap_or("; interrupted\n");
-        for (path, text) in [(path(at, "smt2"), &*attempt.script), (path(at, "out"), reply)] {
-            fs::write(&path, text).map_err(|source| Error::Write { path, source })?;
-        }
+        files::write(&path(at, "smt2"), Kind::Goal, &attempt.script)?;
+        files::write(&path(at, "out"), Kind::Reply, reply)?;
         attempt.transcript = Some(path(at, "smt2").display().to_string());
     }
     let is_ours = |at: &usize| {
@@ -49,7 +51,9 @@ pub fn write(folder: &Path, name: &str, attempts: &mut [Attempt]) -> Result<()> 
     for at in (attempts.len()..).take_while(is_ours) {
         let stale = path(at, "smt2");
         fs::remove_file(&stale).map_err(|source| Error::Write { path: stale, source })?;
-        fs::remove_file(path(at, "out")).ok();
+        if files::require_writable(&path(at, "out"), Kind::Reply).is_ok() {
+            fs::remove_file(path(at, "out")).ok();
+        }
     }
     Ok(())
 }

@@ -29,6 +29,10 @@ pub enum Kind {
     Bundle,
     Evidence,
     Executable,
+    /// One attempt, from `why --transcripts`.
+    Goal,
+    /// What the solver said to it.
+    Reply,
     /// `oath.toml`, as edited by a command that has read it.
     Rules,
     SecretKey,
@@ -49,6 +53,7 @@ impl Kind {
             Self::Bundle => "a bundle",
             Self::Evidence => "an evidence file",
             Self::Executable => "a program that `oath build` made",
+            Self::Goal | Self::Reply => "a transcript of `oath why`",
             Self::Rules => "a project's rules",
             Self::SecretKey | Self::PublicKey => {
                 return "it exists, and a key is never replaced; choose another --out".to_owned();
@@ -101,6 +106,10 @@ impl Kind {
             Self::Plans => Self::ProofLock.describes(bytes) && !has_line("definition "),
             Self::DependencyLock => is_json_of("oath-lock"),
             Self::Evidence => is_json_of("oath-evidence"),
+            Self::Goal => text().starts_with("; oath-transcript/"),
+            Self::Reply => {
+                ["; stdout\n", "; interrupted\n"].iter().any(|it| text().starts_with(it))
+            }
             Self::Bundle => Bundle::read(bytes).is_ok(),
             Self::Executable => {
                 EXECUTABLE_MAGIC.iter().any(|magic| bytes.starts_with(magic))

@@ -11,6 +11,7 @@ use std::{
 };
 
 use crate::error::{Error, Result};
+
 pub use kind::Kind;
 pub use write::{require_writable, write};
 

@@ -12,7 +12,7 @@ use super::{Options, Request, git::Revision, session::Session};
 use crate::{
     error::{Error, Result},
     files::folder_of,
-    project::{self, LockArg, Project},
+    project::{self, Location, Project},
     sources::has_source_extension,
 };
 
@@ -34,7 +34,7 @@ impl Base {
             has_source_extension(file) || file.ends_with(config::FILE) || file.ends_with(lock_name)
         })?;
         let within = |error: Error| copy.respell(&error.to_string());
-        let at = LockArg { lock: copy.path(folder)?.join(lock_name) };
+        let at = Location { lock: copy.path(folder)?.join(lock_name) };
         let lock = project::read_merged_lock(&at.lock).map_err(|it| Error::Refused(within(it)))?;
         let mut sources = paths.iter().map(|path| copy.path(path)).collect::<Result<Vec<_>>>()?;
         sources.retain(|path| path.exists());
@@ -84,12 +84,8 @@ impl Base {
             return Err(Error::Refused("the solver failed on a property of the base".to_owned()));
         }
         entries.extend(settled.into_iter().map(|it| (it.property.id.clone(), it.entry)));
-        let lock = Lock::new(
-            &project.survey,
-            session.provers.farm().version(),
-            entries,
-            Default::default(),
-        );
+        let lock =
+            Lock::new(&project.survey, session.provers.farm.version(), entries, Default::default());
         Ok(Lock { rules: project.law()?.recorded(), accepted: self.lock.accepted.clone(), ..lock })
     }
 }

@@ -29,7 +29,7 @@ impl Session<'_> {
         let old = self.baseline.entry(&property.id).map(|old| &old.result).filter(|old| {
             old.plan() == Some(&proof.key)
                 && !self.searched.contains(&property.target)
-                && request.lock.solver.as_deref() == Some(provers.farm().version())
+                && request.lock.solver.as_deref() == Some(provers.farm.version())
         });
         let is_restated = self.plans.0.get(&proof.key) != request.lock.plans.0.get(&proof.key);
         let stands = if is_restated { !request.options.update } else { property.nonlinear };

@@ -4,13 +4,13 @@
 
 mod base;
 mod cost;
+mod extra_checks;
 mod git;
-mod part;
 mod provers;
 mod rows;
 mod rules;
+mod selection;
 mod session;
-mod trouble;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -24,10 +24,11 @@ use oath_law::Law;
 use oath_prover::Effort;
 
 use crate::{error::Result, project::Project};
-pub use base::Base;
-pub use part::sources_hash;
-pub use provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven};
 use session::Session;
+
+pub use base::Base;
+pub use provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven};
+pub use selection::sources_hash;
 
 /// How hard to check, and what else to fail.
 #[derive(Clone, Copy, Debug, Default)]
@@ -66,12 +67,12 @@ impl<'a> Request<'a> {
 }
 
 /// The report, and the lock that describes the sources unless the report refuses an update.
-pub fn check(request: Request, provers: &dyn Provers) -> Result<(Report, Lock)> {
+pub fn check(request: Request, provers: &Provers) -> Result<(Report, Lock)> {
     let Request { project, lock, options, .. } = request;
-    let (survey, version) = (&project.survey, provers.farm().version());
+    let (survey, version) = (&project.survey, provers.farm.version());
     let baseline = Baseline::new(survey, lock);
     let mut session = Session::new(request, &baseline, provers);
-    let part = part::Part::of(&session)?;
+    let part = selection::Part::of(&session)?;
     let checked = session.check(&part.properties)?;
     let base = request.base.map(|base| base.describe(&checked, &session)).transpose()?;
     let gate = Gate {
@@ -115,9 +116,9 @@ pub fn check(request: Request, provers: &dyn Provers) -> Result<(Report, Lock)> 
                 || !has_shapes(lock, survey)
                 || (!lock.is_first_format && (lock.rules != rules || lock.specs != survey.specs))));
 
-    report.solver.remote = provers.farm().stats().remote > 0;
+    report.solver.remote = provers.farm.stats().remote > 0;
     report.lock = if is_stale { LockState::Stale } else { LockState::Current };
-    report.shard = options.shard.map(|shard| part::describe(shard, &request, version));
+    report.shard = options.shard.map(|shard| selection::describe(shard, &request, version));
     report.base = request.base.map(|base| base.commit.clone());
     report.accepted = listed(&judgement.accepted, &judgement.rows, &part, &gate);
     report.properties = judgement.rows;
@@ -146,7 +147,12 @@ fn is_recorded(lock: &Lock, id: &Id, new: &Entry) -> bool {
 }
 
 /// The acceptances that this part answers for. A pull request's summary leaves out past changes.
-fn listed(accepted: &Acceptances, rows: &[Row], part: &part::Part, gate: &Gate) -> Vec<Accepted> {
+fn listed(
+    accepted: &Acceptances,
+    rows: &[Row],
+    part: &selection::Part,
+    gate: &Gate,
+) -> Vec<Accepted> {
     let checked = BTreeSet::from_iter(rows.iter().map(Row::name));
     let present = BTreeSet::from_iter(gate.survey.properties().map(|it| it.id.to_string()));
     let listed = accepted.iter().filter(|(key @ (subject, breach), acceptance)| {

@@ -23,9 +23,9 @@ impl<'a> Session<'a> {
         guards: HashMap<PropertyId, Guard>,
         brittle: BTreeMap<PropertyId, Vec<u32>>,
     ) -> Vec<Checked<'a>> {
-        let scribe = Scribe { owners: self.owners(), session: self, guards };
+        let writer = RowWriter { owners: self.owners(), session: self, guards };
         let describe = |&property: &&'a Property| {
-            let (row, entry) = scribe.describe(property);
+            let (row, entry) = writer.describe(property);
             let brittle_seeds = brittle.get(&property.target).cloned().unwrap_or_default();
             Checked { property, row: Row { brittle_seeds, ..row }, entry }
         };
@@ -54,13 +54,13 @@ impl<'a> Session<'a> {
     }
 }
 
-struct Scribe<'a> {
+struct RowWriter<'a> {
     session: &'a Session<'a>,
     owners: HashMap<String, &'a Id>,
     guards: HashMap<PropertyId, Guard>,
 }
 
-impl Scribe<'_> {
+impl RowWriter<'_> {
     fn describe(&self, property: &Property) -> (Row, Entry) {
         let session @ Session { project, baseline, .. } = self.session;
         let id = &property.id;

@@ -20,7 +20,7 @@ pub struct Session<'a> {
     pub request: super::Request<'a>,
     pub project: &'a Project,
     pub baseline: &'a Baseline<'a>,
-    pub provers: &'a dyn Provers,
+    pub provers: &'a Provers<'a>,
     /// The lock's plans, and those that replays and searches have added.
     pub plans: Plans,
     /// A property that the lock records as open, and that nothing has touched, has none.
@@ -34,7 +34,7 @@ impl<'a> Session<'a> {
     pub fn new(
         request: super::Request<'a>,
         baseline: &'a Baseline<'a>,
-        provers: &'a dyn Provers,
+        provers: &'a Provers<'a>,
     ) -> Self {
         Self {
             request,

@@ -3,7 +3,7 @@
 //! A store's files say only what to check: which proofs to replay and which counterexamples to run.
 //! Results are remembered in the user's cache, which no copy or edit of a store reaches.
 
-mod memo;
+mod cache;
 mod proven;
 mod standing;
 pub mod termination;
@@ -23,36 +23,34 @@ use oath_store::{
 use oath_syntax::Naming;
 use oath_testing::{ConfinementAnalysis, Outcome, Tested};
 
+use crate::{
+    codebase::Codebase, counterexamples, error::Error, job::Job, program::Program, testing,
+};
+use cache::Memo;
+use standing::Failures;
+
 pub use proven::Proven;
 pub use standing::{Standing, Status};
 
-use crate::{
-    codebase::Codebase, counterexamples, output::progress_bar, program::Program,
-    solver::SolverArgs, testing,
-};
-use memo::Memo;
-use standing::Failures;
-
 /// Starts Z3 only if something needs it, and keeps what was derived for one [`Codebase`].
-#[derive(Default)]
-pub struct Examiner {
-    solver: SolverArgs,
+pub struct Analyser {
+    job: Job,
     farm: OnceLock<Result<Arc<Farm>, String>>,
     standings: Mutex<BTreeMap<Hash, Standing>>,
 }
 
-impl Examiner {
-    pub fn new(solver: &SolverArgs) -> Self {
-        Self { solver: solver.clone(), ..Self::default() }
+impl Analyser {
+    pub fn new(job: &Job) -> Self {
+        Self { job: job.clone(), farm: OnceLock::new(), standings: Mutex::default() }
     }
 
-    /// `farm` must have no remote workers.
-    pub fn with_farm(farm: Arc<Farm>) -> Self {
-        Self { farm: OnceLock::from(Ok(farm)), ..Self::default() }
+    /// Fails if the job was cancelled, since what was derived may then fall short of the truth.
+    pub fn require_finished(&self) -> Result<(), Error> {
+        if self.job.may_run(None) { Ok(()) } else { Err(Error::Interrupted) }
     }
 
     fn farm(&self) -> Option<&Farm> {
-        let start = || self.solver.start().map(Arc::new).map_err(|error| error.to_string());
+        let start = || self.job.local_farm().map_err(|error| error.to_string());
         self.farm.get_or_init(start).as_deref().ok()
     }
 
@@ -66,19 +64,19 @@ impl Examiner {
     }
 
     /// Tests `hashes` afresh and derives the rest, for a command that is about to write them.
-    pub fn examine(
+    pub fn analyse(
         &self,
         codebase: &Codebase,
         program: &Program,
         hashes: impl IntoIterator<Item = Hash>,
-    ) -> BTreeMap<Hash, Examined> {
-        let mut tests = testing::test(program, hashes, &progress_bar("testing", 0));
+    ) -> BTreeMap<Hash, Analysis> {
+        let mut tests = testing::test(program, hashes, &self.job);
         let standings = self.untested(codebase, program, &Vec::from_iter(tests.keys().copied()));
-        let examined = |(hash, standing)| {
+        let analysed = |(hash, standing)| {
             let tests = tests.remove(&hash).unwrap_or_default();
-            (hash, Examined { hash, tests, standing, had_solver: self.warning().is_none() })
+            (hash, Analysis { hash, tests, standing, had_solver: self.warning().is_none() })
         };
-        standings.into_iter().map(examined).collect()
+        standings.into_iter().map(analysed).collect()
     }
 
     /// All but the results of tests and counterexamples.
@@ -107,9 +105,9 @@ impl Examiner {
         let proven = farm.map(|farm| proven::replay(codebase, &program.env, &claims, farm));
         let labels = termination::labels(&program.env, hashes, &|| self.farm(), &mut |hash| {
             termination::is_known(&recorded(hash).termination)
-                && self.farm().is_some_and(|farm| {
-                    termination::descends(&codebase.store, &program.env, hash, farm)
-                })
+                && self
+                    .farm()
+                    .is_some_and(|farm| termination::descends(codebase, &program.env, hash, farm))
         });
 
         let mut confinement = ConfinementAnalysis::default();
@@ -134,7 +132,7 @@ impl Examiner {
         let mut failures: BTreeMap<_, _> = hashes.iter().filter_map(recall).collect();
         let missing =
             Vec::from_iter(hashes.into_iter().filter(|hash| !failures.contains_key(hash)));
-        for (hash, tests) in testing::test(program, missing, &progress_bar("testing", 0)) {
+        for (hash, tests) in testing::test(program, missing, &self.job) {
             let found = Failures::of(&tests);
             self.farm().into_iter().for_each(|farm| Memo::Tests(hash).remember(farm, &found));
             failures.insert(hash, found);
@@ -144,14 +142,14 @@ impl Examiner {
 }
 
 /// A definition whose tests have just been run.
-pub struct Examined {
+pub struct Analysis {
     hash: Hash,
     pub tests: Vec<Tested>,
     standing: Standing,
     had_solver: bool,
 }
 
-impl Examined {
+impl Analysis {
     /// Runs the counterexamples on record, and writes the result into `meta`. A writer calls this
     /// under the lock, since a proof run may have found one during the tests.
     pub fn record(&mut self, program: &Program, verdicts: &Verdicts, meta: &mut Meta) -> Standing {
@@ -177,18 +175,18 @@ impl Examined {
 
 impl Codebase {
     /// Derives the standings of `hashes` together, which is quicker than one at a time.
-    pub fn earn(&self, hashes: impl IntoIterator<Item = Hash>) {
-        let (examiner, program) = (&self.examiner, &self.program);
-        let mut known = examiner.standings.lock().unwrap_or_else(PoisonError::into_inner);
+    pub fn derive_standings(&self, hashes: impl IntoIterator<Item = Hash>) {
+        let (analyser, program) = (&self.analyser, &self.program);
+        let mut known = analyser.standings.lock().unwrap_or_else(PoisonError::into_inner);
         let is_wanted = |hash: &Hash| !known.contains_key(hash);
         let hashes = Vec::from_iter(hashes.into_iter().filter(is_wanted));
         if hashes.is_empty() {
             return;
         }
-        let mut standings = examiner.untested(self, program, &hashes);
+        let mut standings = analyser.untested(self, program, &hashes);
         let open = standings.iter().filter(|(_, standing)| standing.has_open_property());
         let open = open.map(|(hash, _)| *hash).collect();
-        for (hash, mut failures) in examiner.failures(program, open) {
+        for (hash, mut failures) in analyser.failures(program, open) {
             let is_refuted = |index: &usize| self.witness(hash, *index).is_some();
             failures.falsified.extend((0..program.props(hash).len()).filter(is_refuted));
             let meta = self.metas.get(&hash).cloned().unwrap_or_default();
@@ -199,8 +197,8 @@ impl Codebase {
 
     /// What `hash` has earned, whatever its metadata says.
     pub fn standing(&self, hash: Hash) -> Standing {
-        self.earn([hash]);
-        self.examiner.standings.lock().unwrap_or_else(PoisonError::into_inner)[&hash].clone()
+        self.derive_standings([hash]);
+        self.analyser.standings.lock().unwrap_or_else(PoisonError::into_inner)[&hash].clone()
     }
 
     /// The guarantee of a binding, as people see it.

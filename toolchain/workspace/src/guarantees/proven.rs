@@ -5,9 +5,8 @@ use std::collections::BTreeSet;
 use oath_kernel::lang::Env;
 use oath_prover::{Outcome, PropertyId, Record, Request, Verdict};
 use oath_scheduler::Farm;
-use oath_store::{Store, notes::Book};
 
-use super::memo::Memo;
+use super::cache::Memo;
 use crate::{codebase::Codebase, hints};
 
 /// A property that the prover has proven on this machine. It cannot be read from a store.
@@ -49,7 +48,7 @@ pub fn replay(
     if !targets.is_empty() {
         let request = Request {
             search: false,
-            records: plans(&codebase.store),
+            records: plans(codebase),
             hints: hints::for_prover(&hints::all(codebase).unwrap_or_default()),
             ..Request::new(env, targets)
         };
@@ -61,7 +60,6 @@ pub fn replay(
 }
 
 /// Plans that cannot be read earn nothing, and `doctor` names the damage.
-pub fn plans(store: &Store) -> Vec<Record> {
-    let records = store.notes(Book::Proofs).into_iter().flat_map(|notes| notes.records);
-    records.map(|(key, value)| Record { key, value }).collect()
+pub fn plans(codebase: &Codebase) -> Vec<Record> {
+    codebase.records().unwrap_or_default()
 }

@@ -9,9 +9,9 @@ use oath_testing::{CASES, Outcome, Tested};
 use serde::{Deserialize, Serialize};
 
 use super::{Proven, termination};
-use crate::{declarations::spelling, output::Count};
+use crate::{declarations::spelling, words::Count};
 
-/// Only [`super::Examiner`] makes one, and only a [`Proven`] raises it.
+/// Only [`super::Analyser`] makes one, and only a [`Proven`] raises it.
 #[derive(Clone, Debug)]
 pub struct Standing {
     props: usize,

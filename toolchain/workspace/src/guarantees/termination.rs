@@ -6,9 +6,9 @@ use oath_authoring::{carrier, equivalence};
 use oath_kernel::lang::{Def, Env, Hash};
 use oath_prover::{Event, Labeller, Limit, PropertyId, Reason, Request, Termination, Verdict};
 use oath_scheduler::Farm;
-use oath_store::Store;
 
-use super::{memo::Memo, proven::plans};
+use super::{cache::Memo, proven::plans};
+use crate::codebase::Codebase;
 
 /// The label as metadata spells it.
 pub fn name(label: Termination) -> &'static str {
@@ -49,7 +49,7 @@ pub fn recall_descent(function: Hash, farm: &Farm) -> Option<bool> {
 
 /// Whether the prover shows that the recursion of `function` ends. It is asked to prove that the
 /// function equals itself, which takes that and little else.
-pub fn descends(store: &Store, env: &Env, function: Hash, farm: &Farm) -> bool {
+pub fn descends(codebase: &Codebase, env: &Env, function: Hash, farm: &Farm) -> bool {
     if let Some(known) = recall_descent(function, farm) {
         return known;
     }
@@ -58,7 +58,7 @@ pub fn descends(store: &Store, env: &Env, function: Hash, farm: &Farm) -> bool {
         .and_then(|prop| env.add(Def::Func(carrier(vec![prop]))).ok());
     let Some(definition) = probe else { return false };
     let probe = PropertyId { definition, index: 0 };
-    let request = Request { records: plans(store), ..Request::new(&env, vec![probe]) };
+    let request = Request { records: plans(codebase), ..Request::new(&env, vec![probe]) };
     let (mut found, mut is_final) = (false, false);
     oath_prover::prove(request, farm, &mut |event| match event {
         Event::Terminates(hash) => found |= env.code_hash(&hash) == env.code_hash(&function),

@@ -1,45 +1,33 @@
-//! `oath audit`: checks a journal's chain, signatures and namespace authority, trusting no registry.
+//! Checks a journal's chain, signatures and namespace authority, trusting no registry.
 
-use std::{collections::BTreeMap, fmt};
+use std::collections::BTreeMap;
 
 use oath_kernel::lang::Hash;
 use oath_registry::{Fault, Ledger, PublicKey};
-use oath_store::{Problem, Store, journal::Journal};
+use oath_store::{Problem, journal::Journal};
 use serde::Serialize;
 
 use crate::{
     error::{Error, Result},
-    output::{Count, Report, Status, visible},
-    registry::client::RemoteArgs,
+    job::Job,
+    registry::client::Endpoint,
+    words::visible,
 };
-
-/// Check a journal's chain, its signatures, and each publisher's authority
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  oath audit --store /srv/oath\n  oath audit --remote https://registry.example.org"
-)]
-pub struct Args {
-    /// The head that an earlier audit printed, which the journal must still hold
-    #[arg(long, value_name = "CHAIN")]
-    pub since: Option<Hash>,
-    #[command(flatten)]
-    pub remote: RemoteArgs,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Audited {
     format: &'static str,
-    entries: usize,
+    pub entries: usize,
     /// The last entry's chain hash, which stands for the whole journal.
-    head: Option<String>,
-    publications: usize,
+    pub head: Option<String>,
+    pub publications: usize,
     /// The entries that bound a name with no author's signature.
-    unsigned: usize,
-    namespaces: BTreeMap<String, PublicKey>,
+    pub unsigned: usize,
+    pub namespaces: BTreeMap<String, PublicKey>,
     /// How many entries each worker's key signed.
-    verdict_signers: BTreeMap<PublicKey, usize>,
-    pending: Vec<String>,
-    problems: Vec<String>,
+    pub verdict_signers: BTreeMap<PublicKey, usize>,
+    pub pending: Vec<String>,
+    pub problems: Vec<String>,
 }
 
 fn describe(Fault { entry, message }: &Fault) -> String {
@@ -47,7 +35,7 @@ fn describe(Fault { entry, message }: &Fault) -> String {
 }
 
 /// The ledger of a journal that passes an audit.
-pub fn require_sound(journal: &Journal) -> Result<Ledger> {
+pub(crate) fn require_sound(journal: &Journal) -> Result<Ledger> {
     let ledger = Ledger::audit(journal);
     match ledger.faults.first() {
         None => Ok(ledger),
@@ -57,8 +45,11 @@ pub fn require_sound(journal: &Journal) -> Result<Ledger> {
     }
 }
 
-pub fn audit(store: &Store, args: &Args) -> Result<Audited> {
-    let (journal, damage) = match args.remote.reader()? {
+/// `since` is the head that an earlier audit gave, which the journal must still hold.
+pub fn audit(job: &Job, remote: &Endpoint, since: Option<Hash>) -> Result<Audited> {
+    let store = job.store();
+
+    let (journal, damage) = match remote.reader()? {
         Some(remote) => (remote.journal()?, Vec::new()),
         None if !store.root().exists() => return Err(Error::NoStore(store.root().to_owned())),
         None => store.check().map(|found| (found.journal, found.problems))?,
@@ -76,7 +67,7 @@ pub fn audit(store: &Store, args: &Args) -> Result<Audited> {
         )
     };
     problems.extend(damage.iter().filter(belies_journal).map(ToString::to_string));
-    if let Some(since) = args.since.map(|chain| chain.to_string())
+    if let Some(since) = since.map(|chain| chain.to_string())
         && journal.entries.iter().all(|entry| entry.chain != since)
     {
         problems.push(format!(
@@ -103,35 +94,4 @@ pub fn audit(store: &Store, args: &Args) -> Result<Audited> {
         verdict_signers: ledger.entry_signers,
         problems,
     })
-}
-
-impl Report for Audited {
-    fn status(&self) -> Status {
-        if self.problems.is_empty() { Status::Fine } else { Status::Found }
-    }
-}
-
-impl fmt::Display for Audited {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let entries = Count(self.entries, "entry", "entries");
-        if !self.problems.is_empty() {
-            self.problems.iter().try_for_each(|problem| writeln!(f, "✗ {problem}"))?;
-            return writeln!(
-                f,
-                "the audit of {entries} FAILS: {}",
-                Count(self.problems.len(), "problem", "problems")
-            );
-        }
-        let signed = Count(self.publications, "signed publication", "signed publications");
-        let unsigned = Count(self.unsigned, "unsigned binding", "unsigned bindings");
-        writeln!(f, "✓ {entries}: {signed}, {unsigned}")?;
-        for (pattern, holder) in &self.namespaces {
-            writeln!(f, "  {pattern} is held by {holder}")?;
-        }
-        for (key, &count) in &self.verdict_signers {
-            writeln!(f, "  {} signed by {key}", Count(count, "verdict", "verdicts"))?;
-        }
-        self.pending.iter().try_for_each(|name| writeln!(f, "  {} awaits proof", visible(name)))?;
-        self.head.iter().try_for_each(|head| writeln!(f, "  head: {head}"))
-    }
 }

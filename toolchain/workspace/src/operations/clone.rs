@@ -1,8 +1,8 @@
-//! `oath clone`: builds a new store from a program and its lock, all of it or none.
+//! Builds a new store from a program and its lock, all of it or none.
 
 use std::{
     collections::BTreeSet,
-    fmt, fs,
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -11,8 +11,7 @@ use oath_syntax::Form;
 use serde::Serialize;
 
 use super::{
-    Author,
-    hydrate::{Hydrated, hydrate},
+    hydrate::{Hydrated, fetch_into},
     put::{self, Put},
     resolve::{lock_path, read_lock, require_locked},
 };
@@ -21,27 +20,18 @@ use crate::{
     counterexamples,
     error::{Error, Result},
     files,
-    origin::{Origin, OriginArgs},
-    output::{Report, Status},
-    solver::SolverArgs,
+    job::Job,
+    origin::{Origin, OriginChoice},
     sources,
 };
 
-/// Build a new store from a source file and its lock
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  oath clone app.oath --from ../team/codebase --store fresh")]
-pub struct Args {
-    /// A source file, or a folder of them
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// A source file, or a folder of them.
     pub file: PathBuf,
-    /// The lock that `resolve` wrote [default: FILE.lock]
-    #[arg(long, value_name = "LOCK")]
+    /// The lock of its dependencies, if not the one beside it.
     pub lock: Option<PathBuf>,
-    #[command(flatten)]
-    pub origin: OriginArgs,
-    #[command(flatten)]
-    pub author: Author,
-    #[command(flatten)]
-    pub solver: SolverArgs,
+    pub origin: OriginChoice,
 }
 
 #[derive(Debug, Serialize)]
@@ -54,7 +44,8 @@ pub struct Cloned {
     pub definitions: Put,
 }
 
-pub fn clone(target: &Store, args: &Args) -> Result<Cloned> {
+pub fn clone(job: &Job, request: &Request) -> Result<Cloned> {
+    let target = job.store();
     let shown = target.root().display().to_string();
     let root = target.root().canonicalize().unwrap_or_else(|_| target.root().to_owned());
     if fs::read_dir(&root).is_ok_and(|mut entries| entries.next().is_some()) {
@@ -62,9 +53,9 @@ pub fn clone(target: &Store, args: &Args) -> Result<Cloned> {
             "{shown} is not empty; give --store a new or empty folder"
         )));
     }
-    let forms = sources::read(std::slice::from_ref(&args.file))?;
-    let lock = read_lock(&lock_path(&args.file, args.lock.as_deref())?)?;
-    let origin = args.origin.open(None)?;
+    let forms = sources::read(std::slice::from_ref(&request.file))?;
+    let lock = read_lock(&lock_path(&request.file, request.lock.as_deref())?)?;
+    let origin = request.origin.open(None)?;
 
     // Beside the target, so that one rename makes the whole store appear.
     let unwritable = |source| Error::Write { path: root.clone(), source };
@@ -73,12 +64,11 @@ pub fn clone(target: &Store, args: &Args) -> Result<Cloned> {
     let scratch =
         tempfile::Builder::new().prefix(".oath-clone-").tempdir_in(folder).map_err(unwritable)?;
     let store = Store::open(scratch.path().join("store"))?;
-    let hydrated = hydrate(&store, &lock, &*origin, &args.solver)?;
-    let codebase = Codebase::open(&store)?;
+    let hydrated = fetch_into(job, &store, &lock, &*origin)?;
+    let codebase = Codebase::stored(job, &store)?;
     require_locked(&codebase.program, &forms, &lock)?;
     fetch_counterexamples(&codebase, &forms, &*origin)?;
-    let definitions =
-        put::put(&codebase, &forms, &put::Options::new(args.author.name(), &args.solver))?;
+    let definitions = put::put_forms(&codebase, &forms, &put::Options::new(&job.author))?;
     let kept = definitions.rows.iter().all(|row| row.status == "accepted");
     if kept {
         publish(store.root(), &root).map_err(unwritable)?;
@@ -100,26 +90,4 @@ fn fetch_counterexamples(codebase: &Codebase, forms: &[Form], origin: &dyn Origi
 fn publish(scratch: &Path, root: &Path) -> std::io::Result<()> {
     fs::rename(scratch, root)?;
     fs::File::open(files::folder_of(root))?.sync_all()
-}
-
-impl Report for Cloned {
-    fn status(&self) -> Status {
-        self.hydrated.status().max(self.definitions.status())
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        [self.hydrated.complaints(), self.definitions.complaints()].concat()
-    }
-}
-
-impl fmt::Display for Cloned {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.hydrated, self.definitions)?;
-        match self.kept {
-            true => writeln!(f, "created {}", self.store),
-            false => {
-                writeln!(f, "did not create {}, since not every form was accepted", self.store)
-            }
-        }
-    }
 }

@@ -1,28 +1,13 @@
-//! `oath context`: what an author needs to build on some definitions, without any body.
+//! What an author needs to build on some definitions, without any body.
 
-use std::{
-    collections::{BTreeSet, VecDeque},
-    fmt,
-};
+use std::collections::{BTreeSet, VecDeque};
 
 use oath_kernel::lang::{Def, Func, Hash, Ty};
 use oath_syntax::Naming;
 use serde::Serialize;
 
 use super::{ls::Mutants, put::describe_confinement};
-use crate::{codebase::Codebase, error::Result, output::Report};
-
-/// Print the signatures, properties and guarantees of definitions and of all that they use
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath context sort\n  oath context sort reverse --budget 500")]
-pub struct Args {
-    /// The definitions to build on
-    #[arg(required = true, value_name = "NAME")]
-    pub names: Vec<String>,
-    /// About how many tokens to spend, at four bytes each [default: no limit]
-    #[arg(long, value_name = "N")]
-    pub budget: Option<usize>,
-}
+use crate::{codebase::Codebase, error::Result, job::Job};
 
 #[derive(Debug, Serialize)]
 pub struct Context {
@@ -41,14 +26,16 @@ pub struct Section {
     pub text: String,
 }
 
-pub fn context(codebase: &Codebase, names: &[String], budget: Option<usize>) -> Result<Context> {
+pub fn context(job: &Job, names: &[String], budget: Option<usize>) -> Result<Context> {
+    let codebase = &Codebase::current(job)?;
+
     let program = &codebase.program;
     let (mut seen, mut queue) = (BTreeSet::new(), VecDeque::new());
     for name in names {
         let (hash, naming) = codebase.lookup(name)?;
         queue.extend(seen.insert(hash).then(|| (hash, naming.clone())));
     }
-    codebase.earn(program.closure(seen.iter().copied()));
+    codebase.derive_standings(program.closure(seen.iter().copied()));
     let (mut definitions, mut omitted, mut tokens) = (Vec::<Section>::new(), Vec::new(), 0);
     while let Some((hash, naming)) = queue.pop_front() {
         let def = program.env.get(&hash).expect("an object is loaded with its dependencies");
@@ -109,16 +96,4 @@ fn signature(codebase: &Codebase, func: &Func, naming: &Naming) -> String {
     }
     let (name, result) = (&naming.name, printer.ty(result));
     format!("(defn {name} [{}] [{}] {result} …)", type_params.join(" "), params.join(" "))
-}
-
-impl Report for Context {}
-
-impl fmt::Display for Context {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.definitions.iter().try_for_each(|section| writeln!(f, "{}", section.text))?;
-        if !self.omitted.is_empty() {
-            writeln!(f, "-- omitted for the budget: {}", self.omitted.join(", "))?;
-        }
-        writeln!(f, "-- context-hash: {}", self.context_hash)
-    }
 }

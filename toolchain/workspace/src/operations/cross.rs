@@ -1,6 +1,4 @@
-//! `oath cross`: runs each of two functions' specs against the other's body.
-
-use std::fmt;
+//! Runs each of two functions' specs against the other's body.
 
 use oath_kernel::lang::{Func, Hash};
 use oath_prover::Effort;
@@ -9,46 +7,20 @@ use oath_syntax::Naming;
 use oath_testing::{Outcome, Run, parallel_map};
 use serde::Serialize;
 
-use super::{Author, prove::EffortArg};
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
     job::Job,
-    output::{Report, Status},
     proving::RowVerdict,
-    scratch::{Scratch, evidence},
-    solver::SolverArgs,
+    scratch::Scratch,
 };
 
-/// Check that two functions meet each other's properties
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  oath cross sort merge-sort\n  oath cross sort merge-sort --prove --record"
-)]
-pub struct Args {
-    /// A function
-    pub a: String,
-    /// Another function of the same type
-    pub b: String,
-    /// Write the result to the journal
-    #[arg(long)]
-    pub record: bool,
-    /// Also try to prove or refute each property that passes its tests
-    #[arg(long)]
-    pub prove: bool,
-    /// How long to search for each proof
-    #[arg(long, value_enum, default_value = "normal", requires = "prove")]
-    pub effort: EffortArg,
-    #[command(flatten)]
-    pub author: Author,
-    #[command(flatten)]
-    pub solver: SolverArgs,
-}
-
-pub struct Options<'a> {
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// How hard to try to prove each property that passes its tests, if at all.
     pub prove: Option<Effort>,
-    /// The author of the journal entry, if there is to be one.
-    pub record: Option<&'a str>,
+    /// Whether the result goes into the journal.
+    pub record: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -78,20 +50,8 @@ pub struct Row {
 
 type Side<'a> = (Hash, &'a Func, &'a Naming);
 
-pub fn run(codebase: &Codebase, args: &Args, job: &Job) -> Result<Crossed> {
-    let options = Options {
-        prove: args.prove.then(|| args.effort.into()),
-        record: args.record.then(|| args.author.name()),
-    };
-    cross(codebase, [&args.a, &args.b], &options, job)
-}
-
-pub fn cross(
-    codebase: &Codebase,
-    names: [&str; 2],
-    options: &Options,
-    job: &Job,
-) -> Result<Crossed> {
+pub fn cross(job: &Job, names: [&str; 2], options: &Options) -> Result<Crossed> {
+    let codebase = &Codebase::current(job)?;
     let (a, b) = (codebase.callable(names[0])?, codebase.callable(names[1])?);
     comparable(codebase, a, b).map_err(Error::Refused)?;
     let mut scratch = Scratch::new(codebase);
@@ -136,7 +96,7 @@ pub fn cross(
 
     let agree =
         !properties.iter().any(|row| matches!(row.verdict, Some(RowVerdict::Refuted { .. })));
-    let recorded = options.record.map(|author| record(codebase, author, a, b, agree));
+    let recorded = options.record.then(|| record(codebase, &job.author, a, b, agree));
     let [a, b] = names.map(str::to_owned);
     Ok(Crossed {
         format: "oath-cross/1",
@@ -177,47 +137,4 @@ fn record(codebase: &Codebase, author: &str, a: Side, b: Side, agree: bool) -> R
     })?;
     transaction.commit()?;
     Ok(receipt.position)
-}
-
-impl Report for Crossed {
-    fn status(&self) -> Status {
-        if self.agree { Status::Fine } else { Status::Found }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        let is_bare = |name: &&String| self.properties.iter().all(|row| row.spec != **name);
-        let bare = [&self.a, &self.b].into_iter().filter(is_bare);
-        bare.map(|name| format!("warning: {name} has no properties, so only one way was checked"))
-            .collect()
-    }
-}
-
-impl fmt::Display for Crossed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut unevaluated = 0;
-        for Row { spec, property, body, error, verdict, .. } in &self.properties {
-            let (mark, result) = match (verdict, error) {
-                (Some(RowVerdict::Proven { .. }), _) => ('✓', "PROVEN".to_owned()),
-                (Some(RowVerdict::Refuted { .. }), _) => ('✗', "REFUTED".to_owned()),
-                (_, Some(error)) => {
-                    unevaluated += 1;
-                    ('?', format!("INDETERMINATE ({error})"))
-                }
-                (Some(RowVerdict::NoVerdict { reason, .. }), _) => {
-                    ('?', format!("passed its tests; NO VERDICT ({reason})"))
-                }
-                (None, None) => ('✓', "passed its tests".to_owned()),
-            };
-            writeln!(f, "{mark} {spec}.{property} on {body}  {result}")?;
-            verdict.iter().try_for_each(|verdict| f.write_str(&evidence(verdict)))?;
-        }
-        write!(f, "{}: {} and {}", if self.agree { "AGREE" } else { "DISAGREE" }, self.a, self.b)?;
-        if unevaluated > 0 {
-            write!(f, ", with {unevaluated} indeterminate")?;
-        }
-        self.journal_position
-            .iter()
-            .try_for_each(|position| write!(f, " (journal entry {position})"))?;
-        writeln!(f)
-    }
 }

@@ -1,29 +1,11 @@
-//! `oath dependents`: the named definitions that rest on one.
+//! The named definitions that rest on one.
 
-use std::{
-    collections::{BTreeMap, HashMap, HashSet, VecDeque},
-    fmt,
-};
+use std::collections::{BTreeMap, HashMap, HashSet, VecDeque};
 
 use oath_kernel::lang::Hash;
 use serde::Serialize;
 
-use crate::{
-    codebase::Codebase,
-    error::Result,
-    output::{Report, column_width},
-};
-
-/// List the definitions that use one, in their types, bodies or properties
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath dependents append\n  oath dependents List --transitive")]
-pub struct Args {
-    /// The name of a function or datatype
-    pub name: String,
-    /// Also list those that use it through others
-    #[arg(long)]
-    pub transitive: bool,
-}
+use crate::{codebase::Codebase, error::Result, job::Job};
 
 #[derive(Debug, Serialize)]
 pub struct Dependents {
@@ -44,7 +26,9 @@ pub struct Dependent {
     pub outdated: bool,
 }
 
-pub fn dependents(codebase: &Codebase, name: &str, transitive: bool) -> Result<Dependents> {
+pub fn dependents(job: &Job, name: &str, transitive: bool) -> Result<Dependents> {
+    let codebase = &Codebase::current(job)?;
+
     codebase.require_whole()?;
     let program = &codebase.program;
     let (target, _) = codebase.lookup(name)?;
@@ -73,7 +57,7 @@ pub fn dependents(codebase: &Codebase, name: &str, transitive: bool) -> Result<D
         }
     }
 
-    codebase.earn(found.keys().copied());
+    codebase.derive_standings(found.keys().copied());
     let dependents = program.names.iter().filter_map(|(hash, naming)| {
         let (through, outdated) = *found.get(&hash)?;
         let is_data = program.env.data(&hash).is_some();
@@ -95,29 +79,4 @@ pub fn dependents(codebase: &Codebase, name: &str, transitive: bool) -> Result<D
         hash: target.to_string(),
         dependents: dependents.collect(),
     })
-}
-
-impl Report for Dependents {
-    fn complaints(&self) -> Vec<String> {
-        self.dependents
-            .is_empty()
-            .then(|| format!("nothing uses {}", self.name))
-            .into_iter()
-            .collect()
-    }
-}
-
-impl fmt::Display for Dependents {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = column_width(self.dependents.iter().map(|row| &*row.name));
-        for Dependent { name, hash, guarantee, through, outdated } in &self.dependents {
-            write!(f, "{name:width$}  {hash:.12}  {guarantee}")?;
-            through.iter().try_for_each(|through| write!(f, "; through {through}"))?;
-            if *outdated {
-                write!(f, "; uses an earlier {}", self.name)?;
-            }
-            writeln!(f)?;
-        }
-        Ok(())
-    }
 }

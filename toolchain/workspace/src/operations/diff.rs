@@ -1,69 +1,48 @@
-//! `oath diff`: what changed between two locks' promises.
+//! What changed between two locks' promises.
 
-use std::{collections::BTreeSet, fmt, path::PathBuf};
+use std::{collections::BTreeSet, path::PathBuf};
 
-use oath_check::{
-    Id, Instances, Lock, from_outside, implication, lock::Plans, render::visible, same_results,
-};
+use oath_check::{Id, Instances, Lock, from_outside, implication, lock::Plans, same_results};
 use oath_kernel::lang::{Env, Hash, Prop};
-use oath_law::diff::{self, Change, Changed, Strength};
+use oath_law::diff::{self, Changed, Strength};
 use oath_prover::{Effort, PropertyId, Request};
 use serde::Serialize;
 
-use super::{
-    check::{ask, is_aborted, is_proven},
-    prove::EffortArg,
-};
 use crate::{
     error::{Error, Result},
-    gate::Outcomes,
+    gate::{Outcomes, Provers, is_aborted, is_proven},
     job::Job,
-    output::{Count, Report, Status},
     program::Program,
-    project::{self, LockArg, Project},
-    solver::SolverArgs,
+    project::{self, Location, Project},
 };
 
-/// Compare what two proof locks promise
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Example:\n  git show main:oath-proofs.lock > old.lock\n  oath diff old.lock oath-proofs.lock"
-)]
-pub struct Args {
-    /// The earlier lock
-    old: PathBuf,
-    /// The later lock
-    new: PathBuf,
-    /// Sources that define the names in changed properties [default: the project beside NEW]
-    #[arg(long, value_name = "PATH")]
-    sources: Vec<PathBuf>,
-    /// How long to search for each implication
-    #[arg(long, value_enum, default_value = "quick")]
-    effort: EffortArg,
-    #[command(flatten)]
-    pub solver: SolverArgs,
+#[derive(Clone, Debug)]
+pub struct Comparison {
+    pub old: PathBuf,
+    pub new: PathBuf,
+    /// Sources that define the names in changed properties. None means the project beside `new`.
+    pub sources: Vec<PathBuf>,
+    pub effort: Effort,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Diff {
     format: &'static str,
-    definitions: Vec<Changed>,
+    pub definitions: Vec<Changed>,
     /// Whether something that the old lock promised or showed may be gone.
-    regressed: bool,
+    pub regressed: bool,
     #[serde(skip)]
-    warning: Option<String>,
+    pub warning: Option<String>,
 }
 
-pub fn diff(args: &Args, job: &Job) -> Result<Diff> {
-    let locks = [project::read_lock(&args.old)?, project::read_lock(&args.new)?];
-    let unmoved = unmoved(&locks, args.effort.into(), job)?;
+pub fn diff(job: &Job, request: &Comparison) -> Result<Diff> {
+    let locks = [project::read_lock(&request.old)?, project::read_lock(&request.new)?];
+    let unmoved = unmoved(&locks, request.effort, job)?;
     let (mut definitions, mut warning) = (diff::diff(&locks[0], &locks[1], &unmoved), None);
     if definitions.iter().any(|changed| changed.spec.is_some()) {
-        match Project::load(&LockArg { lock: args.new.clone() }, &args.sources) {
-            Ok(project) => {
-                weigh(&mut definitions, &locks, &project.program, args.effort.into(), job)?
-            }
-            Err(error) if args.sources.is_empty() => {
+        match Project::load(&Location { lock: request.new.clone() }, &request.sources) {
+            Ok(project) => weigh(&mut definitions, &locks, &project.program, request.effort, job)?,
+            Err(error) if request.sources.is_empty() => {
                 warning = Some(format!(
                     "warning: the prover compared no specs, for want of --sources: {error}"
                 ));
@@ -99,7 +78,7 @@ fn unmoved([old, new]: &[Lock; 2], effort: Effort, job: &Job) -> Result<BTreeSet
 }
 
 fn settle(request: Request, job: &Job) -> Result<Outcomes> {
-    let outcomes = ask(request, &*job.farm()?, "comparing", &mut Plans::default())?;
+    let outcomes = Provers::new(job)?.ask(request, "comparing", &mut Plans::default())?;
     match outcomes.values().any(is_aborted) {
         true => Err(Error::Refused("the solver failed while it compared the specs".to_owned())),
         false => Ok(outcomes),
@@ -161,71 +140,4 @@ fn weigh(
         });
     }
     Ok(())
-}
-
-impl Report for Diff {
-    fn status(&self) -> Status {
-        if self.regressed { Status::Found } else { Status::Fine }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        Vec::from_iter(self.warning.clone())
-    }
-}
-
-fn lines(change: &Change) -> Vec<String> {
-    let pair =
-        |head: String, from, to| vec![head, format!("  was: {from}"), format!("  now: {to}")];
-    vec![match change {
-        Change::Added => "added".to_owned(),
-        Change::Removed => "removed".to_owned(),
-        Change::Renamed { from } => format!("renamed from {from}"),
-        Change::Constructors => "its constructors changed".to_owned(),
-        Change::Signature { from, to } => {
-            return pair("its signature changed".to_owned(), from, to);
-        }
-        Change::CapabilityGained { capability } => format!("gains capability {capability}"),
-        Change::CapabilityLost { capability } => format!("loses capability {capability}"),
-        Change::PropertyAdded { property, says, verdict } => {
-            format!("+ {property} ({}): {says}", verdict.words())
-        }
-        Change::PropertyDropped { property, says } => format!("- {property}: {says}"),
-        Change::PropertyChanged { property, from, to } => {
-            return pair(format!("~ {property}"), from, to);
-        }
-        Change::TermsChanged { property, definitions } => {
-            format!("~ {property} speaks of {}, whose code changed", definitions.join(", "))
-        }
-        Change::ConstructorsMoved { property, datatype, how } => {
-            format!("~ {property} speaks of {datatype}, whose constructors {how}")
-        }
-        Change::VerdictMoved { property, from, to } => {
-            format!("{property}: {}, was {}", to.words().to_uppercase(), from.words())
-        }
-    }]
-}
-
-impl fmt::Display for Diff {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for changed in &self.definitions {
-            let mark = if changed.is_regression() { '✗' } else { '·' };
-            let spec =
-                changed.spec.map(|spec| format!("  spec: {}", format!("{spec:?}").to_uppercase()));
-            writeln!(f, "{mark} {}{}", visible(&changed.definition), spec.unwrap_or_default())?;
-            changed
-                .changes
-                .iter()
-                .flat_map(lines)
-                .try_for_each(|line| writeln!(f, "    {}", visible(&line)))?;
-        }
-        let regressed = self.definitions.iter().filter(|changed| changed.is_regression()).count();
-        match self.definitions.len() {
-            0 => writeln!(f, "no promise changed"),
-            count => writeln!(
-                f,
-                "{} changed; {regressed} may promise less",
-                Count(count, "definition", "definitions")
-            ),
-        }
-    }
 }

@@ -1,32 +1,13 @@
-//! `oath doctor`: checks the store, the solver and the cache, and repairs what can be derived.
-
-use std::fmt;
+//! Checks the store, the solver and the cache, and repairs what can be derived.
 
 use oath_scheduler::{Answer, Config, Farm, Query};
-use oath_store::{Findings, Problem, Store};
+use oath_store::{Findings, Problem};
 use serde::Serialize;
 
-use super::Author;
 use crate::{
-    codebase::Codebase,
-    earned::{Examiner, termination},
-    error::Result,
-    output::{Count, Report, Status},
-    solver::SolverArgs,
+    codebase::Codebase, error::Result, guarantees::termination, job::Job, snapshot::Snapshot,
+    solver::SolverSettings,
 };
-
-/// Check the store, the solver and the cache
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath doctor\n  oath doctor --repair")]
-pub struct Args {
-    /// Rebuild what can be derived from the rest of the store; old files are kept in damaged/
-    #[arg(long)]
-    pub repair: bool,
-    #[command(flatten)]
-    pub author: Author,
-    #[command(flatten)]
-    pub solver: SolverArgs,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -68,12 +49,14 @@ impl Finding {
     }
 }
 
-pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
+pub fn doctor(job: &Job, repair: bool) -> Result<Diagnosis> {
+    let store = job.store();
+
     let mut found = store.check()?;
     let mut problems = Vec::new();
-    if args.repair && found.problems.iter().any(Problem::is_repairable) {
-        let repaired = store.repair(args.author.name())?;
-        retest(store, &repaired, &args.solver)?;
+    if repair && found.problems.iter().any(Problem::is_repairable) {
+        let repaired = store.repair(&job.author)?;
+        retest(job, &repaired)?;
         problems.extend(
             repaired
                 .iter()
@@ -87,7 +70,7 @@ pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
         ..Finding::new(problem.kind(), problem)
     }));
 
-    let solver = match check_solver(&args.solver) {
+    let solver = match check_solver(job.workspace.solver()) {
         Ok((facts, config)) => {
             problems.extend(check_cache(config));
             Some(facts)
@@ -98,11 +81,11 @@ pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
         }
     };
     let journal_entries = found.journal.entries.len();
-    let codebase = Codebase::new(store, found).with_solver(&args.solver);
+    let codebase = Codebase::new(job, Snapshot::new(store, found));
     let named = || codebase.program.names.iter().map(|(hash, _)| hash);
-    codebase.earn(named());
+    codebase.derive_standings(named());
     // Without a solver, labels that are right would look unearned.
-    if args.repair && solver.is_some() {
+    if repair && solver.is_some() {
         problems.extend(relabel(&codebase)?);
     }
     let store = StoreFacts {
@@ -116,17 +99,19 @@ pub fn doctor(store: &Store, args: &Args) -> Result<Diagnosis> {
 }
 
 /// Gives rebuilt metadata what its definition earns.
-fn retest(store: &Store, repaired: &[Problem], solver: &SolverArgs) -> Result<()> {
-    let codebase = Codebase::new(store, store.check()?);
+fn retest(job: &Job, repaired: &[Problem]) -> Result<()> {
+    let store = job.store();
+
+    let codebase = Codebase::new(job, Snapshot::new(store, store.check()?));
     let rebuilt = repaired.iter().filter_map(|problem| match problem {
         Problem::Meta { hash, .. } => Some(*hash),
         _ => None,
     });
-    let examined = Examiner::new(solver).examine(&codebase, &codebase.program, rebuilt);
+    let analysed = codebase.analyser.analyse(&codebase, &codebase.program, rebuilt);
     let mut transaction = store.begin()?;
     let verdicts = transaction.verdicts()?;
-    for (hash, mut examined) in examined {
-        examined.record(&codebase.program, &verdicts, transaction.meta(hash)?);
+    for (hash, mut analysed) in analysed {
+        analysed.record(&codebase.program, &verdicts, transaction.meta(hash)?);
     }
     Ok(transaction.commit()?)
 }
@@ -136,10 +121,10 @@ fn relabel(codebase: &Codebase) -> Result<Vec<Finding>> {
     let claimed = codebase.metas.iter().filter(|(hash, meta)| {
         codebase.program.env.func(hash).is_some() && termination::is_known(&meta.termination)
     });
-    codebase.earn(claimed.clone().map(|(hash, _)| *hash));
+    codebase.derive_standings(claimed.clone().map(|(hash, _)| *hash));
     let unearned: Vec<_> =
         claimed.filter(|(hash, _)| !codebase.standing(**hash).terminates()).collect();
-    if unearned.is_empty() || codebase.examiner.warning().is_some() {
+    if unearned.is_empty() || codebase.analyser.warning().is_some() {
         return Ok(Vec::new());
     }
     let (mut transaction, mut findings) = (codebase.store.begin()?, Vec::new());
@@ -157,7 +142,7 @@ fn advice(problem: &Problem, found: &Findings) -> String {
         _ if problem.is_repairable() => "oath doctor --repair".to_owned(),
         Problem::Object { name, hash, .. } => {
             match found.sources.get(name).filter(|source| source.hash == hash.to_string()) {
-                Some(source) => format!("oath put {}", crate::output::shell_operand(&source.file)),
+                Some(source) => format!("oath put {}", crate::words::shell_operand(&source.file)),
                 None => {
                     "put its source again, or restore the file from a copy of the store".to_owned()
                 }
@@ -168,8 +153,8 @@ fn advice(problem: &Problem, found: &Findings) -> String {
 }
 
 /// Has the solver answer a goal. The cache stays out of it, since it could answer instead.
-fn check_solver(args: &SolverArgs) -> std::result::Result<(SolverFacts, Config), String> {
-    let config = args.config().map_err(|error| error.to_string())?;
+fn check_solver(settings: &SolverSettings) -> std::result::Result<(SolverFacts, Config), String> {
+    let config = settings.local().map_err(|error| error.to_string())?;
     let farm =
         Farm::start(Config { cache: None, ..config.clone() }).map_err(|error| error.to_string())?;
     let path = config.solver.display().to_string();
@@ -194,44 +179,4 @@ fn check_cache(config: Config) -> Option<Finding> {
     };
     let message = warning(config.clone())?;
     Some(Finding { repaired: warning(config).is_none(), ..Finding::new("cache", message) })
-}
-
-impl Report for Diagnosis {
-    fn status(&self) -> Status {
-        if self.problems.iter().all(|problem| problem.repaired) {
-            Status::Fine
-        } else {
-            Status::Failed
-        }
-    }
-}
-
-impl fmt::Display for Diagnosis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let StoreFacts { path, exists, names, journal_entries, unchecked } = &self.store;
-        let entries = Count(*journal_entries, "journal entry", "journal entries");
-        match exists {
-            true => writeln!(f, "store   {path}: {}, {entries}", Count(*names, "name", "names"))?,
-            false => writeln!(f, "store   {path}: does not exist yet")?,
-        }
-        if *unchecked > 0 {
-            let definitions = Count(*unchecked, "definition records", "definitions record");
-            writeln!(
-                f,
-                "        {definitions} proofs that no plan bears out; `oath prove --all` checks them"
-            )?;
-        }
-        if let Some(SolverFacts { path, version }) = &self.solver {
-            writeln!(f, "solver  {path}: Z3 {version}")?;
-        }
-        for Finding { message, repaired, next, .. } in &self.problems {
-            writeln!(f, "{} {message}", if *repaired { "✓ repaired:" } else { "✗" })?;
-            next.iter().try_for_each(|next| writeln!(f, "  next: {next}"))?;
-        }
-        match self.problems.iter().filter(|problem| !problem.repaired).count() {
-            0 if self.problems.is_empty() => writeln!(f, "no problems"),
-            0 => writeln!(f, "no problems remain"),
-            count => writeln!(f, "{}", Count(count, "problem", "problems")),
-        }
-    }
 }

@@ -1,20 +1,9 @@
-//! `oath eval`: evaluates a closed expression.
-
-use std::fmt;
+//! Evaluates a closed expression.
 
 use oath_kernel::lang::{self, FUEL};
 use serde::Serialize;
 
-use crate::{codebase::Codebase, error::Result, output::Report};
-
-/// Evaluate an expression over the stored definitions
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath eval '(+ 1 2)'\n  oath eval '(reverse (list 1 2 3))'")]
-pub struct Args {
-    /// The expression, quoted so that the shell passes it as one argument
-    #[arg(allow_hyphen_values = true)]
-    pub expression: String,
-}
+use crate::{codebase::Codebase, error::Result, job::Job};
 
 #[derive(Debug, Serialize)]
 pub struct Evaluated {
@@ -24,7 +13,9 @@ pub struct Evaluated {
     pub ty: String,
 }
 
-pub fn eval(codebase: &Codebase, expression: &str) -> Result<Evaluated> {
+pub fn eval(job: &Job, expression: &str) -> Result<Evaluated> {
+    let codebase = &Codebase::current(job)?;
+
     let program = &codebase.program;
     let (term, ty) =
         match oath_syntax::declared_expression(expression, &program.env, &program.names) {
@@ -38,12 +29,4 @@ pub fn eval(codebase: &Codebase, expression: &str) -> Result<Evaluated> {
         value: program.printer().value_of(&value, &ty),
         ty: program.printer().declared(&ty),
     })
-}
-
-impl Report for Evaluated {}
-
-impl fmt::Display for Evaluated {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{} : {}", self.value, self.ty)
-    }
 }

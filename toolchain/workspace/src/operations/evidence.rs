@@ -1,128 +1,64 @@
-//! `oath evidence`: signs waivers, and writes and verifies the file that shows a contract met.
+//! Signs waivers, and writes and verifies the file that shows a contract met.
 
-use std::{
-    collections::BTreeMap,
-    fmt,
-    path::{Path, PathBuf},
-};
+use std::{collections::BTreeMap, path::Path};
 
-use oath_check::{Change, Outcome, Verdict, render::visible};
+use oath_check::{Change, Outcome, Verdict};
 use oath_law::{
     Law, config,
     evidence::{self, Evidence, Fault, fault},
 };
 use oath_prover::Effort;
 use oath_registry::PublicKey;
-use oath_store::{Store, journal::Entry};
+use oath_scheduler::Config;
+use oath_store::journal::Entry;
 use serde::Serialize;
 
-use super::check::Options;
 use crate::{
     error::{Error, Result},
     files::{self, Kind},
-    law::{self, Checked, Rules},
-    output::{self, Report, Status, emit},
+    gate::{self, Options, Provers},
+    job::Job,
     program::Program,
-    project::{self, LockArg, Project},
-    registry::keys::KeyArg,
-    solver::SolverArgs,
+    project::{self, Project},
+    registry::keys::KeyFile,
+    rules::{self, Checked, Rules},
 };
 
-/// Export or verify the evidence that the contract in oath.toml is met, or waive a part of it
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath evidence export -o release.evidence
-  oath evidence verify release.evidence --law oath.toml
-  oath evidence waive fees-tested --reason 'the result is only displayed' --key release.key")]
-pub struct Args {
-    #[command(subcommand)]
-    action: Action,
-}
-
-#[derive(Debug, clap::Subcommand)]
-enum Action {
-    /// Check the project and, if it passes, write its objects, plans, rules and waivers
-    Export {
-        /// The file to write
-        #[arg(short, long, value_name = "FILE")]
-        output: PathBuf,
-        #[command(flatten)]
-        at: LockArg,
-        #[command(flatten)]
-        solver: SolverArgs,
-    },
-    /// Replay a file's proofs and judge its rules again, with no store and no cache
-    Verify {
-        /// What `export` wrote
-        file: PathBuf,
-        /// Judge by this oath.toml and its signers, instead of the one in the file
-        #[arg(long, value_name = "FILE")]
-        law: Option<PathBuf>,
-        #[command(flatten)]
-        solver: SolverArgs,
-    },
-    /// Sign for what a criterion lacks today, and add the waiver to oath.toml
-    Waive(Waive),
-}
-
-#[derive(Debug, clap::Args)]
-struct Waive {
-    /// Its name in [contract.criteria]
-    criterion: String,
-    /// Why the release may go without it
-    #[arg(long, value_name = "TEXT")]
-    reason: String,
-    #[command(flatten)]
-    key: KeyArg,
-    #[command(flatten)]
-    at: LockArg,
-    #[command(flatten)]
-    solver: SolverArgs,
-}
-
 #[derive(Debug, Serialize)]
-struct Exported {
+pub struct Exported {
     format: &'static str,
     /// `None` if the check failed.
-    file: Option<String>,
-    check: oath_check::Report,
+    pub file: Option<String>,
+    pub check: oath_check::Report,
 }
 
 #[derive(Debug, Default, Serialize)]
-struct Verified {
+pub struct Verified {
     format: &'static str,
-    verified: bool,
-    fault: Option<Fault>,
+    pub verified: bool,
+    pub fault: Option<Fault>,
     /// The public keys that the rules let waive a criterion.
-    signers: BTreeMap<String, PublicKey>,
-    journal_entries: usize,
-    check: Option<oath_check::Report>,
+    pub signers: BTreeMap<String, PublicKey>,
+    pub journal_entries: usize,
+    pub check: Option<oath_check::Report>,
 }
 
 #[derive(Debug, Serialize)]
-struct Signed {
+pub struct Signed {
     format: &'static str,
     #[serde(flatten)]
-    waiver: config::Waiver,
+    pub waiver: config::Waiver,
     /// What was signed for.
-    lacks: String,
+    pub lacks: String,
 }
 
-pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
-    match &args.action {
-        Action::Export { output, at, solver } => emit(&export(output, at, solver)?, json),
-        Action::Verify { file, law, solver } => emit(&verify(file, law.as_deref(), solver)?, json),
-        Action::Waive(args) => emit(&waive(store, args)?, json),
-    }
-}
-
-fn export(file: &Path, at: &LockArg, solver: &SolverArgs) -> Result<Exported> {
+/// Checks the project and, if it passes, writes the evidence to `file`.
+pub fn export(job: &Job, file: &Path) -> Result<Exported> {
     files::require_writable(file, Kind::Evidence)?;
-    let project = Project::load(at, &[])?;
+    let project = Project::load(job.workspace.location(), &[])?;
     let law = project.law()?;
-    let mut checked = Checked::new(&project, at, solver)?;
-    law::judge(&project, &law, &mut checked.report, &checked.farm)?;
+    let mut checked = Checked::new(&project, job)?;
+    rules::judge(&project, &law, &mut checked.report, &checked.provers)?;
     let passed = checked.report.outcome == Outcome::Passed;
     if passed {
         let Project { program: Program { env, names, .. }, survey, rules, .. } = &project;
@@ -133,7 +69,8 @@ fn export(file: &Path, at: &LockArg, solver: &SolverArgs) -> Result<Exported> {
     Ok(Exported { format: "oath-evidence-export/1", file, check: checked.report })
 }
 
-fn verify(file: &Path, own_law: Option<&Path>, solver: &SolverArgs) -> Result<Verified> {
+/// Replays `file` with no store and no cache, by the rules in it or else by `own_law`.
+pub fn verify(job: &Job, file: &Path, own_law: Option<&Path>) -> Result<Verified> {
     let read_own = |path: &Path| {
         Rules { path: path.to_owned(), ..Rules::default() }.with_text(Ok(project::read_text(path)?))
     };
@@ -158,9 +95,9 @@ fn verify(file: &Path, own_law: Option<&Path>, solver: &SolverArgs) -> Result<Ve
     };
 
     let options = Options { frozen: true, effort: Effort::Quick, ..Options::default() };
-    let solver = SolverArgs { no_cache: true, ..solver.clone() };
-    let mut checked = Checked::with(&project, &lock, &options, &solver)?;
-    law::judge(&project, &law, &mut checked.report, &checked.farm)?;
+    let provers = Provers::with(job, Config { cache: None, ..job.workspace.solver().local()? })?;
+    let mut checked = Checked::run(gate::Request::new(&project, &lock, options), provers)?;
+    rules::judge(&project, &law, &mut checked.report, &checked.provers)?;
     // The reader has no lock to update.
     let report = oath_check::Report { lock: oath_check::LockState::Current, ..checked.report };
     let fault = blame(&report, &config);
@@ -199,12 +136,13 @@ fn blame(report: &oath_check::Report, config: &config::Config) -> Option<Fault> 
     })
 }
 
-fn waive(store: &Store, args: &Waive) -> Result<Signed> {
-    let (project, key) = (Project::load(&args.at, &[])?, args.key.or_default()?);
+/// Signs for what `criterion` lacks today, and adds the waiver to the rules.
+pub fn waive(job: &Job, criterion: &str, reason: &str, key: &KeyFile) -> Result<Signed> {
+    let (project, key) = (Project::load(job.workspace.location(), &[])?, key.or_default()?);
     let law = project.law()?;
-    let Checked { report, farm, .. } = &Checked::new(&project, &args.at, &args.solver)?;
-    let facts = law::facts(&project.program, &law.needs(), farm)?;
-    let signed = law.waive(&args.criterion, &args.reason, &key, &report.properties, &facts);
+    let Checked { report, provers, .. } = &Checked::new(&project, job)?;
+    let facts = rules::facts(&project.program, &law.needs(), provers)?;
+    let signed = law.waive(criterion, reason, &key, &report.properties, &facts);
     let (waiver, lacks) = signed.map_err(|problem| Error::Refused(problem.0))?;
     let edited = project.rules.with_text(config::with_waiver(project.rules.text(), &waiver))?;
     let entry = Entry {
@@ -215,70 +153,6 @@ fn waive(store: &Store, args: &Waive) -> Result<Signed> {
         guarantee: waiver.reason.clone(),
         ..Entry::default()
     };
-    project.rules.replace(&edited, store, [entry])?;
+    project.rules.replace(&edited, job.store(), [entry])?;
     Ok(Signed { format: "oath-waiver/1", waiver, lacks })
-}
-
-impl Report for Exported {
-    fn status(&self) -> Status {
-        output::Report::status(&self.check)
-    }
-}
-
-impl fmt::Display for Exported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match &self.file {
-            Some(file) => writeln!(f, "{}wrote {}", self.check, visible(file)),
-            None => writeln!(f, "{}no evidence was written", self.check),
-        }
-    }
-}
-
-impl Report for Verified {
-    fn status(&self) -> Status {
-        if self.verified { Status::Fine } else { Status::Found }
-    }
-}
-
-impl fmt::Display for Verified {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let rulings = || self.check.iter().flat_map(|check| &check.law);
-        let with = |status| {
-            rulings().filter(move |ruling| ruling.kind == "contract" && ruling.status == status)
-        };
-        for met in with(oath_check::Standing::Holds) {
-            writeln!(f, "✓ {}", visible(&format!("contract {}  {}", met.rule, met.message)))?;
-        }
-        self.check.iter().try_for_each(|check| check.fmt(f))?;
-        for (name, key) in &self.signers {
-            writeln!(f, "signer {} is {key}", visible(name))?;
-        }
-        match &self.fault {
-            Some(Fault { part, problem }) => {
-                writeln!(f, "NOT VERIFIED: {part}: {}", visible(problem))
-            }
-            None => {
-                let [met, waived] = [oath_check::Standing::Holds, oath_check::Standing::Waived]
-                    .map(|status| with(status).count());
-                writeln!(
-                    f,
-                    "verified: {} met by evidence, {waived} WAIVED",
-                    output::Count(met, "criterion", "criteria")
-                )
-            }
-        }
-    }
-}
-
-impl Report for Signed {}
-
-impl fmt::Display for Signed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let config::Waiver { criterion, signer, .. } = &self.waiver;
-        writeln!(
-            f,
-            "{}",
-            visible(&format!("{signer} waived {criterion}, for this code only: {}", self.lacks))
-        )
-    }
 }

@@ -1,10 +1,9 @@
-//! `oath export`: writes a definition and all that it depends on to one file.
+//! Writes a definition and all that it depends on to one file.
 
-use std::{fmt, path::PathBuf};
+use std::path::PathBuf;
 
 use oath_bundle::{Bundle, Label, plans_for};
 use oath_kernel::lang::Hash;
-use oath_store::notes::Book;
 use oath_syntax::{Naming, Reference};
 use serde::Serialize;
 
@@ -13,19 +12,8 @@ use crate::{
     counterexamples,
     error::{Error, Result},
     files,
-    output::{Count, Report, visible},
+    job::Job,
 };
-
-/// Write a definition, its dependencies and their proof plans to a bundle
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath export sort\n  oath export sort -o dist/sort.oathpkg")]
-pub struct Args {
-    /// The definition
-    pub name: String,
-    /// The file to write [default: NAME.oathpkg]
-    #[arg(short, long, value_name = "FILE")]
-    pub output: Option<PathBuf>,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Exported {
@@ -38,15 +26,16 @@ pub struct Exported {
     pub bytes: usize,
 }
 
-pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
-    let (program, name) = (&codebase.program, &args.name);
+pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported> {
+    let codebase = &Codebase::current(job)?;
+    let program = &codebase.program;
     let (root, root_naming) = codebase.lookup(name)?;
     let closure = program.closure([root]);
     let mut reached = program.reached([(root, root_naming)]);
-    let plans = codebase.store.notes(Book::Proofs)?.records;
+    let plans = codebase.records()?.into_iter().map(|record| (record.key, record.value)).collect();
     let bundle = Bundle {
         root,
-        name: name.clone(),
+        name: name.to_owned(),
         objects: closure
             .iter()
             .filter_map(|hash| Some((*hash, program.env.get(hash)?.encode())))
@@ -61,11 +50,11 @@ pub fn export(codebase: &Codebase, args: &Args) -> Result<Exported> {
         bundle.write().map_err(|why| Error::Refused(format!("cannot bundle `{name}`: {why}")))?;
     // A name may hold slashes, and must not choose the folder.
     let default = || format!("{}.oathpkg", name.replace(['/', '\\'], "-")).into();
-    let path = args.output.clone().unwrap_or_else(default);
+    let path = output.unwrap_or_else(default);
     files::write(&path, files::Kind::Bundle, &bytes)?;
     Ok(Exported {
         format: "oath-export/1",
-        name: name.clone(),
+        name: name.to_owned(),
         hash: root.to_string(),
         file: path.display().to_string(),
         objects: bundle.objects.len(),
@@ -96,16 +85,5 @@ fn label(codebase: &Codebase, hash: Hash, namings: Vec<&Naming>) -> Label {
         twins: twins.map(|twin| twin.clone().into()).collect(),
         witnesses: refuted.into_iter().map(|found| (found.property, found.witness)).collect(),
         ..naming.into()
-    }
-}
-
-impl Report for Exported {}
-
-impl fmt::Display for Exported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (Self { name, hash, bytes, .. }, file) = (self, visible(&self.file));
-        let objects = Count(self.objects, "definition", "definitions");
-        let plans = Count(self.plans, "proof plan", "proof plans");
-        writeln!(f, "wrote {file}: {name} {hash:.12}, {objects}, {plans}, {bytes} bytes")
     }
 }

@@ -1,20 +1,10 @@
-//! `oath get`: one definition as source, with what is known about it in comments.
-
-use std::fmt;
+//! One definition as source, with what is known about it in comments.
 
 use oath_syntax::witness_from_terms;
 use serde::Serialize;
 
 use super::{ls::Summary, put::describe_confinement};
-use crate::{codebase::Codebase, error::Result, outdated::Finder, output::Report};
-
-/// Print a definition as source, with what is known about it
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath get reverse\n  oath get List --json")]
-pub struct Args {
-    /// The name of a function or datatype
-    pub name: String,
-}
+use crate::{codebase::Codebase, error::Result, job::Job, outdated::Finder};
 
 #[derive(Debug, Serialize)]
 pub struct Definition {
@@ -42,7 +32,9 @@ pub struct Property {
     pub witness: Option<String>,
 }
 
-pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
+pub fn get(job: &Job, name: &str) -> Result<Definition> {
+    let codebase = &Codebase::current(job)?;
+
     let program = &codebase.program;
     let (hash, naming) = codebase.lookup(name)?;
     let (def, meta) =
@@ -72,34 +64,4 @@ pub fn get(codebase: &Codebase, name: &str) -> Result<Definition> {
         properties: (0..program.props(hash).len()).map(property).collect(),
         source: program.printer().def(def, naming),
     })
-}
-
-impl Report for Definition {}
-
-impl fmt::Display for Definition {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{}", self.source)?;
-        let mut fact = |label: &str, text: &str| match text {
-            "" => Ok(()),
-            // A line end in a file's or an author's name must not leave the comment.
-            _ => writeln!(f, "; {label}: {}", text.replace(['\n', '\r'], " ")),
-        };
-        fact("hash", &self.summary.hash)?;
-        fact("also named", &self.aliases.join(", "))?;
-        if let (Some(file), Some(line)) = (&self.file, self.line) {
-            fact("from", &format!("{file}:{line}"))?;
-        }
-        fact("author", &self.author)?;
-        fact("termination", &self.summary.termination)?;
-        fact("confinement", &self.confinement)?;
-        fact("guarantee", if self.summary.kind == "func" { &self.summary.guarantee } else { "" })?;
-        let old_callee = self.summary.old_callee.as_ref().map(ToString::to_string);
-        fact("outdated", &old_callee.unwrap_or_default())?;
-        for Property { name, status, witness } in &self.properties {
-            let witness =
-                witness.as_ref().map(|witness| format!(" by {witness}")).unwrap_or_default();
-            fact(&format!("prop {name}"), &format!("{status}{witness}"))?;
-        }
-        Ok(())
-    }
 }

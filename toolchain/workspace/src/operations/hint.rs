@@ -1,6 +1,4 @@
-//! `oath hint`: keeps, lists and clears the lemmas that a property's search is pointed at.
-
-use std::fmt;
+//! Keeps, lists and clears the lemmas that a property's search is pointed at.
 
 use oath_prover::PropertyId;
 use oath_store::notes::{Book, Hints};
@@ -12,42 +10,31 @@ use crate::{
     codebase::Codebase,
     error::{Error, Result},
     hints,
-    output::{Count, Report, Status, shell_operand},
+    job::Job,
     program::Program,
     proving::Input,
     target::Target,
 };
 
-/// Keep a lemma that a property's search proves first and then uses
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath hint reverse involution append.associative
-  oath hint reverse involution '(prop unit [(xs (List Int))] (== (append xs (Nil)) xs))'
-  oath hint reverse
-  oath hint --clear reverse involution")]
-pub struct Args {
-    /// The function [default: list the hints of all]
+/// With a lemma it keeps that, with `clear` it removes hints, and otherwise it lists them.
+#[derive(Clone, Debug)]
+pub struct Request {
     pub name: Option<String>,
-    /// One of its properties
     pub property: Option<String>,
-    /// A (prop ...) form, NAME.PROPERTY, or NAME for all of its properties
     pub lemma: Option<String>,
-    /// Remove the hints of the function, or of the property
-    #[arg(long, requires = "name", conflicts_with = "lemma")]
     pub clear: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Hinted {
     format: &'static str,
-    action: Action,
-    hints: Vec<Row>,
+    pub action: Action,
+    pub hints: Vec<Row>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
-enum Action {
+pub enum Action {
     Listed,
     Kept,
     Cleared,
@@ -55,21 +42,20 @@ enum Action {
 }
 
 #[derive(Debug, Serialize)]
-struct Row {
-    definition: String,
-    property: String,
-    lemma: String,
+pub struct Row {
+    pub definition: String,
+    pub property: String,
+    pub lemma: String,
     /// Why it cannot be used.
-    problem: Option<String>,
+    pub problem: Option<String>,
 }
 
-pub fn hint(codebase: &Codebase, args: &Args) -> Result<Hinted> {
-    if !codebase.store.root().exists() {
-        return Err(Error::NoStore(codebase.store.root().to_owned()));
-    }
-    let (action, hints) = match (&args.name, &args.property, &args.lemma) {
+pub fn hint(job: &Job, request: &Request) -> Result<Hinted> {
+    let codebase = &Codebase::current(job)?;
+    codebase.require_store()?;
+    let (action, hints) = match (&request.name, &request.property, &request.lemma) {
         (Some(name), Some(property), Some(lemma)) => keep(codebase, name, property, lemma)?,
-        (Some(name), property, _) if args.clear => clear(codebase, name, property.as_deref())?,
+        (Some(name), property, _) if request.clear => clear(codebase, name, property.as_deref())?,
         (name, property, _) => {
             (Action::Listed, list(codebase, name.as_deref(), property.as_deref())?)
         }
@@ -194,34 +180,4 @@ fn clear(codebase: &Codebase, name: &str, property: Option<&str>) -> Result<(Act
     }
     transaction.commit()?;
     Ok((Action::Cleared, rows))
-}
-
-impl Report for Hinted {
-    fn status(&self) -> Status {
-        if self.action == Action::Refused { Status::Found } else { Status::Fine }
-    }
-}
-
-impl fmt::Display for Hinted {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut last = String::new();
-        for Row { definition, property, lemma, problem } in &self.hints {
-            let name = format!("{definition}.{property}");
-            if name != last {
-                writeln!(f, "{name}")?;
-                last = name;
-            }
-            writeln!(f, "  {lemma}")?;
-            problem.iter().try_for_each(|problem| writeln!(f, "    unusable: {problem}"))?;
-        }
-        let count = Count(self.hints.len(), "hint", "hints");
-        match self.action {
-            Action::Listed => writeln!(f, "{count}"),
-            Action::Kept => {
-                writeln!(f, "kept {count}\n  next: oath prove {}", shell_operand(&last))
-            }
-            Action::Cleared => writeln!(f, "cleared {count}"),
-            Action::Refused => writeln!(f, "no hint was kept"),
-        }
-    }
 }

@@ -1,6 +1,6 @@
-//! `oath hydrate`: fetches what a lock pins, all of it or none.
+//! Fetches what a lock pins, all of it or none.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{collections::BTreeMap, path::Path};
 
 use oath_bundle::Lock;
 use oath_store::Store;
@@ -12,24 +12,10 @@ use crate::{
     codebase::Codebase,
     counterexamples,
     declarations::{self, spelling},
-    earned::Examiner,
     error::{Error, Result},
-    origin::{Extent, Origin, OriginArgs, fetch},
-    output::{Count, Report, Status},
-    solver::SolverArgs,
+    job::Job,
+    origin::{Extent, Origin, OriginChoice, fetch},
 };
-
-/// Fetch the definitions that a lock pins, and bind its names
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  oath hydrate app.oath.lock --from ../team/codebase")]
-pub struct Args {
-    /// The lock that `resolve` wrote
-    pub lock: PathBuf,
-    #[command(flatten)]
-    pub origin: OriginArgs,
-    #[command(flatten)]
-    pub solver: SolverArgs,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Hydrated {
@@ -42,19 +28,19 @@ pub struct Hydrated {
     /// The definitions that are falsified here.
     pub falsified: Vec<String>,
     #[serde(skip)]
-    warning: Option<String>,
+    pub warning: Option<String>,
 }
 
-pub fn run(store: &Store, args: &Args) -> Result<Hydrated> {
-    hydrate(store, &read_lock(&args.lock)?, &*args.origin.open(None)?, &args.solver)
+pub fn hydrate(job: &Job, lock: &Path, origin: &OriginChoice) -> Result<Hydrated> {
+    fetch_into(job, job.store(), &read_lock(lock)?, &*origin.open(None)?)
 }
 
 /// Only names and counterexamples are taken from the origin. Tests and analyses are run here.
-pub fn hydrate(
+pub(super) fn fetch_into(
+    job: &Job,
     store: &Store,
     lock: &Lock,
     origin: &dyn Origin,
-    solver: &SolverArgs,
 ) -> Result<Hydrated> {
     if store.root().join("policy.json").exists() {
         let why = "the store has a policy, and hydrate would bind names past it; use `oath import`";
@@ -63,10 +49,10 @@ pub fn hydrate(
     let fetched = fetch(origin, lock.closure.iter().copied().collect(), Extent::Exactly)?;
     let program = fetched.bound(&lock.dependencies)?;
     let hashes = || fetched.order.iter().copied();
-    let examiner = Examiner::new(solver);
-    let codebase = Codebase::open(store)?;
+    let codebase = Codebase::stored(job, store)?;
+    let analyser = &codebase.analyser;
     let reached = program.reached(program.names.iter());
-    let mut examined = examiner.examine(&codebase, &program, hashes());
+    let mut analysed = analyser.analyse(&codebase, &program, hashes());
     counterexamples::adopt(
         store,
         &program.env,
@@ -85,8 +71,8 @@ pub fn hydrate(
             let namings = reached.get(&hash).cloned().unwrap_or_else(|| vec![&naming]);
             namings.iter().for_each(|naming| meta.rename(&naming.name, spelling(naming)));
         }
-        let examined = examined.get_mut(&hash).expect("all were examined");
-        let standing = examined.record(&program, &verdicts, meta);
+        let analysed = analysed.get_mut(&hash).expect("all were analysed");
+        let standing = analysed.record(&program, &verdicts, meta);
         falsified.extend(standing.is_falsified().then_some(naming.name));
     }
     for (hash, naming) in program.names.iter() {
@@ -120,25 +106,6 @@ pub fn hydrate(
         objects: lock.closure.len(),
         added,
         falsified,
-        warning: examiner.warning(),
+        warning: analyser.warning(),
     })
-}
-
-impl Report for Hydrated {
-    fn status(&self) -> Status {
-        if self.falsified.is_empty() { Status::Fine } else { Status::Found }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        self.warning.iter().map(|warning| format!("warning: {warning}")).collect()
-    }
-}
-
-impl fmt::Display for Hydrated {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.falsified.iter().try_for_each(|name| writeln!(f, "✗ {name}  FALSIFIED"))?;
-        let objects = Count(self.objects, "definition", "definitions");
-        let names = Count(self.dependencies.len(), "name", "names");
-        writeln!(f, "fetched and checked {objects} ({} new), and bound {names}", self.added)
-    }
 }

@@ -1,6 +1,6 @@
-//! `oath import`: checks a bundle, and submits its definitions as `put` would.
+//! Checks a bundle, and submits its definitions as `put` would.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{collections::BTreeMap, path::Path};
 
 use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, is_name, plans_for};
 use oath_kernel::lang::Hash;
@@ -8,37 +8,18 @@ use oath_store::{Level, Meta, notes::Book};
 use oath_syntax::{Naming, Reference, References};
 use serde::Serialize;
 
-use super::{Author, put};
+use super::put;
 use crate::{
     codebase::Codebase,
     counterexamples::{self, Counterexample},
     error::{Error, Result},
     files,
-    output::{Count, Report, Status, column_width},
+    job::Job,
     program::{Admitted, Place, Program},
-    solver::SolverArgs,
 };
 
-const TAKEN: &str = "the name is taken";
-
-/// Check a bundle, test its definitions again and store them
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath import sort.oathpkg && oath prove sort
-  oath import https://example.org/sort.oathpkg --as their-sort")]
-pub struct Args {
-    /// The bundle: a file, or an http or https address
-    #[arg(value_name = "PATH|URL")]
-    pub source: PathBuf,
-    /// The name for the exported definition [default: the exporter's]
-    #[arg(long = "as", value_name = "NAME")]
-    pub name: Option<String>,
-    #[command(flatten)]
-    pub author: Author,
-    #[command(flatten)]
-    pub solver: SolverArgs,
-}
+/// Why a definition was stored and not named, if its name stands for another.
+pub const TAKEN: &str = "the name is taken";
 
 #[derive(Debug, Serialize)]
 pub struct Imported {
@@ -54,23 +35,25 @@ pub struct Imported {
     /// How many proof plans were new to the store.
     pub plans: usize,
     #[serde(skip)]
-    warning: Option<String>,
+    pub warning: Option<String>,
 }
 
-pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
-    if let Some(name) = args.name.as_ref().filter(|name| !is_name(name)) {
+/// `from` is a file or an address. Without `name`, the bundle's root keeps the exporter's.
+pub fn import(job: &Job, from: &Path, name: Option<String>) -> Result<Imported> {
+    let codebase = &Codebase::stored(job, job.store())?;
+    if let Some(name) = name.as_ref().filter(|name| !is_name(name)) {
         return Err(Error::Refused(format!("{name:?} cannot be a name")));
     }
-    let text = args.source.to_string_lossy();
+    let text = from.to_string_lossy();
     let (source, bytes) = match text.starts_with("http://") || text.starts_with("https://") {
         true => (files::without_secrets(&text), files::download(&text, MAX_BUNDLE_BYTES)?),
-        false => (text.to_string(), files::read(&args.source, MAX_BUNDLE_BYTES)?),
+        false => (text.to_string(), files::read(from, MAX_BUNDLE_BYTES)?),
     };
     let refused = |why: String| {
-        Error::Refused(crate::output::visible(&format!("the bundle {source} is refused: {why}")))
+        Error::Refused(crate::words::visible(&format!("the bundle {source} is refused: {why}")))
     };
     let mut bundle = Bundle::read(&bytes).map_err(|why| refused(why.to_string()))?;
-    let (root, name) = (bundle.root, args.name.clone().unwrap_or_else(|| bundle.name.clone()));
+    let (root, name) = (bundle.root, name.unwrap_or_else(|| bundle.name.clone()));
     let label = bundle.labels.entry(root).or_default();
     (label.name, label.superseded) = (name.clone(), false);
     let mut program = codebase.program.clone();
@@ -116,11 +99,8 @@ pub fn import(codebase: &Codebase, args: &Args) -> Result<Imported> {
         Some(reason.to_owned())
     };
     let context = format!("import:{}", crate::paths::portable(&source));
-    let options = put::Options {
-        context: &context,
-        veto: Some(&veto),
-        ..put::Options::new(args.author.name(), &args.solver)
-    };
+    let options =
+        put::Options { context: &context, veto: Some(&veto), ..put::Options::new(&job.author) };
     let put = put::submit(codebase, &program, &new, None, &options)?;
     Ok(Imported {
         format: "oath-import/1",
@@ -198,62 +178,4 @@ fn keep_plans(codebase: &Codebase, program: &Program, bundle: &Bundle) -> Result
     plans.iter().for_each(|(key, plan)| transaction.note(Book::Proofs, key, plan));
     transaction.commit()?;
     Ok(plans.len())
-}
-
-fn is_falsified(row: &put::Row) -> bool {
-    row.props.iter().any(|prop| prop.failed)
-}
-
-impl Report for Imported {
-    fn status(&self) -> Status {
-        if self.bound && !self.definitions.iter().any(is_falsified) {
-            Status::Fine
-        } else {
-            Status::Found
-        }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        self.warning.iter().map(|warning| format!("warning: {warning}")).collect()
-    }
-}
-
-impl fmt::Display for Imported {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = column_width(self.definitions.iter().map(|row| &*row.name));
-        for row @ put::Row { name, hash, guarantee, error, .. } in &self.definitions {
-            let facts = if row.ctors.is_some() { "datatype" } else { guarantee };
-            let mark = if is_falsified(row) {
-                '✗'
-            } else if row.held_back().is_none() {
-                '✓'
-            } else {
-                '-'
-            };
-            write!(f, "{mark} {name:width$}  {hash:.12}  {facts}")?;
-            if !error.is_empty() {
-                write!(f, "; stored but not named: {error}")?;
-            } else if let Some(why) = row.held_back() {
-                write!(f, "; {why}")?;
-            }
-            writeln!(f)?;
-            for prop in row.props.iter().filter(|prop| prop.outcome != "passed") {
-                prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
-            }
-        }
-        let Self { name, hash, .. } = self;
-        let (new, known) = (self.definitions.len(), self.known.len());
-        let plans = Count(self.plans, "proof plan", "proof plans");
-        let result = if self.bound { "imported" } else { "did not name" };
-        writeln!(f, "{result} {name} {hash:.12}: {new} submitted, {known} already here, {plans}")?;
-        match self.definitions.last().filter(|row| row.hash == *hash) {
-            Some(root) if self.bound && !root.props.is_empty() => {
-                writeln!(f, "  next: oath prove {}", crate::output::shell_operand(name))
-            }
-            Some(root) if root.error == TAKEN => {
-                writeln!(f, "  next: import it again with --as NAME")
-            }
-            _ => Ok(()),
-        }
-    }
 }

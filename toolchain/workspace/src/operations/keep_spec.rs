@@ -1,40 +1,35 @@
-//! `oath put --keep-spec`: takes new bodies, and no change to what they promise.
+//! Takes new bodies, and no change to what they promise.
 
-use std::{
-    collections::{BTreeMap, BTreeSet, HashMap},
-    fmt,
-};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use oath_authoring::equivalence;
-use oath_check::{render::visible, skeleton};
+use oath_check::skeleton;
 use oath_kernel::lang::{Def, Env, Hash, Prop, Term, Ty};
 use oath_prover::Effort;
-use oath_syntax::{Form, Naming};
+use oath_syntax::Naming;
 use oath_testing::{Outcome, Tested};
 use serde::Serialize;
 
 use super::put::{self, Options, Put};
 use crate::{
-    codebase::Codebase,
     error::{Error, Result},
     job::Job,
     outdated::refuse_mixture,
-    output::{Count, Report, Status, progress_bar},
     program::{Admitted, Program},
     proving::{Input, RowVerdict},
-    scratch::{Scratch, describe_inputs},
+    scratch::Scratch,
     testing,
 };
 
 /// One reason not to take a form.
 #[derive(Clone, Debug, Serialize)]
 pub struct Failure {
-    kind: &'static str,
+    pub kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
-    property: Option<String>,
-    message: String,
+    pub property: Option<String>,
+    pub message: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    counterexample: Option<Vec<Input>>,
+    pub counterexample: Option<Vec<Input>>,
 }
 
 impl Failure {
@@ -46,13 +41,14 @@ impl Failure {
 /// As JSON, `put`'s array, in which a row may also have `failures`.
 #[derive(Debug)]
 pub struct Kept {
-    put: Put,
+    pub put: Put,
     /// By position.
-    failures: Vec<Vec<Failure>>,
+    pub failures: Vec<Vec<Failure>>,
 }
 
-/// Stores `forms`, and moves their names only if every one of them keeps its spec.
-pub fn put(codebase: &Codebase, forms: &[Form], options: &Options, job: &Job) -> Result<Kept> {
+/// Stores the forms of `request`, and moves their names only if every one of them keeps its spec.
+pub fn put(job: &Job, request: &put::Request) -> Result<Kept> {
+    let (codebase, forms) = &request.read(job)?;
     // A name that cannot be loaded would pass for a new one.
     codebase.require_whole()?;
     let (stored, mut scratch) = (&codebase.program, Scratch::new(codebase));
@@ -88,7 +84,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options, job: &Job) ->
             None => None,
         }
     };
-    let options = Options { veto: Some(&veto), ..*options };
+    let options = Options { veto: Some(&veto), ..request.options(job) };
     let put = put::submit(codebase, &scratch.program, &admitted, rejected, &options)?;
     Ok(Kept { put, failures })
 }
@@ -249,7 +245,7 @@ fn broken<'a>(
     let doubtful = || pairs.iter().filter(|(form, _)| is_open(form.hash));
     let before = prove(doubtful().map(|(_, (old, _))| *old).collect())?;
     let both = doubtful().flat_map(|(form, (old, _))| [form.hash, *old]);
-    let tests = testing::test(program, both, &progress_bar("testing", 0));
+    let tests = testing::test(program, both, job);
     if !job.may_run(job.deadline) {
         return Err(Error::Interrupted);
     }
@@ -321,7 +317,7 @@ impl Kept {
         self.put.rows.iter().zip(failures)
     }
 
-    fn blocked(&self) -> impl Iterator<Item = (&put::Row, &[Failure])> {
+    pub fn blocked(&self) -> impl Iterator<Item = (&put::Row, &[Failure])> {
         self.rows().filter(|(row, _)| row.status == "blocked")
     }
 }
@@ -339,43 +335,5 @@ impl Serialize for Kept {
             failures: &'a [Failure],
         }
         serializer.collect_seq(self.rows().map(|(row, failures)| Row { row, failures }))
-    }
-}
-
-impl Report for Kept {
-    fn status(&self) -> Status {
-        self.put.status().max(self.blocked().next().map_or(Status::Fine, |_| Status::Found))
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        self.put.complaints()
-    }
-}
-
-impl fmt::Display for Kept {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.put.fmt(f)?;
-        let has_cause =
-            self.put.rejected.is_some() || self.failures.iter().any(|found| !found.is_empty());
-        let (shown, held): (Vec<_>, Vec<_>) =
-            self.blocked().partition(|(_, failures)| !has_cause || !failures.is_empty());
-        for (row, failures) in shown {
-            writeln!(f, "✗ {}  BLOCKED; its name did not move", visible(&row.name))?;
-            if failures.is_empty() {
-                writeln!(f, "  {}", row.error)?;
-            }
-            for Failure { message, counterexample, .. } in failures {
-                writeln!(f, "  {}", visible(message))?;
-                counterexample.iter().filter(|inputs| !inputs.is_empty()).try_for_each(
-                    |inputs| writeln!(f, "    {}", visible(&describe_inputs(inputs))),
-                )?;
-            }
-        }
-        match held.len() {
-            0 => Ok(()),
-            count => {
-                writeln!(f, "held back with that: {}", Count(count, "other form", "other forms"))
-            }
-        }
     }
 }

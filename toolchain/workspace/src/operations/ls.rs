@@ -1,23 +1,18 @@
-//! `oath ls`: every name and what is known about it. It checks the whole store as it reads.
+//! Every name and what is known about it. It checks the whole store as it reads.
 
 use std::fmt;
 
 use oath_kernel::lang::Hash;
-use oath_store::{Level, Meta, Store};
+use oath_store::{Level, Meta};
 use serde::Serialize;
 
 use crate::{
     codebase::Codebase,
-    error::{Result, SEE_DOCTOR},
+    error::Result,
+    job::Job,
     outdated::{Finder, OldCallee},
-    output::{Report, Status, column_width},
-    solver::SolverArgs,
+    snapshot::Snapshot,
 };
-
-/// List every name with its hash and guarantee
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath ls\n  oath ls --store ../team/codebase --json")]
-pub struct Args {}
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
@@ -25,7 +20,7 @@ pub struct Listing {
     pub definitions: Vec<Summary>,
     pub problems: Vec<String>,
     #[serde(skip)]
-    store: String,
+    pub store: String,
 }
 
 /// A name. Only `name` and `hash` are known of one whose kind is `damaged`.
@@ -76,7 +71,7 @@ impl fmt::Display for Mutants {
 }
 
 impl Summary {
-    pub fn new(codebase: &Codebase, finder: &mut Finder, name: &str, hash: Hash) -> Self {
+    pub(super) fn new(codebase: &Codebase, finder: &mut Finder, name: &str, hash: Hash) -> Self {
         let program = &codebase.program;
         let known = Self {
             name: name.to_owned(),
@@ -104,9 +99,10 @@ impl Summary {
     }
 }
 
-pub fn ls(store: &Store, solver: &SolverArgs) -> Result<Listing> {
-    let codebase = Codebase::new(store, store.check()?).with_solver(solver);
-    codebase.earn(codebase.program.names.iter().map(|(hash, _)| hash));
+pub fn ls(job: &Job) -> Result<Listing> {
+    let store = job.store();
+    let codebase = Codebase::new(job, Snapshot::new(store, store.check()?));
+    codebase.derive_standings(codebase.program.names.iter().map(|(hash, _)| hash));
     let mut finder = Finder::new(&codebase);
     Ok(Listing {
         format: "oath-ls/1",
@@ -118,44 +114,4 @@ pub fn ls(store: &Store, solver: &SolverArgs) -> Result<Listing> {
         problems: codebase.problems.iter().map(ToString::to_string).collect(),
         store: store.root().display().to_string(),
     })
-}
-
-impl Report for Listing {
-    fn status(&self) -> Status {
-        if self.problems.is_empty() { Status::Fine } else { Status::Failed }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        match (&self.problems[..], &self.definitions[..]) {
-            ([], []) => {
-                vec![format!("{} holds no definitions; `oath put FILE` adds some", self.store)]
-            }
-            ([], _) => Vec::new(),
-            (problems, _) => vec![format!(
-                "error: the store is damaged:\n  {}{SEE_DOCTOR}",
-                problems.join("\n  ")
-            )],
-        }
-    }
-}
-
-impl fmt::Display for Listing {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = column_width(self.definitions.iter().map(|row| &*row.name));
-        for row in &self.definitions {
-            let Summary { name, hash, kind, guarantee, termination, mutants, .. } = row;
-            write!(f, "{name:width$}  {hash:.12}  ")?;
-            match (*kind, &**termination) {
-                ("damaged", _) => write!(f, "DAMAGED")?,
-                ("data", _) => write!(f, "datatype")?,
-                _ if row.lemma => write!(f, "lemma; {guarantee}")?,
-                (_, "unknown") => write!(f, "{guarantee}; termination: unknown")?,
-                _ => write!(f, "{guarantee}")?,
-            }
-            mutants.iter().try_for_each(|mutants| write!(f, "; {mutants}"))?;
-            row.old_callee.iter().try_for_each(|old| write!(f, "; {old}"))?;
-            writeln!(f)?;
-        }
-        Ok(())
-    }
 }

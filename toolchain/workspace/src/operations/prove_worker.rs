@@ -1,17 +1,14 @@
-//! `oath prove-worker`: proves the submissions that `require_proven` holds back, and signs each verdict.
+//! Proves the submissions that `require_proven` holds back, and signs each verdict.
 //!
 //! The queue is the journal: a `pending` entry is a job until a later entry settles or replaces it.
 
-mod stopper;
-
 use std::{
-    fmt,
     fs::{self, File, TryLockError},
-    sync::Arc,
     time::{Duration, Instant},
 };
 
 use oath_kernel::lang::Hash;
+use oath_prover::Effort;
 use oath_registry::{Decision, SecretKey, sign_entry, statement_in};
 use oath_scheduler::Farm;
 use oath_store::{
@@ -21,106 +18,77 @@ use oath_store::{
 };
 use serde::Serialize;
 
-use super::prove::{self, EffortArg, duration};
+use super::prove;
 use crate::{
     codebase::Codebase,
     declarations::naming,
-    earned::Examiner,
     error::{Error, Result},
-    output::{Report, Status, emit, note, print},
+    job::Job,
     proving::{Row, RowVerdict, Selection},
     registry::{
-        gate::{Gate, pending_note_key},
-        keys::KeyArg,
+        admission::{Admission, pending_note_key},
+        keys::KeyFile,
         ledger,
     },
-    solver::{CancelOnSignal, FarmArgs, SolverArgs},
+    snapshot::Snapshot,
 };
-use stopper::Stopper;
-
-/// Prove the submissions that await proof, sign the verdicts and move their names
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath prove-worker --once
-  oath prove-worker --store /srv/oath --key worker.key --nats nats://farm.example.org")]
-pub struct Args {
-    /// Go through the queue once, and exit
-    #[arg(long)]
-    pub once: bool,
-    /// How long to wait between looks at the queue
-    #[arg(long, value_name = "DURATION", default_value = "5s", value_parser = duration, conflicts_with = "once")]
-    pub interval: Duration,
-    /// How long to search before a property is left open
-    #[arg(long, value_enum, default_value = "normal")]
-    pub effort: EffortArg,
-    /// Block a submission that is not proven in this long
-    #[arg(long, value_name = "DURATION", default_value = "10m", value_parser = duration)]
-    pub time_limit: Duration,
-    #[command(flatten)]
-    pub key: KeyArg,
-    #[command(flatten)]
-    pub farm: FarmArgs,
-}
 
 /// What became of one job.
 #[derive(Debug, Serialize)]
-struct Settled {
-    name: String,
-    hash: String,
+pub struct Settled {
+    pub name: String,
+    pub hash: String,
     /// `accepted`, `blocked`, `superseded`, or still `pending`.
-    status: &'static str,
-    detail: String,
+    pub status: &'static str,
+    pub detail: String,
 }
 
 #[derive(Debug, Serialize)]
-struct Round {
+pub struct Round {
     format: &'static str,
-    submissions: Vec<Settled>,
+    pub submissions: Vec<Settled>,
 }
 
-pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
-    if !store.root().exists() {
-        return Err(Error::NoStore(store.root().to_owned()));
-    }
-    let worker = Worker { store, args, key: args.key.or_default()?, stopper: Arc::default() };
-    // A missing solver should show now, and not when the first submission comes.
-    args.farm.config()?;
-    let stopper = worker.stopper.clone();
-    let _signals = CancelOnSignal::with(move || stopper.stop())?;
-    loop {
-        let round = worker.round()?;
-        if args.once {
-            return emit(&round, json);
-        }
-        match (&round.submissions[..], json) {
-            ([], _) => {}
-            (_, true) => print(format_args!("{}\n", serde_json::json!(round)))?,
-            (_, false) => print(round)?,
-        }
-        if worker.stopper.wait(args.interval) {
-            return Ok(Status::Fine);
-        }
-    }
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub effort: Effort,
+    /// A submission that is not proven in this long is blocked.
+    pub time_limit: Duration,
+    /// Signs the verdicts.
+    pub key: KeyFile,
 }
 
-struct Worker<'a> {
+pub struct Worker<'a> {
+    job: &'a Job,
     store: &'a Store,
-    args: &'a Args,
+    request: &'a Request,
     key: SecretKey,
-    stopper: Arc<Stopper>,
 }
 
-impl Worker<'_> {
-    fn round(&self) -> Result<Round> {
+impl<'a> Worker<'a> {
+    pub fn new(job: &'a Job, request: &'a Request) -> Result<Self> {
+        let store = job.store();
+        if !store.root().exists() {
+            return Err(Error::NoStore(store.root().to_owned()));
+        }
+        let key = request.key.or_default()?;
+        // A missing solver should show now, and not when the first submission comes.
+        job.workspace.solver().config()?;
+        job.allow_cancelling();
+        Ok(Self { job, store, request, key })
+    }
+
+    /// Goes through the queue once.
+    pub fn round(&self) -> Result<Round> {
         let mut submissions = Vec::new();
         for pending in ledger(&self.store.journal()?)?.pending() {
-            if self.stopper.wait(Duration::ZERO) {
+            if !self.job.may_run(None) {
                 break;
             }
             // One job's trouble must not hold up those behind it.
             let outcome =
                 self.claim(pending).unwrap_or_else(|error| Some(("pending", error.to_string())));
+            self.job.release_solvers();
             let (name, hash) = (pending.name.clone(), pending.hash.clone());
             submissions.extend(outcome.map(|(status, detail)| Settled {
                 name,
@@ -154,24 +122,19 @@ impl Worker<'_> {
         let name = &*pending.name;
         let hash: Hash = pending.hash.parse().expect("the ledger queues only hashes");
         let mut codebase = self.open_with(name, hash)?;
-        let mut farm = Arc::new(self.args.farm.start()?);
+        let farm = self.job.farm()?;
         let mut shortfall = self.prove(&codebase, name, &farm)?;
         // Other machines may do the searching, but the key signs only what was replayed here.
-        if self.args.farm.nats.is_some() {
-            let local = &self.args.farm.local;
-            let local = SolverArgs { jobs: local.jobs.filter(|jobs| *jobs > 0), ..local.clone() };
-            let was_helped = farm.stats().remote > 0;
-            farm = Arc::new(local.start()?);
-            if shortfall.is_none() && was_helped {
-                shortfall = self.prove(&self.open_with(name, hash)?, name, &farm)?;
-            }
+        if shortfall.is_none() && farm.stats().remote > 0 {
+            shortfall = self.prove(&self.open_with(name, hash)?, name, &*self.job.local_farm()?)?;
         }
         codebase = self.open_with(name, hash)?;
-        codebase.examiner = Examiner::with_farm(farm);
+
         let standing = codebase.standing(hash);
+        codebase.analyser.require_finished()?;
 
         let mut gate =
-            Gate::prepare(self.store, &codebase.program.env, [(name, hash)].into_iter())?;
+            Admission::prepare(self.store, &codebase.program.env, [(name, hash)].into_iter())?;
         let mut transaction = self.store.begin()?;
         gate.lock(&transaction, true)?;
         let history = gate.ledger.history(name);
@@ -223,24 +186,23 @@ impl Worker<'_> {
 
     /// The store as it would be if `name` had moved.
     fn open_with(&self, name: &str, hash: Hash) -> Result<Codebase> {
-        let mut codebase = Codebase::open(self.store)?;
-        codebase.load(hash)?;
-        codebase.program.names.bind(hash, naming(name, &codebase.metas[&hash]));
-        Ok(codebase)
+        let mut stored = Snapshot::read(self.store)?;
+        stored.load(hash)?;
+        stored.program.names.bind(hash, naming(name, &stored.metas[&hash]));
+        Ok(Codebase::new(self.job, stored))
     }
 
     /// Why `name` is not proven, if it is not. A run that says nothing about it is an error.
-    fn prove(&self, codebase: &Codebase, name: &str, farm: &Arc<Farm>) -> Result<Option<String>> {
+    fn prove(&self, codebase: &Codebase, name: &str, farm: &Farm) -> Result<Option<String>> {
         let mut selection = Selection::default();
         selection.add_name(&codebase.program, name)?;
-        self.stopper.watch(farm);
+
         let options = prove::Options {
-            effort: self.args.effort.into(),
-            deadline: Instant::now().checked_add(self.args.time_limit),
+            effort: self.request.effort,
+            deadline: Instant::now().checked_add(self.request.time_limit),
             author: &self.key.public().to_string(),
         };
-        let proved = prove::prove(codebase, &selection, &options, farm, &mut |_, _| {})?;
-        farm.warning().iter().for_each(|warning| note(format_args!("warning: {warning}")));
+        let proved = prove::settle(codebase, &selection, &options, farm, self.job)?;
         if proved.interrupted || proved.properties.len() != selection.rows() {
             return Err(Error::Interrupted);
         }
@@ -261,35 +223,5 @@ impl Worker<'_> {
             .extend((selection.rows() == 0).then(|| "it has no properties to prove".to_owned()));
         Ok((!unproven.is_empty())
             .then(|| format!("policy require_proven: {}", unproven.join(", "))))
-    }
-}
-
-impl Report for Round {
-    fn status(&self) -> Status {
-        let status = |job: &Settled| match job.status {
-            "pending" => Status::Failed,
-            "blocked" => Status::Found,
-            _ => Status::Fine,
-        };
-        self.submissions.iter().map(status).max().unwrap_or(Status::Fine)
-    }
-}
-
-impl fmt::Display for Round {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Settled { name, hash, status, detail } in &self.submissions {
-            let (mark, result) = match *status {
-                "accepted" => ('✓', "bound"),
-                "blocked" => ('✗', "BLOCKED"),
-                "pending" => ('…', "still PENDING"),
-                other => ('-', other),
-            };
-            writeln!(f, "{mark} {name}  {hash:.12}  {result}: {detail}")?;
-        }
-        if self.submissions.is_empty() {
-            writeln!(f, "no submission awaits a worker")
-        } else {
-            Ok(())
-        }
     }
 }

@@ -1,42 +1,24 @@
-//! `oath provenance`: reads the manifest in an executable, without running it.
+//! Reads the manifest in an executable, without running it.
 
-use std::{
-    fmt,
-    fs::File,
-    io::Read,
-    path::{Path, PathBuf},
-};
+use std::{fmt, fs::File, io::Read, path::Path};
 
 use oath_compiler::Manifest;
 use oath_kernel::lang::Hash;
 use serde::Serialize;
 
-use crate::{
-    error::{Error, Result},
-    output::Report,
-};
+use crate::error::{Error, Result};
 
 /// Far more than any built program, and a bound on a file that never ends.
 const MAX_BYTES: u64 = 512 << 20;
-
-/// Show what a built executable says it was made from, without running it
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  oath provenance ./greet\n  oath provenance ./greet | sha256sum"
-)]
-pub struct Args {
-    /// A file that `oath build` wrote
-    pub file: PathBuf,
-}
 
 /// As text, this is exactly the bytes that `digest` covers.
 #[derive(Debug, Serialize)]
 pub struct Provenance {
     format: &'static str,
-    digest: String,
-    manifest: serde_json::Value,
+    pub digest: String,
+    pub manifest: serde_json::Value,
     #[serde(skip)]
-    text: String,
+    pub text: String,
 }
 
 pub fn provenance(path: &Path) -> Result<Provenance> {
@@ -55,12 +37,4 @@ pub fn provenance(path: &Path) -> Result<Provenance> {
         manifest: serde_json::from_str(text).map_err(|why| refused(&why))?,
         text: text.to_owned(),
     })
-}
-
-impl Report for Provenance {}
-
-impl fmt::Display for Provenance {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.text)
-    }
 }

@@ -1,69 +1,60 @@
-//! `oath publish`: signs definitions and sends them to a registry.
+//! Signs definitions and sends them to a registry.
 
-use std::{collections::HashSet, fmt, path::PathBuf};
+use std::{collections::HashSet, path::PathBuf};
 
 use oath_kernel::lang::Hash;
 use oath_registry::{Publication, SecretKey, Signed, Statement};
-use oath_store::{Store, notes::Verdicts};
+use oath_store::notes::Verdicts;
 use oath_syntax::{Naming, Reference};
 use serde::Serialize;
-use serde_json::json;
 
 use crate::{
     codebase::Codebase,
     counterexamples::{self, Counterexample},
     declarations,
     error::{Error, Result},
+    job::{Job, Progress},
     outdated::refuse_mixture,
-    output::{Report, Status, column_width, progress_bar, visible},
     program::Program,
     registry::{
-        client::{Registry, RemoteArgs},
-        publication::{Parts, Receipt, Request},
-        queries::{Head, Object, from_base64, to_base64},
+        client::{Endpoint, Registry},
+        publication::{self, Parts, Receipt},
+        queries::{from_base64, to_base64},
     },
-    solver::SolverArgs,
     sources,
 };
 
-/// Sign definitions and publish them, to a registry or else to the store
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath publish lists.oath --license MIT --remote https://registry.example.org
-  oath publish team/sort --key team.key --remote https://registry.example.org")]
-pub struct Args {
-    /// A stored name, or a file or folder to publish every definition of
-    #[arg(required = true, value_name = "TARGET")]
+#[derive(Clone, Debug)]
+pub struct Request {
+    /// Stored names, or files and folders to publish every definition of.
     pub targets: Vec<PathBuf>,
-    /// The terms that you offer them under, as an SPDX identifier [default: none stated]
-    #[arg(long, value_name = "SPDX")]
+    /// An SPDX identifier.
     pub license: Option<String>,
-    #[command(flatten)]
-    pub remote: RemoteArgs,
-    #[command(flatten)]
-    pub solver: SolverArgs,
+    pub remote: Endpoint,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Published {
     format: &'static str,
-    definitions: Vec<Receipt>,
+    pub definitions: Vec<Receipt>,
     /// What stopped the run. The definitions before it stand.
     #[serde(skip)]
-    failure: Option<Error>,
+    pub failure: Option<Error>,
 }
 
-pub fn publish(store: &Store, args: &Args) -> Result<Published> {
-    let key = args.remote.key.or_default()?;
-    let registry = args.remote.registry(store, Some(key.clone()), &args.solver)?;
-    let (program, selected) = select(Codebase::open(store)?, &args.targets)?;
-    let license = args.license.clone().filter(|text| text != "-");
-    let publisher = Publisher { registry, key, license, verdicts: store.verdicts()? };
+pub fn publish(job: &Job, request: &Request) -> Result<Published> {
+    let key = request.remote.key.or_default()?;
+    let registry = request.remote.registry(job, Some(key.clone()))?;
+    let codebase = &Codebase::current(job)?;
+
+    let (program, selected) = select(codebase, &request.targets)?;
+    let license = request.license.clone().filter(|text| text != "-");
+    let publisher = Publisher { registry, key, license, verdicts: &codebase.verdicts };
     let mut report =
         Published { format: "oath-publish-report/1", definitions: Vec::new(), failure: None };
-    let bar = progress_bar("publishing", selected.len());
-    for (hash, naming) in bar.wrap_iter(selected.into_iter()) {
+    let total = selected.len();
+    for (done, (hash, naming)) in selected.into_iter().enumerate() {
+        job.report(Progress { stage: "publishing", done, total, subject: &naming.name });
         match publisher.send(&program, hash, naming) {
             Ok(receipt) => report.definitions.push(receipt),
             Err(error) => {
@@ -72,12 +63,12 @@ pub fn publish(store: &Store, args: &Args) -> Result<Published> {
             }
         }
     }
-    bar.finish_and_clear();
+
     Ok(report)
 }
 
 /// The definitions that `targets` name, each after those of them that it uses.
-fn select(codebase: Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Hash, Naming)>)> {
+fn select(codebase: &Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Hash, Naming)>)> {
     let is_path = |target: &&PathBuf| {
         !codebase.bindings.contains_key(&*target.to_string_lossy())
             && (target.exists()
@@ -94,7 +85,7 @@ fn select(codebase: Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Hash
     selected.sort_by_cached_key(|(hash, _)| program.closure([*hash]).len());
     let forms = sources::read(&paths.into_iter().cloned().collect::<Vec<_>>())?;
     let read = program.admit(&forms);
-    let (admitted, rejected) = refuse_mixture(&codebase, &program, &forms, read);
+    let (admitted, rejected) = refuse_mixture(codebase, &program, &forms, read);
     if let Some(rejected) = rejected {
         return Err(rejected.diagnostic.into());
     }
@@ -108,17 +99,17 @@ fn select(codebase: Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Hash
     }
 }
 
-struct Publisher {
-    registry: Registry,
+struct Publisher<'a> {
+    registry: Registry<'a>,
     key: SecretKey,
     license: Option<String>,
-    verdicts: Verdicts,
+    verdicts: &'a Verdicts,
 }
 
-impl Publisher {
+impl Publisher<'_> {
     /// Whether the registry has a counterexample to the same property.
     fn is_known(&self, program: &Program, sent: &Counterexample) -> Result<bool> {
-        let object: Object = self.registry.call("object", &json!({"hash": sent.hash}))?;
+        let object = self.registry.object(sent.hash.parse().expect("it was confirmed"))?;
         let mut theirs = object.counterexamples.iter();
         Ok(theirs.any(|known| {
             (&known.hash, known.property) == (&sent.hash, sent.property)
@@ -128,8 +119,7 @@ impl Publisher {
 
     /// Whether the registry's name means this declaration. Reordered constructors keep their hash.
     fn is_declared_alike(&self, declared: &Reference) -> Result<bool> {
-        let object: Object =
-            self.registry.call("object", &json!({"hash": declared.hash.to_string()}))?;
+        let object = self.registry.object(declared.hash)?;
         let meta = serde_json::from_slice(&from_base64(&object.meta_b64)?);
         let theirs =
             |meta| Reference::new(declared.hash, &declarations::naming(&declared.name, &meta));
@@ -140,7 +130,7 @@ impl Publisher {
         let (declared, references) =
             (Reference::new(artifact, &naming), declarations::in_json(&naming.references));
         let Naming { name, tyvar_names, ctor_names, prop_names, param_names, lemma, .. } = naming;
-        let head: Head = self.registry.call("head", &json!({"name": name}))?;
+        let head = self.registry.head(&name)?;
         let publication = Publication {
             name: name.clone(),
             artifact,
@@ -149,7 +139,7 @@ impl Publisher {
             author: self.key.public(),
             license: self.license.clone(),
         };
-        let confirmed = |hash| counterexamples::confirmed(&program.env, &self.verdicts, hash);
+        let confirmed = |hash| counterexamples::confirmed(&program.env, self.verdicts, hash);
         let counterexamples: Vec<_> =
             program.closure([artifact]).into_iter().flat_map(confirmed).collect();
         // So running the same command again finishes an interrupted run, and does no more.
@@ -176,7 +166,7 @@ impl Publisher {
 
         let def = program.env.get(&artifact).expect("it was selected from the program");
         let signed = Signed::new(&Statement::Publish(publication), &self.key)?;
-        let request = Request {
+        let request = publication::Request {
             def_b64: to_base64(&def.encode()),
             envelope: signed.envelope(),
             signature: signed.signature,
@@ -186,39 +176,9 @@ impl Publisher {
         // The registry knows a dependency that it lacks only by its hash.
         let named =
             |why: String, hash: &Hash| why.replace(&hash.short(), &program.names.name(hash));
-        self.registry.call("publish", &request).map_err(|error| match error {
+        self.registry.publish(request).map_err(|error| match error {
             Error::Refused(why) => Error::Refused(def.dependencies().iter().fold(why, named)),
             other => other,
         })
-    }
-}
-
-impl Report for Published {
-    fn status(&self) -> Status {
-        let is_fine = |row: &Receipt| matches!(&*row.status, "accepted" | "pending" | "unchanged");
-        let found = if self.definitions.iter().all(is_fine) { Status::Fine } else { Status::Found };
-        self.failure.as_ref().map_or(found, Error::status)
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        self.failure.iter().map(|error| format!("error: {error}")).collect()
-    }
-}
-
-impl fmt::Display for Published {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = column_width(self.definitions.iter().map(|row| &*row.name));
-        for Receipt { name, hash, status, guarantee, error, .. } in &self.definitions {
-            let (mark, facts) = match &**status {
-                "accepted" if guarantee.is_empty() => ('✓', "published".to_owned()),
-                "accepted" => ('✓', format!("published; {guarantee}")),
-                "unchanged" => ('✓', "already published".to_owned()),
-                "pending" => ('…', super::put::AWAITS_PROOF.to_owned()),
-                "falsified" => ('✗', format!("published; {guarantee}")),
-                _ => ('✗', format!("BLOCKED: {error}")),
-            };
-            writeln!(f, "{}", visible(&format!("{mark} {name:width$}  {hash:.12}  {facts}")))?;
-        }
-        Ok(())
     }
 }

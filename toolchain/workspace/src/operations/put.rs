@@ -1,6 +1,6 @@
-//! `oath put`: checks, tests, stores and names definitions.
+//! Checks, tests, stores and names definitions.
 
-use std::{collections::BTreeMap, fmt, path::PathBuf};
+use std::{collections::BTreeMap, path::PathBuf};
 
 use oath_kernel::lang::{Def, Hash};
 use oath_registry::{Decision, Signed};
@@ -13,49 +13,54 @@ use oath_syntax::{Elaborator, Form};
 use oath_testing::Confinement;
 use serde::Serialize;
 
-use super::Author;
+use super::resolve;
 use crate::{
-    codebase::{Codebase, source_note},
+    codebase::Codebase,
     counterexamples,
     declarations::{self, spelling},
-    earned::{Examined, Examiner},
     error::Result,
+    guarantees::Analysis,
+    job::Job,
     outdated::refuse_mixture,
-    output::{Report, Status, column_width},
     program::{Admitted, Program, Rejected},
     registry::{
-        gate::{Gate, pending_note_key},
+        admission::{Admission, pending_note_key},
         publication::require_fresh,
     },
-    solver::SolverArgs,
+    snapshot::source_note,
+    sources::Input,
     testing::TestRow,
 };
 
-/// Check, test and store the definitions in source files
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath put lists.oath\n  oath put --author ann --json src/")]
-pub struct Args {
-    /// Files, folders to search for .oath files, or - for standard input
-    #[arg(required = true, value_name = "PATH")]
-    pub paths: Vec<PathBuf>,
-    /// Journal the hash of the `oath context` that the source was written against
-    #[arg(long, value_name = "HASH")]
-    pub context: Option<Hash>,
-    /// Store nothing unless the names that the source uses are bound as this lock says
-    #[arg(long, value_name = "LOCK")]
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub input: Input,
+    /// The hash of the context that the source was written against, or nothing.
+    pub context: String,
+    /// Store nothing unless the names that the source uses are bound as this lock says.
     pub lock: Option<PathBuf>,
-    /// Take new bodies only: refuse a changed signature or property, and a body that breaks one
-    #[arg(long)]
-    pub keep_spec: bool,
-    #[command(flatten)]
-    pub author: Author,
-    #[command(flatten)]
-    pub solver: SolverArgs,
+    /// Whether a name that is not yet bound may be.
+    pub may_create: bool,
 }
 
-pub struct Options<'a> {
+impl Request {
+    /// The definitions to build on, and the forms to add to them.
+    pub(super) fn read(&self, job: &Job) -> Result<(Codebase, Vec<Form>)> {
+        let (forms, codebase) = (self.input.forms()?, Codebase::to_update(job)?);
+        if let Some(lock) = &self.lock {
+            resolve::require_locked(&codebase.program, &forms, &resolve::read_lock(lock)?)?;
+        }
+        Ok((codebase, forms))
+    }
+
+    pub(super) fn options<'a>(&'a self, job: &'a Job) -> Options<'a> {
+        Options { context: &self.context, may_create: self.may_create, ..Options::new(&job.author) }
+    }
+}
+
+pub(crate) struct Options<'a> {
     pub author: &'a str,
-    pub solver: &'a SolverArgs,
+
     /// Whether to pass over a form that is already stored exactly as it stands.
     pub skip_unchanged: bool,
     /// Whether a file may define a name twice, the later form replacing the earlier.
@@ -71,13 +76,12 @@ pub struct Options<'a> {
 }
 
 /// Gives the reason, if there is one, to store a form and leave its name alone.
-pub type Veto<'a> = dyn Fn(&Admitted, Option<Hash>, &Meta) -> Option<String> + 'a;
+pub(crate) type Veto<'a> = dyn Fn(&Admitted, Option<Hash>, &Meta) -> Option<String> + 'a;
 
 impl<'a> Options<'a> {
-    pub fn new(author: &'a str, solver: &'a SolverArgs) -> Self {
+    pub fn new(author: &'a str) -> Self {
         Self {
             author,
-            solver,
             skip_unchanged: false,
             may_redefine: true,
             context: "",
@@ -143,8 +147,13 @@ impl Row {
 
 pub const AWAITS_PROOF: &str = "PENDING: the name moves once `oath prove-worker` has proven it";
 
+pub fn put(job: &Job, request: &Request) -> Result<Put> {
+    let (codebase, forms) = request.read(job)?;
+    put_forms(&codebase, &forms, &request.options(job))
+}
+
 /// Stores `forms` up to the first that is rejected. Afterwards `codebase` is out of date.
-pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
+pub(super) fn put_forms(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
     let mut program = codebase.program.clone();
     let elaborator =
         if options.may_redefine { Elaborator::new() } else { Elaborator::defining_once() };
@@ -162,7 +171,7 @@ pub fn put(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put
 }
 
 /// Tests, stores, names and journals definitions that `program` has admitted.
-pub fn submit(
+pub(crate) fn submit(
     codebase: &Codebase,
     program: &Program,
     admitted: &[Admitted],
@@ -174,11 +183,12 @@ pub fn submit(
     }
 
     // The slow work comes before the lock, so that other writers do not wait for it.
-    let examiner = Examiner::new(options.solver);
-    let examined = examiner.examine(codebase, program, admitted.iter().map(|form| form.hash));
+    let analyser = &codebase.analyser;
+    let analysed = analyser.analyse(codebase, program, admitted.iter().map(|form| form.hash));
+    analyser.require_finished()?;
     counterexamples::inherit(codebase, &program.env, admitted)?;
     let named = admitted.iter().map(|form| (&*form.naming.name, form.hash));
-    let mut gate = Gate::prepare(&codebase.store, &program.env, named)?;
+    let mut gate = Admission::prepare(&codebase.store, &program.env, named)?;
 
     let mut transaction = codebase.store.begin()?;
     gate.lock(&transaction, options.signed.is_some())?;
@@ -192,14 +202,14 @@ pub fn submit(
         author: options.author,
         options,
         gate,
-        examined,
+        analysed,
         verdicts: transaction.verdicts()?,
         transaction,
     };
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
     writer.transaction.commit()?;
-    Ok(Put { rows, rejected, names: Vec::new(), warning: examiner.warning() })
+    Ok(Put { rows, rejected, names: Vec::new(), warning: analyser.warning() })
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
@@ -222,8 +232,8 @@ struct Writer<'a> {
     program: &'a Program,
     author: &'a str,
     options: &'a Options<'a>,
-    gate: Gate<'a>,
-    examined: BTreeMap<Hash, Examined>,
+    gate: Admission<'a>,
+    analysed: BTreeMap<Hash, Analysis>,
     /// Read under the lock, since a proof run may have added to them during the tests.
     verdicts: Verdicts,
     transaction: Transaction<'a>,
@@ -246,9 +256,9 @@ impl Writer<'_> {
                 (self.author.to_owned(), spec_author, body_author);
         }
         meta.rename(name, spelling(&form.naming));
-        let examined = self.examined.get_mut(&hash).expect("every form was examined");
-        let standing = examined.record(program, &self.verdicts, meta);
-        let results = &examined.tests;
+        let analysed = self.analysed.get_mut(&hash).expect("every form was analysed");
+        let standing = analysed.record(program, &self.verdicts, meta);
+        let results = &analysed.tests;
 
         let is_func = matches!(def, Def::Func(_));
         let mut row = Row {
@@ -352,7 +362,7 @@ impl Writer<'_> {
 }
 
 /// `f: confined, net: ESCAPES`, for the parameters that hold functions.
-pub fn describe_confinement(params: &[String], confinement: &[String]) -> String {
+pub(super) fn describe_confinement(params: &[String], confinement: &[String]) -> String {
     let described =
         params.iter().zip(confinement).filter(|(_, use_)| !use_.is_empty()).map(|(param, use_)| {
             format!(
@@ -361,64 +371,4 @@ pub fn describe_confinement(params: &[String], confinement: &[String]) -> String
             )
         });
     described.collect::<Vec<_>>().join(", ")
-}
-
-impl Report for Put {
-    fn status(&self) -> Status {
-        match &self.rejected {
-            Some(_) => Status::Failed,
-            None if self.rows.iter().any(|row| matches!(&*row.status, "falsified" | "blocked")) => {
-                Status::Found
-            }
-            None => Status::Fine,
-        }
-    }
-
-    fn complaints(&self) -> Vec<String> {
-        let warning = self.warning.iter().map(|warning| format!("warning: {warning}"));
-        warning
-            .chain(self.rejected.iter().map(|form| format!("error: {}", form.diagnostic)))
-            .collect()
-    }
-}
-
-impl fmt::Display for Put {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let width = column_width(self.rows.iter().map(|row| &*row.name));
-        for row in self.rows.iter().filter(|row| row.status != "rejected") {
-            let Row { name, hash, guarantee, termination, confinement, prev, .. } = row;
-            let unsettled: Vec<_> =
-                row.props.iter().filter(|prop| prop.outcome != "passed").collect();
-            let mark = match unsettled[..] {
-                _ if matches!(&*row.status, "falsified" | "blocked") => '✗',
-                _ if row.status == "pending" => '…',
-                [] => '✓',
-                _ => '?',
-            };
-            let termination = if termination.is_empty() || row.lemma {
-                String::new()
-            } else {
-                format!("termination: {termination}")
-            };
-            let replaces = if prev.is_empty() || prev == hash || row.held_back().is_some() {
-                String::new()
-            } else {
-                format!("replaces {prev:.12}")
-            };
-            let facts = [
-                if row.lemma { "lemma" } else { "" },
-                if row.ctors.is_some() { "datatype" } else { guarantee },
-                &termination,
-                confinement,
-                &replaces,
-            ];
-            let facts: Vec<_> = facts.into_iter().filter(|fact| !fact.is_empty()).collect();
-            writeln!(f, "{mark} {name:width$}  {hash:.12}  {}", facts.join("; "))?;
-            row.held_back().iter().try_for_each(|why| writeln!(f, "  {why}"))?;
-            for prop in unsettled {
-                prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
-            }
-        }
-        Ok(())
-    }
 }

@@ -1,39 +1,23 @@
-//! `oath resolve`: pins the names that a source file uses, and checks a store against such a lock.
+//! Pins the names that a source file uses, and checks a store against such a lock.
 
 use std::{
     collections::BTreeSet,
-    fmt,
     path::{Path, PathBuf},
 };
 
 use oath_bundle::{Lock, MAX_BUNDLE_BYTES};
-use oath_store::{Bindings, Store};
+use oath_store::Bindings;
 use oath_syntax::Form;
 use serde::Serialize;
 
 use crate::{
     error::{Error, Result},
     files,
-    origin::{Extent, OriginArgs, fetch},
-    output::{Count, Report, column_width},
+    job::Job,
+    origin::{Extent, OriginChoice, fetch},
     program::Program,
     sources,
 };
-
-/// Write a lock: the hash of each stored name that a source file uses
-#[derive(Debug, clap::Args)]
-#[command(
-    after_help = "Examples:\n  oath resolve app.oath\n  oath resolve app.oath --from ../team/codebase"
-)]
-pub struct Args {
-    /// A source file, or a folder of them
-    pub file: PathBuf,
-    /// The lock to write [default: FILE.lock]
-    #[arg(short, long, value_name = "LOCK")]
-    pub output: Option<PathBuf>,
-    #[command(flatten)]
-    pub origin: OriginArgs,
-}
 
 /// As JSON, this is the lock.
 #[derive(Debug, Serialize)]
@@ -41,14 +25,20 @@ pub struct Args {
 pub struct Resolved {
     pub lock: Lock,
     #[serde(skip)]
-    path: PathBuf,
+    pub path: PathBuf,
 }
 
-pub fn resolve(store: &Store, args: &Args) -> Result<Resolved> {
-    let path = lock_path(&args.file, args.output.as_deref())?;
+/// Writes the lock of `file` to `output`, or else beside it.
+pub fn resolve(
+    job: &Job,
+    file: &Path,
+    output: Option<&Path>,
+    origin: &OriginChoice,
+) -> Result<Resolved> {
+    let path = lock_path(file, output)?;
     files::require_writable(&path, files::Kind::DependencyLock)?;
-    let forms = sources::read(std::slice::from_ref(&args.file))?;
-    let origin = args.origin.open(Some(store.root()))?;
+    let forms = sources::read(&[file.to_owned()])?;
+    let origin = origin.open(Some(job.store().root()))?;
     let (datatypes, mut bindings) = (origin.datatypes()?, origin.bindings()?);
     let wanted: BTreeSet<_> =
         forms.iter().flat_map(Form::uses).chain(datatypes.iter().map(|name| &**name)).collect();
@@ -68,13 +58,13 @@ pub fn resolve(store: &Store, args: &Args) -> Result<Resolved> {
         return Err(Error::Refused(why.to_owned()));
     }
     let lock =
-        Lock { file: crate::paths::portable(&args.file.to_string_lossy()), dependencies, closure };
+        Lock { file: crate::paths::portable(&file.to_string_lossy()), dependencies, closure };
     files::write(&path, files::Kind::DependencyLock, lock.write())?;
     Ok(Resolved { lock, path })
 }
 
 /// `given`, or else the lock beside `file`.
-pub fn lock_path(file: &Path, given: Option<&Path>) -> Result<PathBuf> {
+pub(super) fn lock_path(file: &Path, given: Option<&Path>) -> Result<PathBuf> {
     let beside = || {
         let mut name = file.file_name().filter(|name| *name != "-")?.to_owned();
         name.push(".lock");
@@ -85,13 +75,13 @@ pub fn lock_path(file: &Path, given: Option<&Path>) -> Result<PathBuf> {
     given.map(Path::to_owned).or_else(beside).ok_or_else(nameless)
 }
 
-pub fn read_lock(path: &Path) -> Result<Lock> {
+pub(super) fn read_lock(path: &Path) -> Result<Lock> {
     Lock::read(&files::read(path, MAX_BUNDLE_BYTES)?)
         .map_err(|why| Error::Refused(format!("the lock {} is refused: {why}", path.display())))
 }
 
 /// Fails unless `forms` would take from `program` exactly what `lock` pins.
-pub fn require_locked(program: &Program, forms: &[Form], lock: &Lock) -> Result<()> {
+pub(super) fn require_locked(program: &Program, forms: &[Form], lock: &Lock) -> Result<()> {
     let compare = |found: &Bindings| -> Vec<String> {
         let names: BTreeSet<_> = found.keys().chain(lock.dependencies.keys()).collect();
         let difference = |name: &String| match (lock.dependencies.get(name), found.get(name)) {
@@ -131,23 +121,4 @@ pub fn require_locked(program: &Program, forms: &[Form], lock: &Lock) -> Result<
         "the lock does not match:\n  {}\n  next: `oath hydrate` fetches what a lock pins, and `oath resolve` writes a new one",
         differences.join("\n  ")
     )))
-}
-
-impl Report for Resolved {}
-
-impl fmt::Display for Resolved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Lock { dependencies, closure, .. } = &self.lock;
-        let width = column_width(dependencies.keys().map(String::as_str));
-        dependencies
-            .iter()
-            .try_for_each(|(name, hash)| writeln!(f, "{name:width$}  {}", hash.short()))?;
-        let names = Count(dependencies.len(), "name", "names");
-        let objects = Count(closure.len(), "definition", "definitions");
-        writeln!(
-            f,
-            "wrote {}: {names}, {objects} in all",
-            crate::output::visible(&self.path.to_string_lossy())
-        )
-    }
 }

@@ -1,33 +1,13 @@
-//! `oath run`: interprets a program as its executable would run.
+//! Interprets a program as its executable would run.
 
 use std::ffi::OsString;
 
-use oath_compiler::interpret;
-use serde_json::json;
+use oath_compiler::{Exit, interpret};
 
 use super::build::entry;
-use crate::{
-    codebase::Codebase,
-    error::Result,
-    output::{Status, print},
-};
+use crate::{codebase::Codebase, error::Result, job::Job};
 
-/// Run a program without compiling it
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  oath run greet -- world")]
-pub struct Args {
-    /// A function of type (-> (List Str) Str), optionally with a record of capabilities first
-    pub name: String,
-    /// The program's arguments
-    #[arg(last = true, value_name = "ARGS")]
-    pub arguments: Vec<OsString>,
-}
-
-pub fn run(codebase: &Codebase, args: Args, json: bool) -> Result<Status> {
-    let exit = interpret(&codebase.program.env, &entry(codebase, &args.name)?, args.arguments);
-    if !json {
-        return Ok(Status::Program(exit.print()));
-    }
-    let report = json!({"format": "oath-run/1", "status": exit.status, "output": exit.text});
-    print(format_args!("{report:#}\n")).map(|()| Status::Program(exit.status))
+pub fn run(job: &Job, name: &str, arguments: Vec<OsString>) -> Result<Exit> {
+    let codebase = Codebase::current(job)?;
+    Ok(interpret(&codebase.program.env, &entry(&codebase, name)?, arguments))
 }

@@ -1,34 +1,17 @@
-//! `oath waive`: records why a surviving mutant is acceptable.
-
-use std::fmt;
+//! Records why a surviving mutant is acceptable.
 
 use serde::Serialize;
 use serde_json::json;
 
-use super::{Author, mutate};
+use super::mutate;
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
     job::Job,
-    output::Report,
 };
 
 /// The fewest digits that may stand for a mutant, so that a slip does not waive another.
 const SHORTEST: usize = 4;
-
-/// Record why a surviving mutant needs no property to kill it
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  oath waive max 3fa91c 'equal arguments give the same result'")]
-pub struct Args {
-    /// The function
-    pub name: String,
-    /// The survivor's hash as `mutate` prints it, or at least four digits of it
-    pub mutant: String,
-    /// Why it may survive
-    pub reason: String,
-    #[command(flatten)]
-    pub author: Author,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Waived {
@@ -39,8 +22,10 @@ pub struct Waived {
     pub reason: String,
 }
 
-pub fn waive(codebase: &Codebase, args: &Args, job: &Job) -> Result<Waived> {
-    let (name, reason, digits) = (&args.name, args.reason.trim(), args.mutant.to_ascii_lowercase());
+/// `mutant` is the survivor's hash, or the start of it.
+pub fn waive(job: &Job, name: &str, mutant: &str, reason: &str) -> Result<Waived> {
+    let codebase = &Codebase::to_update(job)?;
+    let (reason, digits) = (reason.trim(), mutant.to_ascii_lowercase());
     let (hash, ..) = codebase.specified(name)?;
     let refuse = |message: String| Err(Error::Refused(message));
     if reason.is_empty() {
@@ -58,7 +43,7 @@ pub fn waive(codebase: &Codebase, args: &Args, job: &Job) -> Result<Waived> {
         (None, _) => {
             return refuse(format!(
                 "`{name}` has no surviving mutant {digits}\n  next: oath mutate {}",
-                crate::output::shell_operand(name)
+                crate::words::shell_operand(name)
             ));
         }
     };
@@ -71,28 +56,15 @@ pub fn waive(codebase: &Codebase, args: &Args, job: &Job) -> Result<Waived> {
         "hash": mutant,
         "desc": description,
         "reason": reason,
-        "by": args.author.name(),
+        "by": job.author,
         "artifact": hash.to_string(),
     }));
     transaction.commit()?;
     Ok(Waived {
         format: "oath-waive/1",
-        name: name.clone(),
+        name: name.to_owned(),
         mutant,
         description,
         reason: reason.to_owned(),
     })
-}
-
-impl Report for Waived {}
-
-impl fmt::Display for Waived {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { name, mutant, description, reason, .. } = self;
-        writeln!(
-            f,
-            "waived {mutant:.12} of {name} ({description}): {}",
-            crate::output::visible(reason)
-        )
-    }
 }

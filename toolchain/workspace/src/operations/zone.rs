@@ -1,105 +1,73 @@
-//! `oath zone`: lists zones, and moves functions between them.
+//! Lists zones, and moves functions between them.
 
-use std::fmt;
-
-use oath_check::{Ruling, Standing, render::visible};
+use oath_check::{Ruling, Standing};
 use oath_law::{Law, Zone, config};
-use oath_store::{Store, journal::Entry};
+use oath_store::journal::Entry;
 use serde::Serialize;
 
-use super::Author;
 use crate::{
     error::{Error, Result},
-    law::{self, Checked},
-    output::{Count, Report, Status, emit},
-    project::{LockArg, Project},
-    solver::SolverArgs,
+    job::Job,
+    project::Project,
+    rules::{self, Checked},
 };
 
 const FORMAT: &str = "oath-zone/1";
 
-/// List the zones of oath.toml, or move functions between them
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Examples:
-  oath zone list
-  oath zone promote 'fee-*' --to critical
-  oath zone demote refund --reason 'being rewritten'")]
-pub struct Args {
-    #[command(subcommand)]
-    action: Action,
-}
-
-#[derive(Debug, clap::Subcommand)]
-enum Action {
-    /// Show each function's zone
-    List(LockArg),
-    /// Move functions to a higher zone, if they meet all of its rules
-    Promote(Move),
-    /// Move functions to a lower zone
-    Demote(Move),
-}
-
-#[derive(Debug, clap::Args)]
-struct Move {
-    /// A function, or a pattern in which * stands for any text
-    pattern: String,
-    /// draft, hardened or critical [default: the next one]
-    #[arg(long, value_name = "ZONE")]
-    to: Option<Zone>,
-    /// Why, for the journal
-    #[arg(long, value_name = "TEXT")]
-    reason: Option<String>,
-    #[command(flatten)]
-    at: LockArg,
-    #[command(flatten)]
-    author: Author,
-    #[command(flatten)]
-    solver: SolverArgs,
+#[derive(Debug, Serialize)]
+pub struct Member {
+    pub name: String,
+    pub zone: Zone,
 }
 
 #[derive(Debug, Serialize)]
-struct Member {
-    name: String,
-    zone: Zone,
-}
-
-#[derive(Debug, Serialize)]
-struct Listed {
+pub struct Listed {
     format: &'static str,
-    functions: Vec<Member>,
+    pub functions: Vec<Member>,
 }
 
 #[derive(Debug, Serialize)]
-struct Moved {
+pub struct Moved {
     format: &'static str,
-    pattern: String,
-    to: Zone,
+    pub pattern: String,
+    pub to: Zone,
     /// The functions that change zone, each with the one that it was in.
-    functions: Vec<Member>,
-    moved: bool,
+    pub functions: Vec<Member>,
+    pub moved: bool,
     /// What a promotion lacks, or what a demotion leaves resting on a lower zone.
-    broken: Vec<Ruling>,
+    pub broken: Vec<Ruling>,
 }
 
-pub fn run(store: &Store, args: &Args, json: bool) -> Result<Status> {
-    match &args.action {
-        Action::List(at) => {
-            let project = Project::load(at, &[])?;
-            let law = project.law()?;
-            let functions = law.zones().map(|(name, zone)| Member { name: name.to_owned(), zone });
-            emit(&Listed { format: FORMAT, functions: functions.collect() }, json)
-        }
-        Action::Promote(args) => emit(&relocate(store, args, true)?, json),
-        Action::Demote(args) => emit(&relocate(store, args, false)?, json),
-    }
+#[derive(Clone, Debug)]
+pub struct Move {
+    /// A function, or a pattern in which `*` stands for any text.
+    pub pattern: String,
+    /// The zone, if not the next one.
+    pub to: Option<Zone>,
+    pub reason: Option<String>,
 }
 
-fn relocate(store: &Store, args: &Move, up: bool) -> Result<Moved> {
-    let project = Project::load(&args.at, &[])?;
-    let (before, pattern) = (project.law()?, &args.pattern);
+pub fn list(job: &Job) -> Result<Listed> {
+    let project = Project::load(job.workspace.location(), &[])?;
+    let law = project.law()?;
+    let functions = law.zones().map(|(name, zone)| Member { name: name.to_owned(), zone });
+    Ok(Listed { format: FORMAT, functions: functions.collect() })
+}
+
+/// Moves functions up, if they meet all the rules of their new zone.
+pub fn promote(job: &Job, request: &Move) -> Result<Moved> {
+    relocate(job, request, true)
+}
+
+pub fn demote(job: &Job, request: &Move) -> Result<Moved> {
+    relocate(job, request, false)
+}
+
+fn relocate(job: &Job, request: &Move, up: bool) -> Result<Moved> {
+    let project = Project::load(job.workspace.location(), &[])?;
+    let (before, pattern) = (project.law()?, &request.pattern);
     let names = before.matching(pattern).map_err(|problem| Error::Refused(problem.0))?;
-    let to = args.to.unwrap_or_else(|| next(&before, &names, up));
+    let to = request.to.unwrap_or_else(|| next(&before, &names, up));
     let edited = project.rules.with_text(config::with_zone(project.rules.text(), pattern, to))?;
     let after = edited.over(&project)?;
 
@@ -120,8 +88,8 @@ fn relocate(store: &Store, args: &Move, up: bool) -> Result<Moved> {
     }
 
     let mut broken: Vec<_> = if up {
-        let Checked { report, farm, .. } = &Checked::new(&project, &args.at, &args.solver)?;
-        let facts = law::facts(&project.program, &after.needs(), farm)?;
+        let Checked { report, provers, .. } = &Checked::new(&project, job)?;
+        let facts = rules::facts(&project.program, &after.needs(), provers)?;
         let judge =
             |member: &Member| after.judge_function(&member.name, &report.properties, &facts);
         functions.iter().flat_map(judge).collect()
@@ -133,8 +101,8 @@ fn relocate(store: &Store, args: &Move, up: bool) -> Result<Moved> {
     broken.retain(|ruling| ruling.status == Standing::Violated);
     let moved = !up || broken.is_empty();
     if moved {
-        let entries = functions.iter().map(|member| entry(&project, args, member, to));
-        project.rules.replace(&edited, store, entries)?;
+        let entries = functions.iter().map(|member| entry(job, &project, request, member, to));
+        project.rules.replace(&edited, job.store(), entries)?;
     }
     Ok(Moved { format: FORMAT, pattern: pattern.clone(), to, functions, moved, broken })
 }
@@ -149,48 +117,21 @@ fn next(law: &Law, names: &[&str], up: bool) -> Zone {
     }
 }
 
-fn entry(project: &Project, args: &Move, Member { name, zone }: &Member, to: Zone) -> Entry {
-    let reason = args.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
+fn entry(
+    job: &Job,
+    project: &Project,
+    request: &Move,
+    Member { name, zone }: &Member,
+    to: Zone,
+) -> Entry {
+    let reason = request.reason.as_ref().map(|reason| format!(": {reason}")).unwrap_or_default();
     Entry {
-        author: args.author.name().to_owned(),
+        author: job.author.clone(),
         name: name.clone(),
         kind: "zone".to_owned(),
         status: if *zone < to { "promoted" } else { "demoted" }.to_owned(),
         hash: project.survey.definitions[name].hash.to_string(),
         guarantee: format!("from {zone} to {to}{reason}"),
         ..Entry::default()
-    }
-}
-
-impl Report for Listed {}
-
-impl fmt::Display for Listed {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.functions
-            .iter()
-            .try_for_each(|Member { name, zone }| writeln!(f, "{zone:8}  {}", visible(name)))
-    }
-}
-
-impl Report for Moved {
-    fn status(&self) -> Status {
-        if self.moved { Status::Fine } else { Status::Found }
-    }
-}
-
-impl fmt::Display for Moved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (to, rules) = (self.to, Count(self.broken.len(), "rule", "rules"));
-        self.broken.iter().filter_map(Ruling::notice).try_for_each(|notice| notice.fmt(f))?;
-        if !self.moved {
-            return writeln!(f, "not promoted: as {to}, {} would break {rules}", self.pattern);
-        }
-        for Member { name, zone } in &self.functions {
-            writeln!(f, "{} is now {to}, and was {zone}", visible(name))?;
-        }
-        match self.broken.is_empty() {
-            true => Ok(()),
-            false => writeln!(f, "this breaks {rules}, so `oath check` will fail"),
-        }
     }
 }

@@ -11,21 +11,20 @@ use oath_syntax::{Elaborator, Form, FormKind, Source};
 use crate::{
     error::{Error, Result},
     files::folder_of,
-    law::Rules,
     paths,
     program::Program,
+    rules::Rules,
     sources,
 };
 
-/// The flag that says which project is meant.
-#[derive(Clone, Debug, clap::Args)]
-pub struct LockArg {
-    /// The proof lock. Its folder is the project's
-    #[arg(long, value_name = "FILE", default_value = "oath-proofs.lock")]
+/// Where a project is.
+#[derive(Clone, Debug)]
+pub struct Location {
+    /// The proof lock. Its folder is the project's.
     pub lock: PathBuf,
 }
 
-impl LockArg {
+impl Location {
     /// The project's folder, which is empty for the current one.
     pub fn folder(&self) -> &Path {
         self.lock.parent().unwrap_or(Path::new(""))
@@ -42,7 +41,7 @@ pub struct Project {
 
 impl Project {
     /// Reads `paths`, or with none the sources that `oath.toml` lists, or else the project's folder.
-    pub fn load(at: &LockArg, paths: &[PathBuf]) -> Result<Self> {
+    pub fn load(at: &Location, paths: &[PathBuf]) -> Result<Self> {
         let (rules, folder) = (Rules::beside(at)?, Path::new(".").join(at.folder()));
         let paths = match (paths, &rules.config.sources[..]) {
             ([], []) => vec![folder],

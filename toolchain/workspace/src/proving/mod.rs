@@ -13,10 +13,12 @@ use oath_prover::{Event, Request};
 use oath_scheduler::Farm;
 use serde::Serialize;
 
-pub use row::{Input, Row, RowVerdict, Speller, Stuck};
-pub use selection::Selection;
-
 use crate::{error::Result, outdated::OldCallee, program::Program};
+
+pub use render::describe_inputs;
+pub(crate) use row::Speller;
+pub use row::{Input, Row, RowVerdict, Stuck};
+pub(crate) use selection::Selection;
 
 /// The verdicts of one run.
 #[derive(Debug, Serialize)]
@@ -32,6 +34,9 @@ pub struct Proved {
     pub interrupted: bool,
     #[serde(skip)]
     pub elapsed: Duration,
+    /// The names that were asked for and have no property.
+    #[serde(skip)]
+    pub unspecified: Vec<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -57,7 +62,7 @@ impl SolverUse {
 
 /// Runs `request`, whose targets are those of `selection`. `on_event` sees each of the prover's
 /// events, and with a verdict the rows that it settles.
-pub fn prove(
+pub(crate) fn prove(
     program: &Program,
     selection: &Selection,
     request: Request,
@@ -88,6 +93,7 @@ pub fn prove(
         old_callees: BTreeMap::new(),
         interrupted: farm.is_cancelled(),
         elapsed: started.elapsed(),
+        unspecified: Vec::new(),
     })
 }
 

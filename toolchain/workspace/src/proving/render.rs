@@ -3,10 +3,10 @@
 use std::fmt;
 
 use super::{
-    Proved, Row, RowVerdict,
+    Row, RowVerdict,
     row::{Input, Stuck},
 };
-use crate::output::{Count, shell_operand};
+use crate::words::{Count, shell_operand};
 
 impl Row {
     /// `NAME.PROPERTY`.
@@ -94,26 +94,9 @@ impl fmt::Display for Stuck {
     }
 }
 
-/// The summary. Rows are printed as they arrive.
-impl fmt::Display for Proved {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.old_callees.iter().try_for_each(|(name, old)| writeln!(f, "! {name} {old}"))?;
-        let [proven, refuted, open] = self.counts();
-        writeln!(
-            f,
-            "{}: {proven} proven, {refuted} refuted, {open} with no verdict ({:.1} s, {}, {})",
-            Count(self.properties.len(), "property", "properties"),
-            self.elapsed.as_secs_f64(),
-            Count(self.solver.calls as usize, "solver call", "solver calls"),
-            Count(self.solver.cache_hits as usize, "cache hit", "cache hits"),
-        )?;
-        if self.solver.remote_answers > 0 {
-            let answers = Count(self.solver.remote_answers as usize, "answer", "answers");
-            writeln!(
-                f,
-                "{answers} came from workers; a run without --nats rechecks the proofs and records them"
-            )?;
-        }
-        Ok(())
-    }
+/// `a = 1, b = 2`, or a phrase for a property without binders.
+pub fn describe_inputs(inputs: &[Input]) -> String {
+    let shown: Vec<_> =
+        inputs.iter().map(|Input { name, value }| format!("{name} = {value}")).collect();
+    if shown.is_empty() { "no inputs".to_owned() } else { shown.join(", ") }
 }

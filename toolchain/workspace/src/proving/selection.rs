@@ -6,8 +6,8 @@ use oath_prover::PropertyId;
 
 use crate::{
     error::{Error, Result},
-    output::shell_word,
     program::Program,
+    words::shell_word,
 };
 
 /// One hash may have several names, and each gets rows of its own.

@@ -8,9 +8,9 @@ use oath_registry::{Candidate, Decision, Ledger, Policy, PublicKey};
 use oath_store::{Meta, Store, Transaction, journal::Journal};
 
 use crate::{
-    commands::mutate::waiver,
-    earned::Standing,
     error::{Error, Result},
+    guarantees::Standing,
+    operations::mutate::waiver,
 };
 
 /// The store's policy, if it has one. One that cannot be read stops every submission.
@@ -25,15 +25,15 @@ pub fn policy(store: &Store) -> Result<Option<Policy>> {
     }
 }
 
-pub struct Gate<'a> {
+pub struct Admission<'a> {
     env: &'a Env,
     policy: Option<Policy>,
     scores: HashMap<Hash, Score>,
-    /// As of [`Gate::lock`].
+    /// As of [`Admission::lock`].
     pub ledger: Ledger,
 }
 
-impl<'a> Gate<'a> {
+impl<'a> Admission<'a> {
     /// Does the slow work that the rules for these names need.
     pub fn prepare<'n>(
         store: &Store,

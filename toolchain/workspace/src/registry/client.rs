@@ -1,28 +1,29 @@
-//! Calls a registry's tools: over HTTP, or directly on the local store.
+//! Asks a registry: over HTTP, or directly if it is the local store.
 
 use std::{cell::OnceCell, collections::HashSet, net::IpAddr, thread, time::Duration};
 
 use oath_kernel::lang::Hash;
-use oath_registry::{Ledger, SecretKey};
-use oath_store::{Bindings, Meta, Store, journal::Journal};
+use oath_registry::{Ledger, PublicKey, SecretKey};
+use oath_store::{Bindings, Meta, journal::Journal};
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 use ureq::http::{Response, Uri};
 
 use super::{
-    keys::KeyArg,
-    queries::{Object, Page, from_base64},
+    FORBIDDEN,
+    keys::KeyFile,
+    publication::{self, Receipt},
+    queries::{self, Authority, Head, Object, Page, from_base64},
+    reservation,
 };
 use crate::{
     counterexamples::Counterexample,
     error::{Error, Result},
     files::without_secrets,
     job::Job,
-    mcp::{Call, FORBIDDEN, registry_tools},
     origin::Origin,
-    output::visible,
     program::Program,
-    solver::SolverArgs,
+    words::visible,
 };
 
 /// Beyond any call that a server lets run by default, and its wait for a turn.
@@ -33,56 +34,73 @@ const MAX_JOURNAL: usize = 1 << 30;
 const RETRIES: usize = 5;
 const LONGEST_WAIT: u64 = 10;
 
-/// The flags of every command that can reach a registry.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct RemoteArgs {
-    /// The registry's address. Without a key, OATH_TOKEN is sent to it if that is set
-    #[arg(long, value_name = "URL")]
-    pub remote: Option<String>,
-    #[command(flatten)]
-    pub key: KeyArg,
+/// A registry to reach, and the key to sign with.
+#[derive(Clone, Debug, Default)]
+pub struct Endpoint {
+    /// With none, the local store is meant.
+    pub url: Option<String>,
+    pub key: KeyFile,
 }
 
-impl RemoteArgs {
+impl Endpoint {
     /// The registry that was named, if one was, for reading.
-    pub fn reader(&self) -> Result<Option<Remote>> {
-        self.remote.as_ref().map(|url| Remote::new(url, self.key.given()?)).transpose()
+    pub(crate) fn reader(&self) -> Result<Option<Remote>> {
+        self.url.as_ref().map(|url| Remote::new(url, self.key.given()?)).transpose()
     }
 
-    /// The registry that was named, or else `store`. `key` signs the requests.
-    pub fn registry(
+    /// The registry that was named, or else the local store. `key` signs the requests.
+    pub(crate) fn registry<'a>(
         &self,
-        store: &Store,
+        job: &'a Job,
         key: Option<SecretKey>,
-        solver: &SolverArgs,
-    ) -> Result<Registry> {
-        Ok(match &self.remote {
+    ) -> Result<Registry<'a>> {
+        Ok(match &self.url {
             Some(url) => Registry::Remote(Box::new(Remote::new(url, key)?)),
-            None => Registry::Local(store.clone(), key.map(|key| key.public()), solver.clone()),
+            None => Registry::Local(job, key.map(|key| key.public())),
         })
     }
 }
 
-pub enum Registry {
-    Local(Store, Option<oath_registry::PublicKey>, SolverArgs),
+pub enum Registry<'a> {
+    Local(&'a Job, Option<PublicKey>),
     Remote(Box<Remote>),
 }
 
-impl Registry {
-    pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: &impl Serialize) -> Result<T> {
-        let (store, signer, solver) = match self {
-            Self::Remote(remote) => return remote.call(tool, arguments),
-            Self::Local(store, signer, solver) => (store, *signer, solver),
-        };
-        let tool = registry_tools()
-            .into_iter()
-            .find(|known| known.name == tool)
-            .expect("it is one of ours");
-        let job = Job::new(solver.clone(), None, |_| {});
-        let call = Call { store, author: "", authenticated: false, signer, job: &job };
-        let arguments = json!(arguments).as_object().cloned().unwrap_or_default();
-        let answer = tool.call(&call, arguments).map_err(|why| Error::Refused(why.to_string()))?;
-        result_of(&answer.text, answer.is_error)
+impl Registry<'_> {
+    pub fn head(&self, name: &str) -> Result<Head> {
+        match self {
+            Self::Local(job, _) => queries::head(job.store(), name, None),
+            Self::Remote(remote) => remote.call("head", &json!({"name": name})),
+        }
+    }
+
+    pub fn object(&self, hash: Hash) -> Result<Object> {
+        match self {
+            Self::Local(job, _) => queries::object(job.store(), hash),
+            Self::Remote(remote) => remote.call("object", &json!({"hash": hash.to_string()})),
+        }
+    }
+
+    pub fn authority(&self, name: &str) -> Result<Authority> {
+        match self {
+            Self::Local(job, _) => queries::authority(job.store(), name),
+            Self::Remote(remote) => remote.call("authority", &json!({"name": name})),
+        }
+    }
+
+    pub fn publish(&self, request: publication::Request) -> Result<Receipt> {
+        match self {
+            Self::Local(job, signer) => publication::receive(job, request, *signer),
+            Self::Remote(remote) => remote.call("publish", &request),
+        }
+    }
+
+    /// `kind` is `reserve` or `delegate`.
+    pub fn claim(&self, kind: &str, request: &reservation::Request) -> Result<Authority> {
+        match self {
+            Self::Local(job, signer) => reservation::receive(job.store(), kind, request, *signer),
+            Self::Remote(remote) => remote.call(kind, request),
+        }
     }
 }
 
@@ -212,7 +230,7 @@ impl Remote {
             return Ok(audited);
         }
         let journal = self.journal()?;
-        let ledger = crate::commands::audit::require_sound(&journal)?;
+        let ledger = crate::operations::audit::require_sound(&journal)?;
         Ok(self.audited.get_or_init(|| (journal, ledger)))
     }
 }

@@ -10,26 +10,22 @@ use oath_registry::SecretKey;
 use crate::{
     error::{Error, Result},
     files,
-    output::shell_operand,
+    words::shell_operand,
 };
 
-/// The flag of every command that signs.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct KeyArg {
-    /// The key file to sign with [default: ~/.oath/keys/default.key, where one is needed]
-    #[arg(long, env = "OATH_KEY", hide_env_values = true, value_name = "FILE")]
-    pub key: Option<PathBuf>,
-}
+/// The file of the key to sign with, if not the default one.
+#[derive(Clone, Debug, Default)]
+pub struct KeyFile(pub Option<PathBuf>);
 
 pub fn default_prefix() -> Result<PathBuf> {
     let homeless = || Error::Refused("there is no home folder for keys; name the file".to_owned());
     Ok(std::env::home_dir().ok_or_else(homeless)?.join(".oath/keys/default"))
 }
 
-impl KeyArg {
+impl KeyFile {
     /// The key that was named, if one was.
     pub fn given(&self) -> Result<Option<SecretKey>> {
-        self.key.as_deref().map(read).transpose()
+        self.0.as_deref().map(read).transpose()
     }
 
     pub fn or_default(&self) -> Result<SecretKey> {

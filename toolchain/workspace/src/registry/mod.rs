@@ -1,8 +1,8 @@
 //! A store that several people share: what guards its names, and how a client reaches it.
 
-pub mod client;
-pub mod gate;
-pub mod keys;
+pub(crate) mod admission;
+pub(crate) mod client;
+pub(crate) mod keys;
 pub mod publication;
 pub mod queries;
 pub mod reservation;
@@ -11,6 +11,13 @@ use oath_registry::{Ledger, Refusal};
 use oath_store::journal::Journal;
 
 use crate::error::{Error, Result};
+
+pub use admission::policy;
+pub use client::Endpoint;
+pub use keys::KeyFile;
+
+/// What follows `error: ` in a registry's answer when a request was sound, and is not allowed.
+pub const FORBIDDEN: &str = "forbidden: ";
 
 /// The ledger of a store's own journal. Past a break in that, nobody knows who holds what.
 pub fn ledger(journal: &Journal) -> Result<Ledger> {

@@ -3,18 +3,19 @@
 use oath_bundle::{Label, is_name};
 use oath_kernel::lang::{Def, Hash};
 use oath_registry::{Ledger, PublicKey, Publication, Signed, Statement};
-use oath_store::{Store, Transaction, journal::Entry};
+use oath_store::{Transaction, journal::Entry};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::queries::from_base64;
 use crate::{
     codebase::Codebase,
-    commands::put,
     counterexamples::{self, Counterexample},
     error::{Error, Result},
+    job::Job,
+    operations::put,
     program::{Admitted, Place},
-    solver::SolverArgs,
+    snapshot::Snapshot,
 };
 
 /// A statement stays in the journal for ever, even when it is refused.
@@ -83,12 +84,9 @@ pub fn authenticate(envelope: &str, signature: &str, caller: Option<PublicKey>) 
     Ok(signed)
 }
 
-pub fn receive(
-    store: &Store,
-    request: Request,
-    caller: Option<PublicKey>,
-    solver: &SolverArgs,
-) -> Result<Receipt> {
+pub fn receive(job: &Job, request: Request, caller: Option<PublicKey>) -> Result<Receipt> {
+    let store = job.store();
+
     let refused = |why: String| Error::Refused(format!("the publication is refused: {why}"));
     let signed = authenticate(&request.envelope, &request.signature, caller)?;
     let Statement::Publish(publication @ Publication { name, artifact, .. }) = &signed.statement
@@ -123,7 +121,7 @@ pub fn receive(
     };
     let naming = label.naming(*artifact, &def).map_err(|why| refused(why.to_string()))?;
 
-    let mut codebase = Codebase::open(store)?;
+    let mut stored = Snapshot::read(store)?;
     for dependency in def.dependencies() {
         if store.optional_meta(dependency)?.is_none() {
             return Err(refused(format!(
@@ -131,19 +129,19 @@ pub fn receive(
                 dependency.short()
             )));
         }
-        codebase.load(dependency)?;
+        stored.load(dependency)?;
     }
-    let mut program = codebase.program.clone();
+    let mut program = stored.program.clone();
     program.env.add(def).map_err(|why| refused(format!("the object is ill-typed: {why}")))?;
     program.names.remember(*artifact, naming.clone());
 
     counterexamples::adopt(store, &program.env, &request.counterexamples)?;
 
     let author = publication.author.to_string();
-    let options = put::Options { signed: Some(&signed), ..put::Options::new(&author, solver) };
+    let options = put::Options { signed: Some(&signed), ..put::Options::new(&author) };
     let place = Place { file: String::new(), line: 0, prop_lines: Vec::new() };
     let put = put::submit(
-        &codebase,
+        &Codebase::new(job, stored),
         &program,
         &[Admitted { hash: *artifact, naming, place }],
         None,
@@ -155,7 +153,7 @@ pub fn receive(
 }
 
 /// Gives the transaction back if the publication is neither a replay nor stale.
-pub fn require_fresh<'a>(
+pub(crate) fn require_fresh<'a>(
     mut transaction: Transaction<'a>,
     ledger: &Ledger,
     signed: &Signed,
@@ -179,7 +177,7 @@ pub fn require_fresh<'a>(
 }
 
 /// Journals a refusal, once, so that sending a statement again cannot make the journal grow.
-pub fn reject(
+pub(super) fn reject(
     mut transaction: Transaction,
     ledger: &Ledger,
     signed: &Signed,

@@ -8,7 +8,7 @@ use oath_registry::{PublicKey, statement_in};
 use oath_store::Store;
 use serde::{Deserialize, Serialize};
 
-use super::gate::policy;
+use super::admission::policy;
 use crate::{
     counterexamples::{self, Counterexample},
     error::{Error, Result},

@@ -7,13 +7,12 @@ use oath_check::lock::Plans;
 use oath_kernel::lang::{Def, Hash};
 use oath_law::{Fact, Facts};
 use oath_prover::{Labeller, PropertyId, Request, Termination};
-use oath_scheduler::Farm;
 use oath_testing::Outcome;
 
 use crate::{
-    commands::check::{ask, is_cut_short, is_proven},
     error::{Error, Result},
-    output::progress_bar,
+    gate::{Provers, is_cut_short, is_proven},
+    operations::mutate,
     program::Program,
     testing,
 };
@@ -22,7 +21,8 @@ use crate::{
 const VERSION: &str = concat!("oath-fact/2 ", env!("CARGO_PKG_VERSION"));
 
 /// The fact of each function in `needs`, with a mutation score where that says `true`.
-pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, farm: &Farm) -> Result<Facts> {
+pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, provers: &Provers) -> Result<Facts> {
+    let Provers { job, farm } = provers;
     let key =
         |hash: &Hash| Hash::of(&[VERSION.as_bytes(), &hash.0, &[needs[hash].into()]].concat()).0;
     let recall =
@@ -33,23 +33,10 @@ pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, farm: &Farm) -> Re
         return Ok(facts);
     }
 
-    let terminating = terminating(program, &missing, farm)?;
-    let tests = testing::test(program, missing.iter().copied(), &progress_bar("testing", 0));
-    let (scored, bar) = (
-        Vec::from_iter(missing.iter().copied().filter(|hash| needs[hash])),
-        progress_bar("mutating", 0),
-    );
-    let scores = oath_authoring::score(
-        &program.env,
-        &scored,
-        || !farm.is_cancelled(),
-        |_, total| {
-            bar.set_length(total as u64);
-            bar.inc(1);
-        },
-    );
-    bar.finish_and_clear();
-    let scores: BTreeMap<_, _> = scored.iter().zip(scores.ok_or(Error::Interrupted)?).collect();
+    let terminating = terminating(program, &missing, provers)?;
+    let tests = testing::test(program, missing.iter().copied(), job);
+    let scored = Vec::from_iter(missing.iter().copied().filter(|hash| needs[hash]));
+    let scores: BTreeMap<_, _> = scored.iter().zip(mutate::score(program, &scored, job)?).collect();
 
     for hash in &missing {
         let positions = |wanted: fn(&Outcome) -> bool| {
@@ -69,10 +56,10 @@ pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, farm: &Farm) -> Re
 }
 
 /// Where the quick analysis fails, a proof that a function equals itself shows that it returns.
-fn terminating(program: &Program, functions: &[Hash], farm: &Farm) -> Result<HashSet<Hash>> {
+fn terminating(program: &Program, functions: &[Hash], provers: &Provers) -> Result<HashSet<Hash>> {
     let (mut labeller, mut env) = (Labeller::default(), program.env.clone());
     let (mut known, doubtful): (HashSet<_>, _) = functions.iter().partition(|hash| {
-        labeller.label(&program.env, **hash, &mut || Some(farm)) != Termination::Unknown
+        labeller.label(&program.env, **hash, &mut || Some(&provers.farm)) != Termination::Unknown
     });
     let probe = |hash: Hash| {
         let prop = equivalence(&env, hash, hash)?;
@@ -83,7 +70,7 @@ fn terminating(program: &Program, functions: &[Hash], farm: &Farm) -> Result<Has
     };
     let probes: BTreeMap<_, _> = doubtful.into_iter().filter_map(probe).collect();
     let request = Request::new(&env, probes.keys().copied().collect());
-    for (probe, outcome) in ask(request, farm, "termination", &mut Plans::default())? {
+    for (probe, outcome) in provers.ask(request, "termination", &mut Plans::default())? {
         if is_cut_short(&outcome) {
             let name = program.names.name(&probes[&probe]);
             return Err(Error::Refused(format!(

@@ -2,22 +2,21 @@
 
 mod facts;
 
-use std::{path::PathBuf, sync::Arc};
+use std::path::PathBuf;
 
 use oath_check::{Lock, Outcome, Report, Ruling};
 use oath_kernel::lang::Hash;
 use oath_law::{Config, Law, config};
-use oath_scheduler::Farm;
 use oath_store::{Store, journal::Entry};
 
 use crate::{
-    commands::check::InTerminal,
     error::{Error, Result},
     files::{self, Kind},
-    gate::{self, Options, Request},
-    project::{self, LockArg, Project},
-    solver::{CancelOnSignal, FarmArgs, SolverArgs},
+    gate::{self, Options, Provers, Request},
+    job::Job,
+    project::{self, Location, Project},
 };
+
 pub use facts::facts;
 
 /// A project's `oath.toml`. Where there is none, there are no rules.
@@ -34,7 +33,7 @@ impl Rules {
         text.map_or(Ok(none.clone()), |text| none.with_text(Ok(text)))
     }
 
-    pub fn beside(at: &LockArg) -> Result<Self> {
+    pub fn beside(at: &Location) -> Result<Self> {
         Self::read(at.folder().join(config::FILE))
     }
 
@@ -95,9 +94,9 @@ impl Project {
 }
 
 /// Adds the rulings to the report of a whole check. An incomplete one shows nothing to rule on.
-pub fn judge(project: &Project, law: &Law, report: &mut Report, farm: &Farm) -> Result<()> {
+pub fn judge(project: &Project, law: &Law, report: &mut Report, provers: &Provers) -> Result<()> {
     if report.outcome != Outcome::Incomplete {
-        let facts = facts(&project.program, &law.needs(), farm)?;
+        let facts = facts(&project.program, &law.needs(), provers)?;
         report.law.extend(law.judge(&report.properties, &facts));
         report.settle();
     }
@@ -105,54 +104,41 @@ pub fn judge(project: &Project, law: &Law, report: &mut Report, farm: &Farm) -> 
 }
 
 /// What a check of the project would rule. Without an `oath.toml` there is no check.
-pub fn rulings(at: &LockArg, solver: &SolverArgs) -> Result<Vec<Ruling>> {
+pub fn rulings(job: &Job) -> Result<Vec<Ruling>> {
+    let at = job.workspace.location();
     if Rules::beside(at)?.text.is_none() {
         return Ok(Vec::new());
     }
     let project = Project::load(at, &[])?;
-    let (law, mut checked) = (project.law()?, Checked::new(&project, at, solver)?);
-    judge(&project, &law, &mut checked.report, &checked.farm)?;
+    let (law, mut checked) = (project.law()?, Checked::new(&project, job)?);
+    judge(&project, &law, &mut checked.report, &checked.provers)?;
     Ok(checked.report.law)
 }
 
 /// A check that left no property unchecked, with its solvers still at hand. Its rules are not judged yet.
-pub struct Checked {
+pub struct Checked<'a> {
     pub report: Report,
     /// The lock that `--update` would write.
     pub lock: Lock,
-    pub farm: Arc<Farm>,
-    _signals: CancelOnSignal,
+    pub provers: Provers<'a>,
 }
 
-impl Checked {
+impl<'a> Checked<'a> {
     /// As `oath check` with no options.
-    pub fn new(project: &Project, at: &LockArg, solver: &SolverArgs) -> Result<Self> {
-        let (lock, law) = (project::read_lock(&at.lock)?, project.law().ok());
-        Self::run(
-            Request { law: law.as_ref(), ..Request::new(project, &lock, Options::default()) },
-            solver,
-        )
+    pub fn new(project: &Project, job: &'a Job) -> Result<Self> {
+        let (lock, law) = (project::read_lock(&job.workspace.location().lock)?, project.law().ok());
+        let request =
+            Request { law: law.as_ref(), ..Request::new(project, &lock, Options::default()) };
+        Self::run(request, Provers::new(job)?)
     }
 
-    pub fn with(
-        project: &Project,
-        lock: &Lock,
-        options: &Options,
-        solver: &SolverArgs,
-    ) -> Result<Self> {
-        Self::run(Request::new(project, lock, *options), solver)
-    }
-
-    fn run(request: Request, solver: &SolverArgs) -> Result<Self> {
-        let solver = &FarmArgs { local: solver.clone(), nats: None };
-        let farm = Arc::new(solver.start()?);
-        let _signals = CancelOnSignal::new(&farm)?;
-        let (report, lock) = gate::check(request, &InTerminal { farm: &farm, flags: solver })?;
+    pub fn run(request: Request, provers: Provers<'a>) -> Result<Self> {
+        let (report, lock) = gate::check(request, &provers)?;
         match report.outcome {
             Outcome::Incomplete => {
                 Err(Error::Refused(format!("the solver left some properties unchecked\n{report}")))
             }
-            _ => Ok(Self { report, lock, farm, _signals }),
+            _ => Ok(Self { report, lock, provers }),
         }
     }
 }

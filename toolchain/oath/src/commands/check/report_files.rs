@@ -7,25 +7,24 @@ use std::{
 };
 
 use oath_check::{Report, render};
-
-use crate::{
-    error::{Error, Result},
+use oath_workspace::{
+    Error, Result,
     files::{self, Kind},
     paths,
 };
 
 type Render = fn(&Report) -> String;
 
-/// Each format's flag, in the order in which [`Outputs::new`] takes their files.
+/// Each format's flag, in the order in which [`ReportFiles::new`] takes their files.
 const FORMATS: [(&str, Kind, Render); 3] = [
     ("--junit", Kind::Junit, render::junit),
     ("--markdown", Kind::Markdown, render::markdown),
     ("--html", Kind::CheckPage, render::html),
 ];
 
-pub struct Outputs(Vec<(PathBuf, Kind, Render)>);
+pub struct ReportFiles(Vec<(PathBuf, Kind, Render)>);
 
-impl Outputs {
+impl ReportFiles {
     pub fn new(paths: [Option<PathBuf>; 3]) -> Self {
         let asked = paths.into_iter().zip(FORMATS);
         Self(asked.filter_map(|(path, (_, kind, render))| Some((path?, kind, render))).collect())

@@ -1,14 +1,13 @@
 //! Finds the functions of which a query's laws can be proven.
 
 use std::{
-    fmt,
     sync::atomic::{AtomicUsize, Ordering},
     time::Duration,
 };
 
 use oath_authoring::{Counterexample, Fit, Trial, fit};
 use oath_prover::Effort;
-use oath_syntax::{Form, Naming};
+use oath_syntax::Naming;
 use oath_testing::parallel_map;
 use serde::Serialize;
 
@@ -16,9 +15,8 @@ use crate::{
     codebase::Codebase,
     error::Result,
     job::{Job, Progress},
-    output::{Count, Report, column_width},
     proving::RowVerdict,
-    scratch::evidence,
+    sources::Input,
 };
 
 pub struct Options {
@@ -40,7 +38,7 @@ pub struct Implied {
     /// Whether the time ran out with some candidate unsettled.
     pub timed_out: bool,
     #[serde(skip)]
-    details: bool,
+    pub details: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,21 +60,18 @@ pub struct Law {
 
 impl Candidate {
     /// The law that decides its verdict, unless all are proven.
-    fn obstacle(&self) -> Option<&Law> {
+    pub fn obstacle(&self) -> Option<&Law> {
         let laws = || self.properties.iter();
         let refuted = laws().find(|law| matches!(law.verdict, RowVerdict::Refuted { .. }));
         refuted.or_else(|| laws().find(|law| !matches!(law.verdict, RowVerdict::Proven { .. })))
     }
 }
 
-pub fn by_proof(
-    codebase: &Codebase,
-    forms: &[Form],
-    options: &Options,
-    job: &Job,
-) -> Result<Implied> {
+pub fn by_proof(job: &Job, query: &Input, options: &Options) -> Result<Implied> {
+    let codebase = &Codebase::current(job)?;
+
     let (program, deadline) = (&codebase.program, job.within(options.timeout));
-    let (mut scratch, query, laws) = super::query(codebase, forms)?;
+    let (mut scratch, query, laws) = super::query(codebase, &query.forms()?)?;
     let (mut candidates, mut ill_typed) = (Vec::new(), Vec::new());
     for (hash, naming) in program.names.iter() {
         match fit(&scratch.program.env, &query, hash) {
@@ -135,53 +130,4 @@ pub fn by_proof(
         ill_typed,
         details: options.details,
     })
-}
-
-impl Report for Implied {
-    fn complaints(&self) -> Vec<String> {
-        let none =
-            [&self.proven, &self.refuted, &self.no_verdict].iter().all(|list| list.is_empty());
-        let notes = [
-            (
-                self.timed_out,
-                "the time ran out; a candidate with no verdict may still obey the laws",
-            ),
-            (
-                none,
-                "no function was tried; is there one with the query's parameters, in that order?",
-            ),
-        ];
-        notes.into_iter().filter(|(applies, _)| *applies).map(|(_, note)| note.to_owned()).collect()
-    }
-}
-
-impl fmt::Display for Implied {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let others = self.refuted.iter().chain(&self.no_verdict).filter(|_| self.details);
-        let shown: Vec<_> = self.proven.iter().chain(others).collect();
-        let width = column_width(shown.iter().map(|candidate| &*candidate.name));
-        for candidate @ Candidate { name, ty, .. } in shown {
-            let Some(Law { property, verdict }) = candidate.obstacle() else {
-                writeln!(f, "✓ {name:width$}  PROVEN  {ty}")?;
-                continue;
-            };
-            match verdict {
-                RowVerdict::NoVerdict { reason, .. } => {
-                    writeln!(f, "? {name:width$}  NO VERDICT ({reason}) on {property}")?;
-                }
-                _ => writeln!(f, "✗ {name:width$}  REFUTED on {property}")?,
-            }
-            f.write_str(&evidence(verdict))?;
-        }
-        if !self.ill_typed.is_empty() {
-            let functions = Count(self.ill_typed.len(), "function", "functions");
-            write!(f, "- the laws do not type-check for {functions}")?;
-            if self.details {
-                write!(f, ": {}", self.ill_typed.join(", "))?;
-            }
-            writeln!(f)?;
-        }
-        let [proven, refuted, open] = [&self.proven, &self.refuted, &self.no_verdict].map(Vec::len);
-        writeln!(f, "{proven} proven, {refuted} refuted, {open} with no verdict")
-    }
 }

@@ -1,27 +1,23 @@
 //! Finds the functions that state a property, by its hash.
 
-use std::{collections::HashMap, fmt};
+use std::collections::HashMap;
 
 use oath_authoring::shape;
 use oath_kernel::lang::{Def, Func};
-use oath_syntax::{Form, Naming};
+use oath_syntax::Naming;
 use serde::Serialize;
 
-use crate::{
-    codebase::Codebase,
-    error::Result,
-    output::{Report, column_width},
-};
+use crate::{codebase::Codebase, error::Result, job::Job, sources::Input};
 
 #[derive(Debug, Serialize)]
 pub struct Found {
     format: &'static str,
     pub query: String,
-    pub properties: Vec<Law>,
+    pub properties: Vec<Stated>,
 }
 
 #[derive(Debug, Serialize)]
-pub struct Law {
+pub struct Stated {
     pub name: String,
     pub matches: Vec<Match>,
 }
@@ -37,14 +33,18 @@ pub struct Match {
     pub status: &'static str,
 }
 
-pub fn by_example(codebase: &Codebase, name: &str) -> Result<Found> {
+pub fn by_example(job: &Job, name: &str) -> Result<Found> {
+    let codebase = &Codebase::current(job)?;
+
     let (_, func, naming) = codebase.specified(name)?;
     codebase.require_whole()?;
     Ok(stating(codebase, func, naming))
 }
 
-pub fn by_spec(codebase: &Codebase, forms: &[Form]) -> Result<Found> {
-    let (_, func, naming) = super::query(codebase, forms)?;
+pub fn by_spec(job: &Job, query: &Input) -> Result<Found> {
+    let codebase = &Codebase::current(job)?;
+
+    let (_, func, naming) = super::query(codebase, &query.forms()?)?;
     Ok(stating(codebase, &func, &naming))
 }
 
@@ -65,37 +65,9 @@ fn stating(codebase: &Codebase, query: &Func, query_naming: &Naming) -> Found {
             });
         }
     }
-    let laws = query.props.iter().enumerate().map(|(index, prop)| Law {
+    let laws = query.props.iter().enumerate().map(|(index, prop)| Stated {
         name: query_naming.prop_name(index),
         matches: matches[&shape(prop)].clone(),
     });
     Found { format: "oath-find/1", query: query_naming.name.clone(), properties: laws.collect() }
-}
-
-impl Report for Found {
-    fn complaints(&self) -> Vec<String> {
-        let advice =
-            "only laws written the same way match; `oath find --implies FILE` searches by proof";
-        let none = self.properties.iter().all(|law| law.matches.is_empty());
-        none.then(|| advice.to_owned()).into_iter().collect()
-    }
-}
-
-impl fmt::Display for Found {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for Law { name, matches } in &self.properties {
-            let result =
-                if matches.is_empty() { "no other function states it" } else { "stated by" };
-            writeln!(f, "{}.{name}: {result}", self.query)?;
-            let names: Vec<_> = matches
-                .iter()
-                .map(|found| format!("{}.{}", found.definition, found.property))
-                .collect();
-            let width = column_width(names.iter().map(String::as_str));
-            for (name, Match { ty, status, .. }) in names.iter().zip(matches) {
-                writeln!(f, "  {name:width$}  {status:9}  {ty}")?;
-            }
-        }
-        Ok(())
-    }
 }

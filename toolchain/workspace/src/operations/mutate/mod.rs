@@ -1,7 +1,6 @@
-//! `oath mutate`: measures how much a function's properties say, by breaking its body.
+//! Measures how much a function's properties say, by breaking its body.
 
-mod render;
-mod sort;
+mod classify;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -12,35 +11,14 @@ use oath_store::Meta;
 use oath_syntax::Naming;
 use serde::Serialize;
 
-use super::prove::EffortArg;
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
     job::{Job, Progress},
     program::Program,
-    solver::SolverArgs,
 };
-pub use sort::Sorted;
 
-/// Break a function in small ways, and count how many its properties notice
-#[derive(Debug, clap::Args)]
-#[command(after_help = "Examples:\n  oath mutate reverse\n  oath mutate --all --prove")]
-pub struct Args {
-    /// The functions to mutate
-    #[arg(required_unless_present = "all", conflicts_with = "all", value_name = "NAME")]
-    pub names: Vec<String>,
-    /// Mutate every function that has properties
-    #[arg(long)]
-    pub all: bool,
-    /// Sort the survivors: refuted by the spec, equivalent, or a gap in the spec
-    #[arg(long)]
-    pub prove: bool,
-    /// How long to search for each proof
-    #[arg(long, value_enum, default_value = "quick", requires = "prove")]
-    pub effort: EffortArg,
-    #[command(flatten)]
-    pub solver: SolverArgs,
-}
+pub use classify::Sorted;
 
 #[derive(Debug, Serialize)]
 pub struct Mutated {
@@ -73,19 +51,15 @@ pub struct Survivor {
     pub sorted: Option<Sorted>,
 }
 
-pub fn run(codebase: &Codebase, args: &Args, job: &Job) -> Result<Mutated> {
-    let mut names = if args.all { codebase.names_with_properties()? } else { args.names.clone() };
-    names.retain(|name| !args.all || codebase.callable(name).is_ok());
-    mutate(codebase, &names, args.prove.then(|| args.effort.into()), job)
-}
-
-/// Scores `names` and records the scores. With an effort, it also sorts the survivors.
-pub fn mutate(
-    codebase: &Codebase,
-    names: &[String],
-    prove: Option<Effort>,
-    job: &Job,
-) -> Result<Mutated> {
+/// Scores `names`, or with `None` all that can be, and records the scores. With an effort, it
+/// also sorts the survivors.
+pub fn mutate(job: &Job, names: Option<&[String]>, prove: Option<Effort>) -> Result<Mutated> {
+    let codebase = &Codebase::to_update(job)?;
+    let all = || {
+        let names = codebase.names_with_properties()?.into_iter();
+        Ok::<_, Error>(names.filter(|name| codebase.callable(name).is_ok()).collect())
+    };
+    let names = names.map_or_else(all, |names| Ok(names.to_vec()))?;
     let targets = names
         .iter()
         .map(|name| codebase.callable(name).and(codebase.specified(name)))
@@ -102,7 +76,7 @@ pub fn mutate(
         let mutants = scored().flat_map(|((hash, func, naming), score)| {
             score.survivors.iter().map(|(_, mutant)| (*hash, mutant.apply(func), *naming))
         });
-        let sorted = sort::sort(codebase, mutants, effort, job)?;
+        let sorted = classify::sort(codebase, mutants, effort, job)?;
         let survivors = definitions.iter_mut().flat_map(|row| &mut row.survivors);
         survivors.zip(sorted).for_each(|(survivor, sorted)| survivor.sorted = Some(sorted));
     }
@@ -110,7 +84,7 @@ pub fn mutate(
 }
 
 /// The score of each of `hashes`, which need not be stored.
-pub fn score(program: &Program, hashes: &[Hash], job: &Job) -> Result<Vec<Score>> {
+pub(crate) fn score(program: &Program, hashes: &[Hash], job: &Job) -> Result<Vec<Score>> {
     let done = AtomicUsize::new(0);
     let tested = |hash, total| {
         let (done, subject) =
@@ -139,7 +113,7 @@ fn record(codebase: &Codebase, hashes: &[Hash], scores: &[Score]) -> Result<()> 
 }
 
 /// The reason for which the mutant with this hash was waived.
-pub fn waiver(meta: &Meta, mutant: Hash) -> Option<&str> {
+pub(crate) fn waiver(meta: &Meta, mutant: Hash) -> Option<&str> {
     let waiver = meta.waived_mutants.iter().find(|waiver| waiver["hash"] == mutant.to_string())?;
     Some(waiver["reason"].as_str().unwrap_or_default())
 }

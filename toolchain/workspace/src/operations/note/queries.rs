@@ -1,61 +1,58 @@
 //! Reads the memory: answers, briefings, and what happened since.
 
-use std::{collections::HashSet, fmt};
+use std::collections::HashSet;
 
-use oath_check::{Verdict, render::visible};
+use oath_check::Verdict;
 use oath_law::notes::{Note, Question, State};
 use oath_store::journal::Entry;
 use serde::Serialize;
 
-use super::{FORMAT, Goal, Memory, subjects::Subjects};
-use crate::{
-    error::Result,
-    output::{Count, Report},
-};
+use super::{FORMAT, Goal, Notebook, subjects::Subjects};
+use crate::error::Result;
 
 #[derive(Debug, Serialize)]
 pub struct Answered {
     format: &'static str,
     /// Whether a verdict or a current note answers.
-    known: bool,
-    properties: Vec<Goal>,
-    notes: Vec<Note>,
+    pub known: bool,
+    pub properties: Vec<Goal>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Brief {
     format: &'static str,
     /// The journal's length, to give to `changes` later.
-    position: usize,
-    proven: usize,
+    pub position: usize,
+    pub proven: usize,
     /// The properties that are refuted or have no verdict.
-    open: Vec<Goal>,
+    pub open: Vec<Goal>,
     /// The current notes on those.
-    notes: Vec<Note>,
-    stale: Vec<Note>,
-    conflicts: Vec<Note>,
+    pub notes: Vec<Note>,
+    pub stale: Vec<Note>,
+    pub conflicts: Vec<Note>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Explained {
     format: &'static str,
-    subject: String,
+    pub subject: String,
     /// `None` once it is gone.
-    signature: Option<String>,
-    properties: Vec<Goal>,
+    pub signature: Option<String>,
+    pub properties: Vec<Goal>,
     /// Replaced ones too.
-    notes: Vec<Note>,
+    pub notes: Vec<Note>,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Changes {
     format: &'static str,
-    position: usize,
+    pub position: usize,
     /// The entries that moved a name, or changed a verdict, a zone or a waiver.
-    events: Vec<Entry>,
-    notes: Vec<Note>,
+    pub events: Vec<Entry>,
+    pub notes: Vec<Note>,
     /// The earlier notes whose subject has moved since.
-    outdated: Vec<Note>,
+    pub outdated: Vec<Note>,
 }
 
 fn is_outdated(note: &Note) -> bool {
@@ -66,7 +63,7 @@ fn those(notes: &[Note], wanted: impl Fn(&Note) -> bool) -> Vec<Note> {
     notes.iter().filter(|note| wanted(note)).cloned().collect()
 }
 
-impl Memory<'_> {
+impl Notebook<'_> {
     pub fn ask(&self, text: &str) -> Result<Answered> {
         let subjects = Subjects::new(&self.program);
         let question = Question::new(text, |word| subjects.anchor(word).is_some());
@@ -147,87 +144,7 @@ impl Memory<'_> {
     }
 }
 
-fn is_move(entry: &Entry) -> bool {
+/// Whether `entry` bound its name to another hash.
+pub fn is_move(entry: &Entry) -> bool {
     entry.binds().is_some() && entry.prev != entry.hash
-}
-
-fn section(f: &mut fmt::Formatter<'_>, title: &str, items: &[impl fmt::Display]) -> fmt::Result {
-    if items.is_empty() {
-        return Ok(());
-    }
-    writeln!(f, "{title} ({})", items.len())?;
-    items.iter().try_for_each(|item| item.fmt(f))?;
-    writeln!(f)
-}
-
-impl Report for Answered {}
-impl Report for Brief {}
-impl Report for Explained {}
-impl Report for Changes {}
-
-impl fmt::Display for Goal {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = self.verdict.words().to_uppercase();
-        let head = format!("{}  {verdict}, {} at {:.12}", self.name(), self.provenance, self.hash);
-        writeln!(f, "{}\n    {}", visible(&head), visible(&self.says))
-    }
-}
-
-impl fmt::Display for Answered {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if !self.known {
-            writeln!(f, "not known: no verdict and no current note has all of those words")?;
-        }
-        self.properties.iter().try_for_each(|goal| goal.fmt(f))?;
-        self.notes.iter().try_for_each(|note| note.fmt(f))
-    }
-}
-
-impl fmt::Display for Brief {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        section(f, "Open goals", &self.open)?;
-        section(f, "Notes on open goals", &self.notes)?;
-        section(f, "Stale and orphaned notes", &self.stale)?;
-        section(f, "Notes in conflict", &self.conflicts)?;
-        let Self { proven, position, .. } = self;
-        writeln!(
-            f,
-            "{proven} proven, {} open; later: oath note changes --since {position}",
-            self.open.len()
-        )
-    }
-}
-
-impl fmt::Display for Explained {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let signature = self.signature.as_deref().unwrap_or("gone");
-        writeln!(f, "{}\n", visible(&format!("{} : {signature}", self.subject)))?;
-        section(f, "Properties", &self.properties)?;
-        self.notes.iter().try_for_each(|note| note.fmt(f))?;
-        writeln!(f, "{}", Count(self.notes.len(), "note", "notes"))
-    }
-}
-
-impl fmt::Display for Changes {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let line = |entry: &Entry| {
-            let Entry { seq, name, author, guarantee, .. } = entry;
-            let what = match &*entry.kind {
-                _ if is_move(entry) => {
-                    if entry.prev.is_empty() {
-                        "added"
-                    } else {
-                        "moved"
-                    }
-                }
-                "prove" => "judged",
-                _ => &entry.status,
-            };
-            visible(format!("{seq}  {name}  {what} by {author}  {guarantee}").trim_end()) + "\n"
-        };
-        section(f, "Changes", &Vec::from_iter(self.events.iter().map(line)))?;
-        section(f, "New notes", &self.notes)?;
-        section(f, "Notes that this outdated", &self.outdated)?;
-        writeln!(f, "later: oath note changes --since {}", self.position)
-    }
 }

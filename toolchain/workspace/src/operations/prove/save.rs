@@ -22,8 +22,8 @@ use oath_store::{
 
 use crate::{
     codebase::Codebase,
-    earned::{Proven, termination},
     error::{Error, Result},
+    guarantees::{Proven, termination},
     witness,
 };
 

@@ -1,17 +1,16 @@
-//! Turns the command line's targets into properties, putting those that are files first.
+//! Turns a request's targets into properties, putting those that are files first.
 
 use std::path::{Path, PathBuf};
 
-use oath_store::Store;
-
-use super::Args;
+use super::Request;
 use crate::{
     codebase::Codebase,
-    commands::put,
     error::{Error, Result},
-    output::shell_word,
+    job::Job,
+    operations::put,
     proving::Selection,
     sources,
+    words::shell_word,
 };
 
 pub struct Targets {
@@ -21,10 +20,10 @@ pub struct Targets {
     pub unspecified: Vec<String>,
 }
 
-pub fn select(store: &Store, args: &Args) -> Result<Targets> {
-    let mut codebase = Codebase::open(store)?;
-    let (mut paths, mut asked) = (Vec::new(), Vec::new());
-    for target in &args.targets {
+pub fn select(job: &Job, request: &Request) -> Result<Targets> {
+    let mut codebase = Codebase::to_update(job)?;
+    let (mut paths, mut asked) = (Vec::new(), request.names.clone());
+    for target in &request.targets {
         match is_path(&codebase, target)? {
             true => paths.push(target.clone()),
             false => asked.push(target.to_string_lossy().into_owned()),
@@ -32,16 +31,16 @@ pub fn select(store: &Store, args: &Args) -> Result<Targets> {
     }
     let mut names = Vec::new();
     if !paths.is_empty() {
-        let put = put_sources(&codebase, &paths, args)?;
+        let put = put_sources(&codebase, &paths, job)?;
         if !put.rows.is_empty() {
-            codebase = Codebase::open(store)?;
+            codebase = Codebase::to_update(job)?;
         }
         names = put.names;
     }
-    if args.all {
+    if request.all {
         names.extend(codebase.all_names()?);
-    } else if !store.root().exists() && names.len() + asked.len() > 0 {
-        return Err(Error::NoStore(store.root().to_owned()));
+    } else if names.len() + asked.len() > 0 {
+        codebase.require_store()?;
     }
     let (mut selection, mut unspecified) = (Selection::default(), Vec::new());
     for name in &names {
@@ -60,13 +59,13 @@ pub fn select(store: &Store, args: &Args) -> Result<Targets> {
     Ok(Targets { codebase, selection, unspecified })
 }
 
-fn put_sources(codebase: &Codebase, paths: &[PathBuf], args: &Args) -> Result<put::Put> {
+fn put_sources(codebase: &Codebase, paths: &[PathBuf], job: &Job) -> Result<put::Put> {
     let options = put::Options {
         skip_unchanged: true,
         may_redefine: false,
-        ..put::Options::new(args.author.name(), &args.solver.local)
+        ..put::Options::new(&job.author)
     };
-    let put = put::put(codebase, &sources::read(paths)?, &options)?;
+    let put = put::put_forms(codebase, &sources::read(paths)?, &options)?;
     if let Some(rejected) = put.rejected {
         return Err(rejected.diagnostic.into());
     }

@@ -1,9 +1,7 @@
-//! `oath smt`: one property as plain SMT-LIB, for any solver. No proof rests on this text.
+//! One property as plain SMT-LIB, for any solver. No proof rests on this text.
 
 mod names;
 mod script;
-
-use std::fmt;
 
 use oath_kernel::{
     lang::{Prop, Term, Ty},
@@ -15,21 +13,10 @@ use serde::Serialize;
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
-    output::Report,
+    job::Job,
     program::binder_names,
     target::Target,
 };
-
-/// Print a property as plain SMT-LIB, for any solver
-#[derive(Debug, clap::Args)]
-#[command(after_help = "\
-Example:
-  oath smt reverse.involution | cvc5 --quant-ind")]
-pub struct Args {
-    /// The property
-    #[arg(value_name = "NAME.PROPERTY")]
-    pub target: String,
-}
 
 #[derive(Debug, Serialize)]
 pub struct Smt {
@@ -44,7 +31,9 @@ const CAVEAT: &str = "\
 ; or that a conversion or a byte is in range. So `unsat` is weaker than oath's PROVEN.
 ";
 
-pub fn smt(codebase: &Codebase, target: &str) -> Result<Smt> {
+pub fn smt(job: &Job, target: &str) -> Result<Smt> {
+    let codebase = &Codebase::current(job)?;
+
     let (program, target) = (&codebase.program, Target::one(codebase, target)?);
     let (hash, prop) = (target.id.definition, target.prop(program));
     let refuse =
@@ -78,11 +67,3 @@ fn marked(prop: &Prop) -> Prop {
         body: Term::App(Term::Var(prop.binders.len() as u32).into(), prop.body.clone().into()),
     }
 }
-
-impl fmt::Display for Smt {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.script)
-    }
-}
-
-impl Report for Smt {}

@@ -1,0 +1,70 @@
+//! One call of the workspace from a terminal: opens it as the flags say, and prints the result.
+
+use std::{
+    path::PathBuf,
+    sync::{Arc, Mutex, PoisonError},
+};
+
+use oath_render::{Report, Status, emit};
+use oath_workspace::{Job, Result, Settings, SolverSettings, Workspace};
+
+use crate::{
+    flags::{Author, FarmArgs, LockArg, SolverArgs},
+    terminal::{Live, Terminal},
+};
+
+#[derive(Default)]
+pub struct Call {
+    pub settings: Settings,
+    pub json: bool,
+    pub live: Live,
+    author: Author,
+}
+
+impl Call {
+    pub fn new(store: Option<PathBuf>, json: bool) -> Self {
+        Self { settings: Settings { store, ..Settings::default() }, json, ..Self::default() }
+    }
+
+    pub fn solver(mut self, SolverArgs { jobs, solver, cache, no_cache }: SolverArgs) -> Self {
+        self.settings.solver =
+            SolverSettings { jobs, solver, cache, no_cache, ..Default::default() };
+        self
+    }
+
+    pub fn farm(self, FarmArgs { local, nats }: FarmArgs) -> Self {
+        let mut call = self.solver(local);
+        call.settings.solver.nats = nats;
+        call
+    }
+
+    pub fn cache(self, cache: Option<PathBuf>) -> Self {
+        self.solver(SolverArgs { cache, ..SolverArgs::default() })
+    }
+
+    pub fn at(mut self, LockArg { lock }: LockArg) -> Self {
+        self.settings.lock = lock;
+        self
+    }
+
+    pub fn by(self, author: Author) -> Self {
+        Self { author, ..self }
+    }
+
+    /// Does `work` with a progress bar, and lets Ctrl-C stop its solvers.
+    pub fn run<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
+        let terminal = Arc::new(Mutex::new(Terminal::new(self.live)));
+        let (workspace, shown) = (Workspace::open(self.settings.clone())?, terminal.clone());
+        let job = Job::new(workspace, self.author.name(), move |event| {
+            shown.lock().unwrap_or_else(PoisonError::into_inner).show(event)
+        });
+        let result = work(&job);
+        job.release_solvers();
+        terminal.lock().unwrap_or_else(PoisonError::into_inner).finish().map_or(result, Err)
+    }
+
+    /// As [`Self::run`], and prints the result.
+    pub fn show<R: Report>(&self, work: impl FnOnce(&Job) -> Result<R>) -> Result<Status> {
+        emit(&self.run(work)?, self.json)
+    }
+}

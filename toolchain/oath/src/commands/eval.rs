@@ -1,0 +1,19 @@
+//! `oath eval`.
+
+use oath_render::Status;
+use oath_workspace::{Result, operations::eval::eval};
+
+use crate::call::Call;
+
+/// Evaluate an expression over the stored definitions
+#[derive(Debug, clap::Args)]
+#[command(after_help = "Examples:\n  oath eval '(+ 1 2)'\n  oath eval '(reverse (list 1 2 3))'")]
+pub struct Args {
+    /// The expression, quoted so that the shell passes it as one argument
+    #[arg(allow_hyphen_values = true)]
+    pub expression: String,
+}
+
+pub fn run(args: Args, call: Call) -> Result<Status> {
+    call.show(|job| eval(job, &args.expression))
+}

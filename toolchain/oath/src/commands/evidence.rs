@@ -1,0 +1,79 @@
+//! `oath evidence`.
+
+use std::path::PathBuf;
+
+use oath_render::Status;
+use oath_workspace::{Result, operations::evidence};
+
+use crate::{
+    call::Call,
+    flags::{KeyArg, LockArg, SolverArgs},
+};
+
+/// Export or verify the evidence that the contract in oath.toml is met, or waive a part of it
+#[derive(Debug, clap::Args)]
+#[command(after_help = "\
+Examples:
+  oath evidence export -o release.evidence
+  oath evidence verify release.evidence --law oath.toml
+  oath evidence waive fees-tested --reason 'the result is only displayed' --key release.key")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Action {
+    /// Check the project and, if it passes, write its objects, plans, rules and waivers
+    Export {
+        /// The file to write
+        #[arg(short, long, value_name = "FILE")]
+        output: PathBuf,
+        #[command(flatten)]
+        at: LockArg,
+        #[command(flatten)]
+        solver: SolverArgs,
+    },
+    /// Replay a file's proofs and judge its rules again, with no store and no cache
+    Verify {
+        /// What `export` wrote
+        file: PathBuf,
+        /// Judge by this oath.toml and its signers, instead of the one in the file
+        #[arg(long, value_name = "FILE")]
+        law: Option<PathBuf>,
+        #[command(flatten)]
+        solver: SolverArgs,
+    },
+    /// Sign for what a criterion lacks today, and add the waiver to oath.toml
+    Waive(Waive),
+}
+
+#[derive(Debug, clap::Args)]
+struct Waive {
+    /// Its name in [contract.criteria]
+    criterion: String,
+    /// Why the release may go without it
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+    #[command(flatten)]
+    key: KeyArg,
+    #[command(flatten)]
+    at: LockArg,
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+pub fn run(args: Args, call: Call) -> Result<Status> {
+    match args.action {
+        Action::Export { output, at, solver } => {
+            call.at(at).solver(solver).show(|job| evidence::export(job, &output))
+        }
+        Action::Verify { file, law, solver } => {
+            call.solver(solver).show(|job| evidence::verify(job, &file, law.as_deref()))
+        }
+        Action::Waive(Waive { criterion, reason, key, at, solver }) => call
+            .at(at)
+            .solver(solver)
+            .show(|job| evidence::waive(job, &criterion, &reason, &key.into())),
+    }
+}

@@ -1,0 +1,47 @@
+//! The results of `prove`.
+
+use std::fmt;
+
+use oath_workspace::{proving::Proved, words::Count};
+
+use crate::{Report, Status, Text};
+
+impl Report for Proved {
+    fn status(&self) -> Status {
+        match self.counts() {
+            _ if self.interrupted => Status::Failed,
+            [_, 0, _] => Status::Fine,
+            _ => Status::Found,
+        }
+    }
+
+    fn complaints(&self) -> Vec<String> {
+        let interrupted =
+            "interrupted; every verdict so far is saved, and the same command resumes";
+        self.interrupted.then(|| interrupted.to_owned()).into_iter().collect()
+    }
+}
+
+/// The summary. Rows are printed as they arrive.
+impl Text for Proved {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.old_callees.iter().try_for_each(|(name, old)| writeln!(f, "! {name} {old}"))?;
+        let [proven, refuted, open] = self.counts();
+        writeln!(
+            f,
+            "{}: {proven} proven, {refuted} refuted, {open} with no verdict ({:.1} s, {}, {})",
+            Count(self.properties.len(), "property", "properties"),
+            self.elapsed.as_secs_f64(),
+            Count(self.solver.calls as usize, "solver call", "solver calls"),
+            Count(self.solver.cache_hits as usize, "cache hit", "cache hits"),
+        )?;
+        if self.solver.remote_answers > 0 {
+            let answers = Count(self.solver.remote_answers as usize, "answer", "answers");
+            writeln!(
+                f,
+                "{answers} came from workers; a run without --nats rechecks the proofs and records them"
+            )?;
+        }
+        Ok(())
+    }
+}

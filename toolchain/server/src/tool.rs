@@ -1,0 +1,182 @@
+//! What a tool is: its schemas, what it may touch, and how a result becomes its answer.
+
+use oath_render::{Report, Status, harmless};
+use oath_workspace::{Error, Job, Result, paths};
+use schemars::{JsonSchema, generate::SchemaSettings};
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+pub type Object = Map<String, Value>;
+
+/// What a client is told when it connects.
+pub const INSTRUCTIONS: &str = "\
+oath stores definitions in Oath, a small functional language, and proves their properties. Read \
+`context` for what you build on, `put` your source with that context's hash, correct it until \
+nothing is falsified, then `prove`. PROVEN holds for every input. REFUTED comes with an input that \
+`eval` confirms. NO VERDICT is about the prover and says nothing of the code: ask `why`. Source looks like \
+(data List [a] (Nil) (Cons a (List a))) and \
+(defn double [] [(n Int)] Int (+ n n) (prop even [(n Int)] (== (% (double n) 2) 0))). \
+No datatype or function is predefined; `ls` shows what the store has.";
+
+/// What a call runs in.
+pub struct Call<'a> {
+    /// Whether the job's author is established, so that an `author` argument is ignored.
+    pub authenticated: bool,
+    /// The key that signed the request.
+    pub signer: Option<oath_registry::PublicKey>,
+    pub job: &'a Job,
+}
+
+/// The most that a tool does to the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    Reads,
+    /// It saves what anyone could derive again: verdicts and scores.
+    Derives,
+    /// It moves names, or journals on the caller's behalf.
+    Writes,
+}
+
+type Run = dyn Fn(&Call, Object) -> std::result::Result<Answer, BadArguments> + Send + Sync;
+
+pub struct Tool {
+    pub name: &'static str,
+    pub description: &'static str,
+    pub access: Access,
+    /// Whether it may keep every core busy.
+    pub is_heavy: bool,
+    pub input_schema: Object,
+    pub output_schema: Object,
+    run: Box<Run>,
+}
+
+/// Arguments that do not fit the tool's schema: an error of the protocol, not of the tool.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct BadArguments(pub String);
+
+/// A command's result: what it prints, and what it prints with `--json`.
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub text: String,
+    pub structured: Option<Value>,
+    /// Whether the job could not be done. Finding something false is a result, and no error.
+    pub is_error: bool,
+}
+
+impl Answer {
+    pub fn of(report: &impl Report) -> Self {
+        let is_error = report.status() == Status::Failed;
+        let complaints =
+            report.complaints().into_iter().map(|line| line.trim_end().to_owned() + "\n");
+        let (errors, notes): (String, String) =
+            complaints.partition(|line| line.starts_with("error: "));
+        let errors = match is_error && errors.is_empty() {
+            true => "error: the job was not finished\n".to_owned(),
+            false => errors,
+        };
+        let structured = Some(serde_json::to_value(report).expect("reports have string keys"));
+        Self { text: harmless(&format!("{errors}{}{notes}", report.text())), structured, is_error }
+    }
+
+    /// Errors and warnings name the file at fault, but where the server keeps it is not the
+    /// caller's business. A result is left alone, since it may quote source.
+    pub fn without_paths(mut self, call: &Call) -> Self {
+        let solver = call.job.workspace.solver();
+        let places = [
+            oath_scheduler::find_solver(solver.solver.as_deref()).ok(),
+            solver.solver.clone(),
+            std::env::var_os("OATH_Z3").map(Into::into),
+            solver.cache_folder().ok(),
+            Some(call.job.workspace.store().root().to_owned()),
+        ];
+        let places = Vec::from_iter(places.into_iter().flatten());
+        let shown = |line: &str| match self.is_error || line.starts_with("warning: ") {
+            true => paths::conceal(line, &places),
+            false => line.to_owned(),
+        };
+        self.text = self.text.split_inclusive('\n').map(shown).collect();
+        if self.is_error {
+            self.structured.iter_mut().for_each(|value| conceal_in(value, &places));
+        }
+        self
+    }
+}
+
+fn conceal_in(value: &mut Value, places: &[std::path::PathBuf]) {
+    match value {
+        Value::String(text) => *text = paths::conceal(text, places),
+        Value::Array(items) => items.iter_mut().for_each(|item| conceal_in(item, places)),
+        Value::Object(members) => members.values_mut().for_each(|item| conceal_in(item, places)),
+        _ => {}
+    }
+}
+
+impl From<Error> for Answer {
+    fn from(error: Error) -> Self {
+        Self { text: harmless(&format!("error: {error}")), structured: None, is_error: true }
+    }
+}
+
+impl Tool {
+    /// A tool that only reads. `members` gives the JSON type of each top-level member of its result.
+    pub fn new<A: DeserializeOwned + JsonSchema>(
+        name: &'static str,
+        description: &'static str,
+        members: &[(&str, &str)],
+        run: impl Fn(&Call, A) -> Result<Answer> + Send + Sync + 'static,
+    ) -> Self {
+        let settings =
+            SchemaSettings::draft2020_12().with(|settings| settings.inline_subschemas = true);
+        let schema = settings.into_generator().into_root_schema_for::<A>();
+        let mut input_schema = schema.as_object().cloned().unwrap_or_default();
+        input_schema.shift_remove("title");
+        input_schema.entry("properties").or_insert_with(|| json!({}));
+
+        let types: Object =
+            members.iter().map(|(name, ty)| ((*name).to_owned(), json!({"type": ty}))).collect();
+        let output_schema = Object::from_iter([
+            ("type".to_owned(), json!("object")),
+            ("required".to_owned(), types.keys().cloned().collect()),
+            ("properties".to_owned(), types.into()),
+        ]);
+        let run = Box::new(move |call: &Call, arguments: Object| {
+            let arguments = serde_json::from_value(arguments.into())
+                .map_err(|error| BadArguments(format!("bad arguments for {name}: {error}")))?;
+            Ok(run(call, arguments).unwrap_or_else(Answer::from).without_paths(call))
+        });
+        Self {
+            name,
+            description,
+            access: Access::Reads,
+            is_heavy: false,
+            input_schema,
+            output_schema,
+            run,
+        }
+    }
+
+    pub fn heavy(self, access: Access) -> Self {
+        Self { access, is_heavy: true, ..self }
+    }
+
+    /// Runs the tool to its end, on a thread that has [`oath_kernel::lang::STACK_BYTES`] of stack.
+    pub fn call(
+        &self,
+        call: &Call,
+        arguments: Object,
+    ) -> std::result::Result<Answer, BadArguments> {
+        (self.run)(call, arguments)
+    }
+
+    /// The tool as `tools/list` gives it.
+    pub fn listing(&self) -> rmcp::model::Tool {
+        let hints = rmcp::model::ToolAnnotations::new()
+            .read_only(self.access == Access::Reads)
+            .destructive(false)
+            .open_world(false);
+        rmcp::model::Tool::new(self.name, self.description, self.input_schema.clone())
+            .with_raw_output_schema(self.output_schema.clone().into())
+            .with_annotations(hints)
+    }
+}

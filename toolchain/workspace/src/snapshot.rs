@@ -1,0 +1,163 @@
+//! A store as it was at one moment, loaded as a [`Program`].
+
+use std::collections::BTreeMap;
+
+use oath_kernel::lang::{Func, Hash, Term};
+use oath_prover::Record;
+use oath_store::{
+    Bindings, Findings, Meta, Problem, Store,
+    notes::{Book, Source, Verdicts},
+};
+use oath_syntax::Naming;
+
+use crate::{
+    counterexamples,
+    declarations::{self, naming, spelling},
+    error::{Error, Result},
+    program::{Admitted, Place, Program},
+};
+
+/// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
+pub struct Snapshot {
+    pub store: Store,
+    pub program: Program,
+    pub bindings: Bindings,
+    /// As recorded. For a guarantee or any other label, ask [`crate::codebase::Codebase::standing`].
+    pub metas: BTreeMap<Hash, Meta>,
+    pub verdicts: Verdicts,
+
+    pub problems: Vec<Problem>,
+}
+
+impl Snapshot {
+    /// Loads everything that a name reaches.
+    pub fn read(store: &Store) -> Result<Self> {
+        Ok(Self::new(store, store.snapshot()?))
+    }
+
+    pub fn new(store: &Store, found: Findings) -> Self {
+        let Findings { problems, bindings, env, metas, mut sources, verdicts, .. } = found;
+        let namings = declarations::all(&env, &metas, &bindings);
+        let mut program = Program { env, ..Program::default() };
+        let namings =
+            namings.into_iter().flat_map(|(hash, all)| all.into_iter().map(move |it| (hash, it)));
+        for (hash, mut naming) in namings {
+            let name = &naming.name.clone();
+            if bindings.get(name) != Some(&hash) {
+                program.names.remember(hash, naming);
+                continue;
+            }
+            if let Some(source) =
+                sources.remove(name).filter(|source| source.hash.parse() == Ok(hash))
+            {
+                (naming.binder_names, naming.field_names) =
+                    (source.binder_names, source.field_names);
+                let place =
+                    Place { file: source.file, line: source.line, prop_lines: source.prop_lines };
+                // An imported definition has its author's names, but no file here.
+                program.places.extend((!place.file.is_empty()).then(|| (name.clone(), place)));
+            }
+            program.names.bind(hash, naming);
+        }
+        Self { store: store.clone(), program, bindings, metas, verdicts, problems }
+    }
+
+    /// Adds a stored object that no name need reach, and all that it depends on.
+    pub fn load(&mut self, root: Hash) -> Result<()> {
+        let mut added = Vec::new();
+        self.store.load(&mut self.program.env, root, &mut added).map_err(|(_, error)| error)?;
+        for hash in added {
+            let meta = self.store.meta(hash)?;
+            self.program.names.remember(hash, naming(&meta.name, &meta));
+            self.metas.insert(hash, meta);
+        }
+        Ok(())
+    }
+
+    /// Whether `name` is bound to something that could not be loaded.
+    pub fn is_damaged(&self, name: &str) -> bool {
+        self.bindings.contains_key(name) && self.program.names.hash(name).is_none()
+    }
+
+    /// Fails if any name could not be loaded.
+    pub fn require_whole(&self) -> Result<()> {
+        let blocks_loading =
+            |problem: &&Problem| matches!(problem, Problem::Object { .. } | Problem::Meta { .. });
+        match self.problems.iter().find(blocks_loading) {
+            Some(problem) if self.bindings.keys().any(|name| self.is_damaged(name)) => {
+                Err(Error::Damaged(problem.to_string()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// What `name` is bound to.
+    pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
+        if self.is_damaged(name) {
+            self.require_whole()?;
+        }
+        self.program.lookup(name)
+    }
+
+    /// The function or lemma that `name` is bound to.
+    pub fn function(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let (hash, naming) = self.lookup(name)?;
+        let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
+        Ok((hash, self.program.env.func(&hash).ok_or_else(refused)?, naming))
+    }
+
+    /// Like [`Self::function`], for a command that runs or changes the body.
+    pub fn callable(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let found = Some(self.function(name)?).filter(|(.., naming)| !naming.lemma);
+        found.ok_or_else(|| Error::Refused(format!("`{name}` is a lemma, not a function")))
+    }
+
+    /// Like [`Self::function`], for a command that needs properties to work on.
+    pub fn specified(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+        let found = Some(self.function(name)?).filter(|(_, func, _)| !func.props.is_empty());
+        found.ok_or_else(|| Error::Refused(format!("`{name}` has no properties")))
+    }
+
+    /// The names of the functions that have properties, sorted.
+    pub fn names_with_properties(&self) -> Result<Vec<String>> {
+        Ok(self.all_names()?.into_iter().filter(|name| self.specified(name).is_ok()).collect())
+    }
+
+    /// A mistyped store must not pass for one in which all is well.
+    pub fn require_store(&self) -> Result<()> {
+        let root = self.store.root();
+        if root.exists() { Ok(()) } else { Err(Error::NoStore(root.to_owned())) }
+    }
+
+    /// Every name, sorted.
+    pub fn all_names(&self) -> Result<Vec<String>> {
+        self.require_store()?;
+        self.require_whole()?;
+        Ok(self.program.names.iter().map(|(_, naming)| naming.name.clone()).collect())
+    }
+
+    /// The plans to replay before any search.
+    pub fn records(&self) -> Result<Vec<Record>> {
+        let plans = self.store.notes(Book::Proofs)?.records;
+        Ok(plans.into_iter().map(|(key, value)| Record { key, value }).collect())
+    }
+
+    /// A recorded counterexample of a property, if one still refutes it.
+    pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
+        Some(counterexamples::on_record(&self.program.env, &self.verdicts, hash, index)?.inputs)
+    }
+}
+
+/// The note that keeps what metadata has no place for.
+pub fn source_note(admitted: &Admitted) -> Source {
+    let Place { file, line, prop_lines } = admitted.place.clone();
+    Source {
+        hash: admitted.hash.to_string(),
+        file,
+        line,
+        prop_lines,
+        spelling: spelling(&admitted.naming),
+        binder_names: admitted.naming.binder_names.clone(),
+        field_names: admitted.naming.field_names.clone(),
+    }
+}
