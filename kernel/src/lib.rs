@@ -4,7 +4,7 @@
 //!
 //! - [`lang`]: terms, their bytes and hashes, the type checker and the evaluator.
 //! - [`logic`]: the total, first-order logic that programs are lowered to, with definedness.
-//! - [`proof`]: claims, the rules that turn a plan into goals, and [`proof::Theorem`].
+//! - [`proof`]: claims, the rules that turn a certificate into goals, and [`proof::Theorem`].
 //! - [`smt`]: a goal's text in SMT-LIB.
 //!
 //! Nothing here reads, writes, spawns or searches. The only state is two tables that intern sorts

@@ -4,9 +4,7 @@ use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::Claim;
 
 use crate::terms::{conjuncts, functions, horn, reachable};
-
-/// How many functions around a claim are looked at.
-pub const HORIZON: usize = 48;
+use crate::tuning::TUNING;
 
 /// The positions of the most relevant of `lemmas`, at most `limit`, best first.
 ///
@@ -19,7 +17,7 @@ pub fn select<'a>(
 ) -> Vec<usize> {
     let lemmas: Vec<&Claim> = lemmas.collect();
     let own = functions(claim.body());
-    let mut known = reachable(own.iter().copied(), HORIZON);
+    let mut known = reachable(own.iter().copied(), TUNING.horizon);
     let mut chosen: Vec<usize> = Vec::new();
     for _ in 0..2 {
         let mut round: Vec<(usize, usize, usize)> = Vec::new();
@@ -34,7 +32,7 @@ pub fn select<'a>(
         round.sort_unstable();
         chosen.extend(round.iter().map(|(_, _, at)| at));
         let brought = chosen.iter().flat_map(|at| functions(lemmas[*at].body()));
-        known = reachable(known.iter().copied().chain(brought), HORIZON);
+        known = reachable(known.iter().copied().chain(brought), TUNING.horizon);
     }
     chosen.truncate(limit);
     chosen

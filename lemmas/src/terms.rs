@@ -1,9 +1,11 @@
 //! Questions about expressions that every part of the search asks.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, FunKind, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, FunKind, Op, Shape, Sort};
 use oath_kernel::proof::Claim;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::tuning::TUNING;
 
 /// Variables from here on stand for anything in a pattern; lower ones are constants.
 pub const PATTERN: usize = 10_000;
@@ -208,4 +210,126 @@ pub fn without_safety(formula: &Expr) -> Expr {
     formula.replace(&mut |term| {
         matches!(callee(term)?.kind(), FunKind::Safe(_) | FunKind::Bytes).then(|| Expr::bool(true))
     })
+}
+
+/// The pattern variables of `expr`.
+pub fn unknowns(expr: &Expr) -> Vec<Expr> {
+    let mut all = variables(expr);
+    all.retain(|variable| var_index(variable) >= Some(PATTERN));
+    all
+}
+
+/// Whether `term` divides by, or multiplies two, integers that are not literals.
+pub fn is_nonlinear(term: &Expr) -> bool {
+    term.sort() == Sort::int()
+        && match term.op() {
+            Op::Prim(Prim::Div | Prim::Rem) => !is_literal(&term.args()[1]),
+            Op::Prim(Prim::Mul) => !term.args().iter().any(is_literal),
+            _ => false,
+        }
+}
+
+/// `formula` and the bodies of the functions that it reaches.
+pub fn code(formula: &Expr) -> Vec<&Expr> {
+    let reached = reachable(functions(formula), TUNING.horizon).into_iter();
+    [formula].into_iter().chain(reached.filter_map(|fun| fun.definition().body.as_ref())).collect()
+}
+
+/// The numbers that `formula` and its functions mention.
+pub fn constants(formula: &Expr) -> Vec<Expr> {
+    let parts = code(formula).into_iter().flat_map(Expr::subterms);
+    let numbers = parts.filter(|term| is_literal(term) && term.as_bool().is_none());
+    distinct(numbers.cloned()).into_iter().take(64).collect()
+}
+
+/// The function whose safety `fun` is, or else `fun`.
+pub fn owner(fun: Fun) -> Fun {
+    if let FunKind::Safe(owner) = fun.kind() { *owner } else { fun }
+}
+
+/// Whether `fun` is only a short name for its body, so that nothing is gained by keeping the call.
+/// One that matches on data is more: it is a way to look at that data.
+pub fn is_transparent(fun: Fun) -> bool {
+    let definition = fun.definition();
+    let is_short = |body: &Expr| {
+        let has = |test: fn(&Op) -> bool| body.subterms().iter().any(|term| test(term.op()));
+        body.size() <= 400
+            && !has(|op| matches!(op, Op::Is(_)))
+            && (body.size() <= TUNING.transparent_size || !has(|op| *op == Op::Ite))
+    };
+    // Applying a lambda copies its body, so one that composes lambdas could double at each call.
+    let composes = matches!(fun.result().shape(), Shape::Arrow(..));
+    !definition.recursive
+        && !composes
+        && !matches!(fun.kind(), FunKind::Closure)
+        && definition.body.as_ref().is_some_and(is_short)
+}
+
+/// The transparent functions that `formulas` reach, but for those that would grow too large.
+pub fn to_inline<'a>(formulas: impl Iterator<Item = &'a Expr>) -> Vec<Fun> {
+    fn size(fun: Fun, known: &mut FxHashMap<Fun, Option<usize>>) -> Option<usize> {
+        if let Some(known) = known.get(&fun) {
+            return *known;
+        }
+        let parts =
+            fun.definition().body.iter().filter(|_| is_transparent(fun)).flat_map(Expr::subterms);
+        let total: usize =
+            parts.map(|part| callee(part).and_then(|inner| size(inner, known)).unwrap_or(1)).sum();
+        *known.entry(fun).or_insert(Some(total).filter(|total| (1..=300).contains(total)))
+    }
+    let (mut found, mut known) =
+        (reachable(formulas.flat_map(functions), 2 * TUNING.horizon), FxHashMap::default());
+    found.retain(|fun| size(*fun, &mut known).is_some());
+    found
+}
+
+/// `expr` with the calls that `unfolds` accepts replaced by their bodies, within a size limit.
+pub fn unfolded(expr: &Expr, unfolds: &dyn Fn(Fun) -> bool) -> Expr {
+    let mut current = expr.clone();
+    for _ in 0..12 {
+        let next = current.replace(&mut |term| {
+            let body = callee(term).filter(|fun| unfolds(*fun))?.definition().body.as_ref()?;
+            Some(body.substitute(term.args()))
+        });
+        if next == current || next.size() > 20_000 {
+            break;
+        }
+        current = next;
+    }
+    current
+}
+
+/// `expr` with its transparent calls unfolded.
+pub fn inlined(expr: &Expr) -> Expr {
+    unfolded(expr, &is_transparent)
+}
+
+/// The constructor tests under which the fields in `expr` exist.
+pub fn guards(expr: &Expr) -> Vec<Expr> {
+    let guard = |term: &Expr| match *term.op() {
+        Op::Sel(ctor, _) => Some(term.args()[0].is(ctor)).filter(|test| test.as_bool().is_none()),
+        _ => None,
+    };
+    distinct(expr.subterms().into_iter().filter_map(guard))
+}
+
+/// The empty constructor, the other one and its recursive field, if `sort` is shaped like a list.
+pub fn list_shape(sort: Sort) -> Option<(usize, usize, usize)> {
+    let nil = sort.ctors().iter().position(Vec::is_empty).filter(|_| sort.ctors().len() == 2)?;
+    let fields = &sort.ctors()[1 - nil];
+    let mut own = (0..fields.len()).filter(|at| fields[*at] == sort);
+    own.next().filter(|_| own.next().is_none()).map(|tail| (nil, 1 - nil, tail))
+}
+
+/// Whether the recursion of `fun` passes something else for this parameter.
+pub fn changes(fun: Fun, parameter: usize) -> bool {
+    let calls = &owner(fun).definition().calls;
+    calls.iter().any(|call| var_index(&call.args[parameter]) != Some(parameter))
+}
+
+/// The least value of a sort, for a variable whose value does not matter.
+pub fn simplest(sort: Sort) -> Expr {
+    let mut machine = crate::testing::Machine::default();
+    let value = machine.simplest(sort);
+    machine.expression(value, sort).expect("a least value is closed")
 }

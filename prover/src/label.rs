@@ -3,13 +3,14 @@
 
 use oath_kernel::lang::{Env, Func, Hash, Term, Ty};
 use oath_kernel::logic::lower_function;
-use oath_kernel::proof::Claim;
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Farm;
 use rustc_hash::FxHashMap;
 
+use crate::certificate::table::World;
 use crate::knots::Knots;
-use crate::search::{LEVELS, Search};
-use crate::solver::Solver;
+use crate::run::Prover;
 
 /// Why a function is known to terminate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,13 +88,10 @@ impl Labeller {
         if fun.definition().guard.as_bool() == Some(true) {
             return Some(Termination::Structural);
         }
-        let mut search = Search::new(
-            &Claim::total(fun),
-            Vec::new(),
-            &LEVELS[0],
-            Solver::new(farm()?, None, false),
-        );
-        (search.descent(fun, 0).is_some() || descends(function)).then_some(Termination::Measure)
+        let world = World { env, inventions: &Inventions::new(env) };
+        let prover = Prover::new(world, farm()?, None);
+        (prover.descends(fun, &[], TUNING.rounds[0]) || descends(function))
+            .then_some(Termination::Measure)
     }
 
     fn handles_knot(&mut self, env: &Env, func: &Func) -> bool {

@@ -1,26 +1,31 @@
 //! Untrusted proof and counterexample search. Internal to oath, with no stable interface.
 //!
-//! [`prove`] schedules a whole request. For one property, `refute` looks for a counterexample and
-//! `search` for a tactic, which `plan` expands for the kernel and `record` keeps for replay.
+//! [`prove`] takes a whole request through rounds (`run`). For one property, `refute` looks for a
+//! counterexample, and `schedule` works on a goal graph (`state`): a `strategy` divides a statement
+//! into cases, and `instantiate` closes each. The result is a `certificate` for the kernel.
 
-pub mod explain;
+mod certificate;
+// pub mod explain;
+mod instantiate;
 mod knots;
 mod label;
 mod outcome;
-mod plan;
 mod present;
-mod proven;
-mod record;
+mod proof;
 mod refute;
 mod request;
 mod run;
-mod search;
+mod schedule;
 mod solver;
+mod state;
+mod strategy;
 mod timeline;
+pub mod trace; // TRACE
 
 pub use label::{Labeller, Termination};
 pub use outcome::*;
 pub use present::Presenter;
+pub use proof::Proof;
 pub use request::*;
 pub use run::prove;
 pub use timeline::{Span, Timeline};

@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use oath_kernel::lang::{Hash, Prop, Term, Ty};
 
-use crate::{PropertyId, Record};
+use crate::{Proof, PropertyId, Record};
 
 /// Something that happened during a run, delivered on the caller's thread.
 #[derive(Clone, Debug)]
 pub enum Event {
     /// Work on a target began, or began again with a larger budget.
     Working(PropertyId),
-    /// A plan to keep. It comes before the verdict that rests on it.
+    /// A certificate to keep. It comes before the verdict that rests on it.
     Record(Record),
     /// A function's calls of itself were proven to descend, with `Int` for each type parameter. It
     /// says nothing of the function's callees, which [`crate::Labeller::label_with`] adds.
@@ -43,21 +43,6 @@ pub enum Verdict {
     Refuted(Vec<Term>),
     /// Neither.
     Open(Reason),
-}
-
-/// How a theorem was proven.
-#[derive(Clone, Debug)]
-pub struct Proof {
-    /// The key of its [`Record`]: the statement's hash, which names and other properties leave alone.
-    pub key: String,
-    /// The outermost rule.
-    pub method: Method,
-    /// The theorems that it uses directly.
-    pub lemmas: Vec<Lemma>,
-    /// The solver's resource count for its own goals.
-    pub cost: u64,
-    /// Whether a recorded plan still fitted, so that no search was needed.
-    pub replayed: bool,
 }
 
 /// The outermost rule of a proof.

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use oath_kernel::lang::{Env, Hash, Prim, Prop, Term, Ty};
-use oath_kernel::logic::{Expr, FunKind, Op, Shape};
+use oath_kernel::logic::{Expr, FunKind, Op, Shape, Sort};
 use oath_kernel::proof::{Claim, Order};
-use oath_lemmas::terms::replaced;
+use oath_lemmas::terms::{distinct, replaced, var_index, variables};
 use rustc_hash::FxHashMap;
 
-use crate::Method;
+use crate::state::{Cause, Report, Stuck};
+use crate::{Limit, Method, Reason, StuckCase};
 
 const LARGEST_SHOWN: u32 = 200_000;
 
@@ -46,6 +47,52 @@ impl<'a> Presenter<'a> {
             },
             Some(Order::Measure(_)) => Method::Measure,
         }
+    }
+
+    /// Why `claim` has no verdict, by the report of its search.
+    pub(crate) fn reason(&self, report: &Report, claim: &Claim) -> Reason {
+        match &report.cause {
+            Cause::Stuck => Reason::Stuck(
+                report.stuck.as_ref().and_then(|stuck| self.case(claim.variables(), stuck)),
+            ),
+            Cause::Resources => Reason::Budget(Limit::Resources),
+            Cause::Watchdog => Reason::Budget(Limit::Watchdog),
+            Cause::Memory => Reason::Budget(Limit::Memory),
+            Cause::Interrupted => Reason::Budget(Limit::Interrupted),
+            Cause::NoSearch => Reason::Budget(Limit::NoSearch),
+            Cause::Termination(code) => {
+                Reason::Termination(self.definition(code.parse().unwrap_or(Hash([0; 32]))))
+            }
+            Cause::MayRaise(error) => {
+                let inputs = report
+                    .inputs
+                    .iter()
+                    .map(|input| self.term(input, &[]))
+                    .collect::<Option<Vec<_>>>();
+                Reason::MayRaise {
+                    error: error.clone(),
+                    inputs: inputs.filter(|found| found.len() == claim.variables().len()),
+                }
+            }
+            Cause::Aborted(words) => Reason::Aborted(words.clone()),
+        }
+    }
+
+    /// A case of a claim with these binders.
+    pub(crate) fn case(
+        &self,
+        binders: &[Sort],
+        Stuck { instance, know, need }: &Stuck,
+    ) -> Option<StuckCase> {
+        let others = instance.iter().chain(know).chain([need]).flat_map(variables);
+        let scope = distinct(Expr::vars(0, binders).into_iter().chain(others));
+        let split = instance.iter().enumerate().filter(|(_, value)| var_index(value).is_none());
+        Some(StuckCase {
+            variables: scope.iter().map(|variable| variable.sort().ty().clone()).collect(),
+            case: split.filter_map(|(at, value)| Some((at, self.term(value, &scope)?))).collect(),
+            know: know.iter().filter_map(|formula| self.term(formula, &scope)).collect(),
+            need: self.term(need, &scope)?,
+        })
     }
 
     /// The claim as a property, if Oath can spell it.
@@ -103,7 +150,8 @@ impl<'a> Presenter<'a> {
             },
             Op::Is(_) => self.matching(expr, &expr.args()[0], scope)?,
             Op::Call(fun) => match fun.kind() {
-                FunKind::Stored(code, types) => {
+                // An invented function has no name.
+                FunKind::Stored(code, types) if self.env.by_code(code).is_some() => {
                     apply(Term::Ref(self.definition(*code), types.clone()), args()?)
                 }
                 FunKind::Hmac => Term::Prim(Prim::HmacSha256, args()?),

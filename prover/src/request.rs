@@ -19,12 +19,12 @@ pub enum Effort {
     Deep,
 }
 
-/// A proof plan to keep for later runs. It is a hint: only its replay proves anything.
+/// A certificate to keep for later runs. It is a hint: only its replay proves anything.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     /// The hash of the statement, in hex. A later record replaces an earlier one with its key.
     pub key: String,
-    /// The statement and its plan, in a versioned form that only the prover reads.
+    /// The statement and its certificate, in a versioned form that only the prover reads.
     pub value: serde_json::Value,
 }
 

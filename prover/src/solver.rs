@@ -1,121 +1,144 @@
-//! Puts the kernel's goals to the farm, and keeps a count of the work that no clock enters.
+//! One search's line to the farm, with a count of its work that no clock enters.
 
 use std::time::{Duration, Instant};
 
-use oath_kernel::lang::Hash;
-use oath_kernel::proof::Goal;
-use oath_scheduler::{Answer, Farm, Query};
-use rustc_hash::FxHashMap;
+use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::proof::{Arithmetic, Goal};
+use oath_lemmas::terms::code;
+use oath_lemmas::tuning::TUNING;
+use oath_receipt::Unsat;
+use oath_scheduler::{Answer, Dialogue, Farm, Query, Reply, Round};
 
 use crate::Limit;
-use crate::plan::Style;
 
-/// Work is counted in about microseconds of a laptop core: so much a call, and a resource unit.
-const WORK_PER_CALL: u64 = 3_000;
-const UNITS_PER_WORK: u64 = 5;
+/// What a goal needs of the solver. Its options follow from this alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Theory {
+    pub arithmetic: Arithmetic,
+    has_rationals: bool,
+    has_floats: bool,
+}
 
-/// One search's line to the farm.
+impl Theory {
+    fn of<'a>(formulas: impl IntoIterator<Item = &'a Expr>, arithmetic: Arithmetic) -> Self {
+        let sorts: Vec<Sort> =
+            formulas.into_iter().flat_map(Expr::subterms).map(Expr::sort).collect();
+        Self {
+            arithmetic,
+            has_rationals: sorts.contains(&Sort::rat()),
+            has_floats: sorts.contains(&Sort::float()),
+        }
+    }
+
+    /// What `goal` needs.
+    pub fn of_goal(goal: &Goal) -> Self {
+        Self::of(goal.facts.iter().chain([&goal.conclusion]), goal.arithmetic)
+    }
+
+    /// What `formula` and the definitions that it reaches need.
+    pub fn around(formula: &Expr, arithmetic: Arithmetic) -> Self {
+        Self::of(code(formula), arithmetic)
+    }
+
+    /// A query about `text`. A search's is given up sooner than a check of a finished proof.
+    pub fn query(self, text: String, budget: u64, is_check: bool) -> Query {
+        let is_linear = self.arithmetic == Arithmetic::Opaque && !self.has_rationals;
+        let options = [
+            // The default tactics for nonlinear numbers change method by the wall clock.
+            (!self.has_floats).then_some(("tactic.default_tactic", "smt")),
+            // The older simplex solver is faster, and its resource count bounds its time.
+            (is_linear && !self.has_floats).then_some(("smt.arith.solver", "2")),
+        ];
+        let options =
+            options.into_iter().flatten().map(|(name, value)| (name.into(), value.into()));
+        // The resource count does not bound time on nonlinear numbers, so their watchdog is short.
+        let allowance = if is_linear || is_check || self.has_floats { 20 } else { 1 };
+        let watchdog = Duration::from_secs(allowance)
+            + Duration::from_micros(budget.min(20_000_000) * allowance.min(4));
+        Query { text, options: options.collect(), budget, watchdog, core: false, replay: is_check }
+    }
+}
+
 pub struct Solver<'a> {
     pub farm: &'a Farm,
     deadline: Option<Instant>,
-    replay: bool,
-    /// What this search has asked already, which it is not charged for twice.
-    asked: FxHashMap<(Hash, Style), (Answer, u64)>,
+    /// The dialogue so far, and what its solver was set up for.
+    dialogue: Option<(Theory, Dialogue<'a>)>,
     pub work: u64,
-    /// The last limit, other than the resource count, that ended an attempt.
+    /// The last limit, other than the resource count, that ended a goal.
     pub limit: Option<Limit>,
-    /// The solver's words, if it misbehaved.
+    /// The solver's words, if it misbehaved. The search then ends, and is not remembered.
     pub fault: Option<String>,
 }
 
 impl<'a> Solver<'a> {
-    pub fn new(farm: &'a Farm, deadline: Option<Instant>, replay: bool) -> Self {
-        Self {
-            farm,
-            deadline,
-            replay,
-            asked: FxHashMap::default(),
-            work: 0,
-            limit: None,
-            fault: None,
-        }
+    pub fn new(farm: &'a Farm, deadline: Option<Instant>) -> Self {
+        Self { farm, deadline, dialogue: None, work: 0, limit: None, fault: None }
     }
 
     pub fn is_interrupted(&self) -> bool {
         self.farm.has_stopped() || self.deadline.is_some_and(|deadline| Instant::now() >= deadline)
     }
 
-    /// The answer to `goal`, and its cost.
-    pub fn solve(&mut self, goal: &Goal, style: Style) -> (Answer, u64) {
-        if goal.conclusion.as_bool() == Some(true) {
-            return (Answer::Unsat { core: Vec::new() }, 0);
-        }
-        self.ask(&self.query(goal.script().text, style), style)
+    /// Whether nothing more should be asked.
+    pub fn has_stopped(&self) -> bool {
+        self.fault.is_some() || self.is_interrupted()
     }
 
-    pub fn ask(&mut self, query: &Query, style: Style) -> (Answer, u64) {
-        let key = (Hash::of(query.text.as_bytes()), style);
-        if let Some(known) = self.asked.get(&key) {
-            self.work += 200;
-            return known.clone();
+    /// Puts a goal to a solver that knows nothing else.
+    pub fn solve(&mut self, query: Query) -> (Answer, u64, Option<Unsat>) {
+        if self.has_stopped() {
+            return (Answer::Cancelled, 0, None);
         }
-        if self.is_interrupted() {
-            return (Answer::Cancelled, 0);
-        }
-        let reply = self.farm.solve(query);
-        let (answer, mut cost) = (reply.answer, reply.cost);
-        match &answer {
-            Answer::OutOfBudget => cost = query.budget,
+        let (size, watchdog) = (query.text.len() as u64, query.watchdog);
+        let (Reply { answer, cost, .. }, unsat) = self.farm.certify(query);
+        self.work += TUNING.call_work + size / 4;
+        self.account(&answer, cost, watchdog);
+        (answer, cost, unsat)
+    }
+
+    /// Starts a new case of the dialogue, in which the solver may spend `budget`.
+    pub fn begin(&mut self, theory: Theory, budget: u64) {
+        self.dialogue.take_if(|(own, _)| *own != theory);
+        let (_, dialogue) = self.dialogue.get_or_insert_with(|| {
+            self.work += TUNING.call_work;
+            let mut terms = theory.query(String::new(), 1_000_000, false);
+            terms.options.push(("model.compact".into(), "false".into()));
+            (theory, self.farm.dialogue(terms))
+        });
+        dialogue.begin(budget);
+    }
+
+    /// Gives the dialogue's lane back, as must be done before another search starts on this thread.
+    pub fn hang_up(&mut self) {
+        self.dialogue = None;
+    }
+
+    /// See [`Dialogue::check`].
+    pub fn exchange(&mut self, commands: &str, assumed: &str, asked: &str) -> Round {
+        let has_stopped = self.has_stopped();
+        let Some((_, dialogue)) = self.dialogue.as_mut().filter(|_| !has_stopped) else {
+            return Round { answer: Answer::Cancelled, cost: 0, values: Vec::new() };
+        };
+        let round = dialogue.check(commands, assumed, asked);
+        self.work +=
+            TUNING.exchange_work + commands.len() as u64 / 6 + 4 * round.values.len() as u64;
+        self.account(&round.answer, round.cost, Duration::from_secs(2));
+        round
+    }
+
+    fn account(&mut self, answer: &Answer, cost: u64, watchdog: Duration) {
+        self.work += match answer {
             Answer::TimedOut | Answer::OutOfMemory => {
                 self.limit =
-                    Some(if answer == Answer::TimedOut { Limit::Watchdog } else { Limit::Memory });
-                cost = query.watchdog.as_micros() as u64 * UNITS_PER_WORK;
+                    Some(if *answer == Answer::TimedOut { Limit::Watchdog } else { Limit::Memory });
+                watchdog.as_micros() as u64
             }
             Answer::Fault(words) => {
                 self.fault = Some(words.clone());
-                cost = 100 * WORK_PER_CALL;
+                0
             }
-            _ => {}
-        }
-        self.work += WORK_PER_CALL + query.text.len() as u64 / 4 + cost / UNITS_PER_WORK;
-        self.asked.insert(key, (answer.clone(), cost));
-        (answer, cost)
-    }
-
-    pub fn query(&self, text: String, style: Style) -> Query {
-        let quantified = text.contains("(forall ");
-        let mut options = Vec::new();
-        if quantified {
-            options.extend([
-                ("auto_config", "false"),
-                ("smt.mbqi", "false"),
-                ("smt.case_split", "3"),
-            ]);
-            let (eager, lazy) =
-                if style.patient || style.nonlinear { ("10", "12") } else { ("5", "5") };
-
-            options.extend([("smt.qi.eager_threshold", eager), ("smt.qi.lazy_threshold", lazy)]);
-        } else if !text.contains("Real") && !text.contains("Float64") && !text.contains("(fp") {
-            // The default tactic for nonlinear integers changes method by the wall clock.
-            options.push(("tactic.default_tactic", "smt"));
-        }
-        // The older simplex solver is faster on linear integers, and its resource count bounds its time.
-        if !style.nonlinear && !options.is_empty() {
-            options.push(("smt.arith.solver", "2"));
-        }
-        // The resource count does not bound time on nonlinear integers, so their watchdog is short.
-        let allowance = if style.nonlinear && !self.replay { 1 } else { 20 };
-        let watchdog =
-            Duration::from_secs(allowance) + Duration::from_micros(style.budget * allowance.min(4));
-        let options =
-            options.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
-        Query {
-            text,
-            options,
-            budget: style.budget,
-            watchdog,
-            core: quantified,
-            replay: self.replay,
-        }
+            _ => cost / TUNING.units_per_work,
+        };
     }
 }

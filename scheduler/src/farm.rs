@@ -1,9 +1,10 @@
 //! The farm: a cache in front of a pool of lanes, and of any workers.
 
 use std::path::Path;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{LazyLock, Mutex, OnceLock};
 use std::time::{Duration, Instant};
 
+use oath_receipt::{Issuer, Unsat};
 use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
@@ -22,6 +23,8 @@ const DIALOGUE: &[u8] = b"oath-farm/1";
 /// How many goals a run with workers may have under way. The least leaves room for workers that
 /// join later, and each goal takes a thread.
 const REMOTE_GOALS: (usize, usize) = (16, 512);
+
+static ISSUER: LazyLock<Option<Issuer>> = LazyLock::new(Issuer::take);
 
 /// What a farm has done so far.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,13 +49,15 @@ pub struct Stats {
 ///
 /// Dropping it writes the cache and kills its solvers.
 pub struct Farm {
-    context: Context,
+    pub(crate) context: Context,
     cancel: watch::Sender<bool>,
     version: String,
     /// Stands for the solver in every cache key.
     fingerprint: Key,
     cache: Cache,
     pool: Pool,
+    /// Lanes of their own, so that a search can put a goal in the middle of a dialogue.
+    pub(crate) dialogues: Pool,
     in_flight: InFlight,
     stats: Mutex<Stats>,
     broken: OnceLock<Error>,
@@ -69,6 +74,7 @@ struct Workers {
 impl Farm {
     /// Asks the solver for its version and opens the cache. No solver runs until one is needed.
     pub fn start(mut config: Config) -> Result<Self, Error> {
+        assert!(ISSUER.is_some(), "only the farm may take the issuer of receipts");
         config.jobs = config.jobs.max(config.workers.is_none().into());
         config.solver = crate::find_solver(Some(&config.solver))?;
         let (cancel, cancelled) = watch::channel(false);
@@ -90,6 +96,7 @@ impl Farm {
             workers: workers.transpose()?,
             cache: config.cache.as_deref().map_or_else(|| Ok(Cache::in_memory()), Cache::open)?,
             pool: Pool::new(config.jobs.max(1)),
+            dialogues: Pool::new(config.jobs.max(1)),
             in_flight: InFlight::default(),
             stats: Mutex::default(),
             broken: OnceLock::new(),
@@ -154,6 +161,7 @@ impl Farm {
     pub fn cancel(&self) {
         self.cancel.send_replace(true);
         self.pool.close();
+        self.dialogues.close();
         self.cache.flush();
     }
 
@@ -165,6 +173,13 @@ impl Farm {
     /// Answers a query.
     pub fn solve(&self, query: &Query) -> Reply {
         self.attempt(query, &[]).0
+    }
+
+    /// Answers a query, with the receipt that the kernel asks for if the answer is `unsat`.
+    pub fn certify(&self, query: Query) -> (Reply, Option<Unsat>) {
+        let reply = self.solve(&query);
+        let issuer = ISSUER.as_ref().filter(|_| matches!(reply.answer, Answer::Unsat { .. }));
+        (reply, issuer.map(|issuer| issuer.unsat(query.text)))
     }
 
     /// The values of `terms` in the model, or candidate model, that the solver has for `query`.
@@ -298,7 +313,7 @@ impl Farm {
         (Reply { cached: true, remote, ..reply }, values)
     }
 
-    fn excuse(&self, why: NoSolver) -> Answer {
+    pub(crate) fn excuse(&self, why: NoSolver) -> Answer {
         match why {
             NoSolver::Unavailable(answer) => answer,
             NoSolver::Broken(problem) => {
@@ -312,7 +327,7 @@ impl Farm {
         Answer::Fault(self.broken.get_or_init(|| error).to_string())
     }
 
-    fn count(&self, outcome: &Outcome, elapsed: Duration) {
+    pub(crate) fn count(&self, outcome: &Outcome, elapsed: Duration) {
         let mut stats = lock(&self.stats);
         stats.calls += 1;
         stats.faults += u64::from(matches!(outcome.answer, Answer::Fault(_)));

@@ -81,11 +81,8 @@ impl Lane {
                     None => start_checked(context, settings).await?,
                 };
                 let (outcome, healthy) = converse(&mut process, context, query, terms).await;
-                if healthy && process.send(&reset()).await {
-                    if warm.len() == WARM_PROCESSES {
-                        warm.remove(0);
-                    }
-                    warm.push(Warm { settings: settings.to_owned(), process });
+                if healthy {
+                    keep_warm(warm, settings, process).await;
                 }
                 // Earlier goals may be to blame, and an answer must not depend on them.
                 if !(was_warm && matches!(outcome.answer, Answer::Fault(_) | Answer::OutOfMemory)) {
@@ -93,6 +90,35 @@ impl Lane {
                 }
             }
         })
+    }
+
+    /// A solver under `settings` that remembers nothing.
+    pub(crate) fn lend(&mut self, context: &Context, settings: &str) -> Result<Process, NoSolver> {
+        runtime(&mut self.runtime).map_err(unavailable)?.block_on(async {
+            match take_warm(&mut self.warm, settings, context).await {
+                Some(process) => Ok(process),
+                None => start_checked(context, settings).await,
+            }
+        })
+    }
+
+    /// Puts `commands` to a solver that this lane has lent.
+    pub(crate) fn ask(
+        &self,
+        process: &mut Process,
+        context: &Context,
+        commands: &str,
+        patience: Duration,
+    ) -> Output {
+        let runtime = self.runtime.as_ref().expect("lending a solver starts the runtime");
+        runtime.block_on(process.ask(commands, patience, &context.cancel))
+    }
+
+    /// Takes back a healthy solver.
+    pub(crate) fn take_back(&mut self, settings: &str, process: Process) {
+        if let Some(runtime) = &self.runtime {
+            runtime.block_on(keep_warm(&mut self.warm, settings, process));
+        }
     }
 
     /// Runs `commands` in a process of their own.
@@ -143,6 +169,15 @@ fn reset() -> String {
 
 fn is_silent(output: &Output) -> bool {
     output.stop == Stop::Finished && output.stdout.is_empty() && output.stderr.is_empty()
+}
+
+async fn keep_warm(warm: &mut Vec<Warm>, settings: &str, mut process: Process) {
+    if process.send(&reset()).await {
+        if warm.len() == WARM_PROCESSES {
+            warm.remove(0);
+        }
+        warm.push(Warm { settings: settings.to_owned(), process });
+    }
 }
 
 async fn take_warm(warm: &mut Vec<Warm>, settings: &str, context: &Context) -> Option<Process> {

@@ -7,6 +7,7 @@
 mod cache;
 mod config;
 mod database;
+mod dialogue;
 mod farm;
 mod lane;
 mod ownership;
@@ -22,6 +23,7 @@ pub mod upkeep;
 pub mod workers;
 
 pub use config::{Config, Error, default_cache_dir, find_solver};
+pub use dialogue::{Dialogue, Round};
 pub use farm::{Farm, Stats};
 pub use ownership::private_folder;
 pub use query::{Answer, Query, Reply};

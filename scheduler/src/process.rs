@@ -17,6 +17,9 @@ use crate::script::END;
 /// The most that one reply may hold.
 const MAX_OUTPUT: usize = 16 << 20;
 
+/// How long a solver may be silent and idle before it counts as stalled.
+const IDLE_PATIENCE: Duration = Duration::from_secs(5);
+
 const LEAST_EXTENSION: Duration = Duration::from_millis(50);
 
 /// Room for code, stacks and the allocator's reserves, so that Z3 meets its own cap first.
@@ -35,7 +38,10 @@ pub type Cancel = watch::Receiver<bool>;
 pub enum Stop {
     /// The solver printed the line that ends a reply.
     Finished,
+    /// Its time ran out while it worked, or after it had said something.
     Watchdog,
+    /// It said nothing, and did not work either.
+    Stalled,
     Cancelled,
     Flooded,
     /// The solver is gone, in the way described.
@@ -144,6 +150,17 @@ impl Process {
         Duration::from_nanos(nanoseconds.unwrap_or(0))
     }
 
+    /// How long the solver, and any process behind it, has run or been ready to run.
+    fn time_busy(&self) -> Option<Duration> {
+        let (mut pending, mut total) = (vec![self.group.solver.as_ref()?.id().to_string()], 0);
+        while let Some(id) = pending.pop() {
+            let read = |file| std::fs::read_to_string(format!("/proc/{id}/task/{id}/{file}")).ok();
+            total += read("schedstat")?.split(' ').take(2).flat_map(str::parse::<u64>).sum::<u64>();
+            pending.extend(read("children").unwrap_or_default().split_whitespace().map(Into::into));
+        }
+        Some(Duration::from_nanos(total))
+    }
+
     /// Sends a few bytes to a solver that is waiting for them, and reads no reply.
     pub async fn send(&mut self, commands: &str) -> bool {
         let write = self.stdin.write_all(commands.as_bytes());
@@ -156,7 +173,10 @@ impl Process {
         let mut unsent = commands.as_bytes();
         let (mut stdout, mut stderr) = (Vec::with_capacity(256), Vec::new());
         let mut stderr_open = true;
-        let (watchdog, mut excused) = (tokio::time::sleep(patience), self.time_queued());
+        // Most replies come at once, so the system is asked about the solver only after a first wait.
+        let started = tokio::time::Instant::now();
+        let (mut deadline, mut last_look) = (started + patience, None);
+        let watchdog = tokio::time::sleep((patience / 4).min(LEAST_EXTENSION));
         let cancelled = cancel.wait_for(|cancelled| *cancelled);
         tokio::pin!(watchdog, cancelled);
         let stop = loop {
@@ -185,13 +205,19 @@ impl Process {
                     stderr_open = matches!(read, Ok(1..));
                 }
                 () = &mut watchdog => {
-                    // Time spent waiting for a core is given back, so that load costs no answer.
-                    let queued = self.time_queued();
-                    let owed = queued.saturating_sub(std::mem::replace(&mut excused, queued));
-                    if owed < LEAST_EXTENSION {
-                        break Stop::Watchdog;
+                    let (now, queued, busy) = (tokio::time::Instant::now(), self.time_queued(), self.time_busy());
+                    if let Some((then, was_queued, was_busy)) = last_look.replace((now, queued, busy)) {
+                        let is_idle = busy.zip(was_busy).is_some_and(|(busy, was)| busy.saturating_sub(was) < (now - then) / 50);
+                        if is_idle && stdout.is_empty() {
+                            break Stop::Stalled;
+                        }
+                        // Time spent waiting for a core is given back, so that load costs no answer.
+                        deadline += queued.saturating_sub(was_queued);
+                        if deadline < now + LEAST_EXTENSION {
+                            break Stop::Watchdog;
+                        }
                     }
-                    watchdog.as_mut().reset(tokio::time::Instant::now() + owed);
+                    watchdog.as_mut().reset(deadline.min(now + IDLE_PATIENCE));
                 }
             }
         };

@@ -130,6 +130,43 @@ pub fn values(output: &Output, count: usize) -> Result<Option<Vec<Sexp>>, Answer
     }
 }
 
+/// Reads names, such as those of an unsat core.
+pub(crate) fn names(output: &Output) -> Result<Vec<String>, Answer> {
+    Ok(list(output)?.iter().filter_map(Sexp::as_atom).map(str::to_owned).collect())
+}
+
+/// Reads pairs of a symbol and an Int or a truth value. There are many, so this is one pass.
+pub(crate) fn scalars(output: &Output) -> Result<Vec<Option<i128>>, Answer> {
+    if let Some(answer) =
+        trouble(output).or((output.stop == Stop::Watchdog).then_some(Answer::TimedOut))
+    {
+        return Err(answer);
+    }
+    let (mut values, mut depth, mut start) = (Vec::new(), 0_usize, 0);
+    for (at, byte) in output.stdout.bytes().enumerate() {
+        match (byte, depth) {
+            (b'(', 1) => (depth, start) = (2, at),
+            (b'(', _) => depth += 1,
+            (b')', 2) => {
+                let mut words = output.stdout[start..at]
+                    .split([' ', '\n', '(', ')'])
+                    .filter(|word| !word.is_empty())
+                    .skip(1);
+                values.push(match (words.next(), words.next()) {
+                    (Some("true"), None) => Some(1),
+                    (Some("false"), None) => Some(0),
+                    (Some("-"), Some(digits)) => digits.parse().ok().map(|n: i128| -n),
+                    (digits, _) => digits.and_then(|digits| digits.parse().ok()),
+                });
+                depth = 1;
+            }
+            (b')', _) => depth = depth.saturating_sub(1),
+            _ => {}
+        }
+    }
+    Ok(values)
+}
+
 fn list(output: &Output) -> Result<Vec<Sexp>, Answer> {
     match trouble(output) {
         Some(answer) => Err(answer),
@@ -147,6 +184,9 @@ fn trouble(output: &Output) -> Option<Answer> {
     let first = complaints().find(|line| !reports_budget(line));
     Some(match (&output.stop, first) {
         (Stop::Cancelled, _) => Answer::Cancelled,
+        (Stop::Stalled, _) => Answer::Fault(
+            "the solver stalled: it timed out with no answer, and was not working".into(),
+        ),
         (Stop::Flooded, _) => Answer::Fault("the solver printed without end".into()),
         _ if complaints().any(reports_memory) => Answer::OutOfMemory,
         (Stop::Died(how), None) => Answer::Fault(format!("the solver {how}")),

@@ -19,6 +19,11 @@ impl Fun {
         Self::intern(FunKind::Hmac, &[], vec![list, list], list)
     }
 
+    /// The choice of an exception to a predicate over this sort. It stands for a fresh constant.
+    pub fn exception(sort: Sort) -> Self {
+        Self::intern(FunKind::Exception, &[], vec![Sort::arrow(sort, Sort::bool())], sort)
+    }
+
     /// The closure with this body over these parameters, unless the body has other variables.
     pub fn closure(params: Vec<Sort>, body: Expr) -> Option<Self> {
         body.is_within(&params).then(|| {
@@ -89,6 +94,11 @@ pub(super) fn define(fun: Fun) -> Definition {
         FunKind::Hmac => {
             let yields_bytes = Fun::bytes(fun.result()).call(vec![fun.call(params.clone())]);
             Definition { fact: Some(yields_bytes), ..Definition::equation(None, false) }
+        }
+        FunKind::Exception => {
+            let holds = Expr::new(Op::Apply, vec![params[0].clone(), fun.call(params.clone())]);
+            let fact = holds.implies(&Expr::new(Op::Always, params));
+            Definition { fact: Some(fact), ..Definition::equation(None, false) }
         }
         FunKind::Stored(..) | FunKind::Safe(_) | FunKind::Closure => {
             unreachable!("these are defined before they leave the lowering")

@@ -4,18 +4,20 @@ use std::cmp::Ordering;
 
 use super::{Expr, Op, SelfCall};
 
-pub(super) fn descends(params: &[Expr], calls: &[SelfCall]) -> bool {
-    let mut open: Vec<&SelfCall> = calls.iter().collect();
+/// The positions of the parameters in that order, if there is one.
+pub(super) fn descent(params: &[Expr], calls: &[SelfCall]) -> Option<Vec<usize>> {
+    let (mut open, mut positions): (Vec<&SelfCall>, _) = (calls.iter().collect(), Vec::new());
     while !open.is_empty() {
         let order = |call: &SelfCall, at: usize| compare(&call.args[at], &params[at], &call.path);
         let shrinks = |at: &usize| {
             open.iter().all(|call| order(call, *at).is_some())
                 && open.iter().any(|call| order(call, *at) == Some(Ordering::Less))
         };
-        let Some(at) = (0..params.len()).find(shrinks) else { return false };
+        let at = (0..params.len()).find(shrinks)?;
         open.retain(|call| order(call, at) == Some(Ordering::Equal));
+        positions.push(at);
     }
-    true
+    Some(positions)
 }
 
 /// Whether, on `path`, `arg` is `param` or a proper part of it.
@@ -28,8 +30,8 @@ fn compare(arg: &Expr, param: &Expr, path: &[Expr]) -> Option<Ordering> {
     compare(whole, param, path).filter(|_| has_ctor(whole, *ctor, path)).map(|_| Ordering::Less)
 }
 
-/// The value that `expr` puts together again from its own fields, or else `expr`.
-fn original(expr: &Expr, path: &[Expr]) -> Expr {
+/// The value that `expr` puts together again from its own fields on `path`, or else `expr`.
+pub fn original(expr: &Expr, path: &[Expr]) -> Expr {
     // A large constant is no such value, and walking a shared one could take for ever.
     if let (Op::Ctor(sort, ctor), ..1_000) = (expr.op(), expr.size()) {
         let fields: Vec<Expr> = expr.args().iter().map(|field| original(field, path)).collect();

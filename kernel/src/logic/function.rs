@@ -38,6 +38,8 @@ pub enum FunKind {
     Bytes,
     /// The primitive `hmac-sha256`.
     Hmac,
+    /// An argument on which a predicate fails, if there is one.
+    Exception,
 }
 
 /// What is known of a function, over variables 0, 1, ... for its parameters.
@@ -55,6 +57,8 @@ pub struct Definition {
     pub recursive: bool,
     /// The calls that a stored function makes of itself.
     pub calls: Vec<SelfCall>,
+    /// If those calls are structural, the parameters that they shrink, in lexicographic order.
+    pub descent: Vec<usize>,
 }
 
 /// A recursive call.
@@ -73,7 +77,8 @@ static FUNCTIONS: LazyLock<Mutex<FxHashMap<Hash, Fun>>> = LazyLock::new(Mutex::d
 
 impl Definition {
     pub(super) fn equation(body: Option<Expr>, recursive: bool) -> Self {
-        Self { body, guard: Expr::bool(true), fact: None, safe: None, recursive, calls: Vec::new() }
+        let (guard, calls, descent) = (Expr::bool(true), Vec::new(), Vec::new());
+        Self { body, guard, fact: None, safe: None, recursive, calls, descent }
     }
 }
 
@@ -87,6 +92,7 @@ impl Fun {
             FunKind::Size { deep } => 3 + u8::from(deep),
             FunKind::Bytes => 5,
             FunKind::Hmac => 6,
+            FunKind::Exception => 7,
         };
         let mut bytes = vec![tag];
         bytes.extend_from_slice(&Hash::of(content).0);
@@ -137,13 +143,6 @@ impl Fun {
     /// Whether its call on `args` is safe.
     pub fn is_safe_on(self, args: &[Expr]) -> Expr {
         self.definition().safe.map_or_else(|| Expr::bool(true), |safe| safe.call(args.to_vec()))
-    }
-
-    /// Whether the two may mention each other in their definitions.
-    pub fn recurs_with(self, other: Self) -> bool {
-        let owner = |fun: Self| if let FunKind::Safe(owner) = fun.kind() { *owner } else { fun };
-        let is_size = |fun: Self| matches!(fun.kind(), FunKind::Size { .. });
-        owner(self) == owner(other) || (is_size(self) && is_size(other))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Lowers a well-typed term to its value and the condition under which evaluating it is safe.
 
-use super::descent::descends;
+use super::descent::descent;
 use super::sort::is_too_large;
 use super::{Definition, Expr, Fun, FunKind, Op, SelfCall, Shape, Sort};
 use crate::lang::{Env, Hash, Prim, Prop, Term, Ty};
@@ -77,8 +77,10 @@ fn define(env: &Env, hash: Hash, type_args: &[Ty], fun: Fun, body: &Term) -> Low
     // Self-calls are first taken to be safe, which induction justifies if they descend.
     let (Lowered { value, ok }, calls) = lower(None)?;
     let (params, recursive) = (Expr::vars(0, fun.params()), !calls.is_empty());
-    let structural = descends(&params, &calls);
-    let mut definition = Definition { calls, ..Definition::equation(Some(value), recursive) };
+    let descent = descent(&params, &calls);
+    let (structural, descent) = (descent.is_some(), descent.unwrap_or_default());
+    let mut definition =
+        Definition { calls, descent, ..Definition::equation(Some(value), recursive) };
     if !structural || ok.as_bool() != Some(true) {
         let safe =
             Fun::intern(FunKind::Safe(fun), &fun.digest().0, fun.params().to_vec(), Sort::bool());

@@ -19,6 +19,7 @@ mod lower;
 mod op;
 mod sort;
 
+pub use descent::original;
 pub use expr::Expr;
 pub use function::{Definition, Fun, FunKind, SelfCall};
 pub(crate) use lower::lower_property;

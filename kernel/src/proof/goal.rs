@@ -1,119 +1,111 @@
-//! The rules: how a plan's splits and uses become goals.
+//! How a certificate becomes goals, and what each instance in a leaf says.
 
-use super::{Case, Claim, Encoding, Plan, Refusal, Source, Use, View};
+use super::{
+    Arithmetic, Case, Certificate, Claim, EVALUATION_FUEL, Instance, Refusal, Rule, Source, View,
+    evaluate,
+};
 use crate::logic::{Expr, Op, Sort};
 
-/// One question for the solver: do the facts entail the conclusion?
+/// One question for the solver, with no quantifier: do the facts entail the conclusion?
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Goal {
-    /// The case's variables. Any other variable in a fact is universally quantified there.
-    pub variables: Vec<Sort>,
-    /// The value of each of the claim's variables in this case.
-    pub instance: Vec<Expr>,
-    /// What may be assumed, one for each use in the plan.
-    pub facts: Vec<Fact>,
+    /// The case's assumptions, then one formula for each instance of its leaf.
+    pub facts: Vec<Expr>,
     /// What is to be shown.
     pub conclusion: Expr,
     /// How to word it.
-    pub encoding: Encoding,
+    pub arithmetic: Arithmetic,
 }
 
-/// An assumption of a goal.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Fact {
-    /// Why it holds.
-    pub source: Source,
-    /// The formula.
-    pub formula: Expr,
-    /// The call that it defines, if it is an equation.
-    pub head: Option<Expr>,
-    /// As in [`Use`].
-    pub triggers: Vec<Vec<Expr>>,
-    /// As in [`Use`].
-    pub fuel: u8,
+impl Goal {
+    /// Whether it holds as it stands, so that no solver need see it.
+    pub fn is_evident(&self) -> bool {
+        self.conclusion.as_bool() == Some(true) || self.facts.contains(&self.conclusion)
+    }
 }
 
-/// Goals that together entail `claim`, given the plan's lemmas.
-pub(super) fn goals(claim: &Claim, plan: &Plan) -> Result<Vec<Goal>, Refusal> {
-    plan.order.iter().try_for_each(|order| order.check(claim.variables()))?;
-    let view = View::new(&plan.inline, &plan.lemmas)?;
-    let mut rules = Rules { claim, plan, view, goals: Vec::new() };
-    rules.case(&plan.root, claim.variables(), &Expr::vars(0, claim.variables()))?;
-    Ok(rules.goals)
+/// Goals that together entail `claim`, given the certificate's lemmas.
+pub(super) fn goals(claim: &Claim, certificate: &Certificate) -> Result<Vec<Goal>, Refusal> {
+    certificate.order.iter().try_for_each(|order| order.check(claim.variables()))?;
+    let view = View::new(&certificate.inline, &certificate.lemmas)?;
+    let mut checker = Checker { claim, certificate, view, goals: Vec::new() };
+    checker.rule(&certificate.root, &Case::of(claim))?;
+    Ok(checker.goals)
 }
 
-struct Rules<'a> {
+struct Checker<'a> {
     claim: &'a Claim,
-    plan: &'a Plan,
+    certificate: &'a Certificate,
     view: View,
     goals: Vec<Goal>,
 }
 
-impl Rules<'_> {
-    fn case(&mut self, case: &Case, variables: &[Sort], instance: &[Expr]) -> Result<(), Refusal> {
-        match case {
-            Case::Split(at, arms) => {
-                let sort = *variables.get(*at).ok_or(Refusal::BadSplit)?;
-                if arms.is_empty() || arms.len() != sort.ctors().len() {
-                    return Err(Refusal::BadSplit);
-                }
-                for (ctor, (fields, arm)) in sort.ctors().iter().zip(arms).enumerate() {
-                    let mut values = Expr::vars(0, variables);
-                    values[*at] =
-                        Expr::new(Op::Ctor(sort, ctor), Expr::vars(variables.len(), fields));
-                    let instance: Vec<_> = instance.iter().map(|v| v.substitute(&values)).collect();
-                    self.case(arm, &[variables, fields].concat(), &instance)?;
-                }
-            }
-            Case::Solve(encoding, uses) => {
-                let facts = uses.iter().map(|used| self.fact(used, instance));
-                let facts = facts.collect::<Result<_, _>>()?;
-                self.goals.push(Goal {
-                    variables: variables.to_vec(),
-                    instance: instance.to_vec(),
-                    facts,
-                    conclusion: self.view.apply(&self.claim.body().substitute(instance)),
-                    encoding: *encoding,
-                });
-            }
+impl Checker<'_> {
+    fn rule(&mut self, rule: &Rule, case: &Case) -> Result<(), Refusal> {
+        let (cases, rules): (Vec<Case>, &[Rule]) = match rule {
+            Rule::Split(term, arms) => (case.split(term)?, arms),
+            Rule::Cut(formula, both) => (case.cut(formula)?.into(), &**both),
+            Rule::Leaf(arithmetic, instances) => return self.leaf(*arithmetic, instances, case),
+        };
+        if cases.len() != rules.len() {
+            return Err(Refusal::BadSplit);
         }
+        rules.iter().zip(&cases).try_for_each(|(rule, case)| self.rule(rule, case))
+    }
+
+    fn leaf(
+        &mut self,
+        arithmetic: Arithmetic,
+        uses: &[Instance],
+        case: &Case,
+    ) -> Result<(), Refusal> {
+        let mut facts = case.assumptions.clone();
+        for instance in uses {
+            facts.push(self.fact(instance, case)?);
+        }
+        let facts = facts.iter().map(|fact| self.view.apply(fact)).collect();
+        let conclusion = self.view.apply(&case.conclusion);
+        self.goals.push(Goal { facts, conclusion, arithmetic });
         Ok(())
     }
 
-    /// Each formula holds for all values of its other variables, whatever the case's are.
-    fn fact(&mut self, used: &Use, instance: &[Expr]) -> Result<Fact, Refusal> {
+    fn fact(&self, Instance { source, args }: &Instance, case: &Case) -> Result<Expr, Refusal> {
+        if !args.iter().all(|arg| arg.is_within(&case.variables)) {
+            return Err(Refusal::BadInstance);
+        }
         let at_args = |sorts: &[Sort], formula: Option<&Expr>| {
-            let fits = used.args.iter().map(Expr::sort).eq(sorts.iter().copied());
+            let fits = args.iter().map(Expr::sort).eq(sorts.iter().copied());
             let formula = formula.ok_or(Refusal::NoSuchSource)?;
-            fits.then(|| formula.substitute(&used.args)).ok_or(Refusal::BadInstance)
+            fits.then(|| formula.substitute(args)).ok_or(Refusal::BadInstance)
         };
-        let mut head = None;
-        let formula = match used.source {
+        match *source {
             Source::Lemma(index) => {
-                let lemma = self.plan.lemmas.get(index).ok_or(Refusal::NoSuchSource)?;
-                at_args(lemma.variables(), Some(lemma.body()))?
+                let lemma = self.certificate.lemmas.get(index).ok_or(Refusal::NoSuchSource)?;
+                at_args(lemma.variables(), Some(lemma.body()))
             }
             Source::Hypothesis => {
                 let assumed = at_args(self.claim.variables(), Some(self.claim.body()))?;
-                let order = self.plan.order.as_ref().ok_or(Refusal::NotSmaller)?;
-                let below = order.below(&used.args, instance);
-                if below.as_bool() == Some(false) {
-                    return Err(Refusal::NotSmaller);
-                }
-                below.implies(&assumed)
+                let order = self.certificate.order.as_ref().ok_or(Refusal::NotSmaller)?;
+                let below = order.below(args, &case.instance);
+                let is_never = below.as_bool() == Some(false);
+                (!is_never).then(|| below.implies(&assumed)).ok_or(Refusal::NotSmaller)
             }
             Source::Equation(fun) => {
                 let body = at_args(fun.params(), fun.definition().body.as_ref())?;
-                let guard = fun.definition().guard.substitute(&used.args);
-                let call = fun.call(used.args.clone());
-                head = Some(self.view.apply(&call));
-                guard.implies(&call.equals(&body))
+                let guard = fun.definition().guard.substitute(args);
+                Ok(guard.implies(&fun.call(args.clone()).equals(&body)))
             }
-            Source::Fact(fun) => at_args(fun.params(), fun.definition().fact.as_ref())?,
-        };
-        let (formula, triggers) = (self.view.apply(&formula), used.triggers.clone());
-        Ok(Fact { source: used.source, formula, head, triggers, fuel: used.fuel })
+            Source::Fact(fun) => at_args(fun.params(), fun.definition().fact.as_ref()),
+            Source::Evaluation => {
+                let [term] = args.as_slice() else { return Err(Refusal::BadInstance) };
+                let value = evaluate(term, &self.view, &mut { EVALUATION_FUEL });
+                Ok(term.equals(value.as_ref().unwrap_or(term)))
+            }
+            Source::Always => {
+                let holds = Expr::checked(Op::Apply, args.clone()).ok_or(Refusal::BadInstance)?;
+                let always = Expr::checked(Op::Always, args[..1].to_vec());
+                Ok(always.ok_or(Refusal::BadInstance)?.implies(&holds))
+            }
+        }
     }
 }

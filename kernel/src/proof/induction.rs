@@ -36,8 +36,10 @@ impl Order {
         };
         match self {
             Self::Structural(positions) => {
-                let first_change = positions.iter().find(|&&at| next[at] != current[at]);
-                Expr::bool(first_change.is_some_and(|&at| is_proper_part(&next[at], &current[at])))
+                positions.iter().rfold(Expr::bool(false), |later, &at| {
+                    let is_same = Expr::bool(next[at] == current[at]);
+                    is_proper_part(&next[at], &current[at]).or(&is_same.and(&later))
+                })
             }
             Self::Measure(terms) => {
                 let pairs = at(terms, next).into_iter().zip(at(terms, current)).rev();
@@ -61,7 +63,17 @@ impl Order {
     }
 }
 
-fn is_proper_part(part: &Expr, whole: &Expr) -> bool {
+/// A selector's result is a part only under its constructor's test.
+fn is_proper_part(part: &Expr, whole: &Expr) -> Expr {
+    match (part.op(), part.args()) {
+        _ if is_built_from(whole, part) => Expr::bool(true),
+        (Op::Sel(ctor, _), [outer]) if outer == whole => outer.is(*ctor),
+        (Op::Sel(ctor, _), [outer]) => is_proper_part(outer, whole).and(&outer.is(*ctor)),
+        _ => Expr::bool(false),
+    }
+}
+
+fn is_built_from(whole: &Expr, part: &Expr) -> bool {
     matches!(whole.op(), Op::Ctor(..))
-        && whole.args().iter().any(|field| field == part || is_proper_part(part, field))
+        && whole.args().iter().any(|field| field == part || is_built_from(field, part))
 }

@@ -1,15 +1,19 @@
-//! From a claim and a plan to goals, and from their answers to a theorem.
+//! From a claim and a certificate to goals, and from their answers to a theorem.
 
+mod case;
+mod certificate;
 mod claim;
+mod evaluate;
 mod goal;
 mod induction;
-mod plan;
 mod theorem;
 mod view;
 
+pub use case::Case;
+pub use certificate::{Arithmetic, Certificate, Instance, Refusal, Rule, Source};
 pub use claim::Claim;
-pub use goal::{Fact, Goal};
+pub use evaluate::{EVALUATION_FUEL, evaluate};
+pub use goal::Goal;
 pub use induction::Order;
-pub use plan::{Case, Encoding, Plan, Refusal, Source, Use};
 pub use theorem::{Obligation, Theorem};
 pub use view::View;

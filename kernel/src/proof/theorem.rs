@@ -2,8 +2,10 @@
 
 use std::sync::Arc;
 
+use oath_receipt::Unsat;
+
 use super::goal::goals;
-use super::{Claim, Goal, Plan, Refusal};
+use super::{Certificate, Claim, Goal, Refusal};
 use crate::lang::{Env, EvalError, Hash, Prop, Value, eval};
 
 /// Something proven. It holds the theorems that it rests on, so they cannot rest on it.
@@ -16,7 +18,7 @@ enum Evidence {
     Evaluated { definition: Hash, prop: Prop },
 }
 
-/// A claim whose plan the kernel has accepted, and the goals that remain.
+/// A claim whose certificate the kernel has accepted, and the goals that remain.
 #[derive(Debug)]
 pub struct Obligation {
     claim: Claim,
@@ -25,30 +27,30 @@ pub struct Obligation {
 }
 
 impl Obligation {
-    /// Applies the plan's rules.
-    pub fn new(claim: &Claim, plan: &Plan) -> Result<Self, Refusal> {
-        Ok(Self { claim: claim.clone(), lemmas: plan.lemmas.clone(), goals: goals(claim, plan)? })
+    /// Applies the certificate's rules.
+    pub fn new(claim: &Claim, certificate: &Certificate) -> Result<Self, Refusal> {
+        let goals = goals(claim, certificate)?;
+        Ok(Self { claim: claim.clone(), lemmas: certificate.lemmas.clone(), goals })
     }
 
-    /// The goals, in the order of the plan's cases.
+    /// The goals, in the order of the certificate's leaves.
     pub fn goals(&self) -> &[Goal] {
         &self.goals
     }
 
-    /// The theorem, given one for each of the plan's lemmas, in order.
-    ///
-    /// `is_unsat` is trusted: it says whether the solver refuted the goal's text.
+    /// The theorem, given one for each of the certificate's lemmas, in order. `solve` is given
+    /// each goal with its text.
     pub fn conclude(
         self,
         lemmas: Vec<Theorem>,
-        mut is_unsat: impl FnMut(&Goal) -> bool,
+        mut solve: impl FnMut(&Goal, &str) -> Option<Unsat>,
     ) -> Result<Theorem, Refusal> {
         if !lemmas.iter().map(Theorem::claim).eq(self.lemmas.iter().map(Some)) {
             return Err(Refusal::UnprovenLemma);
         }
-        if !self.goals.iter().all(|goal| goal.conclusion.as_bool() == Some(true) || is_unsat(goal))
-        {
-            return Err(Refusal::OpenGoal);
+        for goal in self.goals.iter().filter(|goal| !goal.is_evident()) {
+            let text = goal.script().text;
+            solve(goal, &text).filter(|unsat| unsat.answers(&text)).ok_or(Refusal::OpenGoal)?;
         }
         Ok(Theorem(Arc::new(Evidence::Solved { claim: self.claim, lemmas })))
     }

@@ -5,53 +5,67 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::{Claim, Refusal};
 use crate::logic::{Expr, Fun, FunKind, Op};
 
-/// Rewrites a formula to one that is equal, given a plan's lemmas.
+/// Rewrites a formula to one that is equal, given a certificate's lemmas.
 #[derive(Clone, Debug, Default)]
 pub struct View {
     inline: FxHashSet<Fun>,
     always_safe: FxHashSet<Fun>,
-    done: FxHashMap<Expr, Expr>,
 }
 
 impl View {
     /// Inlines these functions, and drops the safety conditions that `lemmas` settle.
-    pub fn new(inline: &[Fun], lemmas: &[Claim]) -> Result<Self, Refusal> {
+    pub fn new<'a>(
+        inline: &[Fun],
+        lemmas: impl IntoIterator<Item = &'a Claim>,
+    ) -> Result<Self, Refusal> {
         // Without recursion there is no guard, so the equation holds everywhere.
         if inline.iter().any(|fun| fun.definition().recursive || fun.definition().body.is_none()) {
             return Err(Refusal::BadInline);
         }
-        let settled = |lemma: &Claim| match lemma.body().op() {
-            Op::Call(safe) => match safe.kind() {
-                FunKind::Safe(fun) => (*lemma == Claim::total(*fun)).then_some(*safe),
-                _ => None,
-            },
-            _ => None,
+        let settled = |lemma: &Claim| {
+            let Op::Call(safe) = lemma.body().op() else { return None };
+            let FunKind::Safe(fun) = safe.kind() else { return None };
+            (*lemma == Claim::total(*fun)).then_some(*safe)
         };
-        let always_safe = lemmas.iter().filter_map(settled).collect();
         Ok(Self {
             inline: inline.iter().copied().collect(),
-            always_safe,
-            done: FxHashMap::default(),
+            always_safe: lemmas.into_iter().filter_map(settled).collect(),
         })
     }
 
+    /// Whether this safety predicate holds everywhere.
+    pub fn holds(&self, predicate: Fun) -> bool {
+        self.always_safe.contains(&predicate)
+    }
+
+    /// Whether calls of `fun` give way to its body.
+    pub fn inlines(&self, fun: Fun) -> bool {
+        self.inline.contains(&fun)
+    }
+
     /// The rewritten expression.
-    pub fn apply(&mut self, expr: &Expr) -> Expr {
-        if let Some(known) = self.done.get(expr) {
+    pub fn apply(&self, expr: &Expr) -> Expr {
+        self.rewrite(expr, &mut FxHashMap::default())
+    }
+
+    fn rewrite(&self, expr: &Expr, done: &mut FxHashMap<Expr, Expr>) -> Expr {
+        if let Some(known) = done.get(expr) {
             return known.clone();
         }
-        let args: Vec<Expr> = expr.args().iter().map(|arg| self.apply(arg)).collect();
+        let args: Vec<Expr> = expr.args().iter().map(|arg| self.rewrite(arg, done)).collect();
         let result = match expr.op() {
-            Op::Call(fun) if self.always_safe.contains(fun) => Expr::bool(true),
-            Op::Call(fun) if self.inline.contains(fun) => {
+            Op::Call(fun) if self.holds(*fun) => Expr::bool(true),
+            Op::Call(fun) if self.inlines(*fun) => {
                 let body = fun.definition().body.as_ref().expect("checked on construction");
-                self.apply(&body.substitute(&args))
+                self.rewrite(&body.substitute(&args), done)
             }
             // Rebuilding reduces the lambda, whose body has not been rewritten yet.
-            Op::Apply if matches!(args[0].op(), Op::Lambda(_)) => self.apply(&expr.with_args(args)),
+            Op::Apply if matches!(args[0].op(), Op::Lambda(_)) => {
+                self.rewrite(&expr.with_args(args), done)
+            }
             _ => expr.with_args(args),
         };
-        self.done.insert(expr.clone(), result.clone());
+        done.insert(expr.clone(), result.clone());
         result
     }
 }

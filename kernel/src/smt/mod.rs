@@ -1,60 +1,53 @@
-//! A goal as SMT-LIB: its facts and the negation of its conclusion.
+//! A goal as SMT-LIB: its facts and the negation of its conclusion, with no quantifier.
 //!
 //! Symbols are numbered in order of first use, so the text depends on nothing but the goal.
-//! A recursive function has a copy for each level of fuel. The copies are equal, and an equation
-//! rewrites one level to the next below, so that triggered unfolding stops.
 
 mod symbols;
 mod syntax;
 mod terms;
 
-use smtlib_lowlevel::Storage;
-use smtlib_lowlevel::ast::Command;
+use rustc_hash::FxHashMap;
+
+pub use symbols::Printer;
 
 use crate::logic::{Expr, Fun, Sort};
-use crate::proof::{Fact, Goal, Source};
-use symbols::Symbols;
-use syntax::Syntax;
-use terms::Formula;
+use crate::proof::Goal;
 
-/// Declarations and assertions that are unsatisfiable only if the goal holds.
+/// Smaller terms read better repeated than named.
+const SMALLEST_SHARED: u32 = 8;
+
+/// Declarations and assertions, and what their symbols stand for.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
-    /// One command a line. Fact `n` has the `:qid` `un`, and that name too if it is a lemma.
+    /// One command a line.
     pub text: String,
-    /// Datatype `n` is `Dn`, with constructors `Dnc0`, ... and fields `Dnc0f0`, ...
-    pub datatypes: Vec<Sort>,
-    /// Function `n` is `fn`, and `fn_1`, ... with fuel.
+    /// Sort `n` is `Dn`. A datatype has constructors `Dnc0`, ... and fields `Dnc0f0`, ...
+    pub sorts: Vec<Sort>,
+    /// Function `n` is `fn`.
     pub functions: Vec<Fun>,
     /// Variable `n` is `xn`.
     pub constants: Vec<Expr>,
 }
 
 impl Goal {
-    /// The text that the solver must refute.
+    /// A text that is unsatisfiable only if the goal holds.
     pub fn script(&self) -> Script {
-        let storage = Storage::new();
-        let mut symbols = Symbols::new(Syntax(&storage));
-        let mut assertions = Vec::new();
-        for (index, fact) in self.facts.iter().enumerate() {
-            if fact.formula.as_bool() != Some(true) {
-                let mut term =
-                    Formula::new(&mut symbols, self, fact).quantified(&format!("u{index}"));
-                if let Source::Lemma(_) = fact.source {
-                    term = symbols.syntax.named(term, &format!("u{index}"));
-                }
-                assertions.push(Command::Assert(term));
+        fn count<'a>(term: &'a Expr, uses: &mut FxHashMap<&'a Expr, u32>, all: &mut Vec<&'a Expr>) {
+            if *uses.entry(term).and_modify(|uses| *uses += 1).or_insert(1) == 1 {
+                term.args().iter().for_each(|arg| count(arg, uses, all));
+                all.push(term);
             }
         }
-        let denial = Fact {
-            source: Source::Hypothesis,
-            formula: self.conclusion.negated(),
-            head: None,
-            triggers: Vec::new(),
-            fuel: self.encoding.fuel,
-        };
-        assertions
-            .push(Command::Assert(Formula::new(&mut symbols, self, &denial).quantified("goal")));
-        symbols.finish(&assertions)
+        let denial = self.conclusion.negated();
+        let facts = self.facts.iter().filter(|fact| fact.as_bool() != Some(true));
+        let formulas: Vec<&Expr> = facts.chain([&denial]).collect();
+        let (mut uses, mut terms) = Default::default();
+        formulas.iter().for_each(|formula| count(formula, &mut uses, &mut terms));
+        let mut printer = Printer::new(self.arithmetic);
+        for term in terms.iter().filter(|term| term.size() >= SMALLEST_SHARED && uses[**term] > 1) {
+            printer.name(term);
+        }
+        formulas.iter().for_each(|formula| printer.assert(formula));
+        printer.script
     }
 }

@@ -3,75 +3,106 @@
 use std::fmt::Write;
 
 use rustc_hash::{FxHashMap, FxHashSet};
+use smtlib_lowlevel::Storage;
 use smtlib_lowlevel::ast::{
-    self, Command, ConstructorDec, DatatypeDec, FunctionDef, SelectorDec, SortDec, SortedVar,
+    Command, ConstructorDec, DatatypeDec, FunctionDef, SelectorDec, SortDec, SortedVar,
 };
 use smtlib_lowlevel::lexicon::Numeral;
 
 use super::Script;
-use super::syntax::{FUEL, Syntax, Term};
+use super::syntax::Syntax;
 use crate::lang::Ty;
 use crate::logic::{Expr, Fun, FunKind, Shape, Sort};
+use crate::proof::Arithmetic;
 
-pub(super) struct Symbols<'st> {
-    pub syntax: Syntax<'st>,
-    script: Script,
-    declarations: Vec<Command<'st>>,
-    /// Each function's number, and how many of its copies are declared.
-    functions: FxHashMap<Fun, (usize, usize)>,
-    helpers: FxHashSet<&'static str>,
+/// Writes a script, one command after another.
+pub struct Printer {
+    /// What has been written. Taking its text leaves the symbols declared.
+    pub script: Script,
+    pub(super) arithmetic: Arithmetic,
+    /// The variables, and the terms that have a definition of their own.
+    pub(super) names: FxHashMap<Expr, String>,
+    functions: FxHashMap<Fun, usize>,
+    helpers: FxHashSet<String>,
 }
 
-impl<'st> Symbols<'st> {
-    pub fn new(syntax: Syntax<'st>) -> Self {
-        let (script, functions, helpers) = Default::default();
-        Self { syntax, script, declarations: Vec::new(), functions, helpers }
+impl Printer {
+    /// A printer that has declared nothing.
+    pub fn new(arithmetic: Arithmetic) -> Self {
+        let (script, names, functions, helpers) = Default::default();
+        Self { script, arithmetic, names, functions, helpers }
     }
 
-    pub fn finish(mut self, assertions: &[Command<'st>]) -> Script {
-        for command in self.declarations.iter().chain(assertions) {
-            writeln!(self.script.text, "{command}").expect("a string accepts any text");
-        }
-        self.script
+    /// Asserts a formula.
+    pub fn assert(&mut self, formula: &Expr) {
+        let storage = Storage::new();
+        let term = self.term(Syntax(&storage), formula);
+        self.write(Command::Assert(term));
     }
 
-    pub fn sort(&mut self, sort: Sort) -> ast::Sort<'st> {
-        let syntax = self.syntax;
-        match (sort.shape(), sort.ty()) {
-            (Shape::Arrow(from, to), _) => {
-                syntax.sort("Array", &[self.sort(*from), self.sort(*to)])
+    /// A symbol for `term`, which then stands for it wherever it occurs.
+    pub fn name(&mut self, term: &Expr) -> &str {
+        if !self.names.contains_key(term) {
+            let storage = Storage::new();
+            let (syntax, sort) = (Syntax(&storage), self.sort(term.sort()));
+            let body = self.term(syntax, term);
+            // Printing a variable has named it.
+            if !self.names.contains_key(term) {
+                let name = format!("s{}", self.names.len() - self.script.constants.len());
+                let definition = FunctionDef(syntax.symbol(&name), &[], syntax.sort(&sort), body);
+                self.write(Command::DefineFun(definition));
+                self.names.insert(term.clone(), name);
             }
-            (Shape::Data(_), _) => syntax.sort(&self.datatype(sort), &[]),
-            (_, Ty::Int) => syntax.sort("Int", &[]),
-            (_, Ty::Bool) => syntax.sort("Bool", &[]),
-            (_, Ty::Rat) => syntax.sort("Real", &[]),
-            _ => syntax.sort("Float64", &[]),
         }
+        &self.names[term]
     }
 
-    pub fn datatype(&mut self, sort: Sort) -> String {
-        if !self.script.datatypes.contains(&sort) {
-            self.declare_group(sort);
+    fn write(&mut self, command: Command) {
+        writeln!(self.script.text, "{command}").expect("a string accepts any text");
+    }
+
+    /// An arrow is a sort about which nothing is assumed, not even that equal results make equal
+    /// functions. The functions of the model are one reading of it.
+    pub(super) fn sort(&mut self, sort: Sort) -> String {
+        let known = self.script.sorts.iter().position(|known| *known == sort);
+        match (sort.shape(), sort.ty(), known) {
+            (.., Some(number)) => format!("D{number}"),
+            (Shape::Scalar, Ty::Int, _) => "Int".into(),
+            (Shape::Scalar, Ty::Bool, _) => "Bool".into(),
+            (Shape::Scalar, Ty::Rat, _) => "Real".into(),
+            (Shape::Scalar, ..) => "Float64".into(),
+            (Shape::Arrow(..), ..) => {
+                self.script.sorts.push(sort);
+                let (storage, name) = (Storage::new(), self.sort(sort));
+                let symbol = Syntax(&storage).symbol(&name);
+                self.write(Command::DeclareSort(symbol, Numeral::from_usize(0)));
+                name
+            }
+            (Shape::Data(_), ..) => {
+                self.declare_group(sort);
+                self.sort(sort)
+            }
         }
-        format!("D{}", self.script.datatypes.iter().take_while(|known| **known != sort).count())
     }
 
     /// Declares the datatypes that recur with `sort` as one block, after all else that they hold.
     fn declare_group(&mut self, sort: Sort) {
-        let (syntax, storage) = (self.syntax, self.syntax.0);
+        let storage = Storage::new();
+        let syntax = Syntax(&storage);
         let (group, held): (Vec<Sort>, Vec<Sort>) =
             sort.reachable().into_iter().partition(|other| other.reachable().contains(&sort));
         for other in held {
             self.sort(other);
         }
-        self.script.datatypes.extend(&group);
+        self.script.sorts.extend(&group);
         let (mut names, mut bodies) = (Vec::new(), Vec::new());
         for member in group {
-            let name = self.datatype(member);
+            let name = self.sort(member);
             let mut ctors = Vec::new();
             for (ctor, fields) in member.ctors().iter().enumerate() {
                 let selector = |(field, sort): (usize, &Sort)| {
-                    SelectorDec(syntax.symbol(&format!("{name}c{ctor}f{field}")), self.sort(*sort))
+                    let symbol = syntax.symbol(&format!("{name}c{ctor}f{field}"));
+                    SelectorDec(symbol, syntax.sort(&self.sort(*sort)))
                 };
                 let selectors: Vec<_> = fields.iter().enumerate().map(selector).collect();
                 let symbol = syntax.symbol(&format!("{name}c{ctor}"));
@@ -81,92 +112,59 @@ impl<'st> Symbols<'st> {
             bodies.push(DatatypeDec::DatatypeDec(storage.alloc_slice(&ctors)));
         }
         let (names, bodies) = (storage.alloc_slice(&names), storage.alloc_slice(&bodies));
-        self.declarations.push(Command::DeclareDatatypes(names, bodies));
+        self.write(Command::DeclareDatatypes(names, bodies));
     }
 
-    pub fn constant(&mut self, variable: &Expr) -> String {
-        let number = self.script.constants.iter().take_while(|known| *known != variable).count();
-        let name = format!("x{number}");
-        if number == self.script.constants.len() {
-            self.script.constants.push(variable.clone());
-            self.declare(&name, &[], variable.sort());
+    pub(super) fn constant(&mut self, variable: &Expr) -> String {
+        let name = format!("x{}", self.script.constants.len());
+        self.declare(&name, &[], variable.sort());
+        self.script.constants.push(variable.clone());
+        self.names.insert(variable.clone(), name.clone());
+        name
+    }
+
+    /// A closure's symbol makes its function value.
+    pub(super) fn function(&mut self, fun: Fun) -> String {
+        if let Some(number) = self.functions.get(&fun) {
+            return format!("f{number}");
+        }
+        let name = format!("f{}", self.functions.len());
+        self.functions.insert(fun, self.functions.len());
+        self.script.functions.push(fun);
+        match (fun.kind(), fun.params().split_last()) {
+            (FunKind::Closure, Some((last, captures))) => {
+                self.declare(&name, captures, Sort::arrow(*last, fun.result()));
+            }
+            _ => self.declare(&name, fun.params(), fun.result()),
         }
         name
     }
 
-    /// The copy of `fun` with this much fuel. A closure's symbol makes its function value.
-    pub fn function(&mut self, fun: Fun, fuel: u8) -> String {
-        let (number, declared) = *self.functions.entry(fun).or_insert_with(|| {
-            self.script.functions.push(fun);
-            (self.script.functions.len() - 1, 0)
-        });
-        let name = |copy: usize| {
-            if copy == 0 { format!("f{number}") } else { format!("f{number}_{copy}") }
-        };
-        let wanted = if fun.definition().recursive { usize::from(fuel) } else { 0 };
-        for copy in declared..=wanted {
-            self.functions.insert(fun, (number, copy + 1));
-            match (fun.kind(), fun.params().split_last()) {
-                (FunKind::Closure, Some((last, captures))) => {
-                    self.declare(&name(copy), captures, Sort::arrow(*last, fun.result()));
-                }
-                _ => self.declare(&name(copy), fun.params(), fun.result()),
-            }
-            if copy > 0 {
-                self.equate(&name(copy), &name(copy - 1), fun.params());
-            }
-        }
-        name(wanted)
-    }
-
-    fn equate(&mut self, upper: &str, lower: &str, params: &[Sort]) {
-        let syntax = self.syntax;
-        let (variables, args) = self.parameters(params);
-        let call = syntax.apply(upper, &args);
-        let equal = syntax.apply("=", &[call, syntax.apply(lower, &args)]);
-        self.declarations.push(Command::Assert(syntax.forall(
-            FUEL,
-            &variables,
-            &[vec![call]],
-            equal,
-        )));
-    }
-
-    fn parameters(&mut self, sorts: &[Sort]) -> (Vec<SortedVar<'st>>, Vec<Term<'st>>) {
-        let syntax = self.syntax;
-        let parameter = |(index, sort): (usize, &Sort)| {
-            let name = format!("y{index}");
-            (SortedVar(syntax.symbol(&name), self.sort(*sort)), syntax.apply(&name, &[]))
-        };
-        sorts.iter().enumerate().map(parameter).unzip()
-    }
-
     fn declare(&mut self, name: &str, params: &[Sort], result: Sort) {
-        let params: Vec<_> = params.iter().map(|sort| self.sort(*sort)).collect();
-        let (name, params) = (self.syntax.symbol(name), self.syntax.0.alloc_slice(&params));
-        let command = Command::DeclareFun(name, params, self.sort(result));
-        self.declarations.push(command);
+        let storage = Storage::new();
+        let syntax = Syntax(&storage);
+        let params: Vec<_> = params.iter().map(|sort| syntax.sort(&self.sort(*sort))).collect();
+        let result = syntax.sort(&self.sort(result));
+        self.write(Command::DeclareFun(syntax.symbol(name), storage.alloc_slice(&params), result));
     }
 
-    /// A function about which nothing is assumed.
-    pub fn uninterpreted(
-        &mut self,
-        name: &'static str,
-        params: &[Sort],
-        result: Sort,
-    ) -> &'static str {
-        if self.helpers.insert(name) {
-            self.declare(name, params, result);
+    /// A function about which nothing is assumed, named after its job and its first parameter.
+    pub(super) fn uninterpreted(&mut self, job: &str, params: &[Sort], result: Sort) -> String {
+        let name = format!("{job}_{}", self.sort(params[0]));
+        if self.helpers.insert(name.clone()) {
+            self.declare(&name, params, result);
         }
         name
     }
 
     /// Truncating division or remainder. SMT-LIB's own are Euclidean, which differs only on a
     /// negative dividend that leaves a remainder: there the quotient is one step further from zero.
-    pub fn truncating(&mut self, name: &'static str, euclidean: &str) -> &'static str {
-        if self.helpers.insert(name) {
-            let syntax = self.syntax;
-            let (params, args) = self.parameters(&[Sort::int(); 2]);
+    pub(super) fn truncating(&mut self, name: &str, euclidean: &str) -> String {
+        if self.helpers.insert(name.into()) {
+            let storage = Storage::new();
+            let syntax = Syntax(&storage);
+            let params = ["a", "b"].map(|name| SortedVar(syntax.symbol(name), syntax.sort("Int")));
+            let args = ["a", "b"].map(|name| syntax.apply(name, &[]));
             let (zero, one) = (syntax.numeral("0"), syntax.numeral("1"));
             let exact = syntax.apply("=", &[syntax.apply("mod", &args), zero]);
             let agrees = syntax.apply("or", &[syntax.apply(">=", &[args[0], zero]), exact]);
@@ -176,14 +174,9 @@ impl<'st> Symbols<'st> {
             });
             let corrected = syntax.apply("ite", &[syntax.apply(">", &[args[1], zero]), up, down]);
             let body = syntax.apply("ite", &[agrees, value, corrected]);
-            let (params, int) = (syntax.0.alloc_slice(&params), self.sort(Sort::int()));
-            self.declarations.push(Command::DefineFun(FunctionDef(
-                syntax.symbol(name),
-                params,
-                int,
-                body,
-            )));
+            let (name, params) = (syntax.symbol(name), storage.alloc_slice(&params));
+            self.write(Command::DefineFun(FunctionDef(name, params, syntax.sort("Int"), body)));
         }
-        name
+        name.into()
     }
 }

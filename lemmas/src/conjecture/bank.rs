@@ -4,13 +4,12 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
 use rustc_hash::FxHashMap;
 
-use crate::arithmetic::is_nonlinear;
-use crate::relevance::HORIZON;
-use crate::terms::{distinct, reachable, var_index};
-use crate::testing::{Machine, Tester, Val};
+use crate::terms::{distinct, is_nonlinear, reachable, var_index};
+use crate::testing::{Machine, Val};
+use crate::tuning::TUNING;
 
-pub(super) const ROWS: usize = 24;
-pub(super) type Column = [Val; ROWS];
+pub(crate) const ROWS: usize = 24;
+pub(crate) type Column = [Val; ROWS];
 
 /// How many terms of each cost are tried, for each operator.
 const QUOTA: usize = 1_500;
@@ -22,7 +21,7 @@ struct Operator {
     result: Sort,
 }
 
-pub(super) struct Entry {
+pub(crate) struct Entry {
     op: Op,
     args: Vec<usize>,
     pub sort: Sort,
@@ -33,7 +32,7 @@ pub(super) struct Entry {
     pub is_first: bool,
 }
 
-pub(super) struct Bank {
+pub(crate) struct Bank {
     leaves: Vec<Expr>,
     operators: Vec<Operator>,
     pub entries: Vec<Entry>,
@@ -42,8 +41,14 @@ pub(super) struct Bank {
 }
 
 impl Bank {
-    /// The terms of cost two at most over `given`, whose variables have these sorts.
-    pub fn new(tester: &mut Tester, signature: &[Fun], sorts: &[Sort], given: &[Expr]) -> Self {
+    /// The terms of cost two at most over `given`, whose variables take their values from `rows`.
+    pub fn new(
+        machine: &mut Machine,
+        signature: &[Fun],
+        given: &[Expr],
+        rows: &[Vec<Val>],
+    ) -> Self {
+        let sorts: Vec<Sort> = given.iter().map(Expr::sort).collect();
         let mentioned =
             signature.iter().flat_map(|fun| fun.params().iter().copied().chain([fun.result()]));
         let all_sorts = distinct(sorts.iter().copied().chain(mentioned));
@@ -75,7 +80,7 @@ impl Bank {
                 result: Sort::int(),
             };
             operators.extend([sum(Prim::Add), sum(Prim::Sub)]);
-            let reached = reachable(signature.iter().copied(), HORIZON);
+            let reached = reachable(signature.iter().copied(), TUNING.horizon);
             let mut parts =
                 reached.iter().flat_map(|fun| &fun.definition().body).flat_map(Expr::subterms);
             let multiplies =
@@ -85,14 +90,13 @@ impl Bank {
         let (by_cost, classes) = Default::default();
         let mut bank =
             Self { leaves: distinct(leaves), operators, entries: Vec::new(), by_cost, classes };
-        let rows = tester.rows(sorts, ROWS);
         for leaf in bank.leaves.clone() {
-            let program = tester.machine.compile(&leaf);
-            let column = std::array::from_fn(|row| tester.machine.run(&program, &rows[row]));
+            let program = machine.compile(&leaf);
+            let column = std::array::from_fn(|row| machine.run(&program, &rows[row]));
             let (op, sort) = (leaf.op().clone(), leaf.sort());
             bank.insert(Entry { op, args: Vec::new(), sort, cost: 0, column, is_first: true });
         }
-        (1..=2).for_each(|cost| bank.grow(&mut tester.machine, cost));
+        (1..=2).for_each(|cost| bank.grow(machine, cost));
         bank
     }
 
@@ -233,6 +237,6 @@ impl Bank {
     }
 }
 
-pub(super) fn agree(left: Val, right: Val) -> bool {
+pub(crate) fn agree(left: Val, right: Val) -> bool {
     left == right || left == Val::UNDEFINED || right == Val::UNDEFINED
 }

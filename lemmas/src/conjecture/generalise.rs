@@ -34,7 +34,7 @@ impl Explorer {
                 goal.1 = rewrite_one_side(&goal.1, from, to, backwards);
             }
             if next != *clause {
-                let (clauses, work) = stuck_clauses(next, rules, &[]);
+                let (clauses, work) = stuck_clauses(next, rules, &crate::Silent);
                 self.charge(work);
                 found.extend(clauses.into_iter().take(3));
             }

@@ -66,7 +66,7 @@ impl Explorer {
         if column.iter().filter(|value| **value == Val::UNDEFINED).count() > ROWS / 2 {
             return None;
         }
-        let build = || Rc::new(Bank::new(&mut self.tester, &self.signature, &sorts, &given));
+        let build = || Rc::new(Bank::new(&mut self.tester.machine, &self.signature, &given, &rows));
         let bank = self.banks.entry(given.clone()).or_insert_with(build).clone();
         Some(Target { term, sorts, column, bank })
     }

@@ -51,7 +51,7 @@ impl Sum {
 }
 
 /// `expr` in normal form, if it is a small sum or a comparison of two.
-pub(super) fn normalise(expr: &Expr) -> Option<Expr> {
+pub fn normalise(expr: &Expr) -> Option<Expr> {
     let Op::Prim(prim) = *expr.op() else { return None };
     if expr.args()[0].sort() != Sort::int() || expr.size() > 500 {
         return None;

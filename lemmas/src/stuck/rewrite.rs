@@ -10,9 +10,8 @@ use rustc_hash::FxHashMap;
 
 use super::linear;
 use crate::terms::{
-    Bindings, callee, conjuncts, contains, horn, is_ctor, negation, operands, var_index,
+    Bindings, callee, conjuncts, contains, horn, is_ctor, negation, operands, unknowns, var_index,
 };
-use crate::triggers::unknowns;
 
 const MAX_STEPS: usize = 3_000;
 const MAX_DEPTH: usize = 60;

@@ -5,6 +5,7 @@ use oath_kernel::logic::{Expr, Op};
 
 use super::linear;
 use super::rewrite::{Rewriter, Rule};
+use crate::Oracle;
 use crate::terms::{
     PATTERN, callee, contains, distinct, is_recursive, negation, operands, replaced, var_index,
 };
@@ -56,8 +57,8 @@ impl Clause {
     }
 }
 
-/// What remains of `clause`, and the work that it took. `goal_rules` rewrite the denial alone.
-pub fn stuck_clauses(clause: Clause, rules: &[Rule], goal_rules: &[Rule]) -> (Vec<Clause>, usize) {
+/// What remains of `clause` on the branches that `oracle` allows, and the work that it took.
+pub fn stuck_clauses(clause: Clause, rules: &[Rule], oracle: &dyn Oracle) -> (Vec<Clause>, usize) {
     let hypotheses = clause.0.iter().filter(|(role, _)| *role == Role::Hypothesis);
     let terms = hypotheses
         .flat_map(|(_, formula)| formula.subterms())
@@ -67,17 +68,16 @@ pub fn stuck_clauses(clause: Clause, rules: &[Rule], goal_rules: &[Rule]) -> (Ve
         call.with_args(call.args().iter().map(|arg| rewriter.simplify(arg)).collect())
     };
     let familiar = terms.map(simple).collect();
-    let goal_rules = [goal_rules, rules].concat();
     let mut splitter = Splitter {
         given: clause.unused_variable(),
         rules,
-        goal_rules,
+        oracle,
         familiar,
         found: Vec::new(),
         branches: 0,
         work: 0,
     };
-    splitter.split(clause);
+    splitter.split(clause, &[]);
     (distinct(splitter.found), splitter.work)
 }
 
@@ -85,7 +85,7 @@ struct Splitter<'a> {
     /// Variables from here on come from splits, and splitting them again would never end.
     given: usize,
     rules: &'a [Rule],
-    goal_rules: Vec<Rule>,
+    oracle: &'a dyn Oracle,
     familiar: Vec<Expr>,
     found: Vec<Clause>,
     branches: usize,
@@ -93,7 +93,8 @@ struct Splitter<'a> {
 }
 
 impl Splitter<'_> {
-    fn split(&mut self, clause: Clause) {
+    /// `origins` says which field of what each variable from a split stands for.
+    fn split(&mut self, clause: Clause, origins: &[(Expr, Expr)]) {
         self.branches += 1;
         if self.found.len() >= MAX_CLAUSES || self.branches > MAX_BRANCHES || self.work > MAX_WORK {
             return;
@@ -105,7 +106,17 @@ impl Splitter<'_> {
             order.iter().flat_map(|role| (0..clause.0.len()).filter(|at| clause.0[*at].0 == *role));
         match positions.into_iter().find_map(|at| branches(&clause, at, self.given)) {
             Some(branches) if clause.0.len() < MAX_FORMULAS => {
-                branches.into_iter().for_each(|branch| self.split(branch))
+                let restored = |term: &Expr| {
+                    origins.iter().rfold(term.clone(), |term, (new, old)| replaced(&term, new, old))
+                };
+                let truths: Vec<_> =
+                    branches.iter().map(|arm| self.oracle.truth(&restored(&arm.test))).collect();
+                let taken = truths.iter().position(|truth| *truth == Some(true));
+                for (at, arm) in branches.into_iter().enumerate() {
+                    if taken.map_or(truths[at] != Some(false), |taken| taken == at) {
+                        self.split(arm.clause, &[origins, &arm.fields].concat());
+                    }
+                }
             }
             _ => self.found.push(clause),
         }
@@ -119,8 +130,7 @@ impl Splitter<'_> {
             while let Some((role, formula)) =
                 clause.0.get(at).filter(|_| self.work <= MAX_WORK).cloned()
             {
-                let rules = if role == Role::Denial { &self.goal_rules } else { self.rules };
-                let mut rewriter = Rewriter::new(rules, &self.familiar);
+                let mut rewriter = Rewriter::new(self.rules, &self.familiar);
                 let others = clause.0.iter().enumerate().filter(|(other, _)| *other != at);
                 others.for_each(|(_, (_, other))| rewriter.assume(other));
                 let simple = rewriter.simplify(&formula);
@@ -190,14 +200,23 @@ fn solved(role: Role, formula: &Expr) -> Option<(Expr, Expr)> {
     found.map(|(variable, value)| (variable.clone(), value.clone()))
 }
 
+/// One case of a clause.
+struct Arm {
+    test: Expr,
+    clause: Clause,
+    /// Its new variables, each with the field that it stands for.
+    fields: Vec<(Expr, Expr)>,
+}
+
 /// The cases into which the formula at `at` divides the clause, if it is not a literal.
-fn branches(clause: &Clause, at: usize, given: usize) -> Option<Vec<Clause>> {
+fn branches(clause: &Clause, at: usize, given: usize) -> Option<Vec<Arm>> {
     let (role, formula) = &clause.0[at];
     let with = |replacement: Expr, condition: Option<Expr>| {
         let mut branch = clause.clone();
+        let test = condition.clone().unwrap_or_else(|| replacement.clone());
         branch.0[at] = (*role, replacement);
         branch.0.splice(0..0, condition.map(|condition| (Role::Condition, condition)));
-        branch
+        Arm { test, clause: branch, fields: Vec::new() }
     };
     let denied = negation(formula).and_then(|atom| operands(atom, Prim::And));
     let either = denied.map(|(left, right)| (left.negated(), right.negated()));
@@ -218,7 +237,8 @@ fn branches(clause: &Clause, at: usize, given: usize) -> Option<Vec<Clause>> {
             if var_index(value).is_none() {
                 branch.0.insert(0, (Role::Condition, value.equals(&shape)));
             }
-            branch
+            let fields = shape.args().iter().cloned().zip(value.fields(ctor)).collect();
+            Arm { test: value.is(ctor), clause: branch, fields }
         };
         return (fresh < PATTERN / 2)
             .then(|| value.sort().ctors().iter().enumerate().map(case).collect());

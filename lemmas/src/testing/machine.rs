@@ -80,6 +80,10 @@ pub struct Machine {
     pub fuel_per_run: u32,
     /// A deterministic measure of all the work so far, in steps of some tens of nanoseconds.
     pub work: u64,
+    /// While this is set, each call that is not remembered is added to it.
+    pub trace: Option<Vec<(Fun, Vec<Val>)>>,
+    /// How many branches have been taken at least once.
+    pub coverage: u64,
 }
 
 impl Default for Machine {
@@ -98,8 +102,10 @@ impl Default for Machine {
             layouts,
             stack,
             fuel: 0,
-            fuel_per_run: 400,
+            fuel_per_run: 800,
             work: 0,
+            trace: None,
+            coverage: 0,
         }
     }
 }
@@ -163,7 +169,12 @@ impl Machine {
             (Action::Other(op @ (Op::Ite | Op::Prim(Prim::And | Prim::Or))), _) => {
                 match (op, arg(self, 0)) {
                     (_, Val::UNDEFINED) => Val::UNDEFINED,
-                    (Op::Ite, test) => arg(self, if test == Val::TRUE { 1 } else { 2 }),
+                    (Op::Ite, test) => {
+                        let arm = if test == Val::TRUE { 1 } else { 2 };
+                        self.coverage += u64::from(step.taken.get() & arm == 0);
+                        step.taken.set(step.taken.get() | arm);
+                        arg(self, arm.into())
+                    }
                     (Op::Prim(Prim::And), Val::TRUE) | (Op::Prim(Prim::Or), Val::FALSE) => {
                         arg(self, 1)
                     }
@@ -246,6 +257,9 @@ impl Machine {
         self.fuel -= 1;
         self.work += 4;
         let (fun, compiled) = self.functions[id as usize].clone();
+        if let Some(trace) = &mut self.trace {
+            trace.push((fun, self.stack[start..].to_vec()));
+        }
         let Some(program) = compiled.or_else(|| {
             let program = Rc::new(self.compile(fun.definition().body.as_ref()?));
             self.functions[id as usize].1 = Some(program.clone());
@@ -312,6 +326,39 @@ impl Machine {
 
     pub(super) fn cell(&self, value: Val) -> &Cell {
         if value.as_int().is_some() { &Cell::Reserved } else { &self.cells[value.0 as usize / 2] }
+    }
+
+    /// The constructor and fields of a value, if it has them.
+    pub fn data(&self, value: Val) -> Option<(usize, &[Val])> {
+        if let Cell::Data(ctor, fields) = self.cell(value) { Some((*ctor, fields)) } else { None }
+    }
+
+    /// The closure and captures of a value, if it is a lambda.
+    pub fn closure(&self, value: Val) -> Option<(Fun, &[Val])> {
+        if let Cell::Closure(fun, captures) = self.cell(value) {
+            Some((*fun, captures))
+        } else {
+            None
+        }
+    }
+
+    /// Adds the values of sort `wanted` inside `value` to `found`, looking at `*room` parts at most.
+    pub fn gather(
+        &self,
+        value: Val,
+        sort: Sort,
+        wanted: Sort,
+        room: &mut usize,
+        found: &mut Vec<Val>,
+    ) {
+        let Some(left) = room.checked_sub(1).filter(|_| value != Val::UNDEFINED) else { return };
+        *room = left;
+        found.extend((sort == wanted).then_some(value));
+        if let Some((ctor, fields)) = self.data(value) {
+            for (field, sort) in fields.iter().zip(&sort.ctors()[ctor]) {
+                self.gather(*field, *sort, wanted, room, found);
+            }
+        }
     }
 
     pub(super) fn literal(&mut self, literal: &Expr) -> Val {

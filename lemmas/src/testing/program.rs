@@ -17,6 +17,8 @@ pub(super) struct Step {
     pub action: Action,
     pub args: Box<[usize]>,
     pub slot: Option<usize>,
+    /// A bit for each arm of a conditional that has run.
+    pub taken: std::cell::Cell<u8>,
 }
 
 pub(super) enum Action {
@@ -44,7 +46,7 @@ impl Machine {
             let slot = (uses > 1 && term.size() > 3).then_some(program.slots);
             program.slots += usize::from(slot.is_some());
             let args = term.args().iter().map(|arg| position[arg]).collect();
-            program.steps.push(Step { action, args, slot });
+            program.steps.push(Step { action, args, slot, taken: 0.into() });
         }
         program
     }

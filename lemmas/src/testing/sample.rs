@@ -53,6 +53,8 @@ pub struct Sampler<'a> {
     drawn: Vec<(Sort, Val)>,
     /// The odds against repeating one of those.
     novelty: usize,
+    /// If not zero, it picks some constructors to leave out, so that runs of the others occur.
+    omitting: u64,
 }
 
 const FLOATS: [f64; 14] = {
@@ -85,6 +87,7 @@ impl<'a> Sampler<'a> {
             constants: &[],
             drawn: Vec::new(),
             novelty: 9,
+            omitting: 0,
         }
     }
 
@@ -100,10 +103,21 @@ impl<'a> Sampler<'a> {
             9 if rng.below(2) == 0 => Ints::Drifting(-2, -1),
             9 => Ints::Between(1, 6),
             _ if constants.is_empty() => Ints::Between(-1, 5),
+            _ if rng.below(4) == 0 => {
+                let [a, b] = [(); 2].map(|()| small_int(&constants[rng.below(constants.len())]));
+                Ints::Between(a.min(b), a.max(b))
+            }
             _ => Ints::Constants,
         };
         let novelty = [4, 9, 1_000][rng.below(3)];
-        Self { ints, constants, novelty, ..Self::small(rng) }
+        let omitting = if rng.below(3) == 0 { rng.draw() } else { 0 };
+        Self { ints, constants, novelty, omitting, ..Self::small(rng) }
+    }
+
+    /// Makes it repeat these Ints often.
+    pub(super) fn favour(&mut self, ints: &[Val]) {
+        self.drawn.extend(ints.iter().map(|value| (Sort::int(), *value)));
+        self.novelty = 2;
     }
 
     /// A value for each sort, each with at most `size` constructors along its own recursion.
@@ -118,7 +132,8 @@ impl<'a> Sampler<'a> {
         sorts.iter().map(value).collect()
     }
 
-    pub(super) fn value(&mut self, machine: &mut Machine, sort: Sort, size: usize) -> Val {
+    /// A value with at most `size` constructors along its own recursion.
+    pub fn value(&mut self, machine: &mut Machine, sort: Sort, size: usize) -> Val {
         machine.work += 3;
         if !self.drawn.is_empty() && self.rng.below(self.novelty) == 0 {
             let start = self.rng.below(self.drawn.len());
@@ -173,7 +188,12 @@ impl<'a> Sampler<'a> {
         let layout = machine.layout(sort);
         let choices =
             if size == 0 || layout.growing.is_empty() { &layout.smallest } else { &layout.growing };
-        let ctor = choices[self.rng.below(choices.len())];
+        let mut ctor = choices[self.rng.below(choices.len())];
+        for _ in 0..6 {
+            if choices.len() > 2 && self.omitting >> (ctor % 64) & 1 == 1 {
+                ctor = choices[self.rng.below(choices.len())];
+            }
+        }
         let recurs = &layout.recurs[ctor];
         let (mut waiting, mut rest) =
             (recurs.iter().filter(|r| **r).count(), size.saturating_sub(1));
@@ -195,22 +215,29 @@ impl<'a> Sampler<'a> {
     }
 }
 
+/// The value of an Int literal, or zero where arithmetic on it could overflow.
+pub fn small_int(literal: &Expr) -> i64 {
+    let Op::Int(n) = literal.op() else { return 0 };
+    i64::try_from(n).ok().filter(|n| n.unsigned_abs() < 1 << 48).unwrap_or(0)
+}
+
 /// Which of a datatype's constructors and fields make a value grow.
 pub(super) struct Layout {
-    recurs: Vec<Vec<bool>>,
-    growing: Vec<usize>,
+    pub recurs: Vec<Vec<bool>>,
+    pub growing: Vec<usize>,
     smallest: Vec<usize>,
 }
 
 impl Layout {
     pub(super) fn of(sort: Sort) -> Self {
-        let in_group = |field: &Sort| field.reachable().contains(&sort);
+        let mut group = sort.reachable();
+        group.retain(|other| other.reachable().contains(&sort));
+        let in_group = |field: &Sort| group.contains(field);
         let recurs: Vec<Vec<bool>> =
             sort.ctors().iter().map(|fields| fields.iter().map(in_group).collect()).collect();
         let ctors = 0..recurs.len();
         let growing = ctors.clone().filter(|&ctor| recurs[ctor].contains(&true)).collect();
         // The constructors that first become possible, as the group's sorts gain values in turn.
-        let group: Vec<Sort> = sort.reachable().into_iter().filter(in_group).collect();
         let mut inhabited: Vec<Sort> = Vec::new();
         loop {
             let possible = |fields: &Vec<Sort>| {

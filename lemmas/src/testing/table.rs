@@ -2,12 +2,13 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
-use super::{Machine, Rng, Sampler, Val};
-use crate::terms::horn;
+use super::{Hunt, Machine, Rng, Sampler, Val};
+use crate::terms::{constants, functions, horn, is_stored, reachable};
+use crate::tuning::TUNING;
 
 /// Test inputs: in each row, a value for every variable.
 pub type Rows = Rc<Vec<Vec<Val>>>;
@@ -17,27 +18,77 @@ pub type Rows = Rc<Vec<Vec<Val>>>;
 pub struct Tester {
     /// The evaluator.
     pub machine: Machine,
-    constants: Vec<Expr>,
+    /// The literals that inputs use among others.
+    pub constants: Vec<Expr>,
+    /// The program's operations that make a value from another of its sort.
+    pub(super) builders: Vec<Fun>,
+    /// Lists of events that get somewhere, and the states that they get to.
+    pub(super) stock: FxHashMap<Sort, Vec<Val>>,
+    survivors: FxHashMap<Claim, bool>,
     tables: FxHashMap<Vec<Sort>, Rows>,
     verdicts: FxHashMap<(Claim, usize), bool>,
 }
 
 impl Tester {
-    /// A tester whose inputs use these literals among others.
-    pub fn new(constants: Vec<Expr>) -> Self {
-        Self { constants, ..Self::default() }
+    /// A tester for statements about the code that `formula` reaches.
+    pub fn new(formula: &Expr) -> Self {
+        let mut builders = reachable(functions(formula), TUNING.horizon);
+        builders.retain(|fun| {
+            let own = fun.params().iter().filter(|param| **param == fun.result()).count();
+            is_stored(*fun)
+                && !fun.result().ctors().is_empty()
+                && own == 1
+                && fun.params().len() > 1
+        });
+        let mut tester = Self { constants: constants(formula), builders, ..Self::default() };
+        tester.stock_runs(formula);
+        tester
+    }
+
+    /// A value for each sort, of about this size. Some are made by the program's own operations.
+    pub fn draw(&mut self, rng: &mut Rng, sorts: &[Sort], size: usize) -> Vec<Val> {
+        let mut row = Sampler::varied(rng, &self.constants).values(&mut self.machine, sorts, size);
+        for (value, &sort) in row.iter_mut().zip(sorts) {
+            if let Some(stock) = self.stock.get(&sort).filter(|_| rng.below(5) < 3) {
+                *value = stock[rng.below(stock.len())];
+            } else if self.builders.iter().any(|fun| fun.result() == sort) && rng.below(5) == 0 {
+                *value = self.machine.simplest(sort);
+                // One operation throughout keeps whatever that operation keeps.
+                let choice = rng.draw();
+                for _ in 0..size.min(12) + 1 {
+                    *value = self.built_upon(choice as usize, rng, *value, sort).unwrap_or(*value);
+                }
+            }
+        }
+        row
+    }
+
+    /// Whether `claim` withstands the most thorough tests that a conjecture gets.
+    pub fn survives(&mut self, claim: &Claim) -> bool {
+        if let Some(known) = self.survivors.get(claim) {
+            return *known;
+        }
+        let (sorts, mut rng) = (claim.variables(), Rng::new(1));
+        let mut hunt = Hunt::new(self, sorts, claim.body());
+        let rows = self.rows(sorts, TUNING.few_tests);
+        let long: Vec<_> = (0..40).map(|at| self.draw(&mut rng, sorts, 6 + at / 4)).collect();
+        let holds =
+            !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
+                && hunt.breed(self, TUNING.many_tests).is_none();
+        self.survivors.insert(claim.clone(), holds);
+        holds
     }
 
     /// At least `count` rows for these sorts. Asking for more keeps the earlier ones.
     pub fn rows(&mut self, sorts: &[Sort], count: usize) -> Rows {
-        let table = self.tables.entry(sorts.to_vec()).or_default();
+        let mut table = self.tables.remove(sorts).unwrap_or_default();
         for row in table.len()..count {
             let mut rng = Rng::new(Rng::new(row as u64).draw());
             let size = [3, 2, 4, 1, 3, 2, 5, 2, 3, 1, 4, 7][row % 12];
-            let mut sampler = Sampler::varied(&mut rng, &self.constants);
-            Rc::make_mut(table).push(sampler.values(&mut self.machine, sorts, size));
+            Rc::make_mut(&mut table).push(self.draw(&mut rng, sorts, size));
         }
-        table.clone()
+        self.tables.insert(sorts.to_vec(), table.clone());
+        table
     }
 
     /// Whether `claim` is false on none of `count` tests, and its conditions hold on a few.

@@ -6,15 +6,19 @@ mod unroll;
 use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, Term, Value, eval};
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
-use oath_lemmas::testing::{Machine, Program, Rng, Sampler, Val, shrink};
+use oath_lemmas::testing::{Hunt, Program, Rng, Tester, Val, shrink, small_int};
+use oath_lemmas::tuning::TUNING;
 
 use crate::present::Presenter;
-use crate::search::{STEPS_PER_WORK, constants};
 use crate::solver::Solver;
 
 /// After this many inputs that raise, the property is taken to have no input that makes it false.
 const MOST_RAISES: usize = 8;
-const LARGEST_FOOTPRINT: usize = 200_000;
+const LARGEST_FOOTPRINT: usize = 400_000;
+/// The longest list that a constant of the program calls for.
+const LONGEST: i64 = 1_100;
+/// How many inputs are drawn, and then how many are bred, before the work is looked at again.
+const BATCH: usize = 16;
 
 /// Looks for inputs on which one property is false.
 pub struct Refuter<'a> {
@@ -42,46 +46,66 @@ pub fn run(env: &Env, definition: Hash, prop: &Prop, inputs: &[Term]) -> Result<
     eval(env, &prop.body, Some(definition), &values, FUEL / 2)?.as_bool().ok_or(EvalError::IllTyped)
 }
 
+/// Closed expressions as terms.
+pub fn terms(env: &Env, inputs: &[Expr]) -> Option<Vec<Term>> {
+    let presenter = Presenter::new(env, &[]);
+    inputs.iter().map(|input| presenter.term(input, &[])).collect()
+}
+
 impl<'a> Refuter<'a> {
     pub fn new(env: &'a Env, definition: Hash, prop: &'a Prop, claim: &'a Claim) -> Self {
         Self { env, definition, prop, claim, raised: None, raises: 0, tests: 0, depth: 0 }
     }
 
-    /// Tests on ever more varied sizes until `work` is spent. Each `seed` draws other inputs.
-    pub fn test(&mut self, work: u64, seed: u64) -> Option<Vec<Term>> {
-        let (constants, sorts) = (constants(self.claim), self.claim.variables());
-        let (mut rng, mut spent) = (Rng::new(seed), 0);
-        while spent < work * STEPS_PER_WORK {
-            let (mut machine, program) = self.machine();
-            while machine.footprint() < LARGEST_FOOTPRINT
-                && spent + machine.work < work * STEPS_PER_WORK
-            {
-                machine.work += 10;
-                self.tests += 1;
-                let size = match rng.below(40) {
-                    0 if seed > 0 => 15 + rng.below(45),
-                    1..6 => 8 + rng.below(8),
-                    _ => 1 + rng.below(7),
-                };
-                let inputs =
-                    Sampler::varied(&mut rng, &constants).values(&mut machine, sorts, size);
-                if machine.run(&program, &inputs) == Val::FALSE {
-                    let found = self.confirm_smallest(&mut machine, &program, &inputs);
-                    if found.is_some() || self.raises >= MOST_RAISES {
-                        return found;
-                    }
+    /// Tests on drawn and on bred inputs until `work` is spent. Another `work` draws other inputs.
+    pub fn test(&mut self, work: u64, is_interrupted: &dyn Fn() -> bool) -> Option<Vec<Expr>> {
+        let (sorts, mut rng) = (self.claim.variables(), Rng::new(work));
+        let mut left = work * TUNING.steps_per_work;
+        let is_long = work > TUNING.first_tests;
+        while left > 0 {
+            let (mut tester, program) = self.tester();
+            let mut hunt = Hunt::new(&mut tester, sorts, self.claim.body());
+            let lengths: Vec<i64> = tester
+                .constants
+                .iter()
+                .map(small_int)
+                .filter(|n| (8..LONGEST).contains(n))
+                .collect();
+            hunt.largest = 200;
+            while tester.machine.footprint() < LARGEST_FOOTPRINT && tester.machine.work < left {
+                let mut found = (0..BATCH).find_map(|_| {
+                    let size = match rng.below(80) {
+                        0 if is_long && !lengths.is_empty() => {
+                            lengths[rng.below(lengths.len())] as usize + rng.below(3) - 1
+                        }
+                        1 | 2 if is_long => 15 + rng.below(45),
+                        3..12 => 8 + rng.below(8),
+                        _ => 1 + rng.below(7),
+                    };
+                    tester.machine.work += 10;
+                    Some(tester.draw(&mut rng, sorts, size))
+                        .filter(|row| hunt.offer(&mut tester, row))
+                });
+                if is_long && found.is_none() {
+                    found = hunt.breed(&mut tester, 2 * BATCH);
+                }
+                self.tests += std::mem::take(&mut hunt.tests);
+                let confirmed =
+                    found.and_then(|row| self.confirm_smallest(&mut tester, &program, &row));
+                if confirmed.is_some() || self.raises >= MOST_RAISES || is_interrupted() {
+                    return confirmed;
                 }
             }
-            spent += machine.work;
+            left = left.saturating_sub(tester.machine.work);
         }
         None
     }
 
     /// Asks the solver for inputs, unfolding recursion ever deeper until `work` is spent.
-    pub fn solve(&mut self, solver: &mut Solver, work: u64) -> Option<Vec<Term>> {
+    pub fn solve(&mut self, solver: &mut Solver, work: u64) -> Option<Vec<Expr>> {
         let limit = solver.work + work;
         for depth in [1, 2, 3, 5, 8, 12, 20, 40] {
-            let unrolled = unroll::unroll(self.claim, depth)?;
+            let unrolled = unroll::unroll(self.claim, depth, work)?;
             solver.work += unrolled.work;
             self.depth = depth;
             let budget = limit.saturating_sub(solver.work).max(50_000) * 2;
@@ -90,30 +114,34 @@ impl<'a> Refuter<'a> {
             {
                 return Some(found);
             }
-            if unrolled.is_exact || self.raised.is_some() || solver.work >= limit {
+            if unrolled.is_exact
+                || self.raised.is_some()
+                || solver.work >= limit
+                || solver.has_stopped()
+            {
                 break;
             }
         }
         None
     }
 
-    fn machine(&self) -> (Machine, Program) {
-        let mut machine = Machine::default();
-        machine.fuel_per_run = 10_000;
-        let program = machine.compile(self.claim.body());
-        (machine, program)
+    fn tester(&self) -> (Tester, Program) {
+        let mut tester = Tester::new(self.claim.body());
+        tester.machine.fuel_per_run = 10_000;
+        let program = tester.machine.compile(self.claim.body());
+        (tester, program)
     }
 
-    fn confirm_model(&mut self, inputs: &[Expr]) -> Option<Vec<Term>> {
-        let (mut machine, program) = self.machine();
+    fn confirm_model(&mut self, inputs: &[Expr]) -> Option<Vec<Expr>> {
+        let (mut tester, program) = self.tester();
         let value = |input: &Expr| {
-            let program = machine.compile(input);
-            machine.run(&program, &[])
+            let program = tester.machine.compile(input);
+            tester.machine.run(&program, &[])
         };
         let values: Vec<Val> = inputs.iter().map(value).collect();
-        let fails = machine.run(&program, &values) == Val::FALSE;
+        let fails = tester.machine.run(&program, &values) == Val::FALSE;
         fails
-            .then(|| self.confirm_smallest(&mut machine, &program, &values))
+            .then(|| self.confirm_smallest(&mut tester, &program, &values))
             .flatten()
             .or_else(|| self.confirm(inputs.to_vec()))
     }
@@ -121,11 +149,11 @@ impl<'a> Refuter<'a> {
     /// Shrinking may turn a false input into one that raises, so the original is tried too.
     fn confirm_smallest(
         &mut self,
-        machine: &mut Machine,
+        tester: &mut Tester,
         program: &Program,
         inputs: &[Val],
-    ) -> Option<Vec<Term>> {
-        let sorts = self.claim.variables();
+    ) -> Option<Vec<Expr>> {
+        let (sorts, machine) = (self.claim.variables(), &mut tester.machine);
         let smallest = shrink(machine, program, sorts, inputs);
         [&smallest, inputs].into_iter().find_map(|values| {
             machine.forget_calls();
@@ -136,12 +164,9 @@ impl<'a> Refuter<'a> {
         })
     }
 
-    fn confirm(&mut self, inputs: Vec<Expr>) -> Option<Vec<Term>> {
-        let presenter = Presenter::new(self.env, &[]);
-        let terms: Vec<Term> =
-            inputs.iter().map(|input| presenter.term(input, &[])).collect::<Option<_>>()?;
-        match run(self.env, self.definition, self.prop, &terms) {
-            Ok(false) => return Some(terms),
+    fn confirm(&mut self, inputs: Vec<Expr>) -> Option<Vec<Expr>> {
+        match run(self.env, self.definition, self.prop, &terms(self.env, &inputs)?) {
+            Ok(false) => return Some(inputs),
             Err(error) if !error.is_limit() && error != EvalError::IllTyped => {
                 self.raised.get_or_insert((error.to_string(), inputs));
             }

@@ -4,46 +4,42 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use oath_kernel::lang::{Float, Ty};
 use oath_kernel::logic::{Expr, Op, Shape, Sort};
-use oath_kernel::proof::{Case, Claim, Obligation, Plan};
-use oath_lemmas::arithmetic::is_nonlinear;
-use oath_lemmas::testing::Machine;
+use oath_kernel::proof::{Arithmetic, Claim, Goal};
+use oath_kernel::smt::Printer;
+use oath_lemmas::terms::{is_nonlinear, simplest};
 use oath_scheduler::{Answer, Sexp};
 
-use crate::plan::Style;
-use crate::solver::Solver;
+use crate::solver::{Solver, Theory};
 
 /// A value for each variable of `claim`, which has no calls left. It is only a candidate.
 pub fn counterexample(claim: &Claim, solver: &mut Solver, budget: u64) -> Option<Vec<Expr>> {
-    let nonlinear = claim.body().subterms().into_iter().any(is_nonlinear);
-    let style = Style { fuel: 0, wide: false, patient: false, nonlinear, budget };
-    let root = Case::Solve(style.encoding(), Vec::new());
-    let obligation =
-        Obligation::new(claim, &Plan { lemmas: Vec::new(), order: None, inline: Vec::new(), root })
-            .ok()?;
-    let goal = obligation.goals().first().filter(|goal| goal.conclusion.as_bool() != Some(true))?;
-    let script = goal.script();
-    let query = solver.query(script.text, style);
-    if !matches!(solver.ask(&query, style).0, Answer::Sat | Answer::Incomplete) {
+    let parts = claim.body().subterms();
+    let arithmetic = if parts.iter().copied().any(is_nonlinear) {
+        Arithmetic::Exact
+    } else {
+        Arithmetic::Opaque
+    };
+    let goal = Some(Goal { facts: Vec::new(), conclusion: claim.body().clone(), arithmetic })
+        .filter(|goal| !goal.is_evident())?;
+    let mut printer = Printer::new(arithmetic);
+    parts.iter().filter(|part| part.size() >= 8).for_each(|part| _ = printer.name(part));
+    printer.assert(&claim.body().negated());
+    // A function is known only by what it gives where it is applied.
+    let variables = Expr::vars(0, claim.variables());
+    let applications = parts.iter().filter(|part| *part.op() == Op::Apply);
+    let asked =
+        variables.iter().chain(applications.flat_map(|part| part.args().iter().chain([*part])));
+    let names: Vec<String> = asked.map(|term| printer.name(term).to_owned()).collect();
+    let query = Theory::of_goal(&goal).query(printer.script.text, budget, false);
+    if !matches!(solver.solve(query.clone()).0, Answer::Sat | Answer::Incomplete) {
         return None;
     }
-    let names: Vec<String> =
-        (0..script.constants.len()).map(|number| format!("x{number}")).collect();
     let values = if names.is_empty() { Vec::new() } else { solver.farm.values(&query, &names)? };
-    let input = |variable: Expr| {
-        let given = script
-            .constants
-            .iter()
-            .position(|known| *known == variable)
-            .and_then(|at| values.get(at));
-        given.and_then(|value| read(value, variable.sort())).or_else(|| simplest(variable.sort()))
+    let (own, tables) = values.split_at_checked(variables.len())?;
+    let input = |(value, variable): (&Sexp, &Expr)| {
+        read(value, variable.sort(), tables).unwrap_or_else(|| simplest(variable.sort()))
     };
-    Expr::vars(0, claim.variables()).into_iter().map(input).collect()
-}
-
-fn simplest(sort: Sort) -> Option<Expr> {
-    let mut machine = Machine::default();
-    let value = machine.simplest(sort);
-    machine.expression(value, sort)
+    Some(own.iter().zip(&variables).map(input).collect())
 }
 
 /// A reply's head symbol and its arguments.
@@ -57,37 +53,35 @@ fn parts(value: &Sexp) -> Option<(&str, &[Sexp])> {
     }
 }
 
-fn read(value: &Sexp, sort: Sort) -> Option<Expr> {
+/// `tables` has three values for each application: the function, its argument and its result.
+fn read(value: &Sexp, sort: Sort, tables: &[Sexp]) -> Option<Expr> {
     let (head, args) = parts(value)?;
     let op = match (sort.shape(), sort.ty()) {
         (Shape::Data(ctors), _) => {
             let ctor: usize = head.rsplit_once('c')?.1.parse().ok()?;
-            let fields = args.iter().zip(ctors.get(ctor)?).map(|(arg, field)| read(arg, *field));
+            let fields =
+                args.iter().zip(ctors.get(ctor)?).map(|(arg, field)| read(arg, *field, tables));
             return Expr::checked(Op::Ctor(sort, ctor), fields.collect::<Option<_>>()?);
         }
-        (Shape::Arrow(from, to), _) => return Some(table(value, *from, *to)?.abstracted(0, *from)),
+        (&Shape::Arrow(from, to), _) => {
+            let mut body = simplest(to);
+            for row in tables.chunks_exact(3).filter(|row| row[0] == *value) {
+                let result = read(&row[2], to, tables)?;
+                body = match from.holds_function() {
+                    true => result,
+                    false => {
+                        Expr::var(0, from).equals(&read(&row[1], from, tables)?).ite(&result, &body)
+                    }
+                };
+            }
+            return Some(body.abstracted(0, from));
+        }
         (_, Ty::Bool) => Op::Bool(head.parse().ok()?),
         (_, Ty::Int) => Op::Int(number(value)?.to_integer()),
         (_, Ty::Rat) => Op::Rat(Box::new(number(value)?)),
         _ => Op::Float(Float::new(float(head, args)?)),
     };
     Expr::checked(op, Vec::new())
-}
-
-/// The body of a function over variable 0, from an array of stores or a lambda of tests.
-fn table(value: &Sexp, from: Sort, to: Sort) -> Option<Expr> {
-    let entry = |key: &Sexp, result: &Sexp, rest: &Sexp| {
-        let test = Expr::var(0, from).equals(&read(key, from).filter(|_| !from.holds_function())?);
-        Some(test.ite(&read(result, to)?, &table(rest, from, to)?))
-    };
-    match parts(value)? {
-        ("const", [result]) => read(result, to),
-        ("store", [rest, key, result]) => entry(key, result, rest),
-        ("lambda", [_, body]) => table(body, from, to),
-        ("ite", [test, result, rest]) => entry(parts(test)?.1.get(1)?, result, rest),
-        ("=", [_, key]) if to == Sort::bool() => Some(Expr::var(0, from).equals(&read(key, from)?)),
-        _ => read(value, to),
-    }
 }
 
 fn number(value: &Sexp) -> Option<BigRational> {

@@ -3,9 +3,11 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
+use oath_lemmas::terms::owner;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_STEPS: usize = 60_000;
+/// The steps that unrolling may always take, and the most that it ever does.
+const STEPS: (u64, u64) = (4_000, 60_000);
 
 pub struct Unrolled {
     /// That the original holds on every input whose evaluation stays within the depth.
@@ -16,9 +18,15 @@ pub struct Unrolled {
 }
 
 /// `None` if the formula would be too large.
-pub fn unroll(claim: &Claim, depth: usize) -> Option<Unrolled> {
-    let mut unroller =
-        Unroller { depth, done: FxHashMap::default(), settled: FxHashSet::default(), steps: 0 };
+pub fn unroll(claim: &Claim, depth: usize, work: u64) -> Option<Unrolled> {
+    let most = (work / 4).clamp(STEPS.0, STEPS.1) as usize;
+    let mut unroller = Unroller {
+        depth,
+        done: FxHashMap::default(),
+        settled: FxHashSet::default(),
+        steps: 0,
+        most,
+    };
     let (value, within) = unroller.expand(claim.body(), None)?;
     let claim = Claim::new(claim.variables().to_vec(), within.implies(&value))?;
     Some(Unrolled {
@@ -37,6 +45,7 @@ struct Unroller {
     /// Expansions, which need none themselves when they come back as arguments.
     settled: FxHashSet<Expr>,
     steps: usize,
+    most: usize,
 }
 
 impl Unroller {
@@ -49,7 +58,7 @@ impl Unroller {
             return Some(known.clone());
         }
         self.steps += 1;
-        if self.steps > MAX_STEPS {
+        if self.steps > self.most {
             return None;
         }
         let (value, within) = self.node(expr, context)?;
@@ -93,7 +102,7 @@ impl Unroller {
         let Some(body) = &fun.definition().body else { return Some((call, Expr::bool(true))) };
         let body = body.substitute(call.args());
         let left = match context {
-            Some((running, left)) if running.recurs_with(fun) => left,
+            Some((running, left)) if owner(running) == owner(fun) => left,
             _ => self.depth + 1,
         };
         // An unfolding that the arguments decide makes no choice, so it is free.

@@ -1,22 +1,40 @@
-//! The functions that a request reaches, dependencies first.
+//! The functions of a request, dependencies first, and which may lend their theorems to which.
 
-use oath_kernel::lang::{Env, Hash};
+use std::sync::OnceLock;
+
+use oath_kernel::lang::{Env, Hash, Term};
+use oath_lemmas::terms::distinct;
+use oath_lemmas::tuning::TUNING;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-/// How many definitions near one may lend it their theorems.
-const NEIGHBOURHOOD: usize = 96;
-
+#[derive(Default)]
 pub struct Graph {
     pub hashes: Vec<Hash>,
     /// The functions that each one's body and properties mention, in order of first mention.
     pub dependencies: Vec<Vec<usize>>,
+    pub positions: FxHashMap<Hash, usize>,
+    /// The definitions whose statements the author has named, and those of them that are lemmas.
+    stated: FxHashSet<Hash>,
+    lemmas: FxHashSet<Hash>,
+    /// By code hash, the definitions that state something about a function.
+    speakers: OnceLock<FxHashMap<Hash, Vec<usize>>>,
+    lenders: Vec<OnceLock<Vec<usize>>>,
 }
 
 impl Graph {
-    pub fn new(env: &Env, roots: impl Iterator<Item = Hash>) -> Self {
-        let mut graph = Self { hashes: Vec::new(), dependencies: Vec::new() };
+    pub fn new(
+        env: &Env,
+        roots: impl Iterator<Item = Hash>,
+        stated: Vec<Hash>,
+        lemmas: &[Hash],
+    ) -> Self {
+        let mut graph = Self {
+            lemmas: lemmas.iter().copied().collect(),
+            stated: stated.iter().copied().collect(),
+            ..Self::default()
+        };
         let mut positions: FxHashMap<Hash, usize> = FxHashMap::default();
-        let mut pending: Vec<Hash> = roots.collect();
+        let mut pending: Vec<Hash> = roots.chain(stated).collect();
         pending.reverse();
         while let Some(&hash) = pending.last() {
             if positions.contains_key(&hash) {
@@ -32,13 +50,48 @@ impl Graph {
                 graph.dependencies.push(mentioned.iter().map(|other| positions[other]).collect());
             }
         }
-        graph
+        Self { lenders: vec![OnceLock::new(); graph.hashes.len()], positions, ..graph }
+    }
+
+    /// The definitions outside the neighbourhood of `node` that state something about a function in
+    /// it. Those that mention the fewest other functions come first.
+    pub fn lenders(&self, env: &Env, node: usize) -> &[usize] {
+        self.lenders[node].get_or_init(|| {
+            let speakers = self.speakers.get_or_init(|| {
+                let mut speakers: FxHashMap<Hash, Vec<usize>> = FxHashMap::default();
+                for (node, hash) in
+                    self.hashes.iter().enumerate().filter(|(_, hash)| self.stated.contains(hash))
+                {
+                    for subject in subjects(env, *hash, self.lemmas.contains(hash)) {
+                        speakers.entry(subject).or_default().push(node);
+                    }
+                }
+                speakers
+            });
+            let (reached, code) =
+                (self.neighbourhood(node), |node: usize| env.code_hash(&self.hashes[node]));
+            let speaking =
+                reached.iter().filter_map(|node| speakers.get(&code(*node)?)).flatten().copied();
+            let mut lenders = distinct(speaking.filter(|other| !reached.contains(other)));
+            lenders.sort_by_cached_key(|other| {
+                let foreign =
+                    self.dependencies[*other].iter().filter(|used| !reached.contains(used)).count();
+                (
+                    !self.lemmas.contains(&self.hashes[*other]),
+                    foreign,
+                    code(*other),
+                    self.hashes[*other],
+                )
+            });
+            lenders.truncate(TUNING.lenders);
+            lenders
+        })
     }
 
     /// `node` and the nearest of its dependencies, in an order that no hash decides.
     pub fn neighbourhood(&self, node: usize) -> Vec<usize> {
         let (mut found, mut seen, mut next) = (vec![node], FxHashSet::default(), 0);
-        while next < found.len() && found.len() < NEIGHBOURHOOD {
+        while next < found.len() && found.len() < TUNING.neighbourhood {
             found
                 .extend(self.dependencies[found[next]].iter().filter(|other| seen.insert(**other)));
             next += 1;
@@ -49,7 +102,7 @@ impl Graph {
 
 /// `definition` and the nearest of its dependencies.
 pub fn nearby(env: &Env, definition: Hash) -> Vec<Hash> {
-    let graph = Graph::new(env, [definition].into_iter());
+    let graph = Graph::new(env, [definition].into_iter(), Vec::new(), &[]);
     graph.neighbourhood(graph.hashes.len() - 1).into_iter().map(|node| graph.hashes[node]).collect()
 }
 
@@ -57,8 +110,26 @@ fn mentioned(env: &Env, hash: Hash) -> Vec<Hash> {
     let Some(func) = env.func(&hash) else { return Vec::new() };
     let terms = [&func.body].into_iter().chain(func.props.iter().map(|prop| &prop.body));
     let references = terms.flat_map(|term| term.subterms()).filter_map(|term| match term {
-        oath_kernel::lang::Term::Ref(other, _) => Some(*other),
+        Term::Ref(other, _) => Some(*other),
         _ => None,
     });
-    oath_lemmas::terms::distinct(references)
+    distinct(references)
+}
+
+/// The code of the functions that a definition's statements are about. A lemma is about all that it
+/// calls. A property is about those whose results it passes on to another call.
+fn subjects(env: &Env, hash: Hash, is_lemma: bool) -> Vec<Hash> {
+    let bodies = env.func(&hash).into_iter().flat_map(|func| &func.props).map(|prop| &prop.body);
+    let inspected = bodies.flat_map(|body| body.subterms()).filter_map(|term| match term {
+        _ if is_lemma => Some(term),
+        Term::App(_, argument) | Term::Let(_, argument, _) => Some(&**argument),
+        _ => None,
+    });
+    let called = |mut term: &Term| {
+        while let Term::App(inner, _) | Term::Field(inner, _) = term {
+            term = inner;
+        }
+        if let Term::Ref(other, _) = term { env.code_hash(other) } else { None }
+    };
+    distinct(inspected.filter_map(called))
 }

@@ -1,42 +1,43 @@
-//! A whole request: every definition climbs the stages, each after its dependencies.
+//! A whole request: every definition goes through the rounds, each after its dependencies.
 //!
-//! An attempt sees the theorems of its own dependency closure from this stage or earlier, and
-//! nothing else. So verdicts depend neither on the number of workers nor on what was replayed.
+//! A turn sees the theorems of what it reaches from this round or earlier, and its lenders' from
+//! earlier rounds. So verdicts depend neither on the number of workers nor on what was replayed.
 
-mod failure;
+mod attempt;
 mod graph;
+mod library;
 mod queue;
 mod report;
 mod review;
+mod totality;
 mod turn;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crossbeam::channel::{Sender, unbounded};
-use oath_kernel::lang::{Env, Prop, STACK_BYTES, Term};
+use oath_kernel::lang::{Hash, Prop, STACK_BYTES, Term};
 use oath_kernel::proof::Claim;
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Farm;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::proven::Proven;
-use crate::record::Replayer;
-use crate::{Effort, Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
-pub use failure::Failure;
+use crate::certificate::table::World;
+use crate::certificate::{Certified, Replayer};
+use crate::schedule::refill;
+use crate::state::Report;
+use crate::{Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
+pub use attempt::{Found, Prover, Task};
 use graph::Graph;
 pub use graph::nearby;
 use queue::Queue;
 pub use review::{Finished, Review};
-pub use turn::Found;
-
-/// The level of each stage. A cheap stage follows each dear one, to pass its lemmas on.
-const STAGES: [usize; 13] = [0, 0, 0, 1, 0, 0, 2, 0, 1, 0, 3, 0, 2];
 
 /// What the workers share.
 struct Run<'a> {
-    env: &'a Env,
-    farm: &'a Farm,
+    prover: Prover<'a>,
     graph: Graph,
     /// The properties of each of the graph's definitions.
     properties: Vec<Mutex<Vec<Property>>>,
@@ -44,14 +45,14 @@ struct Run<'a> {
     replayer: Replayer<'a>,
     witnesses: FxHashMap<PropertyId, Vec<Term>>,
     hints: Vec<(PropertyId, Prop)>,
-    stages: &'static [usize],
-    deadline: Option<Instant>,
+    /// The work for one property in each round.
+    rounds: &'static [u64],
     search: bool,
     timeline: Option<&'a crate::Timeline>,
     /// Set once every target has its verdict.
     finished: AtomicBool,
     /// The keys of the records that have been sent.
-    recorded: Mutex<FxHashSet<oath_kernel::lang::Hash>>,
+    recorded: Mutex<FxHashSet<Hash>>,
     events: Sender<Message>,
 }
 
@@ -59,23 +60,28 @@ struct Run<'a> {
 struct Property {
     claim: Option<Claim>,
     settled: bool,
-    /// Its theorem, and the stage from which other attempts see it.
-    proven: Option<(Arc<Proven>, usize)>,
-    /// The attempts that failed, by what they were offered.
-    tried: Vec<oath_kernel::lang::Hash>,
-    failure: Option<failure::Failure>,
+    /// Its theorem, and the round from which other turns see it.
+    proven: Option<(Arc<Certified>, usize)>,
+    /// The attempts that failed: what each was offered, and its work.
+    tried: Vec<(Hash, u64)>,
+    /// The work of the dearest of them, and its report.
+    report: Option<(u64, Arc<Report>)>,
     elapsed: Duration,
 }
 
 enum Message {
     Event(Box<Event>),
-    /// A definition has had its turn at a stage.
+    /// A definition has had its turn in a round.
     Done(usize),
 }
 
 impl Run<'_> {
     fn properties(&self, node: usize) -> MutexGuard<'_, Vec<Property>> {
         self.properties[node].lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn is_settled(&self, node: usize) -> bool {
+        self.properties(node).iter().all(|property| property.settled)
     }
 
     fn send(&self, event: Event) {
@@ -97,36 +103,41 @@ pub fn prove_then(
     then: impl FnOnce(&Finished, &[Outcome]),
 ) -> Vec<Outcome> {
     let Request {
-        env, targets, effort, deadline, records, witnesses, hints, search, timeline, ..
+        env,
+        targets,
+        lemmas,
+        stated,
+        effort,
+        deadline,
+        records,
+        witnesses,
+        hints,
+        search,
+        timeline,
     } = request;
-    let graph = Graph::new(env, targets.iter().map(|target| target.definition));
-    let count = |hash: &oath_kernel::lang::Hash| env.func(hash).map_or(0, |func| func.props.len());
+    let stated = stated.iter().map(|id| id.definition).collect();
+    let graph = Graph::new(env, targets.iter().map(|target| target.definition), stated, &lemmas);
+    let world = World { env, inventions: &Inventions::new(env) };
+    let count = |hash: &Hash| env.func(hash).map_or(0, |func| func.props.len());
     let properties = graph
         .hashes
         .iter()
         .map(|hash| Mutex::new(vec![Property::default(); count(hash)]))
         .collect();
-    let stages = match effort {
-        _ if !search => &STAGES[..1],
-        Effort::Quick => &STAGES[..6],
-        Effort::Normal => &STAGES[..10],
-        Effort::Deep => &STAGES[..],
-    };
+    let rounds = &TUNING.rounds[..if search { TUNING.efforts[effort as usize] } else { 1 }];
     let (events, messages) = unbounded();
     let run = Run {
-        env,
-        farm,
+        prover: Prover::new(world, farm, deadline),
         graph,
         properties,
         targets: targets
             .into_iter()
             .filter(|target| target.index < count(&target.definition))
             .collect(),
-        replayer: Replayer::new(env, records),
+        replayer: Replayer::new(world, refill, records, &[]),
         witnesses: witnesses.into_iter().collect(),
         hints,
-        stages,
-        deadline,
+        rounds,
         search,
         timeline,
         finished: AtomicBool::new(false),
@@ -140,8 +151,8 @@ pub fn prove_then(
         let mut idle = 0;
         for _ in 0..farm.jobs() {
             let work = || {
-                for (node, stage) in &waiting {
-                    run.turn(node, stage);
+                for (node, round) in &waiting {
+                    run.turn(node, round);
                     run.events.send(Message::Done(node)).ok();
                 }
             };
@@ -152,16 +163,16 @@ pub fn prove_then(
                     .is_ok(),
             );
         }
-        let (workers, mut queue) = (idle, Queue::new(&run.graph, stages.len()));
+        let (workers, mut queue) = (idle, Queue::new(&run));
         loop {
             while idle > 0
                 && outcomes.len() < run.targets.len()
-                && let Some((node, stage)) = queue.pop()
+                && let Some((node, round)) = queue.pop()
             {
-                if run.properties(node).iter().all(|property| property.settled) {
+                if run.is_settled(node) {
                     queue.done(node);
                 } else {
-                    turns.send((node, stage)).ok();
+                    turns.send((node, round)).ok();
                     idle -= 1;
                 }
             }

@@ -1,61 +1,109 @@
-//! Decides whose turn is next: the lowest stage first, and never before a dependency's.
+//! Decides whose turn is next: the lowest round first, and never before those that it may see.
+//!
+//! A definition has a turn only if an open target waits for it, directly or not.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::graph::Graph;
+use super::Run;
+use crate::PropertyId;
 
 pub struct Queue<'a> {
-    graph: &'a Graph,
-    stages: usize,
-    dependents: Vec<Vec<usize>>,
-    /// The longest chain of definitions that wait on each, which is why it goes early.
+    run: &'a Run<'a>,
+    /// The definitions that wait for each one's next turn.
+    waiting: Vec<Vec<usize>>,
+    /// The longest chain of definitions that depend on each, which is why it goes early.
     height: Vec<usize>,
-    /// How many stages each definition has finished.
+    /// How many rounds each definition has finished, and how many are wanted of it.
     finished: Vec<usize>,
-    /// Whether its next turn is queued or running.
+    wanted: Vec<usize>,
+    /// Whether its next turn is waiting, queued or running.
     issued: Vec<bool>,
+    /// How many turns of others it still waits for.
+    missing: Vec<usize>,
     ready: BinaryHeap<(Reverse<usize>, usize, Reverse<usize>)>,
 }
 
 impl<'a> Queue<'a> {
-    pub fn new(graph: &'a Graph, stages: usize) -> Self {
-        let count = graph.hashes.len();
-        let (mut dependents, mut height) = (vec![Vec::new(); count], vec![0; count]);
+    pub(super) fn new(run: &'a Run<'a>) -> Self {
+        let count = run.graph.hashes.len();
+        let mut height = vec![0; count];
         for node in (0..count).rev() {
-            for &dependency in &graph.dependencies[node] {
-                dependents[dependency].push(node);
+            for &dependency in &run.graph.dependencies[node] {
                 height[dependency] = height[dependency].max(height[node] + 1);
             }
         }
-        let (finished, issued) = (vec![0; count], vec![false; count]);
-        let mut queue =
-            Self { graph, stages, dependents, height, finished, issued, ready: BinaryHeap::new() };
-        (0..count).for_each(|node| queue.offer(node));
+        let (finished, wanted, missing) = (vec![0; count], vec![0; count], vec![0; count]);
+        let (waiting, issued) = (vec![Vec::new(); count], vec![false; count]);
+        let mut queue = Self {
+            run,
+            waiting,
+            height,
+            finished,
+            wanted,
+            issued,
+            missing,
+            ready: BinaryHeap::new(),
+        };
+        (0..count).for_each(|node| queue.carry_on(node));
         queue
     }
 
-    /// A definition and the stage of its turn.
+    /// A definition and the round of its turn.
     pub fn pop(&mut self) -> Option<(usize, usize)> {
-        self.ready.pop().map(|(Reverse(stage), _, Reverse(node))| (node, stage))
+        self.ready.pop().map(|(Reverse(round), _, Reverse(node))| (node, round))
     }
 
     pub fn done(&mut self, node: usize) {
         self.finished[node] += 1;
         self.issued[node] = false;
-        self.offer(node);
-        (0..self.dependents[node].len()).for_each(|at| self.offer(self.dependents[node][at]));
+        for other in std::mem::take(&mut self.waiting[node]) {
+            self.missing[other] -= 1;
+            if self.missing[other] == 0 {
+                self.issued[other] = false;
+                self.want(other, 0);
+            }
+        }
+        self.carry_on(node);
     }
 
-    fn offer(&mut self, node: usize) {
-        let stage = self.finished[node];
-        let is_ahead = |dependency: &usize| self.finished[*dependency] > stage;
-        if !self.issued[node]
-            && stage < self.stages
-            && self.graph.dependencies[node].iter().all(is_ahead)
-        {
+    /// Asks for another round of a definition while one of its targets is open.
+    fn carry_on(&mut self, node: usize) {
+        let definition = self.run.graph.hashes[node];
+        let is_open = |(index, property): (usize, &super::Property)| {
+            !property.settled && self.run.targets.contains(&PropertyId { definition, index })
+        };
+        let has_open = self.run.properties(node).iter().enumerate().any(is_open);
+        self.want(
+            node,
+            if has_open { (self.finished[node] + 1).min(self.run.rounds.len()) } else { 0 },
+        );
+    }
+
+    fn want(&mut self, node: usize, rounds: usize) {
+        let (graph, mut pending) = (&self.run.graph, vec![(node, rounds)]);
+        while let Some((node, rounds)) = pending.pop() {
+            let round = self.finished[node];
+            self.wanted[node] = self.wanted[node].max(rounds);
+            if self.issued[node] || round >= self.wanted[node] {
+                continue;
+            }
             self.issued[node] = true;
-            self.ready.push((Reverse(stage), self.height[node], Reverse(node)));
+            let is_searching = round > 0 && !self.run.is_settled(node);
+            let lenders =
+                if is_searching { graph.lenders(self.run.prover.world.env, node) } else { &[] };
+            let needs = graph.dependencies[node]
+                .iter()
+                .map(|other| (*other, round + 1))
+                .chain(lenders.iter().map(|other| (*other, round)));
+            for (other, rounds) in needs.filter(|(other, rounds)| self.finished[*other] < *rounds) {
+                self.waiting[other].push(node);
+                self.missing[node] += 1;
+                pending.push((other, rounds));
+            }
+            if self.missing[node] == 0 {
+                self.ready.push((Reverse(round), self.height[node], Reverse(node)));
+            }
         }
     }
 }

@@ -1,57 +1,43 @@
-//! One definition's turn at one stage: each open property is replayed, tested or searched.
+//! One definition's turn in one round: each open property is replayed, tested or searched.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use oath_kernel::lang::{FUEL, Hash, Prop, Term, Ty};
+use oath_kernel::lang::{FUEL, Hash, Prop, Ty};
 use oath_kernel::logic::FunKind;
 use oath_kernel::proof::{Claim, Theorem};
-use oath_lemmas::terms::{functions, reachable};
-use oath_lemmas::{analogy, relevance};
-use rustc_hash::FxHashSet;
 
-use super::failure::{Failure, Kind};
+use super::attempt::{Found, Task};
 use super::{Property, Run};
+use crate::certificate::Certified;
 use crate::present::Presenter;
-use crate::proven::Proven;
-use crate::refute::{self, Refuter};
-use crate::search::{LEVELS, Level, Search};
-use crate::solver::Solver;
+use crate::refute;
+use crate::state::{Cause, Report};
 use crate::{Event, Limit, Method, Outcome, Proof, PropertyId, Reason, Verdict};
 
-/// Part of every remembered failure's key, since another version may succeed.
-const SEARCH_VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
-const MOST_OFFERED: usize = 64;
-
-/// One property at one stage.
+/// One property in one round.
 pub(super) struct Turn<'a> {
     pub run: &'a Run<'a>,
     pub node: usize,
     pub id: PropertyId,
     pub prop: &'a Prop,
-    pub stage: usize,
+    pub round: usize,
     pub state: Property,
 }
 
-pub enum Found {
-    Proof(Arc<Proven>),
-    Counterexample(Vec<Term>),
-    Nothing(Failure),
-}
-
 impl Run<'_> {
-    pub(super) fn turn(&self, node: usize, stage: usize) {
+    pub(super) fn turn(&self, node: usize, round: usize) {
         let definition = self.graph.hashes[node];
-        let props = self.env.func(&definition).map_or(&[][..], |func| &func.props);
+        let props = self.prover.world.env.func(&definition).map_or(&[][..], |func| &func.props);
         for (index, prop) in props.iter().enumerate() {
             let state = self.properties(node)[index].clone();
             if state.settled || self.finished.load(Ordering::Relaxed) {
                 continue;
             }
             let (id, started) = (PropertyId { definition, index }, Instant::now());
-            let mut turn = Turn { run: self, node, id, prop, stage, state };
+            let mut turn = Turn { run: self, node, id, prop, round, state };
             // The search is untrusted, so a bug in it costs one property and not the run.
             let verdict = catch_unwind(AssertUnwindSafe(|| turn.take())).unwrap_or_else(|_| {
                 Some(Verdict::Open(Reason::Aborted("the search hit a bug in oath".into())))
@@ -79,36 +65,60 @@ impl Run<'_> {
 impl Turn<'_> {
     /// The property's final verdict, if this turn reaches one.
     fn take(&mut self) -> Option<Verdict> {
-        if self.stage == 0
+        if self.run.prover.solver().is_interrupted() {
+            return Some(Verdict::Open(Reason::Budget(Limit::Interrupted)));
+        }
+        if self.round == 0
             && let Some(verdict) = self.without_search()
         {
             return Some(verdict);
         }
-        let claim = self.state.claim.clone()?;
-        let found = if self.run.search {
-            self.search(&claim)
-        } else {
-            Some(Found::Nothing(Kind::NoSearch.into()))
-        };
+        let (claim, env) = (self.state.claim.clone()?, self.run.prover.world.env);
+        let was_cut_short = self
+            .state
+            .report
+            .as_ref()
+            .is_some_and(|(_, report)| matches!(report.cause, Cause::Aborted(_)));
+        let found =
+            if self.run.search { self.search(&claim) } else { Some(Cause::NoSearch.into()) };
+        let work = self.run.rounds[self.round];
         match found {
-            Some(Found::Proof(proven)) => {
-                let proven = Arc::new(Proven { key: claim.key(), ..Proven::clone(&proven) });
-                return Some(self.proven(proven, self.stage, false));
+            Some(Found::Proof(proof)) => {
+                return Some(self.proven(Arc::new(proof.under(claim.key())), self.round, false));
             }
-            Some(Found::Counterexample(inputs)) => return Some(Verdict::Refuted(inputs)),
-            Some(Found::Nothing(failure)) => self.state.failure = Some(failure),
-            None => {}
+            Some(Found::Counterexample(inputs)) => {
+                let inputs = refute::terms(env, &inputs).filter(|inputs| {
+                    refute::run(env, self.id.definition, self.prop, inputs) == Ok(false)
+                });
+                return Some(inputs.map_or(Verdict::Open(Reason::Stuck(None)), Verdict::Refuted));
+            }
+            // A cheap round's diagnosis does not replace a dear one's.
+            Some(ref found @ Found::Nothing(ref report))
+                if found.is_cut_short()
+                    || was_cut_short
+                    || self.state.report.as_ref().is_none_or(|(spent, _)| *spent <= work) =>
+            {
+                self.state.report = Some((work, report.clone()));
+            }
+            _ => {}
         }
-        let failure = self.state.failure.as_ref()?;
-        let raises = matches!(failure.kind, Kind::MayRaise(_)) && !failure.exprs.is_empty();
-        let is_final =
-            self.stage + 1 == self.run.stages.len() || failure.kind == Kind::Interrupted || raises;
-        is_final.then(|| Verdict::Open(failure.reason(&claim, &self.presenter())))
+        let (_, report) = self.state.report.as_ref()?;
+        let is_final = match report.cause {
+            Cause::Interrupted => true,
+            // A solver that failed once gets one more chance.
+            Cause::Aborted(_) => was_cut_short,
+            _ => {
+                !report.inputs.is_empty()
+                    || (claim.variables().is_empty() && matches!(report.cause, Cause::MayRaise(_)))
+            }
+        };
+        (is_final || self.round + 1 == self.run.rounds.len())
+            .then(|| Verdict::Open(self.presenter().reason(report, &claim)))
     }
 
-    /// A verdict from a recorded witness, from evaluation, or from a recorded plan.
+    /// A verdict from a recorded witness, from evaluation, or from a recorded certificate.
     fn without_search(&mut self) -> Option<Verdict> {
-        let (env, definition, prop) = (self.run.env, self.id.definition, self.prop);
+        let (env, definition, prop) = (self.run.prover.world.env, self.id.definition, self.prop);
         if let Some(inputs) = self.run.witnesses.get(&self.id)
             && refute::run(env, definition, prop, inputs) == Ok(false)
         {
@@ -118,22 +128,21 @@ impl Turn<'_> {
         if prop.binders.is_empty() || claim.as_ref().map_or(true, |claim| claim.body().scope() == 0)
         {
             match Theorem::by_evaluation(env, definition, prop, FUEL) {
-                Ok(Some(theorem)) if theorem.establishes(env, definition, prop) => {
+                Ok(Some(theorem)) => {
                     let key = claim.map_or_else(
                         |_| Hash::of(&[&definition.0[..], &prop.encode()].concat()),
                         |claim| claim.key(),
                     );
-                    let (key, lemmas) = (key.to_string(), Vec::new());
-                    return Some(Verdict::Proven(Proof {
-                        key,
-                        method: Method::Evaluation,
-                        lemmas,
-                        cost: 0,
-                        replayed: false,
-                    }));
+                    return Some(paired(Proof::new(
+                        env,
+                        self.id,
+                        &theorem,
+                        key.to_string(),
+                        Method::Evaluation,
+                    )));
                 }
                 _ if !prop.binders.is_empty() => {}
-                Ok(_) => return Some(Verdict::Refuted(Vec::new())),
+                Ok(None) => return Some(Verdict::Refuted(Vec::new())),
                 Err(error) if error.is_limit() => {}
                 Err(error) => {
                     return Some(Verdict::Open(Reason::MayRaise {
@@ -155,121 +164,39 @@ impl Turn<'_> {
             }
         };
         self.state.claim = Some(claim.clone());
-        let mut solver = Solver::new(self.run.farm, self.run.deadline, true);
-        if let Some((proven, stage)) = self.run.replayer.property(&claim, &mut solver) {
-            return Some(self.proven(proven, stage.min(self.run.stages.len() - 1), true));
+        let mut solver = self.run.prover.solver();
+        if let Some((proof, round)) = self.run.replayer.property(&claim, &mut solver) {
+            return Some(self.proven(proof, round.min(self.run.rounds.len() - 1), true));
         }
         // A replay that the solver did not finish is no evidence that the proof is lost.
-        let trouble = solver.fault.map(Reason::Aborted).or(solver.limit.map(Reason::Budget));
-        let trouble = trouble
-            .or_else(|| self.run.farm.is_cancelled().then_some(Reason::Budget(Limit::Interrupted)));
-        trouble.map(Verdict::Open)
+        let interrupted = solver.is_interrupted().then_some(Limit::Interrupted);
+        solver
+            .fault
+            .map(Reason::Aborted)
+            .or(solver.limit.or(interrupted).map(Reason::Budget))
+            .map(Verdict::Open)
     }
 
-    fn proven(&mut self, proven: Arc<Proven>, stage: usize, replayed: bool) -> Verdict {
-        if !proven.theorem.establishes(self.run.env, self.id.definition, self.prop) {
-            return Verdict::Open(Reason::Aborted("the theorem is not this property".into()));
+    fn proven(&mut self, proof: Arc<Certified>, round: usize, replayed: bool) -> Verdict {
+        let verdict = paired(self.proof(&proof, replayed));
+        if matches!(verdict, Verdict::Proven(_)) {
+            self.record(&proof, round);
+            self.state.proven = Some((proof, round));
         }
-        self.state.proven = Some((proven.clone(), stage));
-        self.record(&proven, Some(stage));
-        Verdict::Proven(self.proof(&proven, replayed))
+        verdict
     }
 
-    /// `None` if this level has been tried with these very lemmas.
+    /// `None` if it has had as much work with these very lemmas.
     fn search(&mut self, claim: &Claim) -> Option<Found> {
-        let level = &LEVELS[self.run.stages[self.stage]];
-        let (library, hints) = (self.library(claim), self.hints());
-        let analogues = self.analogues(claim);
-        let keys = library
-            .iter()
-            .map(|lemma| &lemma.claim)
-            .chain(&hints)
-            .chain(&analogues)
-            .chain([claim])
-            .map(|claim| claim.key().0);
-        let version = [
-            SEARCH_VERSION.as_bytes(),
-            self.run.farm.identity().as_bytes(),
-            &[level.rank, hints.len() as u8],
-        ]
-        .concat();
-        let key = Hash::of(&[version, keys.flatten().collect()].concat());
-        if self.state.tried.contains(&key) {
+        let (prover, work) = (&self.run.prover, self.run.rounds[self.round]);
+        let most = self.state.tried.iter().map(|(_, spent)| *spent).max().unwrap_or(0);
+        let mut task = self.task(claim, work);
+        let offer = task.offer(prover.world);
+        if self.state.tried.iter().any(|(known, spent)| *known == offer && *spent >= work) {
             return None;
         }
-        self.state.tried.push(key);
-        if let Some(failure) =
-            self.run.farm.recall(&key.0).and_then(|bytes| Failure::from_bytes(self.run.env, &bytes))
-        {
-            return Some(Found::Nothing(self.most_telling(failure, level)));
-        }
-        if self.run.targets.contains(&self.id) {
-            self.run.send(Event::Working(self.id));
-        }
-        Some(match self.attempt(claim, library, &hints, level) {
-            Found::Nothing(failure) => {
-                if !matches!(failure.kind, Kind::Aborted(_) | Kind::Interrupted) {
-                    self.run.farm.remember(key.0, failure.to_bytes());
-                }
-                Found::Nothing(self.most_telling(failure, level))
-            }
-            found => found,
-        })
-    }
-
-    /// A cheap turn's diagnosis does not replace a dear turn's.
-    fn most_telling(&self, failure: Failure, level: &Level) -> Failure {
-        let was_dearer =
-            self.run.stages[..self.stage].iter().any(|rank| *rank > usize::from(level.rank));
-        let earlier =
-            self.state.failure.clone().filter(|_| was_dearer && failure.kind != Kind::Interrupted);
-        earlier.unwrap_or(failure)
-    }
-
-    fn attempt(
-        &self,
-        claim: &Claim,
-        library: Vec<Arc<Proven>>,
-        hints: &[Claim],
-        level: &'static Level,
-    ) -> Found {
-        let solver = Solver::new(self.run.farm, self.run.deadline, false);
-        if solver.is_interrupted() {
-            return Found::Nothing(Kind::Interrupted.into());
-        }
-        let mut refuter = Refuter::new(self.run.env, self.id.definition, self.prop, claim);
-        let mut search = Search::new(claim, library, level, solver);
-        self.contest(claim, hints, &mut refuter, &mut search)
-    }
-
-    /// Sets the search for a counterexample against the search for a proof.
-    pub fn contest(
-        &self,
-        claim: &Claim,
-        hints: &[Claim],
-        refuter: &mut Refuter,
-        search: &mut Search,
-    ) -> Found {
-        let level = &LEVELS[self.run.stages[self.stage]];
-        let is_first = !self.run.stages[..self.stage].contains(&usize::from(level.rank));
-        search.analogues = self.analogues(claim);
-        let mut proven = None;
-        // Most properties are true, so on the dear levels a short search goes before the long tests.
-        if level.unrolling > 0 {
-            proven = search.run(claim, hints, level.work / 3);
-        }
-        if is_first && proven.is_none() {
-            let tested = refuter.test(level.testing, level.rank.into());
-            let unrolled = || refuter.solve(&mut search.solver, level.unrolling);
-            if let Some(inputs) = tested.or_else(|| (level.unrolling > 0).then(unrolled).flatten())
-            {
-                return Found::Counterexample(inputs);
-            }
-        }
-        if proven.is_none() && refuter.raised.is_none() {
-            proven = search.run(claim, hints, level.work);
-        }
-        for fun in search.measured() {
+        let safety = prover.safety(claim, &task.library, work.max(most));
+        for (fun, _) in safety.measured.iter().filter(|(_, ends)| *ends) {
             // At a type with few values, such as Bool, a recursion may end that otherwise does not.
             if let FunKind::Stored(code, types) = fun.kind()
                 && types.iter().all(|ty| *ty == Ty::Int)
@@ -277,104 +204,74 @@ impl Turn<'_> {
                 self.run.send(Event::Terminates(self.presenter().definition(*code)));
             }
         }
-        if let Some(proven) = proven {
-            return Found::Proof(proven);
-        }
-        if is_first
-            && level.rank == 0
-            && refuter.raised.is_none()
-            && let Some(inputs) = refuter.solve(&mut search.solver, 0)
-        {
-            return Found::Counterexample(inputs);
-        }
-        let failure = match refuter.raised.take() {
-            Some((error, exprs)) => Failure { kind: Kind::MayRaise(error), exprs },
-            None => Failure::of(search, claim),
+        task.library.extend(safety.totals);
+        task.refutable = (work > most).then_some((self.id.definition, self.prop));
+        let working = || {
+            self.run
+                .targets
+                .contains(&self.id)
+                .then(|| self.run.send(Event::Working(self.id)))
+                .unwrap_or_default()
         };
-        Found::Nothing(match search.solver.fault.take() {
-            _ if search.solver.is_interrupted() => Kind::Interrupted.into(),
-            Some(words) => Kind::Aborted(words).into(),
-            None => failure,
+        let found = safety.trouble.unwrap_or_else(|| prover.attempt(&task, &working));
+        self.state.tried.extend((!found.is_cut_short()).then_some((offer, work)));
+        let endless = safety.measured.iter().find(|(_, ends)| !ends).map(|(fun, _)| fun.kind());
+        Some(match (found, endless) {
+            (Found::Nothing(report), Some(FunKind::Stored(code, _)))
+                if report.inputs.is_empty()
+                    && !matches!(report.cause, Cause::Aborted(_) | Cause::Interrupted) =>
+            {
+                Found::Nothing(Arc::new(Report {
+                    cause: Cause::Termination(code.to_string()),
+                    ..Report::clone(&report)
+                }))
+            }
+            (found, _) => found,
         })
     }
 
-    /// The theorems that this turn may see and that bear on `claim`, with those they discovered.
-    pub fn library(&self, claim: &Claim) -> Vec<Arc<Proven>> {
-        let mut visible: Vec<Arc<Proven>> = Vec::new();
-        for node in self.run.graph.neighbourhood(self.node) {
-            for (index, property) in self.run.properties(node).iter().enumerate() {
-                let is_earlier = |stage: usize| {
-                    stage < self.stage
-                        || (stage == self.stage && (node != self.node || index < self.id.index))
-                };
-                visible.extend(
-                    property
-                        .proven
-                        .iter()
-                        .filter(|(_, stage)| is_earlier(*stage))
-                        .map(|(proven, _)| proven.clone()),
-                );
+    pub fn task<'c>(&self, claim: &'c Claim, work: u64) -> Task<'c> {
+        let hints = self.hints();
+        let suggested = if self.round > 0 { self.analogues(claim) } else { Vec::new() };
+        let path = if work <= self.run.rounds[self.round.min(5)] {
+            self.run.replayer.path(claim)
+        } else {
+            Vec::new()
+        };
+        let work = if path.is_empty() {
+            work
+        } else {
+            work.max(oath_lemmas::tuning::TUNING.guessing_work)
+        };
+        Task {
+            suggested,
+            path,
+            ..Task {
+                library: self.library(claim, &hints),
+                hints,
+                ..Task::new(claim, Vec::new(), work)
             }
         }
-        let (mut seen, mut next) = (FxHashSet::default(), 0);
-        visible.retain(|known| seen.insert(known.claim.clone()));
-        while let Some(known) = visible.get(next).filter(|_| next < 16 * MOST_OFFERED).cloned() {
-            visible.extend(
-                known
-                    .lemmas
-                    .iter()
-                    .filter(|lemma| !lemma.is_property() && seen.insert(lemma.claim.clone()))
-                    .cloned(),
-            );
-            next += 1;
-        }
-        let (mut always, mut others): (Vec<_>, Vec<_>) = visible.into_iter().partition(|known| {
-            known.claim == *claim
-                || known.total().is_some()
-                || oath_lemmas::arithmetic::law(&known.claim).is_some()
-        });
-        others.retain(|known| known.is_worth_offering());
-        let chosen =
-            relevance::select(claim, others.iter().map(|known| &known.claim), MOST_OFFERED);
-        always.extend(chosen.into_iter().rev().map(|at| others[at].clone()));
-        // A hint may be a property from outside the closure, whose proof is on record.
-        let mut solver = Solver::new(self.run.farm, self.run.deadline, true);
-        for hint in self.hints() {
-            if always.iter().all(|known| known.claim != hint) {
-                always.extend(self.run.replayer.property(&hint, &mut solver).map(|found| found.0));
-            }
-        }
-        always
-    }
-
-    /// The dependencies' properties, restated at the types at which `claim` uses their functions.
-    fn analogues(&self, claim: &Claim) -> Vec<Claim> {
-        if LEVELS[self.run.stages[self.stage]].depth == 0 {
-            return Vec::new();
-        }
-        let (env, graph) = (self.run.env, &self.run.graph);
-        let wanted = reachable(functions(claim.body()), relevance::HORIZON);
-        let nearby = graph.neighbourhood(self.node).into_iter().map(|node| graph.hashes[node]);
-        let props = nearby.flat_map(|hash| {
-            env.func(&hash).into_iter().flat_map(|func| &func.props).map(move |prop| (hash, prop))
-        });
-        let restated = props.flat_map(|(hash, prop)| analogy::analogues(env, hash, prop, &wanted));
-        restated.filter(|analogue| analogue.body().scope() > 0).take(MOST_OFFERED).collect()
     }
 
     fn hints(&self) -> Vec<Claim> {
         let own = self.run.hints.iter().filter(|(id, _)| *id == self.id);
-        own.filter_map(|(_, hint)| Claim::of_property(self.run.env, self.id.definition, hint).ok())
-            .collect()
+        own.filter_map(|(_, hint)| {
+            Claim::of_property(self.run.prover.world.env, self.id.definition, hint).ok()
+        })
+        .collect()
     }
 
     pub fn presenter(&self) -> Presenter<'_> {
-        let nearby = self
-            .run
-            .graph
-            .neighbourhood(self.node)
-            .into_iter()
-            .map(|node| self.run.graph.hashes[node]);
-        Presenter::new(self.run.env, &nearby.collect::<Vec<_>>())
+        let nearby: Vec<Hash> =
+            self.nearby().into_iter().map(|node| self.run.graph.hashes[node]).collect();
+        Presenter::new(self.run.prover.world.env, &nearby)
     }
+}
+
+fn paired(proof: Option<Proof>) -> Verdict {
+    proof.map_or_else(
+        || Verdict::Open(Reason::Aborted("the theorem is not this property".into())),
+        Verdict::Proven,
+    )
 }

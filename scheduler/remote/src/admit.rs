@@ -7,8 +7,8 @@ use oath_scheduler::workers::excerpt;
 
 use crate::Job;
 
-const COMMANDS: [&str; 5] =
-    ["assert", "declare-const", "declare-datatypes", "declare-fun", "define-fun"];
+const COMMANDS: [&str; 6] =
+    ["assert", "declare-const", "declare-datatypes", "declare-fun", "declare-sort", "define-fun"];
 
 const ATTRIBUTES: [&str; 4] = [":named", ":pattern", ":qid", ":weight"];
 

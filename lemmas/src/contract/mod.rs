@@ -1,0 +1,126 @@
+//! Guesses the contract of a function: facts that hold on every test, yet not in a failing model.
+//!
+//! A model of an open case lies about some call. The terms around that call are measured on real
+//! runs of it, in a [`table`]. From them come conclusions that the model denies, and then the
+//! fewest premises under which no test denies them.
+
+mod affine;
+mod bits;
+mod clause;
+mod table;
+mod vocabulary;
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::Claim;
+
+pub(crate) use table::Samples;
+
+use crate::Oracle;
+use crate::conjecture::Explorer;
+use crate::invent::Inventions;
+use crate::terms::{claim_of, distinct, guards, implication, variables};
+use crate::testing::Hunt;
+use crate::tuning::TUNING;
+use vocabulary::Study;
+
+/// A call in a failing branch, and what the branch says around it.
+#[derive(Clone, Debug)]
+pub struct Sighting {
+    /// The call with variables in place of its arguments, numbered from 0.
+    pub subject: Expr,
+    /// The branch's term for each of those variables, and then for each spare one in `terms`.
+    pub actuals: Vec<Expr>,
+    /// The branch's terms that observe the call or its arguments, over those variables.
+    pub terms: Vec<Expr>,
+}
+
+/// A guess, with the call in it that its proof should follow.
+#[derive(Clone, Debug)]
+pub struct Contract {
+    /// What it says.
+    pub claim: Claim,
+    /// The call, over the claim's variables.
+    pub subject: Expr,
+    /// The values of those variables in the failing branch.
+    pub instance: Vec<Expr>,
+    /// How contrived it looks. The plainest are likeliest to be provable.
+    pub weight: i32,
+}
+
+/// What to guess from, beyond a sighting.
+#[derive(Clone, Copy)]
+pub struct Setting<'a> {
+    /// The failing model.
+    pub oracle: &'a dyn Oracle,
+    /// Where functions that the program lacks come from.
+    pub inventions: &'a Inventions,
+    /// Whether a guess is new, and has not been given up on.
+    pub is_wanted: &'a dyn Fn(&Claim) -> bool,
+    /// Whether to search all small terms for one that equals the result, which is dear.
+    pub synthesise: bool,
+}
+
+impl Explorer {
+    /// A few facts about the call that rule out the model, or that say what the call equals.
+    pub fn contracts(&mut self, sighting: &Sighting, setting: Setting) -> Vec<Contract> {
+        let Some(mut table) = self.samples.take(&mut self.tester, &sighting.subject) else {
+            return Vec::new();
+        };
+        let (terms, actuals) = table.adopt(&mut self.tester, sighting);
+        let mut found: Vec<Contract> = Vec::new();
+        // A counterexample to one guess joins the table, and improves the next ones.
+        for _ in 0..TUNING.contract_rounds {
+            let study = Study::new(self, &mut table, &terms, &actuals, setting);
+            let (literals, conclusions) = study.finish();
+            let clauses = clause::mine(&literals, &conclusions, &mut self.tester.machine.work);
+            let (mut refuted, mut settled): (_, Vec<clause::Clause>) = (0, Vec::new());
+            for clause in clauses {
+                if found.len() == TUNING.contracts_per_call || refuted == TUNING.contracts_per_call
+                {
+                    break;
+                }
+                let parts =
+                    [&clause.premises[..], std::slice::from_ref(&clause.conclusion)].concat();
+                let premises =
+                    distinct(parts.iter().flat_map(guards).chain(clause.premises.iter().cloned()));
+                let formula = implication(&premises, &clause.conclusion);
+                let claim = claim_of(&formula);
+                let is_outdone = found
+                    .first()
+                    .is_some_and(|best| clause.weight > best.weight + TUNING.contract_slack);
+                if is_outdone
+                    || settled.iter().any(|known| known.covers(&clause))
+                    || !(setting.is_wanted)(&claim)
+                {
+                    continue;
+                }
+                if !table.is_tested(&claim) {
+                    let mut hunt = Hunt::new(&mut self.tester, &table.sorts, &formula);
+                    for row in clause.seeds.iter().flat_map(|seeds| seeds.spread(12)) {
+                        hunt.offer(&mut self.tester, &table.rows[row]);
+                    }
+                    if let Some(row) = hunt.breed(&mut self.tester, TUNING.contract_tests) {
+                        table.learn(row);
+                        refuted += 1;
+                        continue;
+                    }
+                    table.mark_tested(&claim);
+                }
+                let order = variables(&formula);
+                let subject = sighting.subject.replace(&mut |term| {
+                    Some(Expr::var(order.iter().position(|known| known == term)?, term.sort()))
+                });
+                let actual = |variable| actuals.iter().find(|(known, _)| known == variable);
+                let instance =
+                    order.iter().filter_map(actual).map(|(_, term)| term.clone()).collect();
+                found.push(Contract { claim, subject, instance, weight: clause.weight });
+                settled.push(clause);
+            }
+            if refuted == 0 || !found.is_empty() {
+                break;
+            }
+        }
+        self.samples.put_back(table);
+        found
+    }
+}

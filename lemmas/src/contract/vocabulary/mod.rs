@@ -1,0 +1,379 @@
+//! The premises and conclusions that a contract may be made of.
+
+use std::rc::Rc;
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
+
+use super::Setting;
+use super::bits::Bits;
+use super::clause::{Conclusion, Literal};
+use super::table::Table;
+use crate::conjecture::Explorer;
+use crate::terms::{
+    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, replaced,
+    var_index, variables,
+};
+use crate::testing::{Val, small_int};
+
+mod equations;
+mod observers;
+
+const MOST_NUMBERS: usize = 20;
+const MOST_TERMS: usize = 120;
+
+/// An Int term, with its values on the rows and in the model.
+struct Number {
+    term: Expr,
+    values: Rc<[Option<i64>]>,
+    in_model: Option<i64>,
+    /// Whether it mentions the subject.
+    is_about: bool,
+    weight: i32,
+}
+
+/// One look at one call.
+pub(super) struct Study<'a> {
+    explorer: &'a mut Explorer,
+    table: &'a mut Table,
+    /// Each variable, and the branch's term for it.
+    actuals: &'a [(Expr, Expr)],
+    setting: Setting<'a>,
+    numbers: Vec<Number>,
+    /// The terms that are neither numbers nor formulas.
+    objects: Vec<Expr>,
+    atoms: rustc_hash::FxHashSet<Expr>,
+    literals: Vec<Literal>,
+    /// The rows of each of the branch's own tests.
+    tests: Vec<Bits>,
+    conclusions: Vec<Conclusion>,
+}
+
+impl<'a> Study<'a> {
+    pub fn new(
+        explorer: &'a mut Explorer,
+        table: &'a mut Table,
+        seen: &[Expr],
+        actuals: &'a [(Expr, Expr)],
+        setting: Setting<'a>,
+    ) -> Self {
+        let (numbers, objects, atoms, literals, tests, conclusions) = Default::default();
+        let mut study = Self {
+            explorer,
+            table,
+            actuals,
+            setting,
+            numbers,
+            objects,
+            atoms,
+            literals,
+            tests,
+            conclusions,
+        };
+        let own = actuals.iter().map(|(variable, _)| variable.clone());
+        let mut seen =
+            distinct(own.chain([study.table.subject.clone()]).chain(seen.iter().cloned()));
+        seen.retain(|term| guards(term).iter().all(|guard| study.truth(guard) != Some(false)));
+        seen.sort_by_cached_key(|term| study.weight(term));
+        seen.truncate(MOST_TERMS);
+        let further = study.further_terms(&seen);
+        for (at, term) in distinct(seen.iter().cloned().chain(further)).iter().enumerate() {
+            study.admit(term, at < seen.len());
+        }
+        study
+    }
+
+    /// All that was found.
+    pub fn finish(mut self) -> (Vec<Literal>, Vec<Conclusion>) {
+        self.invented_facts();
+        self.comparisons();
+        self.equalities();
+        self.equations();
+        self.sum_bounds();
+        self.literals.sort_by_key(|literal| literal.weight);
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.literals.retain(|literal| seen.insert(literal.rows));
+        self.conclusions.sort_by_key(|conclusion| conclusion.weight);
+        let mut seen = rustc_hash::FxHashSet::default();
+        self.conclusions.retain(|conclusion| {
+            conclusion.bad.is_empty() || seen.insert((conclusion.good, conclusion.bad))
+        });
+        self.conclusions.truncate(MOST_TERMS / 2);
+        (self.literals, self.conclusions)
+    }
+
+    fn actual(&self, term: &Expr) -> Expr {
+        term.replace(&mut |part| {
+            var_index(part)?;
+            self.actuals
+                .iter()
+                .find(|(variable, _)| variable == part)
+                .map(|(_, actual)| actual.clone())
+        })
+    }
+
+    fn truth(&self, formula: &Expr) -> Option<bool> {
+        self.setting.oracle.truth(&self.actual(formula))
+    }
+
+    fn is_about(&self, term: &Expr) -> bool {
+        contains(term, &self.table.subject)
+    }
+
+    fn column(&mut self, term: &Expr) -> Rc<Vec<Val>> {
+        self.table.column(&mut self.explorer.tester.machine, term)
+    }
+
+    /// How far-fetched it is to observe `term`. A fact about what yet another operation makes of
+    /// the result only moves the problem.
+    fn weight(&self, term: &Expr) -> i32 {
+        let inner: i32 = term.args().iter().map(|arg| self.weight(arg)).sum();
+        match term.op() {
+            _ if *term == self.table.subject => 0,
+            Op::Var(..) => 2 * i32::from(self.table.is_spare(term)),
+            Op::Lambda(_) => inner,
+            Op::Sel(..) if is_recursive(term.args()[0].sort()) => inner + 6,
+            Op::Call(_)
+                if term.args().iter().any(|arg| arg.sort() == term.sort())
+                    && !term.sort().ctors().is_empty() =>
+            {
+                inner + 8
+            }
+            Op::Call(_) | Op::Ctor(..) => inner + 2,
+            Op::Prim(Prim::Add | Prim::Sub | Prim::Mul) => inner + 2,
+            _ => inner,
+        }
+    }
+
+    fn admit(&mut self, term: &Expr, is_seen: bool) {
+        let weight = self.weight(term) + if is_seen { 0 } else { 3 };
+        if term.sort() == Sort::bool() {
+            self.atom(term, weight);
+        } else if term.sort() != Sort::int() {
+            self.objects.push(term.clone());
+            let ctors = term.sort().ctors().len();
+            for test in (0..ctors)
+                .map(|ctor| term.is(ctor))
+                .filter(|_| (2..=8).contains(&ctors) && !is_ctor(term))
+            {
+                if self.truth(&test).is_some_and(|truth| truth || ctors > 2) {
+                    self.atom(&test, weight + 1);
+                }
+            }
+        } else if self.numbers.len() < MOST_NUMBERS + if is_seen { 0 } else { 8 }
+            && !is_literal(term)
+        {
+            let values = self.column(term).iter().map(|value| value.as_int()).collect();
+            let in_model = self.setting.oracle.number(&self.actual(term));
+            let is_about = self.is_about(term);
+            self.numbers.push(Number { term: term.clone(), values, in_model, is_about, weight });
+        }
+    }
+
+    /// Enters a formula in whichever sense the model has it, or in both.
+    fn atom(&mut self, atom: &Expr, weight: i32) {
+        let atom = &match (atom.op(), atom.args()) {
+            (Op::Is(1), [value]) if value.sort().ctors().len() == 2 => value.is(0),
+            _ => atom.clone(),
+        };
+        if !self.atoms.insert(atom.clone()) {
+            return;
+        }
+        let (column, truth) = (self.column(atom), self.truth(atom));
+        let [yes, no] =
+            [Val::TRUE, Val::FALSE].map(|value| Bits::of(column.len(), |row| column[row] == value));
+        let is_about = self.is_about(atom);
+        for (sense, formula, rows, others) in
+            [(true, atom.clone(), yes, no), (false, atom.negated(), no, yes)]
+        {
+            match truth {
+                Some(truth) if truth != sense => {}
+                Some(_) => {
+                    self.tests.push(rows);
+                    self.premise(&formula, rows, weight + 4 * i32::from(is_about));
+                    if is_about {
+                        self.conclusions.push(Conclusion {
+                            formula: formula.negated(),
+                            good: others,
+                            bad: rows,
+                            weight: weight + 2,
+                        });
+                    }
+                }
+                None if is_about => {}
+                None => self.premise(&formula, rows, weight + 4),
+            }
+        }
+    }
+
+    /// What holds wherever the goal makes the call is likely to be kept by the call's recursion.
+    fn premise(&mut self, formula: &Expr, rows: Bits, weight: i32) {
+        let is_usual = !self.table.traced.is_empty() && self.table.traced.is_within(rows);
+        let weight = if is_usual { 4 + weight / 3 } else { 9 + weight };
+        self.literals.push(Literal { formula: formula.clone(), rows, weight });
+    }
+
+    /// How each two numbers compare in the model, and each with the constants.
+    fn comparisons(&mut self) {
+        let count = self.table.rows.len();
+        let constant = |value: i64, weight| Number {
+            term: Expr::int(value),
+            values: vec![Some(value); count].into(),
+            in_model: Some(value),
+            is_about: false,
+            weight,
+        };
+        let numbers = std::mem::take(&mut self.numbers);
+        let valued: Vec<&Number> =
+            numbers.iter().filter(|number| number.in_model.is_some()).collect();
+        for (at, left) in valued.iter().enumerate() {
+            let traced = || self.table.traced.rows().filter_map(|row| left.values[row]);
+            let known: Vec<i64> = self.explorer.tester.constants.iter().map(small_int).collect();
+            let is_natural =
+                |n: &i64| n.abs() <= 1 || known.iter().any(|known| known.abs_diff(*n) <= 1);
+            let limits = [traced().min(), traced().max()].into_iter().flatten().filter(is_natural);
+            let limits: Vec<Number> = distinct([0].into_iter().chain(limits))
+                .into_iter()
+                .map(|n| constant(n, 2 * i32::from(n != 0)))
+                .collect();
+            let peers = valued[..at].iter().copied().filter(|right| {
+                !is_sum(&left.term) && !is_sum(&right.term) || (left.is_about != right.is_about)
+            });
+            peers.chain(&limits).for_each(|right| self.compare(left, right));
+        }
+        self.numbers = numbers;
+    }
+
+    fn compare(&mut self, left: &Number, right: &Number) {
+        let (low, high) =
+            if left.in_model <= right.in_model { (left, right) } else { (right, left) };
+        let gap = high.in_model.zip(low.in_model).map_or(0, |(high, low)| high.saturating_sub(low));
+        let count = self.table.rows.len();
+        self.explorer.tester.machine.work += count as u64 / 6;
+        let gaps: Vec<Option<i64>> = high
+            .values
+            .iter()
+            .zip(&*low.values)
+            .map(|(high, low)| Some((*high)? - (*low)?))
+            .collect();
+        let rows = |test: &dyn Fn(i64) -> bool| Bits::of(count, |row| gaps[row].is_some_and(test));
+        let (below, level, above) =
+            (rows(&|gap| gap < 0), rows(&|gap| gap == 0), rows(&|gap| gap > 0));
+        let (a, b) = (&low.term, &high.term);
+        let (lt, le) = (|a: &Expr, b| a.binary(Prim::Lt, b), |a: &Expr, b| a.binary(Prim::Le, b));
+        // Each is true in the model: itself, its opposite, their rows, and what it adds in weight.
+        let mut relations = vec![(le(a, b), lt(b, a), level.or(above), below, 1)];
+        if gap == 0 {
+            relations.push((le(b, a), lt(a, b), level.or(below), above, 1));
+            relations.push((a.equals(b), a.equals(b).negated(), level, above.or(below), 4));
+        } else {
+            relations.push((lt(a, b), le(b, a), above, level.or(below), 3));
+            relations.push((a.equals(b).negated(), a.equals(b), above.or(below), level, 0));
+        }
+        let (weight, is_about) = (left.weight + right.weight, left.is_about || right.is_about);
+        for (formula, opposite, rows, others, extra) in relations {
+            self.premise(&formula, rows, weight + 2 + 6 * i32::from(is_about));
+            // A bound that is never reached is not the real one.
+            if is_about && (extra != 3 || !level.is_empty()) {
+                self.conclusions.push(Conclusion {
+                    formula: opposite,
+                    good: others,
+                    bad: rows,
+                    weight: weight + extra,
+                });
+            }
+        }
+        if is_about && gap > 1 {
+            let formula = le(b, &a.binary(Prim::Add, &Expr::int(1)));
+            let (good, bad) = (rows(&|gap| gap <= 1), rows(&|gap| gap > 1));
+            self.conclusions.push(Conclusion { formula, good, bad, weight: weight + 6 });
+        }
+    }
+
+    /// Which of the other objects the result, or a view of it, is.
+    fn equalities(&mut self) {
+        let objects = self.objects.clone();
+        for (at, left) in
+            objects.iter().enumerate().filter(|(_, left)| !left.sort().holds_function())
+        {
+            for right in objects[..at].iter().filter(|right| right.sort() == left.sort()) {
+                let (is_about, equation) =
+                    (self.is_about(left) || self.is_about(right), left.equals(right));
+                if is_about && !(is_ctor(left) && is_ctor(right)) {
+                    self.propose_equality(left, right, 1);
+                } else if var_index(left).is_some() && var_index(right).is_some() {
+                    self.atom(&equation, self.weight(&equation) + 2);
+                }
+            }
+        }
+    }
+
+    fn propose_equality(&mut self, left: &Expr, right: &Expr, weight: i32) {
+        let formula = if self.is_about(left) { left.equals(right) } else { right.equals(left) };
+        let (a, b) = (self.column(left), self.column(right));
+        let is_defined = |row: usize| a[row] != Val::UNDEFINED && b[row] != Val::UNDEFINED;
+        let [good, bad] = [true, false]
+            .map(|same| Bits::of(a.len(), |row| is_defined(row) && (a[row] == b[row]) == same));
+        self.explorer.tester.machine.work += a.len() as u64 / 10;
+        // Agreeing on the empty list alone is no law.
+        let varies = distinct(good.rows().map(|row| a[row])).len() > 3 || right.scope() == 0;
+        if varies && self.truth(&formula) != Some(true) {
+            let weight = weight + self.weight(left) + self.weight(right);
+            self.conclusions.push(Conclusion { formula, good, bad, weight });
+        }
+    }
+
+    /// Terms that the branch lacks: what it asks of the result, asked of the arguments too.
+    fn further_terms(&mut self, seen: &[Expr]) -> Vec<Expr> {
+        let subject = self.table.subject.clone();
+        let inputs = distinct(
+            subject
+                .args()
+                .iter()
+                .cloned()
+                .chain(variables(&subject))
+                .flat_map(|arg| observers::parts(&arg)),
+        );
+        let outputs = observers::parts(&subject);
+        let mut found = Vec::new();
+        for term in seen.iter().filter(|term| {
+            self.is_about(term) && !outputs.contains(term) && self.weight(term) <= 14
+        }) {
+            for output in outputs.iter().filter(|output| contains(term, output)) {
+                let fitting = inputs.iter().filter(|input| input.sort() == output.sort());
+                found.extend(
+                    fitting
+                        .map(|input| replaced(term, output, input))
+                        .filter(|new| !self.is_about(new)),
+                );
+            }
+        }
+        found.extend(outputs.iter().chain(&inputs).cloned());
+        found.extend(self.observations(&inputs, seen));
+        let looks = self.observations(&outputs, seen).into_iter();
+        found.extend(
+            looks.filter(|look| callee(look).is_some_and(|fun| !fun.definition().recursive)),
+        );
+        let body = callee(&subject).and_then(|fun| fun.definition().body.as_ref());
+        if body.is_some_and(|body| body.subterms().into_iter().any(is_nonlinear)) {
+            let is_factor = |term: &&Expr| {
+                term.sort() == Sort::int()
+                    && !self.is_about(term)
+                    && !is_sum(term)
+                    && !is_literal(term)
+            };
+            let factors: Vec<Expr> = distinct(seen.iter().chain(&found).filter(is_factor).cloned());
+            for (at, left) in factors.iter().enumerate().take(4) {
+                found.extend(factors[..=at].iter().map(|right| right.binary(Prim::Mul, left)));
+            }
+        }
+        found.retain(|term| term.scope() > 0);
+        found.truncate(MOST_TERMS / 2);
+        found
+    }
+}
+
+fn is_sum(term: &Expr) -> bool {
+    matches!(term.op(), Op::Prim(Prim::Add | Prim::Sub | Prim::Neg | Prim::Mul))
+        && !is_nonlinear(term)
+}

@@ -1,0 +1,150 @@
+//! Ways to look at a value that the failing branch did not use: the program's own, and invented.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
+
+use super::Study;
+use crate::invent::Invention;
+use crate::terms::{distinct, is_recursive, list_shape, var_index, variables};
+use crate::testing::Val;
+
+const MOST_PARTS: usize = 12;
+/// Above any variable of a table, so that a lambda's parameter is the highest.
+const BOUND: usize = 500;
+
+/// `value`, and the fields of it that are always there.
+pub fn parts(value: &Expr) -> Vec<Expr> {
+    let (mut found, mut next) = (vec![value.clone()], 0);
+    while let Some(part) = found.get(next).filter(|_| found.len() < MOST_PARTS).cloned() {
+        if part.sort().ctors().len() == 1 && !is_recursive(part.sort()) {
+            found.extend(part.fields(0));
+        }
+        next += 1;
+    }
+    found
+}
+
+impl Study<'_> {
+    /// The program's predicates and measures of each of `objects`. Any further parameter takes a
+    /// variable of the study.
+    pub(super) fn observations(&self, objects: &[Expr], seen: &[Expr]) -> Vec<Expr> {
+        let own: Vec<&Expr> = seen.iter().filter(|term| var_index(term).is_some()).collect();
+        let mut found = Vec::new();
+        for object in objects.iter().filter(|object| !object.sort().ctors().is_empty()) {
+            for fun in &self.explorer.signature {
+                let is_observer = [Sort::int(), Sort::bool()].contains(&fun.result());
+                let Some(at) = fun.params().iter().position(|param| *param == object.sort()) else {
+                    continue;
+                };
+                match fun.params() {
+                    [_] if is_observer => found.push(fun.call(vec![object.clone()])),
+                    params @ [_, _] if is_observer => {
+                        let others = own
+                            .iter()
+                            .filter(|other| other.sort() == params[1 - at] && **other != object);
+                        found.extend(others.take(3).map(|other| {
+                            let mut args = vec![(*other).clone(); 2];
+                            args[at] = object.clone();
+                            fun.call(args)
+                        }));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        found
+    }
+
+    /// Facts about all the items of an argument that hold wherever the goal makes the call.
+    pub(super) fn invented_facts(&mut self) {
+        let subject = self.table.subject.clone();
+        let inputs = variables(&subject).into_iter().flat_map(|variable| parts(&variable));
+        let is_bound = |number: &&super::Number| {
+            !number.is_about && number.weight == 0 && number.in_model.is_some()
+        };
+        let bounds: Vec<Expr> = self
+            .numbers
+            .iter()
+            .filter(is_bound)
+            .take(4)
+            .map(|number| number.term.clone())
+            .collect();
+        for container in inputs.filter(|input| is_recursive(input.sort())) {
+            let items = distinct(container.sort().parts());
+            for item in
+                items.into_iter().filter(|item| !item.reachable().contains(&container.sort()))
+            {
+                for family in self.candidates(&container, item, &bounds) {
+                    if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
+                        self.atom(&fact, 8);
+                    }
+                }
+            }
+        }
+    }
+
+    /// Families of facts about the items of `container`, each with its strongest first.
+    fn candidates(&self, container: &Expr, item: Sort, bounds: &[Expr]) -> Vec<Vec<Expr>> {
+        let invented = |invention| self.setting.inventions.function(invention, container.sort());
+        let Some(every) = invented(Invention::Every(item)) else { return Vec::new() };
+        let (x, y) = (Expr::var(BOUND, item), Expr::var(BOUND + 1, item));
+        let of_each =
+            |test: Expr| every.call(vec![test.abstracted(BOUND, item), container.clone()]);
+        let mut views = parts(&x);
+        views.extend(self.observations(&views.clone(), &[]));
+        let mut families = Vec::new();
+        for view in &views {
+            if view.sort() == Sort::bool() {
+                families.push(vec![of_each(view.clone()), of_each(view.negated())]);
+            } else if view.sort() == Sort::int() {
+                for bound in [&Expr::int(0)].into_iter().chain(bounds) {
+                    for (low, high) in [(bound, view), (view, bound)] {
+                        families.push(
+                            [Prim::Lt, Prim::Le].map(|prim| of_each(low.binary(prim, high))).into(),
+                        );
+                    }
+                }
+            } else if (2..=4).contains(&view.sort().ctors().len()) {
+                families.extend(
+                    (0..view.sort().ctors().len())
+                        .map(|ctor| vec![of_each(view.is(ctor).negated())]),
+                );
+            }
+            let pairwise =
+                list_shape(container.sort()).and_then(|_| invented(Invention::Pairwise(item)));
+            if let Some(pairwise) =
+                pairwise.filter(|_| !view.sort().holds_function() && view.sort() != Sort::bool())
+            {
+                let later = crate::terms::replaced(view, &x, &y);
+                let mut relations = Vec::new();
+                if view.sort() == Sort::int() {
+                    relations.extend(
+                        [Prim::Lt, Prim::Le].iter().flat_map(|prim| {
+                            [view.binary(*prim, &later), later.binary(*prim, view)]
+                        }),
+                    );
+                }
+                relations.push(later.equals(view).negated());
+                let related = |relation: Expr| {
+                    let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
+                    pairwise.call(vec![relation, container.clone()])
+                };
+                families.push(relations.into_iter().map(related).collect());
+            }
+        }
+        families
+    }
+
+    fn is_invariant(&mut self, fact: &Expr) -> bool {
+        let (table, machine) = (&mut *self.table, &mut self.explorer.tester.machine);
+        *table.invariants.entry(fact.clone()).or_insert_with(|| {
+            let program = machine.compile(fact);
+            matches!(fact.op(), Op::Call(_))
+                && table.traced.len() >= 20
+                && table
+                    .traced
+                    .rows()
+                    .all(|row| machine.run(&program, &table.rows[row]) == Val::TRUE)
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! Functions that a program lacks but a proof needs.
+//!
+//! Each is an ordinary definition. It passes the same gate as the author's, and travels with the
+//! certificates that use it.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Term, Ty};
+use oath_kernel::logic::{Fun, FunKind, Sort, lower_function};
+use rustc_hash::FxHashMap;
+
+use crate::terms::list_shape;
+
+/// What can be invented for a datatype. Its *items* are its fields of one other sort.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Invention {
+    /// `(every p xs)`: whether each item satisfies `p`.
+    Every(Sort),
+    /// `(sum f xs)`: the sum of `f` over the items.
+    Sum(Sort),
+    /// `(pairwise r xs)`: whether each item of a list stands in the relation to each later one.
+    Pairwise(Sort),
+    /// `(append xs ys)` of two lists.
+    Append,
+    /// `(last-first xs)`: a list with its last item moved to the front.
+    LastFirst,
+}
+
+/// The definitions that one run has invented or read, beside the author's.
+pub struct Inventions(Mutex<Known>);
+
+struct Known {
+    env: Env,
+    by_code: FxHashMap<Hash, Hash>,
+    made: FxHashMap<(Invention, Sort), Option<Fun>>,
+}
+
+impl Inventions {
+    /// None yet. `env` has the datatypes.
+    pub fn new(env: &Env) -> Self {
+        let (by_code, made) = Default::default();
+        Self(Mutex::new(Known { env: env.clone(), by_code, made }))
+    }
+
+    fn known(&self) -> MutexGuard<'_, Known> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// The function for `sort`, if it has the shape for one.
+    pub fn function(&self, invention: Invention, sort: Sort) -> Option<Fun> {
+        if let Some(known) = self.known().made.get(&(invention, sort)) {
+            return *known;
+        }
+        let fun = self.write(invention, sort).and_then(|func| self.add(Def::Func(func)));
+        self.known().made.insert((invention, sort), fun);
+        fun
+    }
+
+    /// Admits a definition, if it passes the gate.
+    pub fn add(&self, definition: Def) -> Option<Fun> {
+        let mut known = self.known();
+        let hash = known.env.add(definition).ok()?;
+        let code = known.env.code_hash(&hash)?;
+        known.by_code.insert(code, hash);
+        lower_function(&known.env, hash, &[]).ok()
+    }
+
+    /// The definition of `fun`, if it is one of these.
+    pub fn definition(&self, fun: Fun) -> Option<Def> {
+        let (FunKind::Stored(code, _), known) = (fun.kind(), self.known()) else { return None };
+        known.env.get(known.by_code.get(code)?).cloned()
+    }
+
+    fn write(&self, invention: Invention, sort: Sort) -> Option<Func> {
+        let Ty::Data(data, type_args) = sort.ty() else { return None };
+        let (own, writer) = (sort.ty().clone(), Writer { sort, data: *data, type_args });
+        let test = |item: Sort, result| arrow(item.ty().clone(), result);
+        let (params, result, body) = match invention {
+            Invention::Every(item) => {
+                let body = writer.fold(item, Prim::And, Term::Bool(true));
+                (vec![test(item, Ty::Bool), own], Ty::Bool, body)
+            }
+            Invention::Sum(item) => {
+                let body = writer.fold(item, Prim::Add, Term::Int(0.into()));
+                (vec![test(item, Ty::Int), own], Ty::Int, body)
+            }
+            Invention::Pairwise(item) => {
+                let every = self.definition(self.function(Invention::Every(item), sort)?)?.hash();
+                (
+                    vec![test(item, test(item, Ty::Bool)), own],
+                    Ty::Bool,
+                    writer.pairwise(item, every)?,
+                )
+            }
+            Invention::Append => (vec![own.clone(), own.clone()], own, writer.append()?),
+            Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
+        };
+        let body = params.iter().rfold(body, |body, param| Term::Lam(param.clone(), body.into()));
+        let ty = params.into_iter().rfold(result, |result, param| arrow(param, result));
+        Some(Func { type_params: 0, ty, body, props: Vec::new() })
+    }
+}
+
+fn arrow(from: Ty, to: Ty) -> Ty {
+    Ty::Fun(from.into(), to.into())
+}
+
+fn apply<const N: usize>(function: Term, args: [Term; N]) -> Term {
+    args.into_iter().fold(function, |function, arg| Term::App(function.into(), arg.into()))
+}
+
+fn recur<const N: usize>(args: [Term; N]) -> Term {
+    apply(Term::SelfRef(Vec::new()), args)
+}
+
+/// The variable for field `at` of `count`, with `inner` more variables bound since.
+fn field(at: usize, count: usize, inner: usize) -> Term {
+    Term::Var((count - 1 - at + inner) as u32)
+}
+
+/// Writes bodies over one datatype.
+struct Writer<'a> {
+    sort: Sort,
+    data: Hash,
+    type_args: &'a [Ty],
+}
+
+impl Writer<'_> {
+    fn matching(&self, value: Term, arm: impl Fn(usize, &[Sort]) -> Term) -> Term {
+        let arms = self.sort.ctors().iter().enumerate().map(|(ctor, fields)| arm(ctor, fields));
+        Term::Match(self.data, Arc::new(value), arms.collect())
+    }
+
+    fn built(&self, ctor: usize, fields: Vec<Term>) -> Term {
+        Term::Ctor(self.data, ctor as u32, self.type_args.to_vec(), fields)
+    }
+
+    /// A list cell with the items that were bound `inner` variables ago, and this tail.
+    fn cell(&self, (_, cons, tail): (usize, usize, usize), inner: usize, rest: Term) -> Term {
+        let count = self.sort.ctors()[cons].len();
+        let mut fields: Vec<Term> = (0..count).map(|at| field(at, count, inner)).collect();
+        fields[tail] = rest;
+        self.built(cons, fields)
+    }
+
+    fn fold(&self, item: Sort, join: Prim, neutral: Term) -> Term {
+        self.matching(Term::Var(0), |_, fields| {
+            let function = || Term::Var(fields.len() as u32 + 1);
+            let parts = fields.iter().enumerate().filter_map(|(at, sort)| {
+                let value = field(at, fields.len(), 0);
+                match *sort {
+                    sort if sort == self.sort => Some(recur([function(), value])),
+                    sort => (sort == item).then(|| apply(function(), [value])),
+                }
+            });
+            parts.reduce(|all, part| Term::Prim(join, vec![all, part])).unwrap_or(neutral.clone())
+        })
+    }
+
+    fn pairwise(&self, item: Sort, every: Hash) -> Option<Term> {
+        let (nil, cons, tail) = list_shape(self.sort)?;
+        let head = self.sort.ctors()[cons].iter().position(|sort| *sort == item)?;
+        Some(self.matching(Term::Var(0), |ctor, fields| {
+            if ctor == nil {
+                return Term::Bool(true);
+            }
+            let [head, rest] = [head, tail].map(|at| field(at, fields.len(), 0));
+            let relation = Term::Var(fields.len() as u32 + 1);
+            let later = apply(
+                Term::Ref(every, Vec::new()),
+                [apply(relation.clone(), [head]), rest.clone()],
+            );
+            Term::Prim(Prim::And, vec![later, recur([relation, rest])])
+        }))
+    }
+
+    fn append(&self) -> Option<Term> {
+        let shape @ (nil, _, tail) = list_shape(self.sort)?;
+        Some(self.matching(Term::Var(1), |ctor, fields| match fields.len() {
+            _ if ctor == nil => Term::Var(0),
+            count => self.cell(shape, 0, recur([field(tail, count, 0), Term::Var(count as u32)])),
+        }))
+    }
+
+    fn last_first(&self) -> Option<Term> {
+        let shape @ (nil, cons, tail) = list_shape(self.sort)?;
+        let (empty, count) = (|| self.built(nil, Vec::new()), self.sort.ctors()[cons].len());
+        let moved = self.matching(recur([field(tail, count, 0)]), |ctor, _| match ctor == nil {
+            true => self.cell(shape, 0, empty()),
+            false => self.cell(shape, 0, self.cell(shape, count, field(tail, count, 0))),
+        });
+        Some(
+            self.matching(
+                Term::Var(0),
+                |ctor, _| if ctor == nil { empty() } else { moved.clone() },
+            ),
+        )
+    }
+}

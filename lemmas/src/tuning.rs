@@ -1,0 +1,153 @@
+//! Every number that steers the search, with its reason.
+//!
+//! *Work* is counted, never timed, so that no clock decides a verdict. One unit is about a
+//! microsecond. A *level* says how far-fetched an instance is: the costs of the instances that led
+//! to its terms, plus its own. A *cost* orders the steps of the goal graph.
+
+/// See the module.
+pub struct Tuning {
+    /// The work for one property in each round of a run. Cheap rounds come first, so that easy
+    /// properties are lemmas for hard ones. A round that is no dearer than an earlier one is only
+    /// for properties that have been offered a new lemma since.
+    pub rounds: [u64; 15],
+    /// How many of those rounds quick, normal and deep effort take.
+    pub efforts: [usize; 3],
+    /// The share of a round, in hundredths, that goes to tests, and again to bounded unfolding.
+    /// Most properties are true.
+    pub refuting_share: u64,
+    /// The work for the tests before any search, which find most false properties.
+    pub first_tests: u64,
+    /// The work of a fresh solver call, which is mostly Z3's reset.
+    pub call_work: u64,
+    /// The work of one exchange in a dialogue, before its size is counted.
+    pub exchange_work: u64,
+    /// Z3's resource units to one of work.
+    pub units_per_work: u64,
+    /// The evaluator's steps to one of work.
+    pub steps_per_work: u64,
+    /// Z3's resource limit for a leaf. It is generous, since the leaf is known to close.
+    pub leaf_budget: u64,
+
+    /// How many definitions near one may lend it theorems, which keeps large stores linear.
+    pub neighbourhood: usize,
+    /// The most statements that a definition borrows from outside what it reaches.
+    pub lenders: usize,
+    /// The most lemmas offered to one search. Each costs matching in every exchange.
+    pub offered: usize,
+    /// How many functions around a claim are looked at.
+    pub horizon: usize,
+    /// How many of them a guess may be built from. Terms grow with its cube.
+    pub signature: usize,
+    /// A body up to this size is always unfolded: a contract could say no less.
+    pub transparent_size: u32,
+
+    /// The level that unfolding adds where the formula already tests the argument.
+    pub tested_level: u8,
+    /// Where the recursion is on a number, whose tests the solver decides cheaply.
+    pub counting_level: u8,
+    /// Where nothing is known of the argument, so that the solver must guess its shape.
+    pub speculative_level: u8,
+    /// The level that a lemma adds when it fires on the terms that it is about.
+    pub lemma_level: u8,
+    /// When it fires on smaller terms, or backwards. A call with a lemma waits as long to unfold.
+    pub wide_level: u8,
+    /// The level up to which a case is worked before guessing: all but speculation.
+    pub guessing_reach: u8,
+    /// The level at which a case is given up: two speculations and a lemma.
+    pub usual_reach: u8,
+    /// The same for the step that unrolls a bounded recursion.
+    pub deep_reach: u8,
+    /// The most instances in one exchange, so that one wide match cannot swamp a model.
+    pub batch: usize,
+
+    /// The work for a step with no guessing. One that runs out is tried again with more.
+    pub plain_work: u64,
+    /// The same with guessing.
+    pub guessing_work: u64,
+    /// How often one case may guess. Each failing branch may need facts of its own.
+    pub guesses: usize,
+    /// How many calls of a failing branch get contracts, and how many patterns get laws.
+    pub subjects: usize,
+    /// What it adds to a step's cost to try it again, with more work or other guesses.
+    pub retry_cost: u32,
+    /// What each lemma between a step and the property adds to the step's cost.
+    pub depth_cost: u32,
+    /// How many inductions are tried on one statement.
+    pub inductions: usize,
+
+    /// The fixed tests that sift a guess.
+    pub few_tests: usize,
+    /// The bred tests that a guess must pass once a proof would rest on it.
+    pub many_tests: usize,
+    /// The bred tests that a contract must pass to be offered.
+    pub contract_tests: usize,
+    /// The inputs on which the goal is run, to see what its functions are called with.
+    pub traced_tests: usize,
+    /// How often one call's contracts are sought again after counterexamples.
+    pub contract_rounds: usize,
+    /// The most contracts offered for one call at a time.
+    pub contracts_per_call: usize,
+    /// How much more contrived than the plainest another may be.
+    pub contract_slack: i32,
+    /// The most premises in a contract.
+    pub most_premises: usize,
+    /// How many sets of premises are extended at each length.
+    pub beam: usize,
+    /// Premises that fewer rows meet prove nothing.
+    pub least_support: u32,
+    /// The weight that a contract gains each time that the rows it is about are halved.
+    pub rarity_weight: f32,
+}
+
+/// The values.
+pub const TUNING: Tuning = Tuning {
+    rounds: [
+        80_000, 80_000, 80_000, 80_000, 80_000, 400_000, 160_000, 160_000, 3_600_000, 800_000,
+        160_000, 160_000, 45_000_000, 8_000_000, 800_000,
+    ],
+    efforts: [8, 12, 15],
+    refuting_share: 10,
+    first_tests: 1_000,
+    call_work: 2_500,
+    exchange_work: 200,
+    units_per_work: 4,
+    steps_per_work: 30,
+    leaf_budget: 60_000_000,
+
+    neighbourhood: 96,
+    lenders: 32,
+    offered: 64,
+    horizon: 48,
+    signature: 20,
+    transparent_size: 32,
+
+    tested_level: 1,
+    counting_level: 2,
+    speculative_level: 5,
+    lemma_level: 2,
+    wide_level: 3,
+    guessing_reach: 4,
+    usual_reach: 12,
+    deep_reach: 60,
+    batch: 24,
+
+    plain_work: 80_000,
+    guessing_work: 500_000,
+    guesses: 16,
+    subjects: 8,
+    retry_cost: 5,
+    depth_cost: 1,
+    inductions: 5,
+
+    few_tests: 400,
+    many_tests: 1_500,
+    contract_tests: 200,
+    traced_tests: 240,
+    contract_rounds: 3,
+    contracts_per_call: 3,
+    contract_slack: 10,
+    most_premises: 5,
+    beam: 3,
+    least_support: 5,
+    rarity_weight: 2.0,
+};

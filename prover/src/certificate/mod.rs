@@ -1,0 +1,127 @@
+//! Certificates with all that they rest on: their check by the kernel, their records and replay.
+
+mod legacy;
+mod record;
+mod replay;
+pub mod table;
+
+use std::sync::{Arc, OnceLock};
+
+use oath_kernel::lang::Hash;
+use oath_kernel::logic::{Fun, FunKind};
+use oath_kernel::proof::{Certificate, Claim, Instance, Obligation, Rule, Source, Theorem};
+use oath_lemmas::terms::callee;
+use oath_lemmas::tuning::TUNING;
+
+pub use replay::{PathStep, Replayer};
+
+use crate::solver::{Solver, Theory};
+
+/// A claim, its certificate, and the same for each of its lemmas. It is a theorem only once checked.
+#[derive(Debug)]
+pub struct Certified {
+    pub claim: Claim,
+    pub certificate: Certificate,
+    pub lemmas: Vec<Arc<Certified>>,
+    /// The strategy that found it.
+    pub strategy: String,
+    /// The key of its record: the claim's for a property, and otherwise a hash of the whole proof.
+    key: OnceLock<Hash>,
+    checked: OnceLock<(Theorem, u64)>,
+}
+
+impl Certified {
+    pub fn new(
+        claim: &Claim,
+        certificate: Certificate,
+        lemmas: Vec<Arc<Self>>,
+        strategy: &str,
+    ) -> Self {
+        let (key, checked) = Default::default();
+        Self { claim: claim.clone(), certificate, lemmas, strategy: strategy.into(), key, checked }
+    }
+
+    /// A proof with no induction.
+    pub fn direct(claim: &Claim, root: Rule, lemmas: Vec<Arc<Self>>, strategy: &str) -> Self {
+        let claims = lemmas.iter().map(|lemma| lemma.claim.clone()).collect();
+        Self::new(
+            claim,
+            Certificate { lemmas: claims, order: None, inline: Vec::new(), root },
+            lemmas,
+            strategy,
+        )
+    }
+
+    /// The same proof, recorded under `key`.
+    pub fn under(&self, key: Hash) -> Self {
+        let copy =
+            Self::new(&self.claim, self.certificate.clone(), self.lemmas.clone(), &self.strategy);
+        Self { key: key.into(), checked: self.checked.clone(), ..copy }
+    }
+
+    /// Has the kernel check it, lemmas first. Gives the theorem and the solver's resource count for
+    /// its own goals.
+    pub fn check(&self, solver: &mut Solver) -> Option<&(Theorem, u64)> {
+        if let Some(known) = self.checked.get() {
+            return Some(known);
+        }
+        let lemmas = self.lemmas.iter().map(|lemma| Some(lemma.check(solver)?.0.clone()));
+        let (lemmas, mut cost) = (lemmas.collect::<Option<_>>()?, 0);
+        let theorem =
+            Obligation::new(&self.claim, &self.certificate).ok()?.conclude(lemmas, |goal, text| {
+                let (_, spent, unsat) = solver.solve(Theory::of_goal(goal).query(
+                    text.into(),
+                    TUNING.leaf_budget,
+                    true,
+                ));
+                cost += spent;
+                unsat
+            });
+        let theorem = theorem.ok()?;
+        Some(self.checked.get_or_init(|| (theorem, cost)))
+    }
+
+    /// What [`Self::check`] gave, if it has succeeded.
+    pub fn checked(&self) -> Option<&(Theorem, u64)> {
+        self.checked.get()
+    }
+
+    /// Whether it is recorded under its claim, as a property is.
+    pub fn is_property(&self) -> bool {
+        self.key.get() == Some(&self.claim.key())
+    }
+
+    /// The function whose totality it states, if that is what it states.
+    pub fn total(&self) -> Option<Fun> {
+        let FunKind::Safe(fun) = callee(self.claim.body())?.kind() else { return None };
+        (self.claim == Claim::total(*fun)).then_some(*fun)
+    }
+}
+
+/// The instances of each leaf of `rule`, in the order of the kernel's goals.
+pub fn leaves(rule: &Rule) -> Vec<&[Instance]> {
+    match rule {
+        Rule::Split(_, arms) => arms.iter().flat_map(leaves).collect(),
+        Rule::Cut(_, both) => both.iter().flat_map(leaves).collect(),
+        Rule::Leaf(_, instances) => vec![instances],
+    }
+}
+
+/// `rule` with another source for each instance.
+pub fn with_sources(rule: &Rule, change: &mut dyn FnMut(Source) -> Source) -> Rule {
+    match rule {
+        Rule::Split(term, arms) => {
+            Rule::Split(term.clone(), arms.iter().map(|arm| with_sources(arm, change)).collect())
+        }
+        Rule::Cut(formula, both) => Rule::Cut(
+            formula.clone(),
+            Box::new(both.each_ref().map(|part| with_sources(part, change))),
+        ),
+        Rule::Leaf(arithmetic, instances) => {
+            let changed = instances
+                .iter()
+                .map(|used| Instance { source: change(used.source), args: used.args.clone() });
+            Rule::Leaf(*arithmetic, changed.collect())
+        }
+    }
+}

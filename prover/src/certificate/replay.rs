@@ -1,0 +1,222 @@
+//! Earns recorded theorems again, lemmas first, and finds the records that an edit has outdated.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use oath_kernel::lang::Hash;
+use oath_kernel::logic::{Fun, FunKind};
+use oath_kernel::proof::{Claim, Order};
+use oath_lemmas::terms::{distinct, functions, reachable};
+use oath_lemmas::tuning::TUNING;
+use rustc_hash::FxHashMap;
+use serde::Deserialize;
+
+use super::Certified;
+use super::legacy::{self, Legacy};
+use super::record::{self, Stored, shape};
+use super::table::{Reader, World, outline};
+use crate::Record;
+use crate::solver::Solver;
+
+/// The most old statements that one property tries again.
+const LONGEST_PATH: usize = 40;
+
+/// Gives the certificate for a record of the older format, from its statement and its lemmas.
+pub type Refill = fn(World, &PathStep, Vec<Arc<Certified>>, &mut Solver) -> Option<Arc<Certified>>;
+
+/// A statement that was once proven, and how.
+pub struct PathStep {
+    pub claim: Claim,
+    pub strategy: String,
+    pub order: Option<Order>,
+}
+
+enum Entry {
+    Current(Stored),
+    Legacy(Legacy),
+}
+
+/// The records of earlier runs, and the theorems that they have given so far.
+pub struct Replayer<'a> {
+    world: World<'a>,
+    refill: Refill,
+    records: FxHashMap<Hash, Entry>,
+    /// The properties' records, by the shape of their claims.
+    by_shape: FxHashMap<String, Vec<Hash>>,
+    replayed: Mutex<FxHashMap<Hash, Option<Arc<Certified>>>>,
+}
+
+impl<'a> Replayer<'a> {
+    /// `known` are theorems that the records may rest on.
+    pub fn new(
+        world: World<'a>,
+        refill: Refill,
+        records: Vec<Record>,
+        known: &[Arc<Certified>],
+    ) -> Self {
+        let entry = |Record { key, value }: Record| {
+            let entry = match value.get("format")?.as_str()? {
+                record::FORMAT => Entry::Current(Stored::deserialize(value).ok()?),
+                legacy::FORMAT => Entry::Legacy(Legacy::deserialize(value).ok()?),
+                _ => return None,
+            };
+            Some((key.parse().ok()?, entry))
+        };
+        let records: Vec<(Hash, Entry)> = records.into_iter().filter_map(entry).collect();
+        let mut by_shape: FxHashMap<_, Vec<_>> = FxHashMap::default();
+        for (key, entry) in &records {
+            if let Entry::Current(Stored { shape: Some(shape), .. }) = entry {
+                by_shape.entry(shape.clone()).or_default().push(*key);
+            }
+        }
+        let replayed = known.iter().map(|known| (known.key(world.inventions), Some(known.clone())));
+        Self {
+            world,
+            refill,
+            records: records.into_iter().collect(),
+            by_shape,
+            replayed: Mutex::new(replayed.collect()),
+        }
+    }
+
+    /// Whether the record under `key` gave a theorem, so that it need not be written again.
+    pub fn holds(&self, key: Hash) -> bool {
+        matches!(self.records.get(&key), Some(Entry::Current(_)))
+            && matches!(self.replayed().get(&key), Some(Some(_)))
+    }
+
+    /// The theorem for a property's claim, and the round that first proved it.
+    pub fn property(&self, claim: &Claim, solver: &mut Solver) -> Option<(Arc<Certified>, usize)> {
+        let proven = self
+            .replay(claim.key(), &mut Vec::new(), solver)
+            .filter(|proven| proven.claim == *claim)?;
+        let round = match self.records.get(&claim.key())? {
+            Entry::Current(stored) => stored.round,
+            Entry::Legacy(legacy) => legacy.stage.map(|stage| stage / 2),
+        };
+        Some((proven, round.unwrap_or(0)))
+    }
+
+    fn replayed(&self) -> MutexGuard<'_, FxHashMap<Hash, Option<Arc<Certified>>>> {
+        self.replayed.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// `waiting` holds the records that rest on this one: meeting one again is a circle.
+    pub fn replay(
+        &self,
+        key: Hash,
+        waiting: &mut Vec<Hash>,
+        solver: &mut Solver,
+    ) -> Option<Arc<Certified>> {
+        if let Some(known) = self.replayed().get(&key) {
+            return known.clone();
+        }
+        if waiting.contains(&key) {
+            return None;
+        }
+        waiting.push(key);
+        let proven = self.read(key, waiting, solver).map(|proven| Arc::new(proven.under(key)));
+        let proven = proven.filter(|proven| proven.check(solver).is_some());
+        waiting.pop();
+        // A solver that failed this once says nothing about the record.
+        if proven.is_some() || (!solver.has_stopped() && solver.limit.is_none()) {
+            self.replayed().insert(key, proven.clone());
+        }
+        proven
+    }
+
+    fn read(
+        &self,
+        key: Hash,
+        waiting: &mut Vec<Hash>,
+        solver: &mut Solver,
+    ) -> Option<Arc<Certified>> {
+        let lemma = |key: &String| self.replay(key.parse().ok()?, waiting, solver);
+        match self.records.get(&key)? {
+            Entry::Current(stored) => {
+                let lemmas: Vec<_> = stored.lemmas.iter().map(lemma).collect::<Option<_>>()?;
+                let claims = lemmas.iter().map(|lemma| lemma.claim.clone()).collect();
+                let (claim, certificate) =
+                    stored.decode(Reader::new(self.world, &stored.table)?, claims)?;
+                Some(Arc::new(Certified::new(&claim, certificate, lemmas, &stored.by)))
+            }
+            Entry::Legacy(legacy) => {
+                let (claim, order) = legacy.statement(self.world.env)?;
+                let lemmas = legacy.lemmas.iter().map(lemma).collect::<Option<_>>()?;
+                (self.refill)(
+                    self.world,
+                    &PathStep { claim, strategy: "induction".into(), order },
+                    lemmas,
+                    solver,
+                )
+            }
+        }
+    }
+
+    /// The statements by which a property like `claim` was proven before an edit. They are read
+    /// with today's functions, and lemmas come first.
+    pub fn path(&self, claim: &Claim) -> Vec<PathStep> {
+        let Some(keys) = self.by_shape.get(&shape(claim)) else { return Vec::new() };
+        let today = reachable(functions(claim.body()), TUNING.horizon);
+        let code =
+            |fun: &Fun| if let FunKind::Stored(code, _) = fun.kind() { Some(*code) } else { None };
+        for key in keys.iter().rev().filter(|key| **key != claim.key()).take(8) {
+            let stored = self.outdated(*key);
+            let kept: Vec<Hash> = stored.iter().flat_map(|stored| stored.table.codes()).collect();
+            // A function that is gone has for successor the first new one of its outline.
+            let mut successors: Vec<(Hash, Fun)> = Vec::new();
+            let mut successor = |old: Hash, wanted: &str| {
+                let known = successors
+                    .iter()
+                    .find(|(code, fun)| *code == old && outline(*fun) == wanted)
+                    .map(|(_, fun)| *fun);
+                let is_free = |fun: &&Fun| {
+                    outline(**fun) == wanted
+                        && code(fun).is_some_and(|code| !kept.contains(&code))
+                        && successors.iter().all(|(_, taken)| taken != *fun)
+                };
+                let is_gone = today.iter().all(|fun| code(fun) != Some(old));
+                let fun =
+                    known.or_else(|| today.iter().find(is_free).copied().filter(|_| is_gone))?;
+                successors.push((old, fun));
+                Some(fun)
+            };
+            let mut read = |stored: &&Stored| {
+                let (claim, order) = stored.statement(&mut Reader::with_successors(
+                    self.world,
+                    &stored.table,
+                    &mut successor,
+                )?)?;
+                Some(PathStep { claim, strategy: stored.by.clone(), order })
+            };
+            if let Some(own) = stored.first().and_then(&mut read).filter(|own| own.claim == *claim)
+            {
+                let lemmas: Vec<PathStep> = stored[1..].iter().filter_map(read).collect();
+                return lemmas.into_iter().rev().chain([own]).collect();
+            }
+        }
+        Vec::new()
+    }
+
+    /// The record under `key`, and those of the lemmas that were discovered for it, users first.
+    fn outdated(&self, key: Hash) -> Vec<&Stored> {
+        let current = |key: &Hash| {
+            if let Entry::Current(stored) = self.records.get(key)? { Some(stored) } else { None }
+        };
+        let (mut keys, mut next) = (vec![key], 0);
+        while let Some(stored) =
+            keys.get(next).filter(|_| next < 4 * LONGEST_PATH).and_then(current)
+        {
+            let lemmas = stored.lemmas.iter().filter_map(|key| key.parse().ok());
+            keys.extend(
+                lemmas.filter(|key| current(key).is_some_and(|lemma| lemma.round.is_none())),
+            );
+            next += 1;
+        }
+        distinct(keys.into_iter().rev())
+            .iter()
+            .rev()
+            .filter_map(current)
+            .take(LONGEST_PATH)
+            .collect()
+    }
+}

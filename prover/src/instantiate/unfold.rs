@@ -1,0 +1,162 @@
+//! Which instance of its definition a relevant term calls for, and how far-fetched that is.
+
+use oath_kernel::logic::{Expr, Fun, Op, Shape};
+use oath_kernel::proof::{Instance, Source};
+use oath_lemmas::terms::{is_ctor, is_transparent, owner, var_index};
+use oath_lemmas::tuning::TUNING;
+
+use super::model::Model;
+use super::terms::Id;
+
+/// An argument this large is a literal, which is better run through than unfolded item by item.
+const LONG_LITERAL: u32 = 24;
+
+/// An instance, and the level that it adds.
+pub struct Unfolding {
+    pub instance: Instance,
+    pub adds: u8,
+}
+
+fn unfolding(source: Source, args: Vec<Expr>, adds: u8) -> Unfolding {
+    Unfolding { instance: Instance { source, args }, adds }
+}
+
+/// The instance for a call whose arguments decide it as they are written.
+pub fn evident(call: &Expr) -> Option<Instance> {
+    let (&Op::Call(fun), args) = (call.op(), call.args()) else { return None };
+    let body = fun.definition().body.as_ref()?;
+    let at = |source, args| Some(Instance { source, args });
+    if args.iter().all(|arg| arg.scope() == 0 && !arg.sort().holds_function())
+        && !is_transparent(fun)
+    {
+        return at(Source::Evaluation, vec![call.clone()]);
+    }
+    match owner(fun).definition().descent.first().map(|at| &args[*at]) {
+        _ if !fun.definition().recursive => {
+            let is_open = matched(body).is_some_and(|at| !is_ctor(&args[at]));
+            at(Source::Equation(fun), args.to_vec()).filter(|_| !is_open)
+        }
+        Some(built) if is_long(built) => at(Source::Evaluation, vec![call.clone()]),
+        Some(built) if is_ctor(built) => at(Source::Equation(fun), args.to_vec()),
+        _ => {
+            let is_counted =
+                first_test(body)?.substitute(args).as_bool().is_some() && !args.iter().any(is_ctor);
+            at(Source::Equation(fun), args.to_vec()).filter(|_| is_counted)
+        }
+    }
+}
+
+fn is_long(value: &Expr) -> bool {
+    let spine =
+        std::iter::successors(Some(value), |part| part.args().iter().rfind(|arg| is_ctor(arg)));
+    value.size() >= LONG_LITERAL && is_ctor(value) && spine.take(12).count() == 12
+}
+
+/// The parameter on whose constructor a body first branches.
+fn matched(body: &Expr) -> Option<usize> {
+    first_test(body)
+        .filter(|test| matches!(test.op(), Op::Is(_)))
+        .and_then(|test| var_index(&test.args()[0]))
+}
+
+/// The test on which a body first branches.
+fn first_test(body: &Expr) -> Option<&Expr> {
+    match body.op() {
+        Op::Ite => Some(&body.args()[0]),
+        _ if body.size() > 2_000 => None,
+        _ => body.args().iter().find_map(first_test),
+    }
+}
+
+impl Model {
+    /// What defines the relevant term `id`, in this branch.
+    pub fn unfolding(&self, id: Id) -> Option<Unfolding> {
+        let term = &self.terms[id];
+        match *term.expr.op() {
+            Op::Call(fun) => match evident(&term.expr) {
+                Some(instance) => Some(Unfolding { instance, adds: 0 }),
+                None => self.by_shape(fun, id),
+            },
+            Op::Apply => self.members(term.args[0]).iter().find_map(|member| {
+                let lambda = &self.terms[*member].expr;
+                let &Op::Lambda(closure) = lambda.op() else { return None };
+                Some(unfolding(
+                    Source::Equation(closure),
+                    [lambda.args(), &term.expr.args()[1..]].concat(),
+                    0,
+                ))
+            }),
+            Op::Always if self.number(id) == Some(0) => {
+                let &Shape::Arrow(from, _) = term.expr.args()[0].sort().shape() else {
+                    return None;
+                };
+                Some(unfolding(Source::Fact(Fun::exception(from)), term.expr.args().to_vec(), 0))
+            }
+            _ => None,
+        }
+    }
+
+    fn by_shape(&self, fun: Fun, id: Id) -> Option<Unfolding> {
+        let (term, body) = (&self.terms[id], fun.definition().body.as_ref()?);
+        let (mut args, test) = (term.expr.args().to_vec(), first_test(body));
+        let descent = owner(fun).definition().descent.first().copied();
+        let tested = matched(body);
+        let shape = |at: Option<usize>| Some((at?, self.ctor(term.args[at?])?.1));
+        let is_small = body.size() <= TUNING.transparent_size;
+        let adds = match shape(descent).or(shape(tested)) {
+            // One instance of a large function serves every branch.
+            _ if !fun.definition().recursive && !is_small => 0,
+            Some((at, built)) if self.terms[built].is_told => {
+                args[at] = self.terms[built].expr.clone();
+                if let Some(instance) = evident(&fun.call(args.clone())) {
+                    return Some(Unfolding { instance, adds: 0 });
+                }
+                TUNING.tested_level
+            }
+            Some(_) if !fun.definition().recursive => 0,
+            None if !fun.definition().recursive => TUNING.counting_level,
+            // The test may be more far-fetched than the call.
+            Some((_, built)) => {
+                TUNING.tested_level + self.terms[built].level.saturating_sub(term.level)
+            }
+            None if tested.is_some() => TUNING.speculative_level,
+            None => {
+                let known = test.and_then(|test| self.terms.find(&test.substitute(&args)));
+                match (known.is_some_and(|test| self.is_relevant(test)), descent) {
+                    (true, None) => TUNING.tested_level,
+                    (false, None) => TUNING.counting_level,
+                    (true, Some(_)) => TUNING.counting_level,
+                    (false, Some(_)) => TUNING.speculative_level - 1,
+                }
+            }
+        };
+        Some(unfolding(Source::Equation(fun), args, adds))
+    }
+
+    /// What else is known of `id`: a built-in function's fact, or a predicate's holding of each
+    /// nearby term.
+    pub fn side_facts(&self, id: Id) -> Vec<Unfolding> {
+        let expr = &self.terms[id].expr;
+        match (expr.op(), expr.args()) {
+            (&Op::Call(fun), args) if fun.definition().fact.is_some() => {
+                vec![unfolding(Source::Fact(fun), args.to_vec(), 0)]
+            }
+            (Op::Always, [predicate]) if self.number(id) == Some(1) => {
+                let fitting = self.relevant.iter().map(|id| &self.terms[*id]).filter(|term| {
+                    term.is_told
+                        && term.level == 0
+                        && term.expr.sort() == predicate.sort().parts()[0]
+                });
+                let at = |value: &Expr| {
+                    unfolding(
+                        Source::Always,
+                        vec![predicate.clone(), value.clone()],
+                        TUNING.wide_level,
+                    )
+                };
+                fitting.take(8).map(|term| at(&term.expr)).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+}

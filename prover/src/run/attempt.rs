@@ -1,0 +1,261 @@
+//! One attempt on one claim: the search for a counterexample against the search for a proof.
+//!
+//! An attempt depends on nothing but its [`Task`], so the cache keeps its result as a whole.
+
+use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Instant;
+
+use oath_kernel::lang::{Hash, Prop};
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Claim, View};
+use oath_lemmas::terms::without_safety;
+use oath_lemmas::tuning::TUNING;
+use oath_scheduler::Farm;
+use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
+
+use crate::Record;
+use crate::certificate::table::World;
+use crate::certificate::{Certified, PathStep, Replayer};
+use crate::refute::Refuter;
+use crate::schedule::{Search, refill};
+use crate::solver::Solver;
+use crate::state::{Cause, Report};
+
+/// All that an attempt depends on.
+pub struct Task<'a> {
+    pub claim: &'a Claim,
+    /// The property that it is, with its definition, if it is to be tested too.
+    pub refutable: Option<(Hash, &'a Prop)>,
+    pub library: Vec<Arc<Certified>>,
+    /// Statements to prove first.
+    pub hints: Vec<Claim>,
+    /// Conjectures to try before any guess.
+    pub suggested: Vec<Claim>,
+    /// How it was proven before an edit.
+    pub path: Vec<PathStep>,
+    pub work: u64,
+}
+
+#[derive(Clone)]
+pub enum Found {
+    /// The kernel has checked it.
+    Proof(Arc<Certified>),
+    /// Inputs, which the caller must run before it believes them.
+    Counterexample(Vec<Expr>),
+    Nothing(Arc<Report>),
+}
+
+/// A result as the cache has it. A proof there is replayed, never believed.
+#[derive(Serialize, Deserialize)]
+enum Remembered {
+    Proof(Vec<Record>),
+    Counterexample(serde_json::Value),
+    Nothing(serde_json::Value),
+}
+
+/// Makes attempts, and remembers them.
+pub struct Prover<'a> {
+    pub world: World<'a>,
+    pub farm: &'a Farm,
+    pub deadline: Option<Instant>,
+    /// Results that many properties ask for, such as a function's totality.
+    shared: Mutex<FxHashMap<Hash, Found>>,
+}
+
+impl From<Cause> for Found {
+    fn from(cause: Cause) -> Self {
+        Self::Nothing(Arc::new(cause.into()))
+    }
+}
+
+impl<'a> Task<'a> {
+    pub fn new(claim: &'a Claim, library: Vec<Arc<Certified>>, work: u64) -> Self {
+        let (hints, suggested, path) = Default::default();
+        Self { claim, refutable: None, library, hints, suggested, path, work }
+    }
+
+    /// A hash of what it is offered, whatever its budget.
+    pub fn offer(&self, world: World) -> Hash {
+        let lemmas = self.library.iter().map(|lemma| lemma.key(world.inventions));
+        let claims = self
+            .hints
+            .iter()
+            .chain(&self.suggested)
+            .chain(self.path.iter().map(|step| &step.claim))
+            .chain([self.claim]);
+        let counts =
+            [self.library.len(), self.hints.len(), self.suggested.len()].map(usize::to_le_bytes);
+        let keys = lemmas.chain(claims.map(Claim::key)).flat_map(|key| key.0);
+        Hash::of(&keys.chain(counts.concat()).collect::<Vec<u8>>())
+    }
+}
+
+impl<'a> Prover<'a> {
+    pub fn new(world: World<'a>, farm: &'a Farm, deadline: Option<Instant>) -> Self {
+        Self { world, farm, deadline, shared: Mutex::default() }
+    }
+
+    pub fn solver(&self) -> Solver<'a> {
+        Solver::new(self.farm, self.deadline)
+    }
+
+    fn key(&self, task: &Task) -> Hash {
+        let terms =
+            format!("{} {} {}", env!("OATH_SEARCH_VERSION"), task.work, task.refutable.is_some());
+        Hash::of(&[terms.as_bytes(), &task.offer(self.world).0].concat())
+    }
+
+    /// Like [`Self::attempt`], for a task that this run is likely to meet again.
+    pub fn attempt_once(&self, task: &Task) -> Found {
+        let (key, shared) =
+            (self.key(task), || self.shared.lock().unwrap_or_else(PoisonError::into_inner));
+        let known = shared().get(&key).cloned();
+        known.unwrap_or_else(|| {
+            let found = self.attempt(task, &|| ());
+            shared().extend((!found.is_cut_short()).then(|| (key, found.clone())));
+            found
+        })
+    }
+
+    /// `on_search` is called if the result is not remembered.
+    pub fn attempt(&self, task: &Task, on_search: &dyn Fn()) -> Found {
+        let (key, mut solver) = (self.key(task), self.solver());
+        let remembered =
+            self.farm.recall(&key.0).and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        if let Some(found) =
+            remembered.and_then(|remembered| self.recall(task, remembered, &mut solver))
+        {
+            return found;
+        }
+        on_search();
+        let found = self.contest(task, &mut solver);
+        let found = match solver.fault.take() {
+            _ if !matches!(found, Found::Nothing(_)) => found,
+            _ if solver.is_interrupted() => Cause::Interrupted.into(),
+            Some(words) => Cause::Aborted(words).into(),
+            None => found,
+        };
+        if !found.is_cut_short() {
+            self.farm.remember(
+                key.0,
+                serde_json::to_vec(&self.remembered(task, &found)).expect("plain data"),
+            );
+        }
+        found
+    }
+
+    fn remembered(&self, task: &Task, found: &Found) -> Remembered {
+        let inventions = self.world.inventions;
+        match found {
+            Found::Proof(proof) => {
+                let mut known: FxHashSet<Hash> =
+                    task.library.iter().map(|lemma| lemma.key(inventions)).collect();
+                let lemmas = proof
+                    .lemmas
+                    .iter()
+                    .flat_map(|lemma| lemma.unrecorded(inventions, &mut |key| known.insert(key)));
+                Remembered::Proof(
+                    lemmas.chain([&**proof]).map(|proof| proof.record(inventions, None)).collect(),
+                )
+            }
+            Found::Counterexample(inputs) => Remembered::Counterexample(
+                Report { inputs: inputs.clone(), ..Cause::Stuck.into() }.to_value(inventions),
+            ),
+            Found::Nothing(report) => Remembered::Nothing(report.to_value(inventions)),
+        }
+    }
+
+    fn recall(&self, task: &Task, remembered: Remembered, solver: &mut Solver) -> Option<Found> {
+        Some(match remembered {
+            Remembered::Proof(records) => {
+                let key = records.last()?.key.parse().ok()?;
+                let proof = Replayer::new(self.world, refill, records, &task.library).replay(
+                    key,
+                    &mut Vec::new(),
+                    solver,
+                );
+                Found::Proof(proof.filter(|proof| proof.claim == *task.claim)?)
+            }
+            Remembered::Counterexample(value) => {
+                Found::Counterexample(Report::from_value(self.world, value)?.inputs)
+            }
+            Remembered::Nothing(value) => {
+                Found::Nothing(Arc::new(Report::from_value(self.world, value)?))
+            }
+        })
+    }
+
+    fn contest(&self, task: &Task, solver: &mut Solver) -> Found {
+        crate::trace! {1, "=== {} lemmas, work {}: {}", task.library.len(), task.work, show(task.claim.body())} // TRACE
+        let mut refuter = task
+            .refutable
+            .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
+        let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
+        let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);
+        let mut first: Vec<_> =
+            search.follow(&task.path).into_iter().filter(|id| *id != root).collect();
+        first.retain(|id| search.explorer.tester.survives(&search.graph.nodes[*id].claim));
+        first.extend(task.hints.iter().map(|hint| search.state(hint)));
+        first.iter().for_each(|id| _ = search.prove(*id, task.work / 2));
+        task.suggested.iter().for_each(|claim| _ = search.suggest(claim));
+
+        // Most properties are true, so a part of the search goes before the long tests.
+        let mut proof = None;
+        for (tests, work) in [
+            (TUNING.first_tests, task.work / 3),
+            (refuting, task.work - task.work / 3 - 2 * refuting),
+        ] {
+            if let Some(refuter) = refuter.as_mut().filter(|_| proof.is_none()) {
+                let tested = refuter.test(tests, &|| search.solver.is_interrupted());
+                if let Some(inputs) = tested.or_else(|| {
+                    (tests == refuting).then(|| refuter.solve(search.solver, refuting)).flatten()
+                }) {
+                    return Found::Counterexample(inputs);
+                }
+                if let Some((error, inputs)) = refuter.raised.take() {
+                    return Found::Nothing(Arc::new(Report {
+                        inputs,
+                        ..Cause::MayRaise(error).into()
+                    }));
+                }
+            }
+            proof = proof.or_else(|| search.prove(root, work));
+        }
+        let mut report = search.report();
+        if let Some(proof) = proof {
+            if proof.check(solver).is_some() {
+                return Found::Proof(proof);
+            }
+            crate::trace! {0, "CHECK FAILED {:?} {}", oath_kernel::proof::Obligation::new(&proof.claim, &proof.certificate).err(), show(proof.claim.body())} // TRACE
+            report.cause = if solver.limit.is_some() { Cause::Watchdog } else { Cause::Resources };
+        } else if self.holds_where_safe(task, solver) {
+            report.cause = Cause::MayRaise(
+                "a division, a conversion or a byte is not shown to be in range".into(),
+            );
+        }
+        (report.tests, report.depth) =
+            refuter.map_or((0, 0), |refuter| (refuter.tests, refuter.depth));
+        Found::Nothing(Arc::new(report))
+    }
+
+    /// Whether the claim is proven once its calls are taken to be safe, so that only safety is missing.
+    fn holds_where_safe(&self, task: &Task, solver: &mut Solver) -> bool {
+        let view =
+            View::new(&[], task.library.iter().map(|lemma| &lemma.claim)).unwrap_or_default();
+        let (owed, assumed) = (view.apply(task.claim.body()), without_safety(task.claim.body()));
+        let weaker = Claim::new(task.claim.variables().to_vec(), assumed)
+            .filter(|weaker| *weaker.body() != owed && task.work > TUNING.rounds[0]);
+        weaker.is_some_and(|weaker| {
+            let mut search = Search::new(self.world, &weaker, task.library.clone(), solver);
+            search.prove(search.root, TUNING.rounds[0]).is_some()
+        })
+    }
+}
+
+impl Found {
+    /// Whether a fault or the clock ended it, so that it says nothing and must leave no mark.
+    pub fn is_cut_short(&self) -> bool {
+        matches!(self, Self::Nothing(report) if matches!(report.cause, Cause::Aborted(_) | Cause::Interrupted))
+    }
+}

@@ -1,0 +1,248 @@
+//! Closes one case of a step: sets up its dialogue with hypotheses and lemmas, and runs it.
+
+use std::rc::Rc;
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Case, Goal, Instance, Rule, Source, evaluate};
+use oath_lemmas::terms::{PATTERN, callee, contains, simplest};
+use oath_lemmas::tuning::TUNING;
+use oath_scheduler::Answer;
+
+use super::Search;
+use crate::instantiate::{Dialogue, Ending, Law};
+use crate::solver::Theory;
+use crate::state::NodeId;
+use crate::strategy::{Branch, Closing, Step, alignment};
+
+/// One case being closed.
+pub(super) struct Attempt<'a> {
+    pub id: NodeId,
+    pub step: &'a Step,
+    pub branch: &'a Branch,
+    /// The part of the node's formula that is to be shown, and its instance in this case.
+    pub focus: &'a Expr,
+    pub case: Case,
+    pub dialogue: Dialogue,
+    /// The statements that may not be assumed here.
+    pub banned: Vec<NodeId>,
+    pub offered: Vec<NodeId>,
+}
+
+impl Search<'_, '_> {
+    /// The proof of `focus` in one branch of `step`. Its lemmas are nodes, and may be open.
+    pub(super) fn close(
+        &mut self,
+        id: NodeId,
+        step: &Step,
+        at: usize,
+        focus: &Expr,
+        banned: &[NodeId],
+    ) -> Result<Rule, Ending> {
+        let branch = &step.scheme.branches[at];
+        let case =
+            Case { conclusion: focus.substitute(&branch.case.instance), ..branch.case.clone() };
+        let budget = self.limit.saturating_sub(self.work()).max(TUNING.plain_work / 2)
+            * TUNING.units_per_work;
+        if step.closing == Closing::Evaluation {
+            return self.by_evaluation(id, step, &case, budget);
+        }
+        let theory = Theory::around(focus, step.arithmetic);
+        self.solver.begin(theory, budget);
+        let dialogue = Dialogue::new(&case, &self.view, theory, self.bases);
+        let above = self.graph.above(id);
+        let mut attempt = Attempt {
+            id,
+            step,
+            branch,
+            focus,
+            case,
+            dialogue,
+            banned: [banned, &above].concat(),
+            offered: Vec::new(),
+        };
+        let mut given = self.hypotheses(&mut attempt);
+        for lemma in (0..self.graph.nodes.len())
+            .filter(|lemma| !self.bases.contains(lemma))
+            .collect::<Vec<_>>()
+        {
+            if self.graph.proof(lemma).is_some_and(|proof| proof.total().is_none()) {
+                self.offer(&mut attempt, lemma);
+            }
+        }
+        let ending = match step.closing {
+            Closing::Instances(reach) => self.converse(&mut attempt, reach),
+            _ => {
+                above[1..].iter().for_each(|peer| self.offer_as_hypothesis(&mut attempt, *peer));
+                self.guess(&mut attempt)
+            }
+        };
+        self.note(&attempt, ending, budget);
+        if ending != Ending::Closed {
+            return Err(ending);
+        }
+        // A case of a reversed run is worded on the list taken apart, which these instances justify.
+        given.retain(|_| branch.size.is_some());
+        Ok(attempt.dialogue.rule(&given))
+    }
+
+    pub(super) fn converse(&mut self, attempt: &mut Attempt, reach: u8) -> Ending {
+        let limit = self.solver.work + self.limit.saturating_sub(self.work());
+        attempt.dialogue.run(self.solver, reach, limit)
+    }
+
+    fn by_evaluation(
+        &mut self,
+        id: NodeId,
+        step: &Step,
+        case: &Case,
+        budget: u64,
+    ) -> Result<Rule, Ending> {
+        let allowed = (budget / TUNING.units_per_work).min(oath_kernel::proof::EVALUATION_FUEL);
+        let mut fuel = allowed;
+        let value = evaluate(&case.conclusion, &self.totals, &mut fuel);
+        self.solver.work += allowed - fuel;
+        let fact = case.conclusion.equals(&value.ok_or(
+            if allowed < oath_kernel::proof::EVALUATION_FUEL {
+                Ending::Spent
+            } else {
+                Ending::Abandoned
+            },
+        )?);
+        let instance = Instance { source: Source::Evaluation, args: vec![case.conclusion.clone()] };
+        let rule = Rule::Leaf(
+            step.arithmetic,
+            fact.as_bool().is_none().then_some(instance).into_iter().collect(),
+        );
+        let goal = Goal {
+            facts: vec![self.totals.apply(&fact)],
+            conclusion: self.totals.apply(&case.conclusion),
+            arithmetic: step.arithmetic,
+        };
+        if goal.is_evident() {
+            return Ok(rule);
+        }
+        // This is the kernel's own goal, so its check will find the answer in the cache.
+        let (answer, cost, _) =
+            self.solver.solve(Theory::of_goal(&goal).query(goal.script().text, budget, false));
+        self.note_evaluation(id, case, &goal, (&answer, cost, budget));
+        match answer {
+            Answer::Unsat { .. } => Ok(rule),
+            Answer::OutOfBudget => Err(Ending::Spent),
+            _ => Err(Ending::Abandoned),
+        }
+    }
+
+    /// Assumes what the scheme gives this case. Returns the instances that the scheme rests on.
+    fn hypotheses(&mut self, attempt: &mut Attempt) -> Vec<Instance> {
+        let Attempt { step, branch, focus, dialogue, .. } = attempt;
+        let claim = self.graph.nodes[attempt.id].claim.clone();
+        // A hypothesis about a call that this branch never makes would only distract.
+        let subject =
+            step.scheme.subject.as_ref().filter(|call| {
+                branch.hypotheses.len() > 1 && contains(&self.plain(attempt.id), call)
+            });
+        for hypothesis in &branch.hypotheses {
+            let (args, source) = (hypothesis.args.clone(), Source::Hypothesis);
+            let anchor =
+                subject.filter(|_| hypothesis.follows_subject).map(|call| call.substitute(&args));
+            let formula = hypothesis.guard.implies(&focus.substitute(&args));
+            let is_fixed =
+                |at: usize| hypothesis.fixed.contains(&at) || args[at].sort().holds_function();
+            let open: Vec<Expr> = (0..args.len())
+                .map(|at| {
+                    if is_fixed(at) {
+                        args[at].clone()
+                    } else {
+                        Expr::var(PATTERN + at, args[at].sort())
+                    }
+                })
+                .collect();
+            if open != args || *focus != claim.body() {
+                let formula =
+                    self.view.apply(&hypothesis.guard.implies(&claim.body().substitute(&open)));
+                Law::all(source, &open, &args, &formula)
+                    .into_iter()
+                    .for_each(|law| dialogue.offer(Rc::new(law), false, Vec::new()));
+            }
+            dialogue.assume(Instance { source, args }, &formula, false, anchor);
+        }
+        let mut given = Vec::new();
+        for (lemma, args) in &branch.given {
+            let instance =
+                Instance { source: Source::Lemma(self.state(lemma)), args: args.clone() };
+            if branch.size.is_none() {
+                dialogue.assume(instance.clone(), &lemma.body().substitute(args), false, None);
+            }
+            given.push(instance);
+        }
+        let sizes = branch.size.iter().filter_map(|size| {
+            Some(Instance { source: Source::Fact(callee(size)?), args: size.args().to_vec() })
+        });
+        given.into_iter().chain(sizes).collect()
+    }
+
+    /// Offers a statement as a lemma. An open one is a guess, and may not restate the case itself.
+    pub(super) fn offer(&mut self, attempt: &mut Attempt, lemma: NodeId) {
+        if attempt.offered.contains(&lemma) {
+            return;
+        }
+        attempt.offered.push(lemma);
+        let is_guess = self.graph.is_open(lemma);
+        let forbidden = if is_guess { self.own_instance(attempt, lemma) } else { Vec::new() };
+        let (view, node) = (&self.view, &mut self.graph.nodes[lemma]);
+        let laws = node.laws.get_or_insert_with(|| {
+            let args = Expr::vars(PATTERN, node.claim.variables());
+            let defaults: Vec<Expr> =
+                node.claim.variables().iter().copied().map(simplest).collect();
+            let formula = view.apply(&node.claim.body().substitute(&args));
+            self.solver.work += 100;
+            Law::all(Source::Lemma(lemma), &args, &defaults, &formula)
+                .into_iter()
+                .map(Rc::new)
+                .collect()
+        });
+        laws.iter()
+            .for_each(|law| attempt.dialogue.offer(law.clone(), is_guess, forbidden.clone()));
+    }
+
+    /// The values at which `lemma` would speak of the very call that this induction is about.
+    pub(super) fn own_instance(&self, attempt: &Attempt, lemma: NodeId) -> Vec<(usize, Expr)> {
+        let pairs = attempt
+            .step
+            .scheme
+            .subject
+            .as_ref()
+            .and_then(|call| alignment(call, &self.plain(lemma)));
+        pairs
+            .into_iter()
+            .flatten()
+            .map(|(own, theirs)| (theirs, attempt.case.instance[own].clone()))
+            .collect()
+    }
+
+    /// A statement that waits for this one may be assumed at smaller values, if its own induction
+    /// is on the same call. The two are then proven together.
+    fn offer_as_hypothesis(&mut self, attempt: &mut Attempt, peer: NodeId) {
+        let (Some(subject), node) = (&attempt.step.scheme.subject, &self.graph.nodes[peer]) else {
+            return;
+        };
+        let mut subjects =
+            node.reductions.iter().filter_map(|reduction| reduction.step.scheme.subject.as_ref());
+        let Some(pairs) = subjects.find_map(|theirs| alignment(subject, theirs)) else { return };
+        for hypothesis in
+            attempt.branch.hypotheses.iter().filter(|hypothesis| hypothesis.follows_subject)
+        {
+            let mut args = Expr::vars(PATTERN, node.claim.variables());
+            for (own, theirs) in pairs.iter().filter(|(own, _)| hypothesis.fixed.contains(own)) {
+                args[*theirs] = hypothesis.args[*own].clone();
+            }
+            let defaults: Vec<Expr> =
+                node.claim.variables().iter().copied().map(simplest).collect();
+            let formula =
+                self.view.apply(&hypothesis.guard.implies(&node.claim.body().substitute(&args)));
+            for law in Law::all(Source::Lemma(peer), &args, &defaults, &formula) {
+                attempt.dialogue.offer(Rc::new(law), true, Vec::new());
+            }
+        }
+    }
+}

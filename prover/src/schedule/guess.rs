@@ -1,0 +1,305 @@
+//! Closes a case with guesses: wherever its model stands, conjectures that speak against it are
+//! assumed. Only those that the proof ends up using become statements to prove.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::proof::{Claim, Instance, Source};
+use oath_lemmas::Oracle;
+use oath_lemmas::conjecture::patterns;
+use oath_lemmas::contract::Setting;
+use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
+use oath_lemmas::terms::{
+    as_pattern, claim_of, conjuncts, distinct, horn, implication, is_instance, operands,
+    without_safety,
+};
+use oath_lemmas::tuning::TUNING;
+
+use super::Search;
+use super::close::Attempt;
+use crate::instantiate::{Detail, Ending};
+use crate::state::{NodeId, Status};
+
+/// The ways to guess.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Recipe {
+    /// Facts about each call, in the words of the failing branch.
+    Contracts,
+    /// Equations for the shapes of the calls that rewriting leaves.
+    Laws,
+    /// What rewriting leaves of the case, with detail hidden.
+    Generalisations,
+    /// Contracts that say what a call equals, found among all small terms.
+    Synthesis,
+}
+
+impl Search<'_, '_> {
+    pub(super) fn guess(&mut self, attempt: &mut Attempt) -> Ending {
+        let needed = self.graph.below(self.root);
+        let suggested: Vec<NodeId> = attempt
+            .step
+            .scheme
+            .suggested
+            .iter()
+            .map(|claim| self.graph.node(claim, None))
+            .collect();
+        for lemma in [suggested, self.suggested.clone(), needed].concat() {
+            if self.graph.is_open(lemma) && !attempt.banned.contains(&lemma) {
+                self.offer(attempt, lemma);
+            }
+        }
+        let recipes = recipes(&self.plain(attempt.id));
+        let (mut reach, mut guesses, mut idle) = (TUNING.guessing_reach, 0, 0);
+        let mut facts = usize::MAX;
+        loop {
+            match self.converse(attempt, reach) {
+                Ending::Closed if self.accept(attempt) => return Ending::Closed,
+                Ending::Closed => continue,
+                Ending::Stuck if self.work() >= self.limit => return Ending::Spent,
+                Ending::Stuck => {}
+                ending => return ending,
+            }
+            idle = if facts == attempt.dialogue.facts.len() { idle + 1 } else { 0 };
+            guesses += usize::from(idle == 0);
+            facts = attempt.dialogue.facts.len();
+            if idle < recipes.len() && guesses <= TUNING.guesses && self.may_guess {
+                // A way of guessing that keeps finding facts may keep finding the wrong ones.
+                let first = attempt.step.tries as usize + (guesses - 1) / 4;
+                self.conjecture(attempt, recipes[(first + idle) % recipes.len()]);
+                reach =
+                    reach.max(TUNING.guessing_reach + u8::from(guesses > 6) * TUNING.lemma_level);
+            } else if reach < TUNING.usual_reach {
+                reach = TUNING.usual_reach;
+            } else {
+                return Ending::Stuck;
+            }
+        }
+    }
+
+    /// Spares what guesses a closed case can, and tests the rest hard. One that fails is withdrawn.
+    fn accept(&mut self, attempt: &mut Attempt) -> bool {
+        let nodes = |attempt: &Attempt| -> Vec<NodeId> {
+            let used = attempt.dialogue.guesses_used().into_iter();
+            used.filter_map(|source| if let Source::Lemma(id) = source { Some(id) } else { None })
+                .collect()
+        };
+        let mut used = nodes(attempt);
+        // One that is needed anyway costs nothing more.
+        let needed = self.graph.below(self.root);
+        used.sort_by_key(|id| {
+            (needed.contains(id), u32::MAX - self.graph.nodes[*id].claim.body().size())
+        });
+        attempt
+            .dialogue
+            .spare(self.solver, &used.into_iter().map(Source::Lemma).collect::<Vec<_>>());
+        let is_false = |id: &NodeId| {
+            !needed.contains(id) && !self.explorer.tester.survives(&self.graph.nodes[*id].claim)
+        };
+        let Some(id) = nodes(attempt).into_iter().find(is_false) else { return true };
+        crate::trace! {1, "    false #{id} {}", show(self.graph.nodes[id].claim.body())} // TRACE
+        self.graph.nodes[id].status = Status::False;
+        attempt.dialogue.withdraw(Source::Lemma(id));
+        false
+    }
+
+    fn conjecture(&mut self, attempt: &mut Attempt, recipe: Recipe) {
+        crate::trace! {2, "  [{}] guessing {recipe:?}, {} facts", self.work() / 1000, attempt.dialogue.facts.len()} // TRACE
+        let claims = match recipe {
+            Recipe::Contracts => return self.contracts(attempt, false),
+            Recipe::Synthesis => return self.contracts(attempt, true),
+            Recipe::Laws => self.laws(attempt),
+            Recipe::Generalisations => self.generalisations(attempt),
+        };
+        for claim in claims {
+            let lemma = self.graph.node(&claim, None);
+            crate::trace! {2, "      #{lemma} {}", show(claim.body())} // TRACE
+            self.offer(attempt, lemma);
+        }
+    }
+
+    fn contracts(&mut self, attempt: &mut Attempt, synthesise: bool) {
+        let own = attempt
+            .step
+            .scheme
+            .subject
+            .as_ref()
+            .map(|call| call.substitute(&attempt.case.instance));
+        let details = [Detail::Start, Detail::General, Detail::Shaped];
+        let mut found = Vec::new();
+        for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
+            let is_wanted = |claim: &Claim| {
+                self.graph.find(claim).is_none_or(|id| {
+                    !attempt.banned.contains(&id)
+                        && !matches!(self.graph.nodes[id].status, Status::False)
+                })
+            };
+            let is_dear = synthesise && sighting.subject.sort() != Sort::bool();
+            let setting = Setting {
+                oracle: &attempt.dialogue,
+                inventions: self.world.inventions,
+                is_wanted: &is_wanted,
+                synthesise: is_dear,
+            };
+            crate::trace! {3, "    sighting {} at {:?}: {:?}", show(&sighting.subject), sighting.actuals.iter().map(show).collect::<Vec<_>>(), sighting.terms.iter().map(show).collect::<Vec<_>>()} // TRACE
+            found.extend(self.explorer.contracts(&sighting, setting));
+            if self.work() >= self.limit || self.solver.has_stopped() {
+                break;
+            }
+        }
+        found.sort_by_key(|contract| contract.weight);
+        let plainest = found.first().map_or(0, |contract| contract.weight);
+        for contract in found
+            .into_iter()
+            .filter(|contract| contract.weight <= plainest + 2 * TUNING.contract_slack)
+        {
+            let lemma = self.graph.node(&contract.claim, Some(contract.subject));
+            crate::trace! {2, "      #{lemma} w{} {}", contract.weight, show(contract.claim.body())} // TRACE
+            let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
+            if !is_guess
+                || own.is_empty()
+                || own.iter().any(|(at, value)| contract.instance[*at] != *value)
+            {
+                let formula = contract.claim.body().substitute(&contract.instance);
+                let anchor = self.graph.nodes[lemma]
+                    .subject
+                    .as_ref()
+                    .map(|call| call.substitute(&contract.instance));
+                attempt.dialogue.assume(
+                    Instance { source: Source::Lemma(lemma), args: contract.instance },
+                    &formula,
+                    is_guess,
+                    anchor,
+                );
+                self.offer(attempt, lemma);
+            }
+        }
+    }
+
+    /// What rewriting leaves of the case on the model's branch, and the rules that it used.
+    pub(super) fn clauses(
+        &mut self,
+        attempt: &Attempt,
+        with_guesses: bool,
+    ) -> (Vec<Clause>, Vec<Rule>) {
+        let usable = attempt.offered.iter().filter(|id| {
+            self.graph.proof(**id).is_some() || (with_guesses && self.graph.is_open(**id))
+        });
+        let rules: Vec<Rule> =
+            usable.flat_map(|id| self.rules_of(&self.graph.nodes[*id].claim)).collect();
+        let oracle = &attempt.dialogue;
+        let applying = attempt
+            .branch
+            .hypotheses
+            .iter()
+            .filter(|hypothesis| oracle.truth(&hypothesis.guard) != Some(false));
+        let assumed: Vec<Expr> = applying
+            .take(8)
+            .map(|hypothesis| without_safety(&attempt.focus.substitute(&hypothesis.args)))
+            .collect();
+        let (clauses, steps) = stuck_clauses(
+            Clause::new(&assumed, &without_safety(&attempt.case.conclusion)),
+            &rules,
+            oracle,
+        );
+        self.explorer.charge(steps);
+        (clauses, rules)
+    }
+
+    fn rules_of(&self, claim: &Claim) -> Vec<Rule> {
+        let simple = |part: &Expr| Rule::from_formula(&as_pattern(&self.view.apply(part)));
+        conjuncts(&without_safety(claim.body())).iter().flat_map(simple).collect()
+    }
+
+    fn laws(&mut self, attempt: &Attempt) -> Vec<Claim> {
+        let (clauses, mut rules) = self.clauses(attempt, true);
+        let (mut laws, mut tried): (Vec<Claim>, _) = (Vec::new(), 0);
+        for pattern in patterns(&clauses) {
+            if tried == 3 * TUNING.subjects
+                || laws.len() >= TUNING.subjects
+                || self.work() >= self.limit
+            {
+                break;
+            }
+            let mut rewriter = Rewriter::new(&rules, &[]);
+            let is_normal = rewriter.simplify(&pattern) == pattern;
+            self.explorer.charge(rewriter.steps);
+            tried += usize::from(is_normal);
+            for law in if is_normal { self.explorer.laws(&pattern) } else { Vec::new() } {
+                if self.is_new(attempt, &law)
+                    && !laws.iter().any(|known| follows(&law, known))
+                    && !is_rewritten(&law, &rules)
+                {
+                    // Only a law that takes a compound term apart makes larger patterns idle.
+                    if pattern.args().iter().any(|arg| !arg.args().is_empty()) {
+                        rules.extend(self.rules_of(&law));
+                    }
+                    laws.push(law);
+                }
+            }
+        }
+        laws
+    }
+
+    fn generalisations(&mut self, attempt: &Attempt) -> Vec<Claim> {
+        let (clauses, rules) = self.clauses(attempt, false);
+        let mut all = Vec::new();
+        for clause in clauses.iter().take(3) {
+            let variants = self.explorer.fertilised(clause, &rules);
+            let mut found = distinct(
+                variants.iter().flat_map(|variant| self.explorer.generalisations(variant)),
+            );
+            found.retain(|claim| self.is_new(attempt, claim));
+            found.sort_by_key(|claim| claim.body().size());
+            all.extend(found.into_iter().take(2));
+        }
+        distinct(all)
+    }
+
+    /// Whether `claim` says more than what is proven, what waits for it, or what was given up on.
+    fn is_new(&self, attempt: &Attempt, claim: &Claim) -> bool {
+        let known = |id: &NodeId| &self.graph.nodes[*id].claim;
+        let restated =
+            claim_of(&Rewriter::new(&[], &[]).simplify(&without_safety(known(&attempt.id).body())));
+        let is_false = self
+            .graph
+            .find(claim)
+            .is_some_and(|id| matches!(self.graph.nodes[id].status, Status::False));
+        let mut others =
+            attempt.offered.iter().chain(&attempt.banned).map(known).chain([&restated]);
+        !is_false && !others.any(|other| follows(claim, other))
+    }
+}
+
+/// Equations between data call for rewriting. Anything else calls for contracts.
+fn recipes(formula: &Expr) -> [Recipe; 4] {
+    use Recipe::*;
+    let (conditions, conclusion) = horn(formula);
+    match operands(&conclusion, Prim::Eq)
+        .is_some_and(|(left, _)| oath_lemmas::terms::is_recursive(left.sort()))
+    {
+        true if conditions.is_empty() => [Laws, Generalisations, Contracts, Synthesis],
+        true => [Contracts, Laws, Generalisations, Synthesis],
+        false => [Contracts, Laws, Synthesis, Generalisations],
+    }
+}
+
+/// Whether `special` is an instance of `general`, with its equation read either way.
+fn follows(special: &Claim, general: &Claim) -> bool {
+    let (conditions, conclusion) = horn(special.body());
+    let flipped = operands(&conclusion, Prim::Eq)
+        .map(|(left, right)| implication(&conditions, &right.equals(left)));
+    special.body().size() >= general.body().size()
+        && [special.body().clone()]
+            .into_iter()
+            .chain(flipped)
+            .any(|formula| is_instance(claim_of(&formula).body(), general.body()))
+}
+
+/// Whether `rules` turn `law` into a truism.
+fn is_rewritten(law: &Claim, rules: &[Rule]) -> bool {
+    let (conditions, conclusion) = horn(law.body());
+    let mut rewriter = Rewriter::new(rules, &[]);
+    for condition in &conditions {
+        rewriter.assume(&Rewriter::new(&[], &[]).simplify(condition));
+    }
+    rewriter.simplify(&conclusion).as_bool() == Some(true)
+}

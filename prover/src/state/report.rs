@@ -1,0 +1,172 @@
+//! The open part of a goal graph, in a form that the cache can keep and `why` can read.
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Arithmetic, Goal};
+use oath_lemmas::invent::Inventions;
+use serde::{Deserialize, Serialize};
+
+use crate::certificate::table::{Reader, Table, World, Writer};
+
+/// Why a search ended without a verdict. `T` is a term, or its text. A statement is its formula.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Report<T = Expr> {
+    pub cause: Cause,
+    /// Inputs on which the property raises.
+    pub inputs: Vec<T>,
+    pub stuck: Option<Stuck<T>>,
+    /// The cases that were put to the solver, each as it last stood.
+    pub tried: Vec<Tried<T>>,
+    /// Sets of open statements from which the property follows, the most promising first.
+    pub sufficient: Vec<Vec<T>>,
+    /// Statements that were proven on the way.
+    pub proven: Vec<T>,
+    /// How many inputs were tested, and how deep the solver looked for one.
+    pub tests: u64,
+    pub depth: usize,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cause {
+    Stuck,
+    Resources,
+    Watchdog,
+    Memory,
+    Interrupted,
+    NoSearch,
+    /// With the function's code hash.
+    Termination(String),
+    MayRaise(String),
+    Aborted(String),
+}
+
+/// The branch that a model takes through an open case.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Stuck<T = Expr> {
+    /// The value of each of the claim's variables.
+    pub instance: Vec<T>,
+    pub know: Vec<T>,
+    pub need: T,
+}
+
+/// One case as the solver last saw it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Tried<T = Expr> {
+    /// The statement that it is a case of.
+    pub subject: T,
+    /// The variables of a structural induction, or else the call or the measure that it follows.
+    pub order: Option<Result<Vec<usize>, T>>,
+    pub instance: Vec<T>,
+    pub facts: Vec<(T, Ground<T>)>,
+    pub conclusion: T,
+    pub is_exact: bool,
+    /// Whether the solver found a model, found none, or gave up.
+    pub has_model: Option<bool>,
+    pub cost: u64,
+    pub budget: u64,
+}
+
+/// What a fact is an instance of.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub enum Ground<T = Expr> {
+    Case,
+    Hypothesis,
+    /// The definition of the function of this call.
+    Definition(T),
+    Lemma(T),
+    Guess(T),
+}
+
+impl Tried {
+    pub fn goal(&self) -> Goal {
+        let arithmetic = if self.is_exact { Arithmetic::Exact } else { Arithmetic::Opaque };
+        Goal {
+            facts: self.facts.iter().map(|(fact, _)| fact.clone()).collect(),
+            conclusion: self.conclusion.clone(),
+            arithmetic,
+        }
+    }
+}
+
+impl<T> From<Cause> for Report<T> {
+    fn from(cause: Cause) -> Self {
+        let (inputs, stuck, tried, sufficient, proven, tests, depth) = Default::default();
+        Self { cause, inputs, stuck, tried, sufficient, proven, tests, depth }
+    }
+}
+
+type Change<'a, T, U> = dyn FnMut(&T) -> Option<U> + 'a;
+
+fn each<T, U>(terms: &[T], change: &mut Change<T, U>) -> Option<Vec<U>> {
+    terms.iter().map(change).collect()
+}
+
+impl<T> Report<T> {
+    /// Visits the terms in one fixed order, as the reader and the writer of a table need.
+    fn map<U>(&self, change: &mut Change<T, U>) -> Option<Report<U>> {
+        Some(Report {
+            cause: self.cause.clone(),
+            inputs: each(&self.inputs, change)?,
+            stuck: match &self.stuck {
+                Some(Stuck { instance, know, need }) => Some(Stuck {
+                    instance: each(instance, change)?,
+                    know: each(know, change)?,
+                    need: change(need)?,
+                }),
+                None => None,
+            },
+            tried: self.tried.iter().map(|tried| tried.map(change)).collect::<Option<_>>()?,
+            sufficient: self
+                .sufficient
+                .iter()
+                .map(|set| each(set, change))
+                .collect::<Option<_>>()?,
+            proven: each(&self.proven, change)?,
+            tests: self.tests,
+            depth: self.depth,
+        })
+    }
+}
+
+impl<T> Tried<T> {
+    fn map<U>(&self, change: &mut Change<T, U>) -> Option<Tried<U>> {
+        let fact = |(fact, ground): &(T, Ground<T>)| {
+            let ground = match ground {
+                Ground::Case => Ground::Case,
+                Ground::Hypothesis => Ground::Hypothesis,
+                Ground::Definition(call) => Ground::Definition(change(call)?),
+                Ground::Lemma(formula) => Ground::Lemma(change(formula)?),
+                Ground::Guess(formula) => Ground::Guess(change(formula)?),
+            };
+            Some((change(fact)?, ground))
+        };
+        Some(Tried {
+            facts: self.facts.iter().map(fact).collect::<Option<_>>()?,
+            subject: change(&self.subject)?,
+            order: match &self.order {
+                Some(Err(term)) => Some(Err(change(term)?)),
+                Some(Ok(positions)) => Some(Ok(positions.clone())),
+                None => None,
+            },
+            instance: each(&self.instance, change)?,
+            conclusion: change(&self.conclusion)?,
+            is_exact: self.is_exact,
+            has_model: self.has_model,
+            cost: self.cost,
+            budget: self.budget,
+        })
+    }
+}
+
+impl Report {
+    pub fn to_value(&self, inventions: &Inventions) -> serde_json::Value {
+        let mut writer = Writer::new(inventions);
+        let texts = self.map(&mut |term| Some(writer.terms(std::slice::from_ref(term))));
+        serde_json::json!([texts, writer.finish()])
+    }
+
+    pub fn from_value(world: World, value: serde_json::Value) -> Option<Self> {
+        let (texts, table): (Report<String>, Table) = serde_json::from_value(value).ok()?;
+        let mut reader = Reader::new(world, &table)?;
+        texts.map(&mut |text| reader.term(text))
+    }
+}

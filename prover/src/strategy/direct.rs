@@ -1,0 +1,48 @@
+//! Proofs with no induction: by evaluation, by unfolding, or from the contracts of the calls.
+
+use std::rc::Rc;
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::Arithmetic;
+use oath_lemmas::terms::{code, functions, is_nonlinear, reachable};
+use oath_lemmas::tuning::TUNING;
+
+use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+
+/// A closed term this large is a literal that is worth running through.
+const LONG_LITERAL: u32 = 100;
+
+pub struct Direct;
+
+impl Strategy for Direct {
+    fn propose(&self, goal: &Statement, _: &mut Context) -> Vec<Step> {
+        let scheme = Rc::new(Scheme::whole(goal.claim));
+        let step = |cost, closing| Step::new("direct", cost, &scheme, closing);
+        let recurs = reachable(functions(&goal.plain), TUNING.horizon)
+            .iter()
+            .any(|fun| fun.definition().recursive);
+        let parts: Vec<&Expr> = code(&goal.plain).into_iter().flat_map(Expr::subterms).collect();
+        let multiplies = parts.iter().copied().any(is_nonlinear);
+        let mut steps = Vec::new();
+        if !multiplies
+            && (!recurs || parts.iter().any(|term| term.scope() == 0 && term.size() > LONG_LITERAL))
+        {
+            steps.push(step(0, Closing::Evaluation));
+        }
+        let late = if goal.is_stated || !recurs { 0 } else { 3 };
+        steps.push(step(late, Closing::Instances(TUNING.usual_reach)));
+        if recurs {
+            steps.push(step(3 + 2 * late, Closing::Guesses));
+            steps.push(step(7 + 2 * late, Closing::Instances(TUNING.deep_reach)));
+        }
+        if multiplies {
+            let last = if recurs {
+                step(12, Closing::Instances(TUNING.guessing_reach))
+            } else {
+                step(2, Closing::Evaluation)
+            };
+            steps.push(Step { arithmetic: Arithmetic::Exact, ..last });
+        }
+        steps
+    }
+}

@@ -1,0 +1,108 @@
+//! Strategies: values that propose ways to reduce a statement. They keep no state and run no solver.
+//!
+//! To add one, implement [`Strategy`] in a file of its own and list it in [`STRATEGIES`].
+
+mod direct;
+mod induction;
+mod measures;
+mod reverse;
+mod scheme;
+mod termination;
+#[cfg(test)]
+mod tests;
+
+use std::rc::Rc;
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Arithmetic, Claim, View};
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::testing::Tester;
+use oath_lemmas::tuning::TUNING;
+
+pub use induction::{alignment, scheme_for};
+pub use scheme::{Branch, Hypothesis, Scheme};
+pub use termination::{descent_claims, rising_calls};
+
+/// Every strategy, in the order that breaks ties in cost.
+pub const STRATEGIES: [&dyn Strategy; 4] =
+    [&direct::Direct, &reverse::Reverse, &induction::Induction, &termination::Termination];
+
+/// Proposes ways to reduce a statement to cases.
+pub trait Strategy {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step>;
+}
+
+/// A claim to prove.
+pub struct Statement<'a> {
+    pub claim: &'a Claim,
+    /// Its formula with proven safety dropped and transparent calls unfolded.
+    pub plain: Expr,
+    /// The call that it was guessed as a contract of.
+    pub subject: Option<&'a Expr>,
+    /// Whether it was asked for. A guess was made where unfolding had already failed.
+    pub is_stated: bool,
+}
+
+/// What a strategy may consult.
+pub struct Context<'a> {
+    pub view: &'a View,
+    pub inventions: &'a Inventions,
+    pub tester: &'a mut Tester,
+}
+
+/// One way to prove a statement: a division into cases, and how each is to be closed.
+#[derive(Clone)]
+pub struct Step {
+    /// The name under which a record keeps it.
+    pub strategy: &'static str,
+    /// Cheaper steps are taken first.
+    pub cost: u32,
+    pub scheme: Rc<Scheme>,
+    pub closing: Closing,
+    pub arithmetic: Arithmetic,
+    /// The work after which it is put aside.
+    pub work: u64,
+    /// How often it has been taken before.
+    pub tries: u32,
+}
+
+/// How the cases of a step are closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Closing {
+    /// By evaluating the whole claim, and one question to the solver.
+    Evaluation,
+    /// By instances of what is proven, up to this level.
+    Instances(u8),
+    /// By those and by guessed lemmas, which become statements of their own.
+    Guesses,
+}
+
+impl Step {
+    pub fn new(strategy: &'static str, cost: u32, scheme: &Rc<Scheme>, closing: Closing) -> Self {
+        let work =
+            if closing == Closing::Guesses { TUNING.guessing_work } else { TUNING.plain_work };
+        Self {
+            strategy,
+            cost,
+            scheme: scheme.clone(),
+            closing,
+            arithmetic: Arithmetic::Opaque,
+            work,
+            tries: 0,
+        }
+    }
+
+    /// The scheme with what is proven at `cost`, and with guesses at `guessing_cost`.
+    pub fn both(
+        strategy: &'static str,
+        scheme: Scheme,
+        cost: u32,
+        guessing_cost: u32,
+    ) -> [Self; 2] {
+        let scheme = Rc::new(scheme);
+        [
+            Self::new(strategy, cost, &scheme, Closing::Instances(TUNING.usual_reach)),
+            Self::new(strategy, guessing_cost, &scheme, Closing::Guesses),
+        ]
+    }
+}

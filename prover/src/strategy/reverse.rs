@@ -1,0 +1,96 @@
+//! Induction on a run from its last event.
+//!
+//! The start state stays as it is, so the hypothesis is about a reachable state, for every key or
+//! client. An invariant is then just another fact about the run, and is tested on real runs.
+
+use std::rc::Rc;
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Op};
+use oath_kernel::proof::{Case, Claim, Order};
+use oath_lemmas::invent::Invention;
+use oath_lemmas::run::Run;
+use oath_lemmas::terms::{claim_of, distinct, list_shape, var_index};
+
+use super::{Branch, Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
+
+pub struct Reverse;
+
+impl Strategy for Reverse {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        let mut runs: Vec<Run> = goal.plain.subterms().into_iter().filter_map(Run::of).collect();
+        runs.retain(|run| var_index(&run.call.args()[run.events]).is_some());
+        runs.sort_by_key(|run| (Some(&run.call) != goal.subject, !run.is_from_constant()));
+        let mut steps = Vec::new();
+        for events in
+            distinct(runs.iter().map(|run| run.call.args()[run.events].clone())).iter().take(2)
+        {
+            let over: Vec<&Run> =
+                runs.iter().filter(|run| run.call.args()[run.events] == *events).collect();
+            let cost = match (over[0].is_from_constant(), goal.subject) {
+                (true, Some(subject)) if *subject == over[0].call => 0,
+                (true, _) => 1 + 3 * steps.len() as u32,
+                (false, _) => 8,
+            };
+            let scheme = scheme(goal.claim, &over, context).map(Rc::new);
+            steps
+                .extend(scheme.map(|scheme| Step::new("reverse", cost, &scheme, Closing::Guesses)));
+        }
+        steps
+    }
+}
+
+fn scheme(claim: &Claim, runs: &[&Run], context: &mut Context) -> Option<Scheme> {
+    let events = &runs[0].call.args()[runs[0].events];
+    let (sort, at) = (events.sort(), var_index(events)?);
+    let (nil, cons, tail) = list_shape(sort)?;
+    let [append, last_first] = [Invention::Append, Invention::LastFirst]
+        .map(|invention| context.inventions.function(invention, sort));
+    let (append, last_first) = (append?, last_first?);
+    let size = |list: &Expr| Fun::size(sort, false).call(vec![list.clone()]);
+    let empty = Expr::new(Op::Ctor(sort, nil), Vec::new());
+    // The list whose last item and earlier items these fields are.
+    let restored = |mut fields: Vec<Expr>| {
+        let earlier = std::mem::replace(&mut fields[tail], empty.clone());
+        append.call(vec![earlier, Expr::new(Op::Ctor(sort, cons), fields)])
+    };
+    let list = Expr::var(0, sort);
+    let moved = last_first.call(vec![list.clone()]);
+    let fields = moved.fields(cons);
+    let is_shorter = size(&fields[tail]).binary(Prim::Lt, &size(&list));
+    let taken_apart = claim_of(
+        &moved.is(nil).ite(&list.equals(&empty), &list.equals(&restored(fields)).and(&is_shorter)),
+    );
+
+    // The kernel's case knows that the events equal this instance, so what closes one closes both.
+    let branch = |ctor: usize| {
+        let fields = Expr::vars(claim.variables().len(), &sort.ctors()[ctor]);
+        let mut instance = Expr::vars(0, claim.variables());
+        let mut hypotheses = Vec::new();
+        if ctor == cons {
+            instance[at] = fields[tail].clone();
+            hypotheses.push(Hypothesis {
+                args: instance.clone(),
+                fixed: vec![at],
+                guard: Expr::bool(true),
+                follows_subject: true,
+            });
+        }
+        instance[at] = if ctor == cons { restored(fields) } else { empty.clone() };
+        let (variables, conclusion) =
+            ([claim.variables(), &sort.ctors()[ctor]].concat(), claim.body().substitute(&instance));
+        Branch {
+            case: Case { variables, instance, assumptions: Vec::new(), conclusion },
+            hypotheses,
+            given: vec![(taken_apart.clone(), vec![events.clone()])],
+            size: Some(size(events)),
+        }
+    };
+    Some(Scheme {
+        order: Some(Order::Measure(vec![size(events)])),
+        subject: Some(runs[0].call.clone()),
+        split: Some(last_first.call(vec![events.clone()])),
+        branches: (0..2).map(branch).collect(),
+        suggested: runs.iter().filter_map(|run| run.over_append(append)).collect(),
+    })
+}

@@ -1,0 +1,91 @@
+//! An induction, or none, as the cases that it leaves and the hypotheses of each.
+
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Case, Claim, Order, Rule};
+use oath_lemmas::terms::distinct;
+
+/// With more constructors than this, one case serves for all. Each case costs a solver call that
+/// declares them all, so splitting would take quadratic time.
+const MOST_CASES: usize = 12;
+
+pub struct Scheme {
+    pub order: Option<Order>,
+    /// The call whose recursion it follows, over the claim's variables.
+    pub subject: Option<Expr>,
+    /// The term that is split into the branches, unless there is just one.
+    pub split: Option<Expr>,
+    pub branches: Vec<Branch>,
+    /// Conjectures that are likely to be needed.
+    pub suggested: Vec<Claim>,
+}
+
+pub struct Branch {
+    pub case: Case,
+    pub hypotheses: Vec<Hypothesis>,
+    /// Conjectures that the scheme itself rests on here, each with its values.
+    pub given: Vec<(Claim, Vec<Expr>)>,
+    /// The size that the order is on, where the case does not mention it.
+    pub size: Option<Expr>,
+}
+
+/// Values for the claim's variables at which it may be assumed.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Hypothesis {
+    pub args: Vec<Expr>,
+    /// The positions of the values that make it smaller. The others may be anything.
+    pub fixed: Vec<usize>,
+    /// The condition under which it is smaller.
+    pub guard: Expr,
+    /// Whether it comes from a call that the subject makes of itself.
+    pub follows_subject: bool,
+}
+
+impl Branch {
+    pub fn new(case: Case) -> Self {
+        Self { case, hypotheses: Vec::new(), given: Vec::new(), size: None }
+    }
+}
+
+impl Scheme {
+    /// No induction.
+    pub fn whole(claim: &Claim) -> Self {
+        let branches = vec![Branch::new(Case::of(claim))];
+        Self { order: None, subject: None, split: None, branches, suggested: Vec::new() }
+    }
+
+    /// Induction in `order`. The guards of `hypotheses` are worked out here.
+    pub fn inductive(
+        claim: &Claim,
+        order: Order,
+        split: Option<Expr>,
+        hypotheses: &[Hypothesis],
+    ) -> Self {
+        let split = split.filter(|term| (1..=MOST_CASES).contains(&term.sort().ctors().len()));
+        let root = Case::of(claim);
+        let cases =
+            split.as_ref().and_then(|term| root.split(term).ok()).unwrap_or_else(|| vec![root]);
+        let branch = |case: Case| {
+            let here = hypotheses.iter().filter_map(|hypothesis| {
+                let args: Vec<Expr> =
+                    hypothesis.args.iter().map(|arg| arg.substitute(&case.instance)).collect();
+                let guard = order.below(&args, &case.instance);
+                (guard.as_bool() != Some(false)).then(|| Hypothesis {
+                    args,
+                    guard,
+                    ..hypothesis.clone()
+                })
+            });
+            Branch { hypotheses: distinct(here), ..Branch::new(case.clone()) }
+        };
+        let branches = cases.into_iter().map(branch).collect();
+        Self { order: Some(order), subject: None, split, branches, suggested: Vec::new() }
+    }
+
+    /// The proof of the claim from that of each branch.
+    pub fn join(&self, mut rules: Vec<Rule>) -> Rule {
+        match &self.split {
+            Some(term) => Rule::Split(term.clone(), rules),
+            None => rules.remove(0),
+        }
+    }
+}
