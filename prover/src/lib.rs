@@ -2,10 +2,11 @@
 //!
 //! [`prove`] takes a whole request through rounds (`run`). For one property, `refute` looks for a
 //! counterexample, and `schedule` works on a goal graph (`state`): a `strategy` divides a statement
-//! into cases, and `instantiate` closes each. The result is a `certificate` for the kernel.
+//! into cases, and `instantiate` closes each. The result is a `certificate` for the kernel, or
+//! a report of what stayed open, which [`explain`] reads.
 
 mod certificate;
-// pub mod explain;
+pub mod explain;
 mod instantiate;
 mod knots;
 mod label;
@@ -27,5 +28,5 @@ pub use outcome::*;
 pub use present::Presenter;
 pub use proof::Proof;
 pub use request::*;
-pub use run::prove;
+pub use run::{Lending, prove};
 pub use timeline::{Span, Timeline};

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use oath_kernel::lang::{Hash, Prop, Term, Ty};
+use oath_kernel::lang::{Def, Hash, Prop, Term, Ty};
 
 use crate::{Proof, PropertyId, Record};
 
@@ -54,6 +54,8 @@ pub enum Method {
     Direct,
     /// Structural induction on these binders, counted from the left.
     Induction(Vec<usize>),
+    /// Induction on this binder, a list, that takes off its last item.
+    FromLast(usize),
     /// Induction that follows this function's recursion.
     Recursion(Hash),
     /// Induction on an integer measure.
@@ -147,4 +149,17 @@ pub struct StuckCase {
     pub know: Vec<Term>,
     /// What remains to be shown.
     pub need: Term,
+    /// The functions that its terms call and the program lacks, callees first.
+    pub helpers: Vec<Helper>,
+}
+
+/// A function that the prover made up. Terms refer to it by its definition's hash.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Helper {
+    /// A plain name for it, which the program may have taken.
+    pub name: &'static str,
+    /// Names for its parameters.
+    pub params: &'static [&'static str],
+    /// Its definition.
+    pub definition: Def,
 }

@@ -206,11 +206,10 @@ impl Farm {
         script::settings(query, self.context.config.seed) + &script::check(query)
     }
 
-    /// Runs a query afresh and keeps all that the solver prints; with `profile`, also how often
-    /// it instantiated each quantifier.
-    pub fn transcript(&self, query: &Query, profile: bool) -> Transcript {
+    /// Runs a query afresh and keeps all that the solver prints.
+    pub fn transcript(&self, query: &Query) -> Transcript {
         let script = self.script(query);
-        let commands = transcript::commands(&script, profile);
+        let commands = transcript::commands(&script);
         let stopped = |stop| Output { stdout: String::new(), stderr: String::new(), stop };
         let lane = self.pool.borrow("", query.replay);
         let started = Instant::now();

@@ -1,6 +1,5 @@
 //! The whole record of one attempt, for a person who wants to know what the solver did.
 
-use std::collections::BTreeMap;
 use std::time::Duration;
 
 use crate::process::{Output, Stop};
@@ -9,9 +8,6 @@ use crate::{Answer, Query, reply};
 
 /// Parts the answer from the statistics.
 const DIVIDER: &str = "oath-statistics\n";
-
-/// Starts the lines on stderr in which Z3 counts a quantifier's instances.
-const PROFILE_TAG: &str = "[quantifier_instances]";
 
 /// A fresh run of a query.
 #[derive(Clone, Debug)]
@@ -30,15 +26,12 @@ pub struct Transcript {
     pub stderr: String,
     /// Z3's statistics, as it printed them.
     pub statistics: String,
-    /// How often each quantifier was instantiated, by `:qid`, most first. Empty unless asked for.
-    pub instantiations: Vec<(String, u64)>,
 }
 
-/// The commands to run for `script`. Z3 prints its profile when it drops a solver, hence the reset.
-pub(crate) fn commands(script: &str, profile: bool) -> String {
-    let options = if profile { "(set-option :smt.qi.profile true)\n" } else { "" };
+/// The commands to run for `script`.
+pub(crate) fn commands(script: &str) -> String {
     let statistics = format!("(echo \"{}\")\n(get-info :all-statistics)\n", DIVIDER.trim_end());
-    format!("{options}{script}{ASK_DETAILS}{statistics}(reset)\n{ASK_END}")
+    format!("{script}{ASK_DETAILS}{statistics}{ASK_END}")
 }
 
 impl Transcript {
@@ -47,8 +40,7 @@ impl Transcript {
             Some((stdout, statistics)) => (stdout, statistics, Stop::Finished),
             None => (output.stdout.as_str(), "", output.stop),
         };
-        let complaints = output.stderr.lines().filter(|line| !line.starts_with(PROFILE_TAG));
-        let stderr = complaints.collect::<Vec<_>>().join("\n");
+        let stderr = output.stderr.clone();
         let outcome = reply::check(&Output { stdout: stdout.into(), stderr, stop }, query);
         Self {
             script,
@@ -57,22 +49,7 @@ impl Transcript {
             elapsed,
             stdout: stdout.into(),
             statistics: statistics.into(),
-            instantiations: instantiations(&output.stderr),
             stderr: output.stderr,
         }
     }
-}
-
-fn instantiations(stderr: &str) -> Vec<(String, u64)> {
-    let mut counts = BTreeMap::<&str, u64>::new();
-    for line in stderr.lines().filter_map(|line| line.strip_prefix(PROFILE_TAG)) {
-        let mut fields = line.split(" : ").map(str::trim);
-        if let (Some(name), Some(Ok(count))) = (fields.next(), fields.next().map(str::parse)) {
-            let total = counts.entry(name).or_default();
-            *total = total.saturating_add(count);
-        }
-    }
-    let mut counts: Vec<_> = counts.into_iter().map(|(name, n)| (name.to_owned(), n)).collect();
-    counts.sort_by_key(|(_, count)| std::cmp::Reverse(*count));
-    counts
 }

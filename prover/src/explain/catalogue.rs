@@ -1,23 +1,22 @@
-//! Numbers the statements of one explanation, and describes goals and proofs in their terms.
+//! Numbers the statements of one explanation, and enters their proofs.
 
 use oath_kernel::lang::Term;
 use oath_kernel::logic::{Expr, Fun, FunKind, Op, SelfCall};
-use oath_kernel::proof::{Claim, Source};
-use oath_lemmas::terms::{callee, distinct, is_ctor, var_index, variables};
+use oath_kernel::proof::Claim;
+use oath_lemmas::terms::{callee, claim_of, distinct, functions, replaced, var_index, variables};
 use rustc_hash::FxHashMap;
 
-use super::{Attempt, Derivation, Function, Statement, Symbol, Wording};
+use super::{Derivation, Function, Statement};
+use crate::certificate::Certified;
 use crate::present::Presenter;
-use crate::proven::Proven;
-use crate::search::Asked;
-use crate::solver::Solver;
 use crate::{Origin, PropertyId, StuckCase};
 
 pub struct Catalogue<'a> {
     pub presenter: Presenter<'a>,
     pub statements: Vec<Statement>,
-    authors: FxHashMap<Claim, PropertyId>,
-    numbers: FxHashMap<Claim, usize>,
+    authors: FxHashMap<Expr, PropertyId>,
+    /// By formula, which is all that a report keeps of a statement.
+    numbers: FxHashMap<Expr, usize>,
 }
 
 impl<'a> Catalogue<'a> {
@@ -29,14 +28,14 @@ impl<'a> Catalogue<'a> {
     ) -> Self {
         Self {
             presenter,
-            statements: vec![Statement { origin: Origin::Property(id), proof: None }],
-            authors: authored.iter().rev().map(|(id, claim, _)| (claim.clone(), *id)).collect(),
-            numbers: claim.map(|claim| (claim, 0)).into_iter().collect(),
+            statements: vec![Origin::Property(id).into()],
+            authors: authored.iter().rev().map(|(id, claim, _)| (claim.body().clone(), *id)).collect(),
+            numbers: claim.map(|claim| (claim.body().clone(), 0)).into_iter().collect(),
         }
     }
 
     pub fn number(&mut self, claim: &Claim) -> usize {
-        if let Some(known) = self.numbers.get(claim) {
+        if let Some(known) = self.numbers.get(claim.body()) {
             return *known;
         }
         let total =
@@ -46,16 +45,25 @@ impl<'a> Catalogue<'a> {
                 }
                 _ => None,
             });
-        let authored = self.authors.get(claim).copied().map(Origin::Property);
+        let authored = self.authors.get(claim.body()).copied().map(Origin::Property);
         let origin = total.map(Origin::Total).or(authored);
-        let number =
-            self.add(origin.unwrap_or_else(|| Origin::Discovered(self.presenter.prop(claim))));
-        self.numbers.insert(claim.clone(), number);
-        number
+        let origin = origin.unwrap_or_else(|| Origin::Discovered(self.presenter.prop(claim)));
+        let is_unspelled = matches!(origin, Origin::Discovered(None));
+        let mut about: Vec<Function> = Vec::new();
+        for fun in functions(claim.body()).into_iter().filter(|_| is_unspelled) {
+            about.extend(Some(self.function(fun)).filter(|function| !about.contains(function)));
+        }
+        self.numbers.insert(claim.body().clone(), self.statements.len());
+        self.add(Statement { about, ..origin.into() })
     }
 
-    pub fn add(&mut self, origin: Origin) -> usize {
-        self.statements.push(Statement { origin, proof: None });
+    /// The number of the statement with this formula.
+    pub fn number_of(&mut self, formula: &Expr) -> usize {
+        self.numbers.get(formula).copied().unwrap_or_else(|| self.number(&stating(formula)))
+    }
+
+    pub fn add(&mut self, statement: Statement) -> usize {
+        self.statements.push(statement);
         self.statements.len() - 1
     }
 
@@ -64,63 +72,19 @@ impl<'a> Catalogue<'a> {
     }
 
     /// Enters the proof of `proven` and of its lemmas; of other properties, only if `whole`.
-    pub fn derive(&mut self, proven: &Proven, whole: bool) {
+    pub fn derive(&mut self, proven: &Certified, whole: bool) {
         let mut pending = vec![proven];
         while let Some(next) = pending.pop() {
             let number = self.number(&next.claim);
-            let Statement { origin, proof } = &self.statements[number];
+            let Statement { origin, proof, .. } = &self.statements[number];
             if proof.is_none() && (whole || number == 0 || !matches!(origin, Origin::Property(_))) {
                 let uses = next.lemmas.iter().map(|lemma| self.number(&lemma.claim)).collect();
-                let method = self.presenter.method(&next.tactic.scheme.order);
-                self.statements[number].proof = Some(Derivation { method, cost: next.cost, uses });
+                let method = self.presenter.method(&next.induction());
+                let cost = next.checked().map_or(0, |(_, cost)| *cost);
+                self.statements[number].proof = Some(Derivation { method, cost, uses });
                 pending.extend(next.lemmas.iter().rev().map(|lemma| &**lemma));
             }
         }
-    }
-
-    /// `None` for a goal that was true as it stood, so that no solver saw it.
-    pub fn attempt(&mut self, asked: Asked, solver: &Solver) -> Option<Attempt> {
-        let Asked { planner, leaf, case, answer, cost } = asked;
-        let (obligation, lemmas) = planner.partial(leaf, &case).ok()?;
-        let goal =
-            obligation.goals().get(leaf).filter(|goal| goal.conclusion.as_bool() != Some(true))?;
-        let (script, style, subject) = (goal.script(), case.style, self.number(&planner.claim));
-
-        let mut legend = Vec::new();
-        for (at, sort) in script.datatypes.iter().enumerate() {
-            legend.push((format!("D{at}"), Symbol::Type(sort.ty().clone())));
-        }
-        for (at, fun) in script.functions.iter().enumerate() {
-            legend.push((format!("f{at}"), Symbol::Function(self.function(*fun))));
-        }
-        for (at, variable) in script.constants.iter().filter_map(var_index).enumerate() {
-            legend.push((format!("x{at}"), Symbol::Variable(variable)));
-        }
-        for (at, fact) in goal.facts.iter().enumerate() {
-            let symbol = match fact.source {
-                Source::Lemma(lemma) => Symbol::Lemma(self.number(&lemmas[lemma])),
-                Source::Hypothesis => Symbol::Hypothesis,
-                Source::Equation(fun) | Source::Fact(fun) => Symbol::Definition(self.function(fun)),
-            };
-            legend.push((format!("u{at}"), symbol));
-        }
-        Some(Attempt {
-            subject,
-            method: self.presenter.method(&planner.scheme.order),
-            case: self.case(&Expr::vars(0, &goal.variables), &goal.instance),
-            wording: Wording {
-                unfolding: style.fuel,
-                wide: style.wide,
-                patient: style.patient,
-                nonlinear: style.nonlinear,
-            },
-            offered: self.numbers(&case.lemmas),
-            assumed: Vec::new(),
-            query: solver.query(script.text, style),
-            answer,
-            cost,
-            legend,
-        })
     }
 
     /// A call as a case over the parameters of `fun`, split as the matches that lead to it are.
@@ -136,7 +100,7 @@ impl<'a> Catalogue<'a> {
             let shape = Expr::new(Op::Ctor(value.sort(), ctor), fields.clone());
             parts
                 .iter_mut()
-                .for_each(|part| *part = oath_lemmas::terms::replaced(part, &value, &shape));
+                .for_each(|part| *part = replaced(part, &value, &shape));
             if var_index(&value).is_none() {
                 parts[at] = value.equals(&shape);
             }
@@ -153,21 +117,26 @@ impl<'a> Catalogue<'a> {
         })
     }
 
-    fn case(&self, scope: &[Expr], instance: &[Expr]) -> StuckCase {
-        let split = instance.iter().enumerate().filter(|(_, value)| is_ctor(value));
+    /// A case over the variables of `scope` that knows and needs nothing.
+    pub fn case(&self, scope: &[Expr], instance: &[Expr]) -> StuckCase {
+        let split = instance.iter().enumerate().filter(|(_, value)| var_index(value).is_none());
+        let shape = |(at, value)| Some((at, self.presenter.term(value, scope)?));
+        let case: Vec<_> = split.filter_map(shape).collect();
         StuckCase {
             variables: scope.iter().map(|variable| variable.sort().ty().clone()).collect(),
-            case: split
-                .filter_map(|(at, value)| Some((at, self.presenter.term(value, scope)?)))
-                .collect(),
+            helpers: self.presenter.helpers_of(case.iter().map(|(_, shape)| shape)),
+            case,
             know: Vec::new(),
             need: Term::Bool(true),
         }
     }
 
-    fn function(&self, fun: Fun) -> Function {
+    pub fn function(&self, fun: Fun) -> Function {
         match fun.kind() {
-            FunKind::Stored(code, _) => Function::Stored(self.presenter.definition(*code)),
+            FunKind::Stored(code, _) => match self.presenter.invented_name(fun) {
+                Some(name) => Function::Invented(name),
+                None => Function::Stored(self.presenter.definition(*code)),
+            },
             FunKind::Safe(owner) => match self.function(*owner) {
                 Function::Stored(hash) => Function::Safety(hash),
                 other => other,
@@ -176,6 +145,21 @@ impl<'a> Catalogue<'a> {
             FunKind::Size { .. } => Function::BuiltIn("the size of a value"),
             FunKind::Bytes => Function::BuiltIn("the test for a list of bytes"),
             FunKind::Hmac => Function::BuiltIn("hmac-sha256"),
+            FunKind::Exception => Function::BuiltIn("an argument on which a function is unsafe"),
         }
+    }
+}
+
+/// The claim with this formula. Its variables keep their positions, unless one of them is unused.
+pub fn stating(formula: &Expr) -> Claim {
+    let mut used = variables(formula);
+    used.sort_by_key(var_index);
+    let claim = Claim::new(used.iter().map(Expr::sort).collect(), formula.clone());
+    claim.unwrap_or_else(|| claim_of(formula))
+}
+
+impl From<Origin> for Statement {
+    fn from(origin: Origin) -> Self {
+        Self { origin, about: Vec::new(), proof: None }
     }
 }

@@ -1,40 +1,35 @@
 //! Says why properties have their verdicts, and what would settle those that are open.
 //!
-//! The request is run as usual. Then the dearest search of each open property is made again with
-//! a log, which the cache answers, and is asked what it lacked.
+//! The request is run as usual. An open property is then explained from the report of its dearest
+//! search, which the cache keeps. Only steering, and a remedy that needs a trial, search again.
 
+mod attempts;
 mod catalogue;
+mod remedies;
 mod result;
-mod suggest;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
-use std::time::Instant;
+use std::sync::{Arc, Mutex, PoisonError};
 
-use oath_kernel::lang::{Env, Prop, STACK_BYTES};
+use oath_kernel::lang::{Prop, STACK_BYTES};
 use oath_kernel::proof::Claim;
-use oath_lemmas::arithmetic::law;
-use oath_scheduler::{Answer, Farm};
+use oath_lemmas::tuning::TUNING;
+use oath_scheduler::Farm;
 use rustc_hash::FxHashSet;
 
 pub use result::*;
 
-use crate::plan::Planner;
+use crate::certificate::Certified;
 use crate::present::Presenter;
-use crate::proven::Proven;
-use crate::refute::Refuter;
-use crate::run::{Failure, Found, Review, prove_then};
-use crate::search::{Asked, Search};
-use crate::solver::Solver;
-use crate::{
-    Event, Limit, Origin, Outcome, Proof, PropertyId, Reason, Record, Request, Verdict, record,
-};
+use crate::run::{Found, Review, Task, prove_then};
+use crate::schedule::Search;
+use crate::state::Report;
+use crate::{Event, Limit, Origin, Outcome, Proof, Reason, Request, Verdict};
 use catalogue::Catalogue;
 
-/// The resource limit under which a goal that ran out of a smaller one is tried once more.
-const GENEROUS_BUDGET: u64 = 4_000_000;
-const HINT_TESTING: u64 = 30_000;
+/// How many of a steered search's steps may use up their budgets.
+const STEERED_STEPS: u64 = 4;
 
 /// Runs `request`, and gives `each` the explanation of every target, on the workers' threads.
 /// The results come in the order of the targets' hashes.
@@ -45,32 +40,14 @@ pub fn explain<T: Send>(
     on_event: &mut dyn FnMut(Event),
     each: &(dyn Fn(Explanation) -> T + Sync),
 ) -> Vec<T> {
-    let (env, deadline) = (request.env, request.deadline);
-    let (refuted, results) = (Mutex::new(FxHashSet::default()), Mutex::new(Vec::new()));
-    let mut listen = |event: Event| {
-        if let Event::Settled(Outcome { property, verdict: Verdict::Refuted(_), .. }) = &event {
-            refuted.lock().unwrap_or_else(PoisonError::into_inner).insert(*property);
-        }
-        on_event(event);
-    };
-    prove_then(request, farm, &mut listen, |finished, outcomes| {
-        let (refuted, next) =
-            (&*refuted.lock().unwrap_or_else(PoisonError::into_inner), AtomicUsize::new(0));
+    let results = Mutex::new(Vec::new());
+    prove_then(request, farm, on_event, |finished, outcomes| {
+        let next = AtomicUsize::new(0);
         let work = || {
             while let Some(outcome) = outcomes.get(next.fetch_add(1, Ordering::Relaxed)) {
                 let explained = || {
                     let review = finished.review(outcome.property)?;
-                    let own = (outcome.property, review.claim.clone());
-                    let catalogue = Catalogue::new(
-                        Presenter::new(env, &review.nearby),
-                        own,
-                        &review.neighbours,
-                    );
-                    let result = Explanation::bare(outcome);
-                    Some(
-                        Case { env, farm, deadline, inquiry, refuted, review, catalogue, result }
-                            .explain(),
-                    )
+                    Some(Case::new(review, outcome, inquiry).explain())
                 };
                 // As in the search, a bug costs one explanation and not the run.
                 let explained = catch_unwind(AssertUnwindSafe(explained)).ok().flatten();
@@ -106,7 +83,8 @@ impl Explanation {
             outcome: outcome.clone(),
             records: Vec::new(),
             remedy: None,
-            statements: vec![Statement { origin: Origin::Property(outcome.property), proof }],
+            statements: vec![Statement { proof, ..Origin::Property(outcome.property).into() }],
+ helpers: Vec::new(),
             attempts: Vec::new(),
             hints: Vec::new(),
             suggestions: Vec::new(),
@@ -117,71 +95,75 @@ impl Explanation {
 
 /// One explanation in the making.
 struct Case<'a> {
-    env: &'a Env,
-    farm: &'a Farm,
-    deadline: Option<Instant>,
     inquiry: Inquiry,
-    refuted: &'a FxHashSet<PropertyId>,
     review: Review<'a>,
     catalogue: Catalogue<'a>,
     result: Explanation,
 }
 
-impl Case<'_> {
+impl<'a> Case<'a> {
+    fn new(review: Review<'a>, outcome: &Outcome, inquiry: Inquiry) -> Self {
+        let world = review.prover.world;
+        let presenter = Presenter::new(world.env, &review.nearby).with_helpers(world.inventions);
+        let own = (outcome.property, review.claim.clone());
+        let catalogue = Catalogue::new(presenter, own, &review.neighbours);
+        Self { inquiry, review, catalogue, result: Explanation::bare(outcome) }
+    }
+
     fn explain(mut self) -> Explanation {
-        let hints = self
-            .review
-            .hints
-            .clone()
-            .into_iter()
-            .filter_map(|hint| self.admit(hint))
-            .collect::<Vec<_>>();
-        match (
-            self.result.outcome.verdict.clone(),
-            self.review.claim.clone(),
-            self.review.proven.clone(),
-        ) {
-            (Verdict::Proven(_), _, Some(proven)) => self.proven(&proven),
+        let hints = self.review.hints.clone();
+        let hints: Vec<_> = hints.into_iter().filter_map(|hint| self.admit(hint)).collect();
+        let Review { claim, proven, report, .. } = &self.review;
+        match (self.result.outcome.verdict.clone(), claim.clone(), proven.clone(), report.clone()) {
+            (Verdict::Proven(_), _, Some(proven), _) => self.proven(&proven),
             (Verdict::Proven(_), ..) => {
                 self.catalogue.statements[0] = self.result.statements[0].clone()
             }
             (
                 Verdict::Open(
-                    Reason::MayRaise { inputs: Some(_), .. } | Reason::Budget(Limit::Interrupted),
+                    Reason::MayRaise { inputs: Some(_), .. }
+                    | Reason::Unsupported { .. }
+                    | Reason::Budget(Limit::Interrupted),
                 ),
                 ..,
             ) => {}
-            (Verdict::Open(reason), Some(claim), _) => self.open(&claim, &reason, &hints),
+            (Verdict::Open(reason), Some(claim), _, Some(report)) => {
+                self.open(&claim, &reason, report, &hints)
+            }
             _ => {}
         }
-        Explanation { statements: self.catalogue.statements, ..self.result }
+        let Catalogue { presenter, statements, .. } = self.catalogue;
+        let lemmas = statements.iter().filter_map(|statement| match &statement.origin {
+            Origin::Discovered(prop) => Some(&prop.as_ref()?.body),
+            _ => None,
+        });
+        let stuck = match &self.result.outcome.verdict {
+            Verdict::Open(Reason::Stuck(stuck)) => stuck.as_ref(),
+            _ => None,
+        };
+        let cases = stuck.into_iter().chain(self.result.attempts.iter().map(|it| &it.case));
+        let mut helpers = presenter.helpers_of(lemmas);
+        for helper in cases.flat_map(|case| &case.helpers) {
+            helpers.extend((!helpers.contains(helper)).then(|| helper.clone()));
+        }
+        Explanation { statements, helpers, ..self.result }
     }
 
     /// Lists a hint, and returns its claim unless a test finds it wrong.
     fn admit(&mut self, hint: &Prop) -> Option<Claim> {
-        let definition = self.result.outcome.property.definition;
-        let claim = Claim::of_property(self.env, definition, hint);
-        let (statement, standing) = match &claim {
-            Ok(claim) => {
-                let mut refuter = Refuter::new(self.env, definition, hint, claim);
-                let standing = match (refuter.test(HINT_TESTING, 1), refuter.raised) {
-                    (Some(inputs), _) => Standing::Refuted(inputs),
-                    (None, Some((error, _))) => Standing::Unusable(error),
-                    (None, None) => Standing::Tested,
-                };
-                (self.catalogue.number(claim), standing)
-            }
-            Err(why) => {
-                let origin = Origin::Discovered(Some(hint.clone()));
-                (self.catalogue.add(origin), Standing::Unusable(why.construct.into()))
-            }
+        let (env, definition) = (self.review.prover.world.env, self.result.outcome.property.definition);
+        let claim = Claim::of_property(env, definition, hint).ok();
+        let statement = match &claim {
+            Some(claim) => self.catalogue.number(claim),
+            None => self.catalogue.add(Origin::Discovered(Some(hint.clone())).into()),
         };
+        let standing = self.standing(definition, hint);
         let is_plausible = matches!(standing, Standing::Tested);
         self.result.hints.push(Candidate { statement, standing, effect: Effect::None });
-        claim.ok().filter(|_| is_plausible)
+        claim.filter(|_| is_plausible)
     }
 
-    fn proven(&mut self, proven: &Proven) {
+    fn proven(&mut self, proven: &Certified) {
         self.catalogue.derive(proven, self.inquiry.whole_tree);
         let statements = &self.catalogue.statements;
         let used: FxHashSet<_> =
@@ -189,156 +171,71 @@ impl Case<'_> {
         for hint in self.result.hints.iter_mut().filter(|hint| used.contains(&hint.statement)) {
             (hint.standing, hint.effect) = (Standing::Proven, Effect::Used);
         }
-        let (tactic, mut solver) = (&proven.tactic, Solver::new(self.farm, self.deadline, true));
-        let planner = Planner::new(
-            &proven.claim,
-            tactic.scheme.clone(),
-            tactic.opaque.clone(),
-            tactic.totals.clone(),
-        );
-        self.result.attempts.clear();
-        for (leaf, case) in tactic.cases.iter().cloned().enumerate() {
-            let asked =
-                Asked { planner: planner.clone(), leaf, case, answer: Answer::Cancelled, cost: 0 };
-            let style = asked.case.style;
-            if let Some(mut attempt) = self.catalogue.attempt(asked, &solver) {
-                (attempt.answer, attempt.cost) = solver.ask(&attempt.query, style);
-                self.result.attempts.push(attempt);
-            }
-        }
+        self.list_leaves(proven);
     }
 
-    fn open(&mut self, claim: &Claim, reason: &Reason, hints: &[Claim]) {
-        let (level, Inquiry { induct, budget, .. }) = (self.review.level, self.inquiry);
-        let (definition, library) =
-            (self.result.outcome.property.definition, self.review.library.clone());
-        let mut refuter = Refuter::new(self.env, definition, self.review.prop, claim);
-        let mut search =
-            Search::new(claim, library, level, Solver::new(self.farm, self.deadline, false));
-        search.log = Some(Vec::new());
-        let mut proven = match self.review.again(claim, hints, &mut refuter, &mut search) {
-            Found::Proof(proven) => Some(Proven::clone(&proven)),
-            Found::Counterexample(inputs) => {
-                return self.result.outcome.verdict = Verdict::Refuted(inputs);
-            }
-            Found::Nothing(_) => None,
-        };
-        if refuter.depth == 0
-            && proven.is_none()
-            && let Some(inputs) = refuter.solve(&mut search.solver, 0)
-        {
-            return self.result.outcome.verdict = Verdict::Refuted(inputs);
-        }
-        self.result.refutation = Some(Refutation { tests: refuter.tests, depth: refuter.depth });
+    fn open(&mut self, claim: &Claim, reason: &Reason, mut report: Arc<Report>, hints: &[Claim]) {
+        let (task, Inquiry { induct, budget, .. }) =
+            (self.review.task(claim, self.review.work), self.inquiry);
         let induct = induct.filter(|binder| *binder < claim.variables().len());
-        if proven.is_none() && (induct.is_some() || budget.is_some()) {
-            search.log = Some(Vec::new());
-            proven = search.steered(claim, induct, budget);
+        let (has_failed, Report { tests, depth, .. }) = (matches!(reason, Reason::Aborted(_)), &*report);
+        let refutation = Some(Refutation { tests: *tests, depth: *depth }).filter(|_| *tests > 0);
+        // A fault leaves no report, so the goal that meets it is asked again.
+        if induct.is_some() || budget.is_some() || has_failed {
+            match self.steered(&task, induct, budget) {
+                Found::Proof(proof) => return self.adopt(&proof),
+                Found::Nothing(steered) => report = steered,
+                Found::Counterexample(_) => {}
+            }
+            if induct.is_some() && matches!(reason, Reason::Stuck(_) | Reason::Budget(_)) {
+                self.result.outcome.verdict = Verdict::Open(self.review.reason(&report, claim));
+            }
         }
-        self.list_attempts(&mut search);
-        for hint in hints.iter().filter(|hint| search.theorem(hint).is_some()) {
-            let number = self.catalogue.number(hint);
-            let listed = self.result.hints.iter_mut().filter(|listed| listed.statement == number);
-            listed.for_each(|listed| listed.standing = Standing::Proven);
-        }
-        if let Some(proven) = proven {
-            return self.found(Proven { key: claim.key(), ..proven });
-        }
-        if induct.is_some() && matches!(reason, Reason::Stuck(_) | Reason::Budget(_)) {
-            let reason = Failure::of(&mut search, claim).reason(claim, &self.catalogue.presenter);
-            self.result.outcome.verdict = Verdict::Open(reason);
+        self.result.refutation = refutation;
+        self.list_attempts(&report);
+        let is_proven = |hint: &Claim| {
+            report.proven.contains(hint.body()) || task.library.iter().any(|it| it.claim == *hint)
+        };
+        let (proven, open): (Vec<_>, Vec<_>) = hints.iter().cloned().partition(is_proven);
+        let proven = self.catalogue.numbers(&proven);
+        for hint in self.result.hints.iter_mut().filter(|hint| proven.contains(&hint.statement)) {
+            hint.standing = Standing::Proven;
         }
         self.result.remedy = match reason {
-            Reason::Termination(_) => self.descent(&mut search, claim),
+            Reason::Termination(function) => self.descent(claim, *function),
             Reason::Aborted(_) => None,
             _ => self
-                .sufficient_hints(&mut search, claim, hints)
-                .or_else(|| self.dependencies(&mut search, claim))
-                .or_else(|| self.larger_budget(&mut search, claim))
-                .or_else(|| self.new_lemmas(&mut search, claim)),
+                .sufficient_hints(&task, &open)
+                .or_else(|| self.dependencies(&task))
+                .or_else(|| self.larger_budget(&task))
+                .or_else(|| self.new_lemmas(claim, &report)),
         };
     }
 
-    /// Ends the log. A goal that the search came back to is listed once.
-    fn list_attempts(&mut self, search: &mut Search) {
-        let (log, mut seen) = (search.log.take().unwrap_or_default(), FxHashSet::default());
-        for asked in log {
-            let mut assumed = asked.case.lemmas.clone();
-            assumed.retain(|lemma| search.theorem(lemma).is_none() && law(lemma).is_none());
-            let attempt = self.catalogue.attempt(asked, &search.solver);
-            let attempt =
-                attempt.map(|it| Attempt { assumed: self.catalogue.numbers(&assumed), ..it });
-            self.result.attempts.extend(attempt.filter(|Attempt { query, .. }| {
-                seen.insert((query.text.clone(), query.options.clone(), query.budget))
-            }));
+    /// Searches again, by induction on one binder or with this resource limit for each step.
+    fn steered(&self, task: &Task, induct: Option<usize>, budget: Option<u64>) -> Found {
+        let (prover, step) = (self.review.prover, budget.map(|units| units / TUNING.units_per_work));
+        let mut solver = prover.solver();
+        let mut search = Search::new(prover.world, task.claim, task.library.clone(), &mut solver);
+        for hint in &task.hints {
+            let hint = search.state(hint);
+            search.prove(hint, task.work / 2);
+        }
+        task.suggested.iter().for_each(|claim| _ = search.suggest(claim));
+        search.steer(induct, step);
+        let proof = search.prove(search.root, task.work + STEERED_STEPS * step.unwrap_or(0));
+        let report = search.report();
+        match proof.filter(|proof| proof.check(&mut solver).is_some()) {
+            Some(proof) => Found::Proof(Arc::new(proof.under(task.claim.key()))),
+            None => Found::Nothing(Arc::new(report)),
         }
     }
 
     /// Takes a proof that the run did not find.
-    fn found(&mut self, proven: Proven) {
-        if !proven.theorem.establishes(
-            self.env,
-            self.result.outcome.property.definition,
-            self.review.prop,
-        ) {
-            return;
+    fn adopt(&mut self, proven: &Certified) {
+        if let Some((proof, records)) = self.review.adopt(proven) {
+            (self.result.outcome.verdict, self.result.records) = (Verdict::Proven(proof), records);
+            self.proven(proven);
         }
-        self.proven(&proven);
-        let lemma = |lemma: &Proven| {
-            let number = self.catalogue.number(&lemma.claim);
-            crate::Lemma {
-                key: lemma.key.to_string(),
-                origin: self.catalogue.statements[number].origin.clone(),
-            }
-        };
-        let lemmas = proven.lemmas.iter().map(|known| &**known).map(lemma).collect();
-        let method = self.catalogue.presenter.method(&proven.tactic.scheme.order);
-        let proof = Proof {
-            key: proven.key.to_string(),
-            method,
-            lemmas,
-            cost: proven.cost,
-            replayed: false,
-        };
-        self.result.outcome.verdict = Verdict::Proven(proof);
-        self.result.refutation = None;
-        let (mut pending, mut seen) = (vec![&proven], FxHashSet::default());
-        while let Some(next) = pending.pop() {
-            if seen.insert(next.key) {
-                self.result
-                    .records
-                    .push(Record { key: next.key.to_string(), value: record::encode(next, None) });
-                // A property has its record already, which also names its stage.
-                let lemmas = next.lemmas.iter().filter(|lemma| !lemma.is_property());
-                pending.extend(lemmas.map(|lemma| &**lemma));
-            }
-        }
-    }
-
-    fn larger_budget(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
-        let starved =
-            |attempt: &Attempt| attempt.subject == 0 && attempt.answer == Answer::OutOfBudget;
-        let most = self
-            .result
-            .attempts
-            .iter()
-            .filter(|attempt| starved(attempt))
-            .map(|attempt| attempt.query.budget)
-            .max()?;
-        let is_worth_it = most < GENEROUS_BUDGET && self.inquiry.budget.is_none();
-        is_worth_it
-            .then(|| search.steered(claim, self.inquiry.induct, Some(GENEROUS_BUDGET)))??;
-        Some(Remedy::Budget(GENEROUS_BUDGET))
-    }
-
-    fn descent(&mut self, search: &mut Search, claim: &Claim) -> Option<Remedy> {
-        let fun = search.unending(claim)?;
-        let mut calls = search.rising_calls(fun);
-        let rising = !calls.is_empty();
-        if !rising {
-            calls = fun.definition().calls.iter().collect();
-        }
-        let calls = calls.into_iter().filter_map(|call| self.catalogue.call(fun, call)).collect();
-        Some(Remedy::Descent { calls, rising })
     }
 }

@@ -3,7 +3,7 @@
 use oath_kernel::lang::{Hash, Term, Ty};
 use oath_scheduler::{Answer, Query};
 
-use crate::{Method, Origin, Outcome, Record, StuckCase};
+use crate::{Helper, Method, Origin, Outcome, Record, StuckCase};
 
 /// What to try beyond the usual search, and how much to tell.
 #[derive(Clone, Copy, Debug, Default)]
@@ -27,6 +27,8 @@ pub struct Explanation {
     pub remedy: Option<Remedy>,
     /// Every statement that the rest refers to by position. The first is the property.
     pub statements: Vec<Statement>,
+    /// The functions that its terms call and the program lacks, callees first.
+    pub helpers: Vec<Helper>,
     /// The goals of the proof, or else of the search.
     pub attempts: Vec<Attempt>,
     /// The request's hints, in order.
@@ -62,6 +64,8 @@ pub enum Remedy {
 pub struct Statement {
     /// Where it comes from.
     pub origin: Origin,
+    /// The functions that it speaks of, if Oath cannot spell it.
+    pub about: Vec<Function>,
     /// Its proof, if it is part of the property's.
     pub proof: Option<Derivation>,
 }
@@ -86,9 +90,11 @@ pub struct Attempt {
     pub method: Method,
     /// The case's variables and the shapes of the binders. It knows and needs nothing.
     pub case: StuckCase,
-    /// How it was worded.
-    pub wording: Wording,
-    /// The statements that it was offered.
+    /// Whether products and quotients of variables went to the solver's own arithmetic.
+    pub nonlinear: bool,
+    /// How many of its facts are instances of each thing known, most first.
+    pub instances: Vec<(Axiom, u64)>,
+    /// The statements that it has instances of.
     pub offered: Vec<usize>,
     /// Those of them that were conjectures, and stayed unproven.
     pub assumed: Vec<usize>,
@@ -98,48 +104,42 @@ pub struct Attempt {
     pub answer: Answer,
     /// The resource count.
     pub cost: u64,
-    /// What the query's symbols and `:qid`s stand for.
+    /// What the query's symbols stand for.
     pub legend: Vec<(String, Symbol)>,
 }
 
-/// How a case is put to the solver.
-#[derive(Clone, Copy, Debug)]
-pub struct Wording {
-    /// How often the conclusion's calls may unfold.
-    pub unfolding: u8,
-    /// Whether lemmas fire on small terms too.
-    pub wide: bool,
-    /// Whether long chains of instances are followed.
-    pub patient: bool,
-    /// Whether products and quotients of variables go to the solver's own arithmetic.
-    pub nonlinear: bool,
+/// Something known, of which a goal has instances.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Axiom {
+    /// A statement.
+    Lemma(usize),
+    /// The induction hypothesis.
+    Hypothesis,
+    /// The equation that defines a function, or a fact about it.
+    Definition(Function),
 }
 
 /// The meaning of a name in a query.
 #[derive(Clone, Debug)]
 pub enum Symbol {
-    /// A datatype or a record.
+    /// A datatype, a record or a function type.
     Type(Ty),
     /// A function.
     Function(Function),
     /// One of the case's variables, counted from the left.
     Variable(usize),
-    /// A statement that was offered.
-    Lemma(usize),
-    /// An induction hypothesis.
-    Hypothesis,
-    /// An equation that defines a function, or a fact about it.
-    Definition(Function),
 }
 
 /// A function of the logic.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Function {
     /// An author's.
     Stored(Hash),
     /// Whether a call of an author's terminates and raises no error.
     Safety(Hash),
-    /// One that no program declares, in words.
+    /// One that the prover made up, by its plain name.
+    Invented(&'static str),
+    /// One of the logic's own, in words.
     BuiltIn(&'static str),
 }
 

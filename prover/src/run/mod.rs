@@ -5,6 +5,7 @@
 
 mod attempt;
 mod graph;
+mod lending;
 mod library;
 mod queue;
 mod report;
@@ -32,6 +33,7 @@ use crate::{Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
 pub use attempt::{Found, Prover, Task};
 use graph::Graph;
 pub use graph::nearby;
+pub use lending::Lending;
 use queue::Queue;
 pub use review::{Finished, Review};
 

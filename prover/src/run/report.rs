@@ -3,23 +3,30 @@
 use std::sync::PoisonError;
 
 use oath_kernel::logic::FunKind;
-use oath_kernel::proof::Claim;
+use oath_kernel::proof::{Claim, Rule};
 
 use super::turn::Turn;
 use crate::certificate::Certified;
-use crate::{Event, Lemma, Origin, Proof, PropertyId};
+use crate::state::Induction;
+use crate::{Lemma, Origin, Proof, PropertyId, Record};
+
+impl Certified {
+    pub fn induction(&self) -> Induction {
+        let split = if let Rule::Split(term, _) = &self.certificate.root { Some(term) } else { None };
+        Induction::of(self.certificate.order.as_ref(), split)
+    }
+}
 
 impl Turn<'_> {
     /// Sends the records that `proof` needs and the caller lacks, lemmas first.
-    pub(super) fn record(&self, proof: &Certified, round: usize) {
+    pub(super) fn record(&self, proof: &Certified, round: usize, mut send: impl FnMut(Record)) {
         // Held throughout, so that no verdict overtakes a record that another worker is sending.
         let mut recorded = self.run.recorded.lock().unwrap_or_else(PoisonError::into_inner);
         let inventions = self.run.prover.world.inventions;
         for next in proof.unrecorded(inventions, &mut |key| {
             !self.run.replayer.holds(key) && recorded.insert(key)
         }) {
-            self.run
-                .send(Event::Record(next.record(inventions, next.is_property().then_some(round))));
+            send(next.record(inventions, next.is_property().then_some(round)));
         }
     }
 
@@ -36,7 +43,7 @@ impl Turn<'_> {
             let origin = origin.unwrap_or_else(|| Origin::Discovered(presenter.prop(&lemma.claim)));
             Lemma { key: lemma.key(world.inventions).to_string(), origin }
         };
-        let method = presenter.method(&proof.certificate.order);
+        let method = presenter.method(&proof.induction());
         let mut paired = Proof::new(
             world.env,
             self.id,
@@ -52,8 +59,8 @@ impl Turn<'_> {
     /// The nearest property that says what `lemma` says.
     fn author(&self, lemma: &Certified) -> Option<PropertyId> {
         let (env, graph) = (self.run.prover.world.env, &self.run.graph);
-        let lenders =
-            std::iter::once(()).flat_map(|()| graph.lenders(env, self.node).iter().copied());
+        // They are worked out only if the neighbourhood has no such property.
+        let lenders = std::iter::once_with(|| graph.lenders(env, self.node)).flatten().copied();
         let nearby = graph
             .neighbourhood(self.node)
             .into_iter()

@@ -6,10 +6,10 @@ use oath_kernel::lang::{Hash, Prop};
 use oath_kernel::proof::Claim;
 
 use super::turn::Turn;
-use super::{Prover, Run};
+use super::{Property, Prover, Run, Task};
 use crate::certificate::Certified;
 use crate::state::Report;
-use crate::{Proof, PropertyId};
+use crate::{Proof, PropertyId, Reason, Record};
 
 /// A run that has ended.
 pub struct Finished<'a> {
@@ -33,16 +33,31 @@ pub struct Review<'a> {
     pub neighbours: Vec<(PropertyId, Claim, bool)>,
 }
 
+impl Property {
+    /// Whether it has been found false, or to raise.
+    fn is_faulty(&self) -> bool {
+        self.report.as_ref().is_some_and(|(_, report)| !report.inputs.is_empty())
+    }
+}
+
 impl Review<'_> {
-    /// The theorems that its last search was offered.
-    pub fn library(&self, claim: &Claim) -> Vec<Arc<Certified>> {
-        let library = self.turn.task(claim, self.work).library;
-        [self.prover.safety(claim, &library, self.work).totals, library].concat()
+    /// Its last task again, with this much work.
+    pub fn task<'c>(&self, claim: &'c Claim, work: u64) -> Task<'c> {
+        let mut task = self.turn.task(claim, work);
+        let totals = self.prover.safety(claim, &task.library, self.work).totals;
+        task.library.extend(totals);
+        task
     }
 
-    /// The property's proof, if the kernel has checked `proof` and it is the property's.
-    pub fn proof(&self, proof: &Certified) -> Option<Proof> {
-        self.turn.proof(proof, false)
+    /// Takes a proof that the run did not find, if the kernel has checked it for this property.
+    pub fn adopt(&self, proof: &Certified) -> Option<(Proof, Vec<Record>)> {
+        let (paired, mut records) = (self.turn.proof(proof, false)?, Vec::new());
+        self.turn.record(proof, self.turn.round, |record| records.push(record));
+        Some((paired, records))
+    }
+
+    pub fn reason(&self, report: &Report, claim: &Claim) -> Reason {
+        self.turn.reason(report, claim)
     }
 }
 
@@ -69,8 +84,7 @@ impl<'a> Finished<'a> {
                 // The run ends with its last target, perhaps before a later property's first turn.
                 let claim =
                     state.claim.clone().or_else(|| Claim::of_property(env, definition, prop).ok());
-                let is_open = state.proven.is_none()
-                    && state.report.as_ref().is_none_or(|(_, report)| report.inputs.is_empty());
+                let is_open = state.proven.is_none() && !state.is_faulty();
                 neighbours
                     .extend(claim.map(|claim| (PropertyId { definition, index }, claim, is_open)));
             }

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
 
-use oath_kernel::lang::{FUEL, Hash, Prop, Ty};
-use oath_kernel::logic::FunKind;
+use oath_kernel::lang::{FUEL, Hash, Prim, Prop, Ty};
+use oath_kernel::logic::{Expr, Fun, FunKind};
 use oath_kernel::proof::{Claim, Theorem};
+use oath_lemmas::terms::{functions, operands, owner};
+use oath_lemmas::tuning::TUNING;
 
 use super::attempt::{Found, Task};
 use super::{Property, Run};
@@ -73,7 +75,7 @@ impl Turn<'_> {
         {
             return Some(verdict);
         }
-        let (claim, env) = (self.state.claim.clone()?, self.run.prover.world.env);
+        let claim = self.state.claim.clone()?;
         let was_cut_short = self
             .state
             .report
@@ -87,10 +89,14 @@ impl Turn<'_> {
                 return Some(self.proven(Arc::new(proof.under(claim.key())), self.round, false));
             }
             Some(Found::Counterexample(inputs)) => {
-                let inputs = refute::terms(env, &inputs).filter(|inputs| {
-                    refute::run(env, self.id.definition, self.prop, inputs) == Ok(false)
-                });
-                return Some(inputs.map_or(Verdict::Open(Reason::Stuck(None)), Verdict::Refuted));
+                let verdict = self.tried_on(&inputs);
+                self.state.report = Some((work, Arc::new(Report { inputs, ..Cause::Stuck.into() })));
+                return Some(verdict);
+            }
+            Some(Found::Nothing(report)) if !report.inputs.is_empty() => {
+                let verdict = self.tried_on(&report.inputs);
+                self.state.report = Some((work, report));
+                return Some(verdict);
             }
             // A cheap round's diagnosis does not replace a dear one's.
             Some(ref found @ Found::Nothing(ref report))
@@ -107,13 +113,39 @@ impl Turn<'_> {
             Cause::Interrupted => true,
             // A solver that failed once gets one more chance.
             Cause::Aborted(_) => was_cut_short,
-            _ => {
-                !report.inputs.is_empty()
-                    || (claim.variables().is_empty() && matches!(report.cause, Cause::MayRaise(_)))
-            }
+            _ => claim.variables().is_empty() && matches!(report.cause, Cause::MayRaise(_)),
         };
         (is_final || self.round + 1 == self.run.rounds.len())
-            .then(|| Verdict::Open(self.presenter().reason(report, &claim)))
+            .then(|| Verdict::Open(self.reason(report, &claim)))
+    }
+
+    /// The verdict that inputs give on which the claim fails. Properties that share a claim share
+    /// these inputs too, yet one may be false on them where another raises.
+    fn tried_on(&self, inputs: &[Expr]) -> Verdict {
+        let env = self.run.prover.world.env;
+        let Some(inputs) = refute::terms(env, inputs) else {
+            return Verdict::Open(Reason::Stuck(None));
+        };
+        match refute::run(env, self.id.definition, self.prop, &inputs) {
+            Ok(false) => Verdict::Refuted(inputs),
+            Err(error) if !error.is_limit() => {
+                Verdict::Open(Reason::MayRaise { error: error.to_string(), inputs: Some(inputs) })
+            }
+            _ => Verdict::Open(Reason::Stuck(None)),
+        }
+    }
+
+    /// Why `claim` has no verdict, by the report of its search.
+    pub fn reason(&self, report: &Report, claim: &Claim) -> Reason {
+        let presenter = self.presenter().with_helpers(self.run.prover.world.inventions);
+        let has_ended = matches!(report.cause, Cause::Stuck | Cause::Resources | Cause::MayRaise(_));
+        match has_ended.then(|| path_to_function_equality(claim.body(), &mut Vec::new())).flatten() {
+            Some(path) => Reason::Unsupported {
+                construct: "`==` on a type that can hold a function".into(),
+                path: path.into_iter().map(|code| presenter.definition(code)).collect(),
+            },
+            None => presenter.reason(report, claim),
+        }
     }
 
     /// A verdict from a recorded witness, from evaluation, or from a recorded certificate.
@@ -180,7 +212,7 @@ impl Turn<'_> {
     fn proven(&mut self, proof: Arc<Certified>, round: usize, replayed: bool) -> Verdict {
         let verdict = paired(self.proof(&proof, replayed));
         if matches!(verdict, Verdict::Proven(_)) {
-            self.record(&proof, round);
+            self.record(&proof, round, |record| self.run.send(Event::Record(record)));
             self.state.proven = Some((proof, round));
         }
         verdict
@@ -241,7 +273,7 @@ impl Turn<'_> {
         let work = if path.is_empty() {
             work
         } else {
-            work.max(oath_lemmas::tuning::TUNING.guessing_work)
+            work.max(TUNING.guessing_work)
         };
         Task {
             suggested,
@@ -267,6 +299,29 @@ impl Turn<'_> {
             self.nearby().into_iter().map(|node| self.run.graph.hashes[node]).collect();
         Presenter::new(self.run.prover.world.env, &nearby)
     }
+}
+
+/// The code of the calls that lead to an `==` which might meet a function. The logic takes each
+/// such comparison to raise, so no lemma can help.
+fn path_to_function_equality(formula: &Expr, seen: &mut Vec<Fun>) -> Option<Vec<Hash>> {
+    let compares = |term: &&Expr| {
+        operands(term, Prim::Eq).is_some_and(|(left, _)| left.sort().holds_function())
+    };
+    if formula.subterms().iter().any(compares) {
+        return Some(Vec::new());
+    }
+    functions(formula).into_iter().find_map(|fun| {
+        let fun = owner(fun);
+        if seen.contains(&fun) || seen.len() >= TUNING.horizon {
+            return None;
+        }
+        seen.push(fun);
+        let mut path = path_to_function_equality(fun.definition().body.as_ref()?, seen)?;
+        if let FunKind::Stored(code, _) = fun.kind() {
+            path.insert(0, *code);
+        }
+        Some(path)
+    })
 }
 
 fn paired(proof: Option<Proof>) -> Verdict {

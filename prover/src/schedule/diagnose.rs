@@ -1,21 +1,23 @@
 //! Keeps, as a search goes, what will explain its failure.
 
 use oath_kernel::logic::Expr;
-use oath_kernel::proof::{Arithmetic, Case, Claim, Goal, Order, Source};
+use oath_kernel::proof::{Arithmetic, Case, Claim, Goal};
+use oath_lemmas::run::Run;
 use oath_lemmas::stuck::Role;
-use oath_lemmas::terms::without_safety;
+use oath_lemmas::terms::{callee, is_ctor, var_index, without_safety};
 use oath_scheduler::Answer;
 
 use super::Search;
 use super::close::Attempt;
 use crate::Limit;
 use crate::instantiate::Ending;
-use crate::state::{Cause, Ground, NodeId, Reduction, Report, Status, Stuck, Tried};
+use crate::state::{Cause, Ground, Induction, NodeId, Reduction, Report, Status, Stuck, Tried};
 use crate::strategy::Closing;
 
 /// The most cases of the property itself that are kept, and of the lemmas guessed for it.
 const MOST_TRIED: [usize; 2] = [10, 6];
 const MOST_FACTS: usize = 300;
+const MOST_HYPOTHESES: usize = 8;
 const MOST_SUFFICIENT: usize = 3;
 
 impl Search<'_, '_> {
@@ -27,37 +29,41 @@ impl Search<'_, '_> {
 
     pub(super) fn note(&mut self, attempt: &Attempt, ending: Ending, budget: u64) {
         let (scheme, dialogue) = (&attempt.step.scheme, &attempt.dialogue);
-        // An induction's case says more than the whole, and one with no guess is the plainer.
-        let telling = 2 * u8::from(scheme.order.is_some())
-            + u8::from(attempt.step.closing != Closing::Guesses);
+        let induction = Induction::of(scheme.order.as_ref(), scheme.split.as_ref());
+        // An induction's case says more than the whole, and one with no guess is the plainer. Where
+        // a run starts from a constant, only its last step has a hypothesis that fits.
+        let run = scheme.subject.as_ref().and_then(Run::of);
+        let run = run.filter(|_| matches!(induction, Induction::FromLast(_)));
+        let telling = match &run {
+            Some(run) if run.is_from_constant() => 4,
+            _ => {
+                2 * u8::from(scheme.order.is_some())
+                    + u8::from(attempt.step.closing != Closing::Guesses)
+            }
+        };
+        // That induction always guesses, and so may go on until its work is spent.
+        let is_stuck = ending == Ending::Stuck || (run.is_some() && dialogue.answer == Answer::Sat);
         if attempt.id == self.root
-            && ending == Ending::Stuck
+            && is_stuck
             && self.stuck.as_ref().is_none_or(|(known, _)| *known < telling)
         {
-            self.stuck = Some((telling, self.stuck_case(attempt)));
+            let stuck = run.map_or_else(|| self.stuck_case(attempt), |run| last_step(attempt, &run));
+            self.stuck = Some((telling, stuck));
         }
         if !self.has_room(attempt.id) || dialogue.facts.len() > MOST_FACTS {
             return;
         }
         let facts = dialogue.facts.iter().filter(|fact| !fact.is_withdrawn).map(|fact| {
-            let (args, statement) =
-                (&fact.instance.args, |id: NodeId| self.graph.nodes[id].claim.body().clone());
-            let ground = match fact.instance.source {
-                Source::Lemma(id) if fact.is_guess => Ground::Guess(statement(id)),
-                Source::Lemma(id) => Ground::Lemma(statement(id)),
-                Source::Hypothesis => Ground::Hypothesis,
-                Source::Equation(fun) | Source::Fact(fun) => {
-                    Ground::Definition(fun.call(args.clone()))
-                }
-                Source::Evaluation | Source::Always => Ground::Definition(args[0].clone()),
-            };
+            let kind = if fact.is_guess { Ground::Guess } else { Ground::Lemma };
+            let ground =
+                Ground::of(&fact.instance, |id| kind(self.graph.nodes[id].claim.body().clone()));
             (fact.formula.clone(), ground)
         });
         let assumed =
             attempt.case.assumptions.iter().map(|formula| (self.view.apply(formula), Ground::Case));
         self.tried.push(Tried {
             subject: self.graph.nodes[attempt.id].claim.body().clone(),
-            order: scheme.order.as_ref().map(order_shown),
+            induction,
             instance: attempt.case.instance.clone(),
             facts: assumed.chain(facts).collect(),
             conclusion: self.view.apply(&attempt.case.conclusion),
@@ -78,9 +84,9 @@ impl Search<'_, '_> {
         if self.has_room(id) {
             self.tried.push(Tried {
                 subject: self.graph.nodes[id].claim.body().clone(),
-                order: None,
+                induction: Induction::None,
                 instance: case.instance.clone(),
-                facts: goal.facts.iter().map(|fact| (fact.clone(), Ground::Case)).collect(),
+                facts: goal.facts.iter().map(|fact| (fact.clone(), Ground::Evaluation)).collect(),
                 conclusion: goal.conclusion.clone(),
                 is_exact: goal.arithmetic == Arithmetic::Exact,
                 has_model: has_model(answer),
@@ -102,14 +108,8 @@ impl Search<'_, '_> {
             clause.0.iter().all(|(_, formula)| fits(formula))
                 && clause.0.iter().any(|(role, _)| *role == Role::Denial)
         });
-        let hypotheses = attempt
-            .branch
-            .hypotheses
-            .iter()
-            .take(8)
-            .map(|hypothesis| without_safety(&attempt.focus.substitute(&hypothesis.args)));
-        let (know, need) = readable
-            .map_or_else(|| (hypotheses.collect(), goal.clone()), |clause| clause.sequent());
+        let (know, need) =
+            readable.map_or_else(|| (hypotheses(attempt), goal.clone()), |clause| clause.sequent());
         Stuck { instance: attempt.case.instance.clone(), know, need }
     }
 
@@ -171,10 +171,30 @@ fn has_model(answer: &Answer) -> Option<bool> {
     }
 }
 
-fn order_shown(order: &Order) -> Result<Vec<usize>, Expr> {
-    match order {
-        Order::Structural(positions) => Ok(positions.clone()),
-        Order::Recursion(fun, args) => Err(fun.call(args.clone())),
-        Order::Measure(_) => Err(Expr::int(0)),
-    }
+fn hypotheses(attempt: &Attempt) -> Vec<Expr> {
+    let hypotheses = attempt.branch.hypotheses.iter().take(MOST_HYPOTHESES);
+    hypotheses.map(|hypothesis| without_safety(&attempt.focus.substitute(&hypothesis.args))).collect()
+}
+
+/// A case of an induction from the last event, with each run written as one step from the state
+/// that the earlier events reach.
+fn last_step(attempt: &Attempt, run: &Run) -> Stuck {
+    let instance = attempt.case.instance.clone();
+    let events = var_index(&run.call.args()[run.events]).map(|at| &instance[at]);
+    let stepped = |term: &Expr| {
+        let (run, fun) = (Run::of(term)?, callee(term)?);
+        let [earlier, last] = events.filter(|all| **all == term.args()[run.events])?.args() else {
+            return None;
+        };
+        let mut args = term.args().to_vec();
+        args[run.events] = earlier.clone();
+        (args[run.state], args[run.events]) = (fun.call(args.clone()), last.clone());
+        let body = fun.definition().body.as_ref()?;
+        Some(body.substitute(&args).replace(&mut |call| {
+            let is_done = callee(call)? == fun && is_ctor(&call.args()[run.events]);
+            is_done.then(|| body.substitute(call.args()))
+        }))
+    };
+    let need = without_safety(&attempt.case.conclusion).replace(&mut |term| stepped(term));
+    Stuck { know: hypotheses(attempt), need, instance }
 }

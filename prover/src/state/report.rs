@@ -1,8 +1,9 @@
 //! The open part of a goal graph, in a form that the cache can keep and `why` can read.
 
-use oath_kernel::logic::Expr;
-use oath_kernel::proof::{Arithmetic, Goal};
+use oath_kernel::logic::{Expr, FunKind, Op};
+use oath_kernel::proof::{Arithmetic, Goal, Instance, Order, Source};
 use oath_lemmas::invent::Inventions;
+use oath_lemmas::terms::var_index;
 use serde::{Deserialize, Serialize};
 
 use crate::certificate::table::{Reader, Table, World, Writer};
@@ -11,7 +12,7 @@ use crate::certificate::table::{Reader, Table, World, Writer};
 #[derive(Clone, Serialize, Deserialize)]
 pub struct Report<T = Expr> {
     pub cause: Cause,
-    /// Inputs on which the property raises.
+    /// Inputs on which the property raises, or is false.
     pub inputs: Vec<T>,
     pub stuck: Option<Stuck<T>>,
     /// The cases that were put to the solver, each as it last stood.
@@ -53,8 +54,7 @@ pub struct Stuck<T = Expr> {
 pub struct Tried<T = Expr> {
     /// The statement that it is a case of.
     pub subject: T,
-    /// The variables of a structural induction, or else the call or the measure that it follows.
-    pub order: Option<Result<Vec<usize>, T>>,
+    pub induction: Induction,
     pub instance: Vec<T>,
     pub facts: Vec<(T, Ground<T>)>,
     pub conclusion: T,
@@ -65,6 +65,18 @@ pub struct Tried<T = Expr> {
     pub budget: u64,
 }
 
+/// How a statement was divided into cases.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Induction {
+    None,
+    Structural(Vec<usize>),
+    /// On a list, from its last item.
+    FromLast(usize),
+    /// With the function's code hash.
+    Recursion(String),
+    Measure,
+}
+
 /// What a fact is an instance of.
 #[derive(Clone, PartialEq, Serialize, Deserialize)]
 pub enum Ground<T = Expr> {
@@ -72,8 +84,44 @@ pub enum Ground<T = Expr> {
     Hypothesis,
     /// The definition of the function of this call.
     Definition(T),
+    /// The evaluator's result for a closed term.
+    Evaluation,
     Lemma(T),
     Guess(T),
+}
+
+impl Induction {
+    /// `split` is the term that the induction takes apart.
+    pub fn of(order: Option<&Order>, split: Option<&Expr>) -> Self {
+        match order {
+            None => Self::None,
+            Some(Order::Structural(positions)) => Self::Structural(positions.clone()),
+            Some(Order::Recursion(fun, _)) => match fun.kind() {
+                FunKind::Stored(code, _) => Self::Recursion(code.to_string()),
+                _ => Self::Measure,
+            },
+            // No other measure comes with a split of a rearranged list.
+            Some(Order::Measure(_)) => match split.map(|split| (split.op(), split.args())) {
+                Some((Op::Call(_), [list])) => {
+                    var_index(list).map_or(Self::Measure, Self::FromLast)
+                }
+                _ => Self::Measure,
+            },
+        }
+    }
+}
+
+impl Ground {
+    /// `lemma` gives the ground of the lemma at a position.
+    pub fn of(Instance { source, args }: &Instance, lemma: impl FnOnce(usize) -> Self) -> Self {
+        match *source {
+            Source::Lemma(at) => lemma(at),
+            Source::Hypothesis => Self::Hypothesis,
+            Source::Equation(fun) | Source::Fact(fun) => Self::Definition(fun.call(args.clone())),
+            Source::Evaluation => Self::Evaluation,
+            Source::Always => Self::Case,
+        }
+    }
 }
 
 impl Tried {
@@ -133,6 +181,7 @@ impl<T> Tried<T> {
             let ground = match ground {
                 Ground::Case => Ground::Case,
                 Ground::Hypothesis => Ground::Hypothesis,
+                Ground::Evaluation => Ground::Evaluation,
                 Ground::Definition(call) => Ground::Definition(change(call)?),
                 Ground::Lemma(formula) => Ground::Lemma(change(formula)?),
                 Ground::Guess(formula) => Ground::Guess(change(formula)?),
@@ -142,11 +191,7 @@ impl<T> Tried<T> {
         Some(Tried {
             facts: self.facts.iter().map(fact).collect::<Option<_>>()?,
             subject: change(&self.subject)?,
-            order: match &self.order {
-                Some(Err(term)) => Some(Err(change(term)?)),
-                Some(Ok(positions)) => Some(Ok(positions.clone())),
-                None => None,
-            },
+            induction: self.induction.clone(),
             instance: each(&self.instance, change)?,
             conclusion: change(&self.conclusion)?,
             is_exact: self.is_exact,

@@ -115,7 +115,7 @@ fn scripts_and_transcripts_give_the_same_answer_and_cost() {
     let farm = Farm::start(Config { seed: 7, ..Config::new(z3()) }).unwrap();
     let file = tempfile::NamedTempFile::new().unwrap();
     for goal in &varied_goals()[..9] {
-        let (reply, transcript) = (farm.solve(goal), farm.transcript(goal, true));
+        let (reply, transcript) = (farm.solve(goal), farm.transcript(goal));
         let word = match reply.answer {
             Answer::Unsat { .. } => "unsat\n",
             Answer::Sat => "sat\n",
@@ -130,12 +130,10 @@ fn scripts_and_transcripts_give_the_same_answer_and_cost() {
 }
 
 #[test]
-fn a_transcript_shows_a_matching_loop() {
-    let transcript = farm(1).transcript(&matching_loop(20_000), true);
+fn a_transcript_keeps_the_statistics_of_a_goal_that_ran_out() {
+    let transcript = farm(1).transcript(&matching_loop(20_000));
     assert_eq!(transcript.answer, Answer::OutOfBudget);
     assert!(transcript.statistics.contains(":quant-instantiations"));
-    let (name, count) = &transcript.instantiations[0];
-    assert!(name == "loop" && *count > 20, "{:?}", transcript.instantiations);
 }
 
 #[test]

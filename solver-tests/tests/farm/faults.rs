@@ -107,7 +107,7 @@ fn a_crash_in_a_warm_process_is_not_blamed_on_the_goal() {
 
 #[test]
 fn a_solver_that_ignores_its_limit_times_out_and_only_a_search_remembers() {
-    let solver = StandIn::hanging();
+    let solver = StandIn::toiling();
     assert_eq!(answer_of(&solver, &impatient()), Answer::TimedOut);
     let farm = solver.farm();
     let again = |goal: Query| {
@@ -121,10 +121,15 @@ fn a_solver_that_ignores_its_limit_times_out_and_only_a_search_remembers() {
 }
 
 #[test]
-fn a_solver_that_stops_reading_a_large_goal_times_out() {
+fn a_solver_that_sleeps_has_stalled_and_is_not_remembered() {
+    assert_fault(&StandIn::hanging(), &impatient(), "stalled");
+}
+
+#[test]
+fn a_solver_that_stops_reading_a_large_goal_has_stalled() {
     let solver = StandIn::before("poison", "sleep 600");
     let text = poison().text + &"\n(assert true)".repeat(100_000);
-    assert_eq!(answer_of(&solver, &Query { text, ..impatient() }), Answer::TimedOut);
+    assert_fault(&solver, &Query { text, ..impatient() }, "stalled");
 }
 
 #[test]

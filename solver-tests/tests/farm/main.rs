@@ -2,6 +2,7 @@
 
 mod answers;
 mod cache;
+mod dialogues;
 mod faults;
 mod signals;
 mod stand_in;

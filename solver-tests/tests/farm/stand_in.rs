@@ -55,6 +55,11 @@ impl StandIn {
         Self::before("check-sat", "trap '' HUP INT TERM; touch busy; sleep 600")
     }
 
+    /// Takes [`poison`], and works on it for ever.
+    pub fn toiling() -> Self {
+        Self::before("check-sat", "while :; do :; done")
+    }
+
     pub fn folder(&self) -> &Path {
         self.0.path()
     }

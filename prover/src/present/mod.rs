@@ -1,15 +1,19 @@
 //! Turns the logic's expressions back into Oath terms, for people and for the evaluator.
 
+mod helpers;
+
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use oath_kernel::lang::{Env, Hash, Prim, Prop, Term, Ty};
-use oath_kernel::logic::{Expr, FunKind, Op, Shape, Sort};
-use oath_kernel::proof::{Claim, Order};
-use oath_lemmas::terms::{distinct, replaced, var_index, variables};
+use oath_kernel::logic::{Expr, Fun, FunKind, Op, Shape, Sort};
+use oath_kernel::proof::Claim;
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::terms::{callee, distinct, replaced, var_index, variables};
 use rustc_hash::FxHashMap;
 
-use crate::state::{Cause, Report, Stuck};
-use crate::{Limit, Method, Reason, StuckCase};
+use crate::state::{Cause, Induction, Report, Stuck};
+use crate::{Helper, Limit, Method, Reason, StuckCase};
 
 const LARGEST_SHOWN: u32 = 200_000;
 
@@ -17,13 +21,21 @@ const LARGEST_SHOWN: u32 = 200_000;
 pub struct Presenter<'a> {
     env: &'a Env,
     by_code: FxHashMap<Hash, Hash>,
+    /// Set if terms may call functions that the program lacks. Those met so far are the helpers.
+    inventions: Option<&'a Inventions>,
+    helpers: RefCell<FxHashMap<Hash, (Fun, Helper)>>,
 }
 
 impl<'a> Presenter<'a> {
     /// Where several definitions share their code, the first of `nearby` is named.
     pub fn new(env: &'a Env, nearby: &[Hash]) -> Self {
         let codes = nearby.iter().rev().filter_map(|hash| Some((env.code_hash(hash)?, *hash)));
-        Self { env, by_code: codes.collect() }
+        Self { env, by_code: codes.collect(), inventions: None, helpers: RefCell::default() }
+    }
+
+    /// One that also spells calls of invented functions, for a caller that shows their definitions.
+    pub(crate) fn with_helpers(self, inventions: &'a Inventions) -> Self {
+        Self { inventions: Some(inventions), ..self }
     }
 
     /// Names code as the definitions that `definition` reaches do.
@@ -36,17 +48,24 @@ impl<'a> Presenter<'a> {
         self.by_code.get(&code).copied().or_else(|| self.env.by_code(&code)).unwrap_or(code)
     }
 
-    /// The rule that an induction in this order, or none, is reported as.
-    pub fn method(&self, order: &Option<Order>) -> Method {
-        match order {
-            None => Method::Direct,
-            Some(Order::Structural(binders)) => Method::Induction(binders.clone()),
-            Some(Order::Recursion(fun, _)) => match fun.kind() {
-                FunKind::Stored(code, _) => Method::Recursion(self.definition(*code)),
-                _ => Method::Measure,
-            },
-            Some(Order::Measure(_)) => Method::Measure,
+    /// The rule that an induction, or none, is reported as.
+    pub(crate) fn method(&self, induction: &Induction) -> Method {
+        match induction {
+            Induction::None => Method::Direct,
+            Induction::Structural(binders) => Method::Induction(binders.clone()),
+            Induction::FromLast(binder) => Method::FromLast(*binder),
+            Induction::Recursion(code) => {
+                code.parse().map_or(Method::Measure, |code| Method::Recursion(self.definition(code)))
+            }
+            Induction::Measure => Method::Measure,
         }
+    }
+
+    /// What to call `fun`, if it is an invented function.
+    pub(crate) fn invented_name(&self, fun: Fun) -> Option<&'static str> {
+        let FunKind::Stored(code, _) = fun.kind() else { return None };
+        let inventions = self.inventions.filter(|_| self.env.by_code(code).is_none())?;
+        Some(helpers::name(fun, inventions).0)
     }
 
     /// Why `claim` has no verdict, by the report of its search.
@@ -63,17 +82,7 @@ impl<'a> Presenter<'a> {
             Cause::Termination(code) => {
                 Reason::Termination(self.definition(code.parse().unwrap_or(Hash([0; 32]))))
             }
-            Cause::MayRaise(error) => {
-                let inputs = report
-                    .inputs
-                    .iter()
-                    .map(|input| self.term(input, &[]))
-                    .collect::<Option<Vec<_>>>();
-                Reason::MayRaise {
-                    error: error.clone(),
-                    inputs: inputs.filter(|found| found.len() == claim.variables().len()),
-                }
-            }
+            Cause::MayRaise(error) => Reason::MayRaise { error: error.clone(), inputs: None },
             Cause::Aborted(words) => Reason::Aborted(words.clone()),
         }
     }
@@ -87,18 +96,23 @@ impl<'a> Presenter<'a> {
         let others = instance.iter().chain(know).chain([need]).flat_map(variables);
         let scope = distinct(Expr::vars(0, binders).into_iter().chain(others));
         let split = instance.iter().enumerate().filter(|(_, value)| var_index(value).is_none());
-        Some(StuckCase {
+        let mut case = StuckCase {
             variables: scope.iter().map(|variable| variable.sort().ty().clone()).collect(),
             case: split.filter_map(|(at, value)| Some((at, self.term(value, &scope)?))).collect(),
             know: know.iter().filter_map(|formula| self.term(formula, &scope)).collect(),
             need: self.term(need, &scope)?,
-        })
+            helpers: Vec::new(),
+        };
+        let shapes = case.case.iter().map(|(_, shape)| shape);
+        case.helpers = self.helpers_of(shapes.chain(&case.know).chain([&case.need]));
+        Some(case)
     }
 
     /// The claim as a property, if Oath can spell it.
     pub fn prop(&self, claim: &Claim) -> Option<Prop> {
         let binders = claim.variables().iter().map(|sort| sort.ty().clone()).collect();
-        Some(Prop { binders, body: self.term(claim.body(), &Expr::vars(0, claim.variables()))? })
+        let body = Some(without_owed_safety(claim.body())).filter(|body| body.as_bool().is_none())?;
+        Some(Prop { binders, body: self.term(&body, &Expr::vars(0, claim.variables()))? })
     }
 
     /// The term for `expr` under binders for `scope`, if Oath can spell it.
@@ -150,12 +164,11 @@ impl<'a> Presenter<'a> {
             },
             Op::Is(_) => self.matching(expr, &expr.args()[0], scope)?,
             Op::Call(fun) => match fun.kind() {
-                // An invented function has no name.
                 FunKind::Stored(code, types) if self.env.by_code(code).is_some() => {
                     apply(Term::Ref(self.definition(*code), types.clone()), args()?)
                 }
                 FunKind::Hmac => Term::Prim(Prim::HmacSha256, args()?),
-                _ => return None,
+                _ => apply(self.helper(*fun)?, args()?),
             },
             Op::Apply => {
                 let mut args = args()?;
@@ -181,6 +194,20 @@ impl<'a> Presenter<'a> {
         };
         let arms = value.sort().ctors().iter().enumerate().map(arm).collect::<Option<_>>()?;
         Some(Term::Match(*hash, self.term(value, scope)?.into(), arms))
+    }
+}
+
+/// `formula` without the safety that it concludes, which every property says of its calls anyway.
+fn without_owed_safety(formula: &Expr) -> Expr {
+    let part = without_owed_safety;
+    match (formula.op(), formula.args()) {
+        _ if formula.size() > LARGEST_SHOWN => formula.clone(),
+        (Op::Prim(Prim::And | Prim::Or), parts) => formula.with_args(parts.iter().map(part).collect()),
+        (Op::Ite, [test, yes, no]) => test.ite(&part(yes), &part(no)),
+        _ if callee(formula).is_some_and(|fun| matches!(fun.kind(), FunKind::Safe(_))) => {
+            Expr::bool(true)
+        }
+        _ => formula.clone(),
     }
 }
 

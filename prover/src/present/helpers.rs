@@ -1,0 +1,107 @@
+//! Names the functions that a proof uses and the program lacks.
+
+use oath_kernel::lang::{Def, Func, Hash, Prim, Term, Ty};
+use oath_kernel::logic::{Expr, Fun, FunKind, Shape, Sort, lower_function};
+use oath_lemmas::invent::{Invention, Inventions};
+use oath_lemmas::terms::{callee, functions};
+
+use super::Presenter;
+use crate::Helper;
+
+impl Presenter<'_> {
+    /// A term for `fun`, which no program declares.
+    pub(super) fn helper(&self, fun: Fun) -> Option<Term> {
+        let (inventions, known) = (self.inventions?, &self.helpers);
+        if let Some((hash, _)) = known.borrow().iter().find(|(_, (other, _))| *other == fun) {
+            return Some(Term::Ref(*hash, Vec::new()));
+        }
+        let definition = inventions.definition(fun).or_else(|| size(fun))?;
+        let (name, params) = name(fun, inventions);
+        if let Some(own) = self.authors_version(fun) {
+            return Some(own);
+        }
+        let callees = fun.definition().body.iter().flat_map(functions);
+        callees.filter(|other| *other != fun).for_each(|other| _ = self.helper(other));
+        let hash = definition.hash();
+        known.borrow_mut().insert(hash, (fun, Helper { name, params, definition }));
+        Some(Term::Ref(hash, Vec::new()))
+    }
+
+    /// A generic function nearby that is `fun` at the type arguments of its last parameter.
+    fn authors_version(&self, fun: Fun) -> Option<Term> {
+        let Ty::Data(_, types) = fun.params().last()?.ty() else { return None };
+        let is_same = |other: Fun| {
+            let renamed = |body: &Expr| {
+                body.replace(&mut |term| {
+                    (callee(term)? == other).then(|| fun.call(term.args().to_vec()))
+                })
+            };
+            (other.params(), other.result()) == (fun.params(), fun.result())
+                && other.definition().body.as_ref().map(renamed) == fun.definition().body
+        };
+        let fits = |hash: &&Hash| lower_function(self.env, **hash, types).is_ok_and(is_same);
+        Some(Term::Ref(*self.by_code.values().filter(fits).min()?, types.clone()))
+    }
+
+    /// The helpers that `terms` call, each after those that it calls itself.
+    pub(crate) fn helpers_of<'t>(&self, terms: impl IntoIterator<Item = &'t Term>) -> Vec<Helper> {
+        let (known, mut found) = (self.helpers.borrow(), Vec::new());
+        for term in terms.into_iter().flat_map(Term::subterms) {
+            let Term::Ref(hash, _) = term else { continue };
+            let Some((_, helper)) = known.get(hash) else { continue };
+            let Def::Func(func) = &helper.definition else { continue };
+            for helper in self.helpers_of([&func.body]).into_iter().chain([helper.clone()]) {
+                if !found.contains(&helper) {
+                    found.push(helper);
+                }
+            }
+        }
+        found
+    }
+}
+
+/// What to call `fun` and its parameters.
+pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'static str]) {
+    let is = |invention, sort: &Sort| inventions.function(invention, *sort) == Some(fun);
+    let item = fun.params().first().and_then(|first| match first.shape() {
+        Shape::Arrow(item, _) => Some(*item),
+        _ => None,
+    });
+    match (fun.params(), item) {
+        _ if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
+        ([list], _) if is(Invention::LastFirst, list) => ("last-first", &["xs"]),
+        ([list, _], None) if is(Invention::Append, list) => ("append", &["xs", "ys"]),
+        ([_, all], Some(item)) if fun.result() == Sort::int() && is(Invention::Sum(item), all) => {
+            ("sum", &["measure", "items"])
+        }
+        ([_, all], Some(item)) if is(Invention::Every(item), all) => ("every", &["test", "items"]),
+        ([_, all], Some(item)) if is(Invention::Pairwise(item), all) => {
+            ("pairwise", &["related", "items"])
+        }
+        _ => ("helper", &[]),
+    }
+}
+
+/// The built-in size as a definition, unless it counts inside another datatype too.
+fn size(fun: Fun) -> Option<Def> {
+    let (FunKind::Size { .. }, &[sort]) = (fun.kind(), fun.params()) else { return None };
+    let Ty::Data(data, _) = sort.ty() else { return None };
+    let arm = |fields: &Vec<Sort>| {
+        let own = (0..fields.len()).filter(|at| fields[*at] == sort);
+        own.fold(Term::Int(1.into()), |sum, at| {
+            let field = Term::Var((fields.len() - 1 - at) as u32);
+            let size = Term::App(Term::SelfRef(Vec::new()).into(), field.into());
+            Term::Prim(Prim::Add, vec![sum, size])
+        })
+    };
+    let body = Term::Match(*data, Term::Var(0).into(), sort.ctors().iter().map(arm).collect());
+    let is_alone = functions(fun.definition().body.as_ref()?).iter().all(|other| *other == fun);
+    is_alone.then(|| {
+        Def::Func(Func {
+            type_params: 0,
+            ty: Ty::Fun(sort.ty().clone().into(), Ty::Int.into()),
+            body: Term::Lam(sort.ty().clone(), body.into()),
+            props: Vec::new(),
+        })
+    })
+}
