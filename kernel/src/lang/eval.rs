@@ -21,7 +21,7 @@ const DEPTH_PER_ITEM: u32 = 4;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
 #[allow(missing_docs)]
 pub enum EvalError {
-    #[error("out of fuel (likely non-termination)")]
+    #[error("out of fuel (it takes too many steps)")]
     OutOfFuel,
     #[error("recursion too deep (likely non-termination)")]
     TooDeep,

@@ -20,7 +20,6 @@ pub struct Finished<'a> {
 pub struct Review<'a> {
     turn: Turn<'a>,
     pub prover: &'a Prover<'a>,
-    pub prop: &'a Prop,
     pub claim: Option<Claim>,
     pub proven: Option<Arc<Certified>>,
     /// The open part of its dearest search, and the work of that.
@@ -96,7 +95,6 @@ impl<'a> Finished<'a> {
         Some(Review {
             turn,
             prover: &run.prover,
-            prop,
             claim,
             proven,
             report,

@@ -1,9 +1,12 @@
 //! Definitions with their names and places, in memory. Nothing here knows of a store.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::{
+    borrow::Cow,
+    collections::{BTreeMap, BTreeSet, HashMap},
+};
 
 use oath_kernel::lang::{Env, Hash, Prop, Value};
-use oath_prover::{PropertyId, Request};
+use oath_prover::{Helper, PropertyId, Request};
 use oath_syntax::{Diagnostic, Elaborator, Form, Names, Naming, Printer};
 
 use crate::error::{Error, Result};
@@ -78,6 +81,25 @@ impl Program {
     pub fn naming(&self, hash: Hash) -> Naming {
         let nameless = || Naming { name: self.names.name(&hash), ..Naming::default() };
         self.names.naming(&hash).cloned().unwrap_or_else(nameless)
+    }
+
+    /// The program with those of the prover's `helpers` that it lacks, each under a free name.
+    pub fn with_helpers(&self, helpers: &[Helper]) -> Cow<'_, Self> {
+        let mut program = Cow::Borrowed(self);
+        for Helper { name, params, definition } in helpers {
+            if program.env.get(&definition.hash()).is_some() {
+                continue;
+            }
+            let Self { env, names, .. } = program.to_mut();
+            let mut candidates = std::iter::once(name.to_string())
+                .chain((2..).map(|number| format!("{name}-{number}")));
+            let name = candidates.find(|name| names.hash(name).is_none()).unwrap_or_default();
+            let param_names = params.iter().map(ToString::to_string).collect();
+            if let Ok(hash) = env.add(definition.clone()) {
+                names.bind(hash, Naming { name, param_names, ..Naming::default() });
+            }
+        }
+        program
     }
 
     /// `roots` and everything that they depend on.

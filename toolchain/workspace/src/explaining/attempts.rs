@@ -1,11 +1,11 @@
-//! Describes the goals that were put to the solver, and runs them afresh to see what it did.
+//! Describes the goals that were put to the solver, and runs them afresh to time them.
 
-use std::{cmp::Reverse, fmt::Write, time::Instant};
+use std::{fmt::Write, time::Instant};
 
 use oath_kernel::lang::Ty;
 use oath_prover::{
     Method, Verdict,
-    explain::{self, Function, Symbol, Wording},
+    explain::{self, Axiom, Function, Symbol},
 };
 use oath_scheduler::{Answer, Farm, Transcript};
 use oath_syntax::Constructor;
@@ -24,7 +24,7 @@ impl Scribe<'_> {
             let is_wanted = options.all_attempts || (measures_own && is_own);
             let has_time = options.run.deadline.is_none_or(|deadline| Instant::now() < deadline);
             let fresh = (options.transcripts.is_some() || (is_wanted && has_time))
-                .then(|| farm.transcript(&attempt.query, true))
+                .then(|| farm.transcript(&attempt.query))
                 .filter(|fresh| fresh.answer != Answer::Cancelled);
             self.attempt(attempt, fresh, farm)
         };
@@ -46,9 +46,6 @@ impl Scribe<'_> {
         for (symbol, meaning) in &asked.legend {
             comment(format!("{symbol:<4} {}", self.meaning(symbol, meaning, &variables)));
         }
-        if asked.query.text.contains(":qid fuel") {
-            comment("fN_K is fN with K unfoldings left".to_owned());
-        }
         Attempt {
             subject: asked.subject,
             plan,
@@ -63,7 +60,7 @@ impl Scribe<'_> {
             cost: asked.cost,
             budget: asked.query.budget,
             seconds: fresh.as_ref().map(|fresh| fresh.elapsed.as_millis() as f64 / 1000.0),
-            instances: fresh.as_ref().map(|fresh| self.instances(asked, fresh)).unwrap_or_default(),
+            instances: self.instances(asked),
             transcript: None,
             script: script + &farm.script(&asked.query),
             reply: fresh.as_ref().map(transcripts::reply),
@@ -76,24 +73,13 @@ impl Scribe<'_> {
         let case = speller.stuck(&asked.case).case;
         let shapes: Vec<_> = match (&asked.method, &case[..]) {
             (Method::Induction(binders), [only]) if binders.len() == 1 => vec![only.value.clone()],
+            (Method::FromLast(_), [only]) => vec![only.value.clone()],
             _ => case.iter().map(|part| format!("{} = {}", part.name, part.value)).collect(),
         };
         if !shapes.is_empty() {
             let _ = write!(plan, ", case {}", shapes.join(" and "));
         }
-        let Wording { unfolding, wide, patient, nonlinear } = asked.wording;
-        let unfolds = format!("unfold {unfolding}");
-        let manners = [
-            (asked.query.text.contains(":qid fuel"), &*unfolds),
-            (wide, "wide triggers"),
-            (patient, "long chains"),
-            (nonlinear, "nonlinear"),
-        ];
-        let manners: Vec<_> = manners.iter().filter(|(on, _)| *on).map(|(_, it)| *it).collect();
-        if !manners.is_empty() {
-            let _ = write!(plan, " [{}]", manners.join(", "));
-        }
-        plan
+        plan + if asked.nonlinear { " [nonlinear]" } else { "" }
     }
 
     fn meaning(&self, name: &str, symbol: &Symbol, variables: &[String]) -> String {
@@ -112,40 +98,28 @@ impl Scribe<'_> {
             }
             Symbol::Function(function) => self.function(function),
             Symbol::Variable(at) => variables.get(*at).map_or("a variable", |name| name).to_owned(),
-            Symbol::Lemma(at) => match &self.statements[*at] {
-                super::Statement { name, says: Some(says), .. } => format!("{name}: {says}"),
-                statement => statement.name.clone(),
-            },
-            Symbol::Hypothesis => "induction hypothesis".to_owned(),
-            Symbol::Definition(function) => format!("definition of {}", self.function(function)),
         }
     }
 
-    fn function(&self, function: &Function) -> String {
+    fn instances(&self, asked: &explain::Attempt) -> Vec<Instances> {
+        let named = |(axiom, count): &(Axiom, u64)| {
+            let axiom = match axiom {
+                Axiom::Lemma(at) => self.statements[*at].name.clone(),
+                Axiom::Hypothesis => "induction hypothesis".to_owned(),
+                Axiom::Definition(function) => format!("definition of {}", self.function(function)),
+            };
+            Instances { axiom, count: *count }
+        };
+        asked.instances.iter().take(MOST_AXIOMS).map(named).collect()
+    }
+
+    pub fn function(&self, function: &Function) -> String {
         match function {
             Function::Stored(hash) => self.program.names.name(hash),
             Function::Safety(hash) => format!("the safety of {}", self.program.names.name(hash)),
+            Function::Invented(name) => format!("the prover's {name}"),
             Function::BuiltIn(words) => (*words).to_owned(),
         }
-    }
-
-    /// The equations of one function count together. The encoding's own axioms are left out.
-    fn instances(&self, asked: &explain::Attempt, fresh: &Transcript) -> Vec<Instances> {
-        let mut all: Vec<Instances> = Vec::new();
-        for (id, count) in fresh.instantiations.iter().filter(|(_, count)| *count > 0) {
-            let axiom = match asked.legend.iter().find(|(symbol, _)| symbol == id) {
-                Some((_, Symbol::Lemma(at))) => self.statements[*at].name.clone(),
-                Some((_, symbol)) => self.meaning(id, symbol, &[]),
-                None => continue,
-            };
-            match all.iter_mut().find(|known| known.axiom == axiom) {
-                Some(known) => known.count = known.count.saturating_add(*count),
-                None => all.push(Instances { axiom, count: *count }),
-            }
-        }
-        all.sort_by_key(|instances| Reverse(instances.count));
-        all.truncate(MOST_AXIOMS);
-        all
     }
 }
 

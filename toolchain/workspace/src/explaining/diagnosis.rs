@@ -109,7 +109,7 @@ impl Doctor<'_> {
                 Vec::from_iter(self.more_effort()),
             ),
             (_, Some(Remedy::Dependencies(open))) => {
-                let name = |at: &usize| &self.scribe.statements[*at].name;
+                let name = |at: &usize| &self.scribe.targets[*at];
                 let why =
                     |at| format!("oath why{} {}", self.same_effort(), shell_operand(name(at)));
                 let summary = format!(
@@ -161,7 +161,7 @@ impl Doctor<'_> {
         let step = |at: &usize| match &self.scribe.statements[*at] {
             _ if is_proven(at) => is_new(at).then(|| self.hint(*at)),
             lemma if lemma.origin == Origin::Property => {
-                Some(format!("oath why {}", shell_operand(&lemma.name)))
+                Some(format!("oath why {}", shell_operand(&self.scribe.targets[*at])))
             }
             lemma => Some(format!(
                 "add {} to {} as a property, and prove that first",
@@ -185,7 +185,7 @@ impl Doctor<'_> {
     fn hint(&self, at: usize) -> String {
         let lemma = &self.scribe.statements[at];
         let form = lemma.says.as_ref().filter(|_| lemma.origin != Origin::Property);
-        let words = [&self.row.definition, &self.row.property, form.unwrap_or(&lemma.name)];
+        let words = [&self.row.definition, &self.row.property, form.unwrap_or(&self.scribe.targets[at])];
         let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { "-- " } else { "" };
         format!("oath hint {end_of_flags}{}", words.map(|word| shell_word(word)).join(" "))
     }

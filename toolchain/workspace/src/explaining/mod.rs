@@ -93,6 +93,7 @@ pub(crate) fn explain(
         let id = explanation.outcome.property;
         let hints = hints_of.get(&id).map_or(&[][..], Vec::as_slice);
         let namings = selection.names_of(id).iter().filter_map(|name| program.names.get(name));
+        let program = &*program.with_helpers(&explanation.helpers);
         let whys = namings.map(|(_, naming)| {
             Scribe::new(program, naming, &explanation, hints).why(&options, is_trying, farm)
         });

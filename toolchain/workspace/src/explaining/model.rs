@@ -31,7 +31,16 @@ pub struct Why {
     pub counterexample_search: Option<Reach>,
     /// Everything that the rest refers to by position. The first is the property.
     pub statements: Vec<Statement>,
+    /// The functions that the statements and cases call and the program lacks, callees first.
+    pub helpers: Vec<Helper>,
     pub attempts: Vec<Attempt>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Helper {
+    pub name: String,
+    /// As a `(defn ...)` form.
+    pub says: String,
 }
 
 #[derive(Debug, Serialize)]
@@ -104,6 +113,12 @@ pub struct Statement {
     pub hash: Option<String>,
     /// As a `(prop ...)` form, where Oath can spell it.
     pub says: Option<String>,
+    /// For a discovered statement, the same as a `(lemma ...)` form.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub lemma: Option<String>,
+    /// Where Oath cannot spell it, the functions that it speaks of.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub about: Vec<String>,
     pub proof: Option<Derivation>,
 }
 
@@ -138,7 +153,7 @@ pub struct Attempt {
     pub fault: Option<String>,
     pub cost: u64,
     pub budget: u64,
-    /// The time and the instances come from a fresh run, if one was made.
+    /// The time of a fresh run, if one was made.
     pub seconds: Option<f64>,
     pub instances: Vec<Instances>,
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -31,18 +31,64 @@ impl fmt::Display for Explained {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         for (at, why) in self.properties.iter().enumerate() {
             f.write_str(if at > 0 { "\n" } else { "" })?;
-            why.write_diagnosis(f)?;
-            for note in &why.notes {
-                note.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
-            }
-            why.write_evidence(f)?;
-            why.write_attempts(f, self.all_attempts)?;
+            let text = Findings { why, all_attempts: self.all_attempts }.to_string();
+            f.write_str(&text)?;
+            why.write_helpers(f, &text)?;
+            why.write_transcripts(f)?;
         }
         Ok(())
     }
 }
 
+/// All of one explanation that may call a helper.
+struct Findings<'a> {
+    why: &'a Why,
+    all_attempts: bool,
+}
+
+impl fmt::Display for Findings<'_> {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        self.why.write_diagnosis(f)?;
+        for note in &self.why.notes {
+            note.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+        }
+        self.why.write_evidence(f)?;
+        self.why.write_attempts(f, self.all_attempts)
+    }
+}
+
+impl Statement {
+    /// The form that states one of the prover's own lemmas, or else words for it.
+    fn stated(&self) -> Option<String> {
+        let words = || format!("{} is a fact about {}", self.name, self.about.join(", "));
+        self.lemma.clone().or_else(|| (!self.about.is_empty()).then(words))
+    }
+}
+
 impl Why {
+    /// Defines the helpers that `text` calls, and those that they call.
+    fn write_helpers(&self, f: &mut Formatter, text: &str) -> fmt::Result {
+        let mut shown: Vec<&str> = Vec::new();
+        for Helper { name, says } in self.helpers.iter().rev() {
+            let calls = |text: &&str| text.split([' ', '\n', ')']).any(|word| word.strip_prefix('(') == Some(name));
+            if shown.iter().chain([&text]).any(calls) {
+                shown.insert(0, says);
+            }
+        }
+        if !shown.is_empty() {
+            writeln!(f, "\nFunctions that the prover made up")?;
+        }
+        shown.iter().flat_map(|says| says.lines()).try_for_each(|line| writeln!(f, "  {line}"))
+    }
+
+    fn write_transcripts(&self, f: &mut Formatter) -> fmt::Result {
+        let Some(first) = self.attempts.first().and_then(|it| it.transcript.as_ref()) else {
+            return Ok(());
+        };
+        let count = Count(self.attempts.len(), "transcript", "transcripts");
+        writeln!(f, "\nWrote {count}, numbered as above, from {first}")
+    }
+
     fn write_diagnosis(&self, f: &mut Formatter) -> fmt::Result {
         writeln!(f, "{}", self.row.to_string().lines().next().unwrap_or_default())?;
         self.diagnosis.summary.lines().try_for_each(|line| writeln!(f, "  {line}"))?;
@@ -85,7 +131,7 @@ impl Why {
         writeln!(f, "\nProof")?;
         let (mut pending, mut shown) = (vec![(0, 1)], vec![false; self.statements.len()]);
         while let Some((at, depth)) = pending.pop() {
-            let Statement { name, origin, says, proof, .. } = &self.statements[at];
+            let statement @ Statement { name, origin, says, proof, .. } = &self.statements[at];
             let indent = "  ".repeat(depth.min(DEEPEST_INDENT));
             let is_repeated = std::mem::replace(&mut shown[at], true);
             match proof {
@@ -93,7 +139,8 @@ impl Why {
                 None => writeln!(f, "{indent}{name}")?,
                 Some(Derivation { method, cost, uses }) => {
                     writeln!(f, "{indent}{name}: {method}, {cost} units")?;
-                    if let Some(says) = says.as_ref().filter(|_| *origin != Origin::Property) {
+                    let hint = || says.clone().filter(|_| *origin == Origin::Hint);
+                    if let Some(says) = statement.stated().or_else(hint) {
                         writeln!(f, "{indent}| {says}")?;
                     }
                     pending.extend(uses.iter().rev().map(|lemma| (*lemma, depth + 1)));
@@ -156,12 +203,8 @@ impl Why {
         }
         let named = named.into_iter().map(|at: &usize| &self.statements[*at]);
         let unseen = named.filter(|it| it.origin == Origin::Discovered && it.proof.is_none());
-        for (at, says) in unseen.filter_map(|it| it.says.as_ref()).enumerate() {
+        for (at, says) in unseen.filter_map(Statement::stated).enumerate() {
             writeln!(f, "{}  {says}", if at == 0 { "\nThe prover's own lemmas\n" } else { "" })?;
-        }
-        if let Some(first) = &self.attempts[0].transcript {
-            let count = Count(self.attempts.len(), "transcript", "transcripts");
-            writeln!(f, "\nWrote {count}, numbered as above, from {first}")?;
         }
         Ok(())
     }

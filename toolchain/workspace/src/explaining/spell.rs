@@ -11,7 +11,7 @@ use super::{Options, diagnosis, model::*, sides, transcripts};
 use crate::{
     error::Result,
     program::Program,
-    proving::{Row, Speller},
+    proving::{Row, Selection, Speller},
 };
 
 pub struct Scribe<'a> {
@@ -21,6 +21,8 @@ pub struct Scribe<'a> {
     pub statements: Vec<Statement>,
     /// For each statement, a speller that knows its binders.
     pub spellers: Vec<Speller<'a>>,
+    /// For each statement that is a property, what to type to ask for it.
+    pub targets: Vec<String>,
 }
 
 impl<'a> Scribe<'a> {
@@ -31,8 +33,8 @@ impl<'a> Scribe<'a> {
         explanation: &'a Explanation,
         hints: &[&Property],
     ) -> Self {
-        let mut scribe =
-            Self { program, naming, explanation, statements: Vec::new(), spellers: Vec::new() };
+        let (statements, spellers, targets) = Default::default();
+        let mut scribe = Self { program, naming, explanation, statements, spellers, targets };
         let hint_for = |at: usize| {
             let mut pairs = explanation.hints.iter().zip(hints);
             pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
@@ -56,6 +58,7 @@ impl<'a> Scribe<'a> {
     fn add(&mut self, at: usize, hint: Option<&Property>, number: usize) {
         let (program, statement) = (self.program, &self.explanation.statements[at]);
         let mut speller = Speller::new(program, self.naming, self.explanation.outcome.property);
+        let mut target = String::new();
         let (name, origin, says) = match (&statement.origin, hint) {
             (From::Property(id), _) => {
                 let is_own = id.definition == self.explanation.outcome.property.definition;
@@ -65,6 +68,7 @@ impl<'a> Scribe<'a> {
                 let (name, prop) =
                     (naming.prop_name(id.index), &program.props(id.definition)[id.index]);
                 let says = speller.printer.prop(&name, prop, &speller.binders);
+                target = Selection::spell(program, &naming.name, &name);
                 (format!("{}.{name}", naming.name), Origin::Property, Some(says))
             }
             (From::Total(hash), _) => {
@@ -93,8 +97,13 @@ impl<'a> Scribe<'a> {
             From::Property(id) => Some(id.definition.to_string()),
             _ => None,
         };
-        self.statements.push(Statement { name, origin, hash, says, proof });
+        let form = says.as_deref().filter(|_| origin == Origin::Discovered);
+        let claim = form.and_then(|form| form.strip_prefix(&format!("(prop {name} ")));
+        let lemma = claim.map(|claim| format!("(lemma {name} [] {claim}"));
+        let about = statement.about.iter().map(|function| self.function(function)).collect();
+        self.statements.push(Statement { name, origin, hash, says, lemma, about, proof });
         self.spellers.push(speller);
+        self.targets.push(target);
     }
 
     pub fn why(self, options: &Options, is_trying: bool, farm: &Farm) -> Result<Why> {
@@ -120,10 +129,16 @@ impl<'a> Scribe<'a> {
             suggestions: candidates(suggestions),
             counterexample_search: refutation
                 .map(|reach| Reach { tests: reach.tests, depth: reach.depth }),
+            helpers: self.explanation.helpers.iter().map(|helper| self.helper(helper)).collect(),
             attempts,
             statements: self.statements,
             row,
         })
+    }
+
+    fn helper(&self, helper: &oath_prover::Helper) -> Helper {
+        let naming = self.program.naming(helper.definition.hash());
+        Helper { says: self.program.printer().def(&helper.definition, &naming), name: naming.name }
     }
 
     fn calls(&self) -> Vec<crate::proving::Stuck> {

@@ -7,7 +7,7 @@ use oath_check::{
     lock::{self, Entry, Plans, Recorded},
 };
 use oath_kernel::lang::{Env, Hash, Prop};
-use oath_prover::{Effort, PropertyId, Record, Request};
+use oath_prover::{Effort, Lending, PropertyId, Record, Request};
 
 use super::provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven, needs_search};
 use crate::{
@@ -28,6 +28,7 @@ pub struct Session<'a> {
     pub searched: HashSet<PropertyId>,
     /// The properties that the solver failed on.
     pub unchecked: HashSet<PropertyId>,
+    lending: Lending<'a>,
 }
 
 impl<'a> Session<'a> {
@@ -45,6 +46,7 @@ impl<'a> Session<'a> {
             outcomes: Outcomes::new(),
             searched: HashSet::new(),
             unchecked: HashSet::new(),
+            lending: Lending::new(&request.project.program.request(Vec::new())),
         }
     }
 
@@ -182,14 +184,15 @@ impl<'a> Session<'a> {
         })
     }
 
-    /// A definition's hash covers its properties and those of all that it uses. Hints and stated
-    /// lemmas are the rest of what is in reach.
+    /// A definition's hash covers its properties and those of all that it uses. Hints, stated
+    /// lemmas and the definitions that lend it theorems are the rest of what is in reach.
     pub fn context(&self, property: &Property) -> Hash {
         let hints = self.hints(property).flatten().map(|hint| Hash::of(&hint.encode()));
         let lemmas = self.project.survey.definitions.values().filter(|definition| definition.lemma);
         let lemmas = lemmas.map(|lemma| lemma.hash);
-        let parts =
-            [property.target.definition, property.meaning].into_iter().chain(hints).chain(lemmas);
+        let own = [property.target.definition, property.meaning];
+        let lenders = self.lending.lenders(property.target.definition);
+        let parts = own.into_iter().chain(hints).chain(lemmas).chain(lenders);
         Hash::of(&Vec::from_iter(parts.flat_map(|hash| hash.0)))
     }
 

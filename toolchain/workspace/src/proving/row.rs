@@ -104,7 +104,8 @@ impl Row {
 #[derive(Clone)]
 pub struct Speller<'a> {
     program: &'a Program,
-    hash: Hash,
+    naming: &'a Naming,
+    id: PropertyId,
     pub printer: Printer<'a>,
     pub binders: Vec<String>,
 }
@@ -114,7 +115,8 @@ impl<'a> Speller<'a> {
         let (hash, index) = (id.definition, id.index);
         Self {
             program,
-            hash,
+            naming,
+            id,
             printer: program.printer().inside(&hash).named(naming).in_property(index),
             binders: binder_names(naming, index, &program.props(hash)[index]),
         }
@@ -138,6 +140,10 @@ impl<'a> Speller<'a> {
                 } else {
                     format!("induction on {}", names.join(" and "))
                 }
+            }
+            Method::FromLast(binder) => {
+                let list = self.binders.get(*binder).map_or("a list", String::as_str);
+                format!("induction on {list} from its last item")
             }
             Method::Recursion(function) => {
                 format!("induction on the recursion of {}", self.name(function))
@@ -174,8 +180,8 @@ impl<'a> Speller<'a> {
         let (env, types) = (&self.program.env, self.printer.binder_types());
         let show = |term: &Term, ty| {
             let is_data =
-                env.type_of(term, Some(self.hash), &[]).is_ok_and(|ty| !env.reaches_arrow(&ty));
-            let value = is_data.then(|| eval(env, term, Some(self.hash), &[], FUEL).ok()).flatten();
+                env.type_of(term, Some(self.id.definition), &[]).is_ok_and(|ty| !env.reaches_arrow(&ty));
+            let value = is_data.then(|| eval(env, term, Some(self.id.definition), &[], FUEL).ok()).flatten();
             value.map_or_else(
                 || self.printer.term_of(term, &[""; 0], ty),
                 |value| self.printer.value_of(&value, ty),
@@ -221,10 +227,12 @@ impl<'a> Speller<'a> {
     }
 
     pub fn stuck(&self, stuck: &StuckCase) -> Stuck {
-        let (variables, types) = (self.variables(stuck), self.printer.binder_types());
-        let show = |term: &Term| self.printer.term(term, &variables);
+        let program = self.program.with_helpers(&stuck.helpers);
+        let Speller { printer, .. } = Speller::new(&program, self.naming, self.id);
+        let (variables, types) = (self.variables(stuck), printer.binder_types());
+        let show = |term: &Term| printer.term(term, &variables);
         let shape = |(binder, shape): &(usize, Term)| {
-            let value = self.printer.term_of(shape, &variables, types.get(*binder)?);
+            let value = printer.term_of(shape, &variables, types.get(*binder)?);
             Some(Input { name: self.binders.get(*binder)?.clone(), value })
         };
         Stuck {
@@ -239,11 +247,18 @@ impl<'a> Speller<'a> {
         let names = &self.program.names;
         let mut wanted = vec!["v"; stuck.variables.len()];
         for node in stuck.case.iter().flat_map(|(_, shape)| shape.subterms()) {
+            // Only an induction from the last item has a call in its shape.
+            if let Term::App(_, list) = node
+                && let Term::Var(index) = **list
+                && let Some(slot) = wanted.iter_mut().rev().nth(index as usize)
+            {
+                *slot = "earlier";
+            }
             let Term::Ctor(data, index, _, fields) = node else { continue };
             let ctor =
                 names.constructor_name(oath_syntax::Constructor { hash: *data, index: *index });
             let namings =
-                names.naming(&self.hash).into_iter().chain(names.iter().map(|(_, naming)| naming));
+                names.naming(&self.id.definition).into_iter().chain(names.iter().map(|(_, naming)| naming));
             let patterns = namings.filter_map(|naming| naming.field_names.get(&ctor)).next();
             for (field, name) in fields.iter().zip(patterns.into_iter().flatten()) {
                 if let Term::Var(index) = field
