@@ -100,7 +100,8 @@ impl Case<'_> {
         let others = tried.instance.iter().flat_map(variables).chain(script.constants.clone());
         let scope = distinct(binders.chain(others.filter(|other| var_index(other).is_some())));
         let types = script.sorts.iter().map(|sort| Symbol::Type(sort.ty().clone()));
-        let functions = script.functions.iter().map(|fun| Symbol::Function(catalogue.function(*fun)));
+        let functions =
+            script.functions.iter().map(|fun| Symbol::Function(catalogue.function(*fun)));
         let constants = script.constants.iter().map(|constant| {
             Symbol::Variable(scope.iter().take_while(|known| *known != constant).count())
         });
@@ -135,5 +136,9 @@ fn leaves(rule: &Rule, case: proof::Case) -> Vec<(proof::Case, &[Instance])> {
         Rule::Split(term, arms) => (arms, case.split(term)),
         Rule::Cut(formula, both) => (&**both, case.cut(formula).map(Vec::from)),
     };
-    rules.iter().zip(cases.unwrap_or_default()).flat_map(|(rule, case)| leaves(rule, case)).collect()
+    rules
+        .iter()
+        .zip(cases.unwrap_or_default())
+        .flat_map(|(rule, case)| leaves(rule, case))
+        .collect()
 }

@@ -29,7 +29,11 @@ impl<'a> Catalogue<'a> {
         Self {
             presenter,
             statements: vec![Origin::Property(id).into()],
-            authors: authored.iter().rev().map(|(id, claim, _)| (claim.body().clone(), *id)).collect(),
+            authors: authored
+                .iter()
+                .rev()
+                .map(|(id, claim, _)| (claim.body().clone(), *id))
+                .collect(),
             numbers: claim.map(|claim| (claim.body().clone(), 0)).into_iter().collect(),
         }
     }
@@ -98,9 +102,7 @@ impl<'a> Catalogue<'a> {
             let (value, unused) = (value.clone(), scope.iter().map(Expr::scope).max().unwrap_or(0));
             let fields = Expr::vars(unused as usize, &value.sort().ctors()[ctor]);
             let shape = Expr::new(Op::Ctor(value.sort(), ctor), fields.clone());
-            parts
-                .iter_mut()
-                .for_each(|part| *part = replaced(part, &value, &shape));
+            parts.iter_mut().for_each(|part| *part = replaced(part, &value, &shape));
             if var_index(&value).is_none() {
                 parts[at] = value.equals(&shape);
             }

@@ -84,7 +84,7 @@ impl Explanation {
             records: Vec::new(),
             remedy: None,
             statements: vec![Statement { proof, ..Origin::Property(outcome.property).into() }],
- helpers: Vec::new(),
+            helpers: Vec::new(),
             attempts: Vec::new(),
             hints: Vec::new(),
             suggestions: Vec::new(),
@@ -151,7 +151,8 @@ impl<'a> Case<'a> {
 
     /// Lists a hint, and returns its claim unless a test finds it wrong.
     fn admit(&mut self, hint: &Prop) -> Option<Claim> {
-        let (env, definition) = (self.review.prover.world.env, self.result.outcome.property.definition);
+        let (env, definition) =
+            (self.review.prover.world.env, self.result.outcome.property.definition);
         let claim = Claim::of_property(env, definition, hint).ok();
         let statement = match &claim {
             Some(claim) => self.catalogue.number(claim),
@@ -178,7 +179,8 @@ impl<'a> Case<'a> {
         let (task, Inquiry { induct, budget, .. }) =
             (self.review.task(claim, self.review.work), self.inquiry);
         let induct = induct.filter(|binder| *binder < claim.variables().len());
-        let (has_failed, Report { tests, depth, .. }) = (matches!(reason, Reason::Aborted(_)), &*report);
+        let (has_failed, Report { tests, depth, .. }) =
+            (matches!(reason, Reason::Aborted(_)), &*report);
         let refutation = Some(Refutation { tests: *tests, depth: *depth }).filter(|_| *tests > 0);
         // A fault leaves no report, so the goal that meets it is asked again.
         if induct.is_some() || budget.is_some() || has_failed {
@@ -214,7 +216,8 @@ impl<'a> Case<'a> {
 
     /// Searches again, by induction on one binder or with this resource limit for each step.
     fn steered(&self, task: &Task, induct: Option<usize>, budget: Option<u64>) -> Found {
-        let (prover, step) = (self.review.prover, budget.map(|units| units / TUNING.units_per_work));
+        let (prover, step) =
+            (self.review.prover, budget.map(|units| units / TUNING.units_per_work));
         let mut solver = prover.solver();
         let mut search = Search::new(prover.world, task.claim, task.library.clone(), &mut solver);
         for hint in &task.hints {

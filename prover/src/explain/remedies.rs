@@ -83,7 +83,9 @@ impl Case<'_> {
         let own = self.result.outcome.property;
         // A later property of the same definition may be this one's corollary.
         let open = self.review.neighbours.iter().filter(|(id, other, is_open)| {
-            *is_open && other != task.claim && (id.definition != own.definition || id.index < own.index)
+            *is_open
+                && other != task.claim
+                && (id.definition != own.definition || id.index < own.index)
         });
         let open: Vec<_> = open.map(|(_, other, _)| other).collect();
         let chosen = relevance::select(task.claim, open.iter().copied(), MOST_DEPENDENCIES);
@@ -121,7 +123,8 @@ impl Case<'_> {
         let starved = own.filter(|attempt| attempt.answer == Answer::OutOfBudget);
         let most = starved.map(|attempt| attempt.query.budget).max()?;
         let is_worth_it = most < GENEROUS_BUDGET && self.inquiry.budget.is_none();
-        let found = is_worth_it.then(|| self.steered(task, self.inquiry.induct, Some(GENEROUS_BUDGET)));
+        let found =
+            is_worth_it.then(|| self.steered(task, self.inquiry.induct, Some(GENEROUS_BUDGET)));
         matches!(found?, Found::Proof(_)).then_some(Remedy::Budget(GENEROUS_BUDGET))
     }
 
@@ -156,8 +159,13 @@ impl Case<'_> {
         sets.sort_by_key(|set| (set.len(), set.iter().map(|lemma| lemma.body().size()).max()));
         sets.iter().take(2).for_each(|set| self.suggest(set, &Standing::Tested));
         let best = self.catalogue.numbers(sets.first()?);
-        let is_authored = |at: &usize| matches!(self.catalogue.statements[*at].origin, Origin::Property(_));
-        Some(if best.iter().all(is_authored) { Remedy::Dependencies(best) } else { Remedy::Lemmas(best) })
+        let is_authored =
+            |at: &usize| matches!(self.catalogue.statements[*at].origin, Origin::Property(_));
+        Some(if best.iter().all(is_authored) {
+            Remedy::Dependencies(best)
+        } else {
+            Remedy::Lemmas(best)
+        })
     }
 
     /// Lists lemmas from which, together, the property follows.

@@ -54,9 +54,9 @@ impl<'a> Presenter<'a> {
             Induction::None => Method::Direct,
             Induction::Structural(binders) => Method::Induction(binders.clone()),
             Induction::FromLast(binder) => Method::FromLast(*binder),
-            Induction::Recursion(code) => {
-                code.parse().map_or(Method::Measure, |code| Method::Recursion(self.definition(code)))
-            }
+            Induction::Recursion(code) => code
+                .parse()
+                .map_or(Method::Measure, |code| Method::Recursion(self.definition(code))),
             Induction::Measure => Method::Measure,
         }
     }
@@ -111,7 +111,8 @@ impl<'a> Presenter<'a> {
     /// The claim as a property, if Oath can spell it.
     pub fn prop(&self, claim: &Claim) -> Option<Prop> {
         let binders = claim.variables().iter().map(|sort| sort.ty().clone()).collect();
-        let body = Some(without_owed_safety(claim.body())).filter(|body| body.as_bool().is_none())?;
+        let body =
+            Some(without_owed_safety(claim.body())).filter(|body| body.as_bool().is_none())?;
         Some(Prop { binders, body: self.term(&body, &Expr::vars(0, claim.variables()))? })
     }
 
@@ -202,7 +203,9 @@ fn without_owed_safety(formula: &Expr) -> Expr {
     let part = without_owed_safety;
     match (formula.op(), formula.args()) {
         _ if formula.size() > LARGEST_SHOWN => formula.clone(),
-        (Op::Prim(Prim::And | Prim::Or), parts) => formula.with_args(parts.iter().map(part).collect()),
+        (Op::Prim(Prim::And | Prim::Or), parts) => {
+            formula.with_args(parts.iter().map(part).collect())
+        }
         (Op::Ite, [test, yes, no]) => test.ite(&part(yes), &part(no)),
         _ if callee(formula).is_some_and(|fun| matches!(fun.kind(), FunKind::Safe(_))) => {
             Expr::bool(true)

@@ -27,8 +27,10 @@ impl<'a> Lending<'a> {
         let node = graph.positions.get(&definition);
         let reached = node.map(|node| graph.neighbourhood(*node)).unwrap_or_default();
         let lenders = reached.iter().flat_map(|node| graph.lenders(self.env, *node));
-        let mut lenders: Vec<Hash> =
-            lenders.filter(|node| !reached.contains(node)).map(|node| graph.hashes[*node]).collect();
+        let mut lenders: Vec<Hash> = lenders
+            .filter(|node| !reached.contains(node))
+            .map(|node| graph.hashes[*node])
+            .collect();
         lenders.sort_unstable();
         lenders.dedup();
         lenders

@@ -12,7 +12,8 @@ use crate::{Lemma, Origin, Proof, PropertyId, Record};
 
 impl Certified {
     pub fn induction(&self) -> Induction {
-        let split = if let Rule::Split(term, _) = &self.certificate.root { Some(term) } else { None };
+        let split =
+            if let Rule::Split(term, _) = &self.certificate.root { Some(term) } else { None };
         Induction::of(self.certificate.order.as_ref(), split)
     }
 }

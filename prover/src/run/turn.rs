@@ -90,7 +90,8 @@ impl Turn<'_> {
             }
             Some(Found::Counterexample(inputs)) => {
                 let verdict = self.tried_on(&inputs);
-                self.state.report = Some((work, Arc::new(Report { inputs, ..Cause::Stuck.into() })));
+                self.state.report =
+                    Some((work, Arc::new(Report { inputs, ..Cause::Stuck.into() })));
                 return Some(verdict);
             }
             Some(Found::Nothing(report)) if !report.inputs.is_empty() => {
@@ -138,8 +139,10 @@ impl Turn<'_> {
     /// Why `claim` has no verdict, by the report of its search.
     pub fn reason(&self, report: &Report, claim: &Claim) -> Reason {
         let presenter = self.presenter().with_helpers(self.run.prover.world.inventions);
-        let has_ended = matches!(report.cause, Cause::Stuck | Cause::Resources | Cause::MayRaise(_));
-        match has_ended.then(|| path_to_function_equality(claim.body(), &mut Vec::new())).flatten() {
+        let has_ended =
+            matches!(report.cause, Cause::Stuck | Cause::Resources | Cause::MayRaise(_));
+        match has_ended.then(|| path_to_function_equality(claim.body(), &mut Vec::new())).flatten()
+        {
             Some(path) => Reason::Unsupported {
                 construct: "`==` on a type that can hold a function".into(),
                 path: path.into_iter().map(|code| presenter.definition(code)).collect(),
@@ -270,11 +273,7 @@ impl Turn<'_> {
         } else {
             Vec::new()
         };
-        let work = if path.is_empty() {
-            work
-        } else {
-            work.max(TUNING.guessing_work)
-        };
+        let work = if path.is_empty() { work } else { work.max(TUNING.guessing_work) };
         Task {
             suggested,
             path,

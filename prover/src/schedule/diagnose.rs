@@ -47,7 +47,8 @@ impl Search<'_, '_> {
             && is_stuck
             && self.stuck.as_ref().is_none_or(|(known, _)| *known < telling)
         {
-            let stuck = run.map_or_else(|| self.stuck_case(attempt), |run| last_step(attempt, &run));
+            let stuck =
+                run.map_or_else(|| self.stuck_case(attempt), |run| last_step(attempt, &run));
             self.stuck = Some((telling, stuck));
         }
         if !self.has_room(attempt.id) || dialogue.facts.len() > MOST_FACTS {
@@ -173,7 +174,9 @@ fn has_model(answer: &Answer) -> Option<bool> {
 
 fn hypotheses(attempt: &Attempt) -> Vec<Expr> {
     let hypotheses = attempt.branch.hypotheses.iter().take(MOST_HYPOTHESES);
-    hypotheses.map(|hypothesis| without_safety(&attempt.focus.substitute(&hypothesis.args))).collect()
+    hypotheses
+        .map(|hypothesis| without_safety(&attempt.focus.substitute(&hypothesis.args)))
+        .collect()
 }
 
 /// A case of an induction from the last event, with each run written as one step from the state

@@ -1,4 +1,4 @@
-//! What a small goal costs in the farm, and how Z3's options change that.
+//! What a small goal costs in the farm.
 //!
 //! The alternatives take turns on each goal, and each keeps its best time, so that other load on
 //! the machine falls on all of them alike.
@@ -13,22 +13,12 @@ use oath_scheduler::{Answer, Config, Farm, Query, find_solver};
 
 const TRIGGERS_ONLY: &str = "auto_config=false smt.mbqi=false smt.case_split=3";
 
-const MORE_OPTIONS: [&str; 6] = [
-    "",
-    "tactic.default_tactic=smt",
-    "smt.arith.solver=2",
-    "smt.qi.max_instances=300",
-    "smt.qi.eager_threshold=5 smt.qi.lazy_threshold=5",
-    "smt.qi.eager_threshold=5 smt.qi.lazy_threshold=5 smt.arith.solver=2",
-];
-
 /// A way to answer a goal, given its text and the round.
 type Contender<'a> = Box<dyn FnMut(&str, usize) + 'a>;
 
 /// The comment makes each round's goal new to the cache.
-fn query(text: &str, more_options: &str, round: usize) -> Query {
-    let options = TRIGGERS_ONLY.split(' ').chain(more_options.split(' '));
-    let options = options.filter_map(|option| option.split_once('='));
+fn query(text: &str, round: usize) -> Query {
+    let options = TRIGGERS_ONLY.split(' ').filter_map(|option| option.split_once('='));
     Query {
         options: options.map(|(name, value)| (name.into(), value.into())).collect(),
         ..Query::new(format!("; round {round}\n{text}"), 100_000)
@@ -78,15 +68,15 @@ impl Drop for Bare {
 }
 
 fn overhead(config: &Config, farm: &Farm, goals: &[String]) {
-    let script = |goal: &str| farm.script(&query(goal, "", 0));
+    let script = |goal: &str| farm.script(&query(goal, 0));
     let mut warm = Bare::start(config);
     // The farm's solver resets after its answer, so each turn takes four goals to count that too.
     let names = ["a new Z3 for each goal", "bare Z3 with (reset)", "the farm", "the farm, cached"];
     let mut contenders: [Contender; 4] = [
         Box::new(|goal, _| (0..4).for_each(|_| drop(Bare::start(config).ask(&script(goal))))),
         Box::new(|goal, _| (0..4).for_each(|_| drop(warm.ask(&(script(goal) + "(reset)"))))),
-        Box::new(|goal, n| (0..4).for_each(|k| drop(farm.solve(&query(goal, "", 100 * n + k))))),
-        Box::new(|goal, _| (0..4).for_each(|_| drop(farm.solve(&query(goal, "", 0))))),
+        Box::new(|goal, n| (0..4).for_each(|k| drop(farm.solve(&query(goal, 100 * n + k))))),
+        Box::new(|goal, _| (0..4).for_each(|_| drop(farm.solve(&query(goal, 0))))),
     ];
     let times = race(&mut contenders, goals, 3);
     println!(
@@ -100,21 +90,8 @@ fn overhead(config: &Config, farm: &Farm, goals: &[String]) {
     }
 }
 
-fn options(farm: &Farm, closing: &[String], failing: &[String]) {
-    let mut contenders = MORE_OPTIONS.map(|more| -> Contender {
-        Box::new(move |goal, round| drop(farm.solve(&query(goal, more, round))))
-    });
-    let times = [race(&mut contenders, closing, 9), race(&mut contenders, failing, 2)];
-    println!("\nclosed  ms closing  ms failing  options after {TRIGGERS_ONLY}");
-    for (index, more) in MORE_OPTIONS.iter().enumerate() {
-        let closed = closing.iter().chain(failing).filter(|goal| closes(farm, goal, more, 1));
-        let (closed, closing, failing) = (closed.count(), times[0][index], times[1][index]);
-        println!("{closed:>6}{closing:>12.2}{failing:>12.1}  {more}");
-    }
-}
-
-fn closes(farm: &Farm, goal: &str, more_options: &str, round: usize) -> bool {
-    match farm.solve(&query(goal, more_options, round)).answer {
+fn closes(farm: &Farm, goal: &str) -> bool {
+    match farm.solve(&query(goal, 0)).answer {
         Answer::Fault(fault) => panic!("{fault}"),
         answer => matches!(answer, Answer::Unsat { .. }),
     }
@@ -124,7 +101,7 @@ fn closes(farm: &Farm, goal: &str, more_options: &str, round: usize) -> bool {
 fn history(config: &Config, farm: &Farm, goals: &[String]) {
     let costs = |order: Vec<&String>| -> Vec<u64> {
         let mut z3 = Bare::start(config);
-        z3.ask(&farm.script(&query("", "", 0)));
+        z3.ask(&farm.script(&query("", 0)));
         let count = |line: &str| line.trim_matches(|c: char| !c.is_ascii_digit()).parse::<u64>();
         let cost = |goal| {
             let info = "(get-info :rlimit)";
@@ -147,9 +124,7 @@ fn main() {
     let config = Config { jobs: 1, cache: Some(cache.path().into()), ..Config::new(solver) };
     let farm = Farm::start(config.clone()).unwrap();
     let goals = goals::goals();
-    let (closing, failing): (Vec<_>, Vec<_>) =
-        goals.iter().cloned().partition(|goal| closes(&farm, goal, "", 0));
+    let closing = Vec::from_iter(goals.iter().filter(|goal| closes(&farm, goal)).cloned());
     overhead(&config, &farm, &closing);
-    options(&farm, &closing, &failing);
     history(&config, &farm, &goals);
 }

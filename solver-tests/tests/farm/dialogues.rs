@@ -38,9 +38,10 @@ fn a_model_gives_values_and_a_contradiction_gives_its_core() {
     assert_eq!((round.answer, round.values), (Answer::Sat, vec![Some(-7), Some(1), Some(0)]));
     let core = vec!["high".into(), "low".into()];
     assert_eq!(dialogue.check("", "spare low high", "x").answer, Answer::Unsat { core });
-    assert_eq!(dialogue.check("(assert (< x 0))", "high", "").answer, Answer::Unsat {
-        core: vec!["high".into()]
-    });
+    assert_eq!(
+        dialogue.check("(assert (< x 0))", "high", "").answer,
+        Answer::Unsat { core: vec!["high".into()] }
+    );
 }
 
 #[test]

@@ -18,6 +18,7 @@ mod reuse;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
+mod search;
 mod why;
 #[cfg(feature = "nats")]
 mod workers;

@@ -9,7 +9,7 @@ use crate::{
     sandbox::{Ran, Sandbox, z3},
 };
 
-const FLOATS: &str = "\
+pub const FLOATS: &str = "\
 (data List [a] (Nil) (Cons a (List a)))
 (defn approx [] [(n Int)] Float (to-float n)
   (prop rises [(n Int)] (<= (approx n) (approx (+ n 1)))))
@@ -24,7 +24,7 @@ const FLOATS: &str = "\
 const ONE_ROW: &str = "(prop one-row [(xs (List Int))] (ordered xs))";
 
 /// Only a factor that the program never mentions shows the property.
-const TARIFF: &str = "\
+pub const TARIFF: &str = "\
 (data List [a] (Nil) (Cons a (List a)))
 (defn tariff [] [(xs (List Int))] Int
   (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff rest))))
@@ -52,7 +52,7 @@ fn stable(ran: Ran) -> String {
 }
 
 /// Makes `./solver`, which passes each line through the shell's `filter` on its way to Z3.
-fn stand_in(sandbox: &Sandbox, filter: &str) {
+pub fn stand_in(sandbox: &Sandbox, filter: &str) {
     let script = format!(
         r#"#!/bin/sh
         [ "$1" = -version ] && exec "$OATH_Z3" -version
@@ -63,7 +63,7 @@ fn stand_in(sandbox: &Sandbox, filter: &str) {
     assert!(sandbox.command("install", &["solver.txt", "solver"]).status().unwrap().success());
 }
 
-const SHIFT: &str =
+pub const SHIFT: &str =
     "(defn shift [] [(n Int)] Int (+ n 424242) (prop grows [(n Int)] (< n (shift n))))";
 
 #[test]
@@ -277,7 +277,7 @@ fn transcripts_replay_under_bare_z3_even_after_a_cached_run() {
         axioms
             .extend(attempt["instances"].as_array().unwrap().iter().map(|it| it["axiom"].clone()));
     }
-    assert!(answers.contains(&"unsat") && answers.contains(&"unknown"), "{answers:?}");
+    assert!(answers.contains(&"unsat") && answers.contains(&"sat"), "{answers:?}");
     assert!(axioms.contains(&"definition of append".into()), "{axioms:?}");
     assert_eq!(fs::read_dir(sandbox.path("goals")).unwrap().count(), 2 * answers.len());
     let script = sandbox.read("goals/append.right-unit.001.smt2");
@@ -290,4 +290,61 @@ fn a_name_cannot_lead_a_transcript_out_of_its_folder() {
     let ran = why(&sandbox, &["../shift", "--transcripts=goals", "--json"]).exits(0).json();
     let file = ran["properties"][0]["attempts"][0]["transcript"].as_str().unwrap();
     assert_eq!(sandbox.path(file).parent().unwrap(), sandbox.path("goals"));
+}
+
+#[test]
+fn a_lemma_that_raises_on_a_rare_input_is_never_offered() {
+    let sandbox = with(
+        "(defn spread [] [(n Int)] Int (if (<= (to-float n) (to-float (+ n 1))) (/ 1 (- n 7919)) 5)
+           (prop small [(n Int)] (<= (spread n) 1))
+           (prop mostly [(n Int)] (if (== n 7919) true (<= (spread n) 2))))",
+    );
+    let ran = why(&sandbox, &["spread.mostly", "--try=spread.small", "--json"]).exits(0).json();
+    let row = &ran["properties"][0];
+    assert_eq!(row["diagnosis"]["kind"], "missing-lemma");
+    assert_eq!(row["suggestions"], serde_json::json!([]));
+    assert_eq!(row["hints"][0]["problem"], "division by zero");
+}
+
+/// A run from a constant, with `step` for the next count.
+fn counter(step: &str) -> String {
+    format!(
+        "(data List [a] (Nil) (Cons a (List a)))
+(defn step [] [(count Int) (event Int)] Int {step})
+(defn run [] [(events (List Int)) (count Int)] Int
+  (match events ((Nil) count) ((Cons event rest) (run rest (step count event))))
+  (prop counts [(events (List Int))] (<= 0 (run events 0))))\n"
+    )
+}
+
+#[test]
+fn a_run_is_stuck_at_its_last_step() {
+    let sandbox =
+        with(&counter("(if (<= (to-float event) (to-float (+ event 1))) (+ count 1) -1)"));
+    sandbox.oath(&["prove", "run", "--effort=quick"]).exits(0).prints(
+        "  induction on events, case (append earlier (list event)):
+    know  (<= 0 (run earlier 0))
+    need  (<= 0 (step (run earlier 0) event))\n",
+    );
+    why(&sandbox, &["run"])
+        .exits(0)
+        .prints("Functions that the prover made up\n")
+        .prints("(defn append ");
+}
+
+#[test]
+fn discovered_lemmas_and_their_helpers_paste_back_as_source() {
+    // The name of a helper is taken, by a function that means something else.
+    let source = counter("(if (< event 0) count (+ count event))") + "(defn append [] [] Int 0)\n";
+    let sandbox = with(&source);
+    why(&sandbox, &["run"]).exits(0).prints("| (lemma lemma-1 [] [");
+    let row = &why(&sandbox, &["run", "--json"]).exits(0).json()["properties"][0];
+    let forms = |list: &str, member| {
+        let all = row[list].as_array().unwrap().iter();
+        Vec::from_iter(all.filter_map(|it| it[member].as_str())).join("\n")
+    };
+    let (helpers, lemmas) = (forms("helpers", "says"), forms("statements", "lemma"));
+    assert!(!lemmas.is_empty() && !helpers.contains("(defn append "), "{row}");
+    sandbox.write("a.oath", [source, helpers, lemmas].join("\n"));
+    sandbox.oath(&["prove", "a.oath", "--store=fresh", "--require-proven"]).exits(0);
 }

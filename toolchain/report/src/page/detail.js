@@ -108,6 +108,7 @@ function showDetail(row) {
     why.verdict === 'proven' && part('Proof', el('ul', { class: 'tree' }, proofTree(statements, 0, new Set()))),
     part('Hints', why.hints.map((hint) => candidate(why, hint))),
     part('Lemmas that might help', why.suggestions.map((lemma) => candidate(why, lemma))),
+    part('Functions that the prover made up', why.helpers.map(({ says }) => code([says]))),
     search && el('p', { class: 'faint' }, `No counterexample in ${count(search.tests)} tests${depth}.`),
     part(why.verdict === 'proven' ? 'Goals' : 'Attempts', attemptViews(why, row)),
     part('What uses it, and what it uses', neighbourhood(row)));

@@ -185,7 +185,8 @@ impl Doctor<'_> {
     fn hint(&self, at: usize) -> String {
         let lemma = &self.scribe.statements[at];
         let form = lemma.says.as_ref().filter(|_| lemma.origin != Origin::Property);
-        let words = [&self.row.definition, &self.row.property, form.unwrap_or(&self.scribe.targets[at])];
+        let words =
+            [&self.row.definition, &self.row.property, form.unwrap_or(&self.scribe.targets[at])];
         let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { "-- " } else { "" };
         format!("oath hint {end_of_flags}{}", words.map(|word| shell_word(word)).join(" "))
     }

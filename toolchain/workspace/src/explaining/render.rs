@@ -70,7 +70,9 @@ impl Why {
     fn write_helpers(&self, f: &mut Formatter, text: &str) -> fmt::Result {
         let mut shown: Vec<&str> = Vec::new();
         for Helper { name, says } in self.helpers.iter().rev() {
-            let calls = |text: &&str| text.split([' ', '\n', ')']).any(|word| word.strip_prefix('(') == Some(name));
+            let calls = |text: &&str| {
+                text.split([' ', '\n', ')']).any(|word| word.strip_prefix('(') == Some(name))
+            };
             if shown.iter().chain([&text]).any(calls) {
                 shown.insert(0, says);
             }

@@ -179,9 +179,12 @@ impl<'a> Speller<'a> {
     pub fn inputs(&self, inputs: &[Term]) -> Vec<Input> {
         let (env, types) = (&self.program.env, self.printer.binder_types());
         let show = |term: &Term, ty| {
-            let is_data =
-                env.type_of(term, Some(self.id.definition), &[]).is_ok_and(|ty| !env.reaches_arrow(&ty));
-            let value = is_data.then(|| eval(env, term, Some(self.id.definition), &[], FUEL).ok()).flatten();
+            let is_data = env
+                .type_of(term, Some(self.id.definition), &[])
+                .is_ok_and(|ty| !env.reaches_arrow(&ty));
+            let value = is_data
+                .then(|| eval(env, term, Some(self.id.definition), &[], FUEL).ok())
+                .flatten();
             value.map_or_else(
                 || self.printer.term_of(term, &[""; 0], ty),
                 |value| self.printer.value_of(&value, ty),
@@ -257,8 +260,10 @@ impl<'a> Speller<'a> {
             let Term::Ctor(data, index, _, fields) = node else { continue };
             let ctor =
                 names.constructor_name(oath_syntax::Constructor { hash: *data, index: *index });
-            let namings =
-                names.naming(&self.id.definition).into_iter().chain(names.iter().map(|(_, naming)| naming));
+            let namings = names
+                .naming(&self.id.definition)
+                .into_iter()
+                .chain(names.iter().map(|(_, naming)| naming));
             let patterns = namings.filter_map(|naming| naming.field_names.get(&ctor)).next();
             for (field, name) in fields.iter().zip(patterns.into_iter().flatten()) {
                 if let Term::Var(index) = field
