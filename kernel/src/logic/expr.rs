@@ -7,7 +7,7 @@ use num_bigint::BigInt;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::fold::fold;
-use super::{Op, Sort};
+use super::{Meter, Op, Sort};
 use crate::lang::{Hash, Prim};
 
 /// An expression of the logic. Equal expressions have equal digests.
@@ -21,6 +21,7 @@ struct Node {
     digest: Hash,
     scope: u32,
     size: u32,
+    depth: u32,
 }
 
 impl Expr {
@@ -36,7 +37,8 @@ impl Expr {
         let own_scope = if let Op::Var(index, _) = op { index + 1 } else { 0 };
         let scope = args.iter().map(Self::scope).fold(own_scope, u32::max);
         let size = args.iter().map(Self::size).fold(1, u32::saturating_add);
-        Some(Self(Arc::new(Node { op, args, sort, digest: Hash::of(&bytes), scope, size })))
+        let depth = args.iter().map(|arg| arg.0.depth).fold(0, u32::max).saturating_add(1);
+        Some(Self(Arc::new(Node { op, args, sort, digest: Hash::of(&bytes), scope, size, depth })))
     }
 
     /// As [`Self::checked`], for callers that know the sorts to fit.
@@ -77,6 +79,20 @@ impl Expr {
         self.0.size
     }
 
+    /// The number of nodes on its longest branch.
+    pub(crate) fn depth(&self) -> usize {
+        self.0.depth as usize
+    }
+
+    /// How many whole machine words it fills, if it is a number.
+    pub(crate) fn words(&self) -> usize {
+        match self.op() {
+            Op::Int(n) => n.bits() as usize / 64,
+            Op::Rat(q) => (q.numer().bits() + q.denom().bits()) as usize / 64,
+            _ => 0,
+        }
+    }
+
     /// The distinct subexpressions, each after its arguments, so this one is last.
     pub fn subterms(&self) -> Vec<&Self> {
         fn visit<'a>(expr: &'a Expr, seen: &mut FxHashSet<&'a Expr>, out: &mut Vec<&'a Expr>) {
@@ -91,9 +107,20 @@ impl Expr {
         out
     }
 
+    /// The distinct subexpressions that hold a variable. It needs no stack, however deep they lie.
+    pub(super) fn open_subterms(&self) -> FxHashSet<&Self> {
+        let (mut pending, mut seen) = (vec![self], FxHashSet::default());
+        while let Some(expr) = pending.pop() {
+            if expr.scope() > 0 && seen.insert(expr) {
+                pending.extend(expr.args());
+            }
+        }
+        seen
+    }
+
     /// Whether variable `i` is always one of sort `sorts[i]`.
     pub fn is_within(&self, sorts: &[Sort]) -> bool {
-        self.subterms().iter().all(|expr| match *expr.op() {
+        self.open_subterms().iter().all(|expr| match *expr.op() {
             Op::Var(index, sort) => sorts.get(index as usize) == Some(&sort),
             _ => true,
         })
@@ -128,10 +155,7 @@ impl Expr {
 
     /// Replaces each variable `i` by `values[i]`, all at once; later variables stay.
     pub fn substitute(&self, values: &[Self]) -> Self {
-        self.replace(&mut |expr| match *expr.op() {
-            Op::Var(index, _) => values.get(index as usize).cloned(),
-            _ => (expr.scope() == 0).then(|| expr.clone()),
-        })
+        Meter::unlimited(|meter| meter.substitute(self, values))
     }
 }
 

@@ -1,6 +1,6 @@
 //! Constant folding. Each rule replaces a well-sorted node by an equal one.
 
-use super::{Expr, Op};
+use super::{Expr, Meter, Op};
 use crate::lang::{Prim, Value};
 
 pub(super) fn fold(op: &Op, args: &[Expr]) -> Option<Expr> {
@@ -35,10 +35,8 @@ pub(super) fn fold(op: &Op, args: &[Expr]) -> Option<Expr> {
         (Op::Sel(wanted, field), [value]) => {
             (ctor(value)? == *wanted).then(|| value.args()[*field].clone())
         }
-        (Op::Apply, [function, argument]) => {
-            let Op::Lambda(closure) = function.op() else { return None };
-            let arguments = [function.args(), std::slice::from_ref(argument)].concat();
-            Some(closure.definition().body.as_ref()?.substitute(&arguments))
+        (Op::Apply, [function, argument]) if matches!(function.op(), Op::Lambda(_)) => {
+            Some(Meter::unlimited(|meter| meter.apply(function, argument)))
         }
         _ => None,
     }

@@ -16,6 +16,7 @@ mod expr;
 mod fold;
 mod function;
 mod lower;
+mod meter;
 mod op;
 mod sort;
 
@@ -24,5 +25,6 @@ pub use expr::Expr;
 pub use function::{Definition, Fun, FunKind, SelfCall};
 pub(crate) use lower::lower_property;
 pub use lower::{Unsupported, lower_function};
+pub(crate) use meter::{Meter, arithmetic_steps};
 pub use op::Op;
 pub use sort::{Shape, Sort};

@@ -1,7 +1,7 @@
 //! Cases, and the two rules that divide one: split and cut.
 
 use super::{Claim, Refusal};
-use crate::logic::{Expr, Op, Sort};
+use crate::logic::{Expr, Meter, Op, Sort};
 
 /// That the assumptions entail the conclusion, for all values of the variables.
 #[derive(Clone, Debug)]
@@ -29,23 +29,37 @@ impl Case {
 
     /// A case for each value of a condition, or for each constructor of a term.
     pub fn split(&self, term: &Expr) -> Result<Vec<Self>, Refusal> {
+        self.check_split(term)?;
+        Ok(Meter::unlimited(|meter| self.arms(term, meter)))
+    }
+
+    pub(super) fn check_split(&self, term: &Expr) -> Result<(), Refusal> {
+        let has_cases = term.sort() == Sort::bool() || !term.sort().ctors().is_empty();
+        (has_cases && term.is_within(&self.variables)).then_some(()).ok_or(Refusal::BadSplit)
+    }
+
+    /// The cases of a split that has been checked.
+    pub(super) fn arms(&self, term: &Expr, meter: &mut Meter) -> Option<Vec<Self>> {
         let sort = term.sort();
-        if !term.is_within(&self.variables) || (sort != Sort::bool() && sort.ctors().is_empty()) {
-            return Err(Refusal::BadSplit);
-        }
         if sort == Sort::bool() {
-            return Ok(vec![self.assuming(term.clone()), self.assuming(term.negated())]);
+            return Some(vec![self.assuming(term.clone()), self.assuming(term.negated())]);
         }
         let case = |(ctor, fields): (usize, &Vec<Sort>)| {
+            meter.spend(self.width() + fields.len(), Meter::NODE)?;
             let shape = Expr::new(Op::Ctor(sort, ctor), Expr::vars(self.variables.len(), fields));
             let mut case = match *term.op() {
-                Op::Var(index, _) => self.replacing(index as usize, shape),
+                Op::Var(index, _) => self.replacing(index as usize, shape, meter)?,
                 _ => self.assuming(term.equals(&shape)),
             };
             case.variables.extend(fields);
-            case
+            Some(case)
         };
-        Ok(sort.ctors().iter().enumerate().map(case).collect())
+        sort.ctors().iter().enumerate().map(case).collect()
+    }
+
+    /// About how much there is to copy for each case below it.
+    pub(super) fn width(&self) -> usize {
+        self.variables.len() + self.assumptions.len() / 8
     }
 
     /// The case that shows `formula`, and the case that assumes it.
@@ -62,15 +76,14 @@ impl Case {
         case
     }
 
-    fn replacing(&self, variable: usize, shape: Expr) -> Self {
+    fn replacing(&self, variable: usize, shape: Expr, meter: &mut Meter) -> Option<Self> {
         let mut values = Expr::vars(0, &self.variables);
         values[variable] = shape;
-        let all = |terms: &[Expr]| terms.iter().map(|term| term.substitute(&values)).collect();
-        Self {
+        Some(Self {
             variables: self.variables.clone(),
-            instance: all(&self.instance),
-            assumptions: all(&self.assumptions),
-            conclusion: self.conclusion.substitute(&values),
-        }
+            instance: meter.substitute_all(&self.instance, &values)?,
+            assumptions: meter.substitute_all(&self.assumptions, &values)?,
+            conclusion: meter.substitute(&self.conclusion, &values)?,
+        })
     }
 }

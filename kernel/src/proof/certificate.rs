@@ -83,6 +83,6 @@ pub enum Refusal {
     BadInline,
     #[error("each lemma must be a theorem")]
     UnprovenLemma,
-    #[error("the solver did not close every goal")]
+    #[error("a goal is too large to build, or the solver did not close it")]
     OpenGoal,
 }

@@ -7,14 +7,14 @@
 use rustc_hash::FxHashMap;
 
 use super::View;
-use crate::lang::{MAX_DEPTH, Prim};
-use crate::logic::{Expr, Fun, FunKind, Op};
+use crate::lang::{MAX_DEPTH, MAX_NESTING, Prim};
+use crate::logic::{Expr, Fun, FunKind, Op, arithmetic_steps};
 
 /// The steps that one instance of evaluation may take.
 pub const EVALUATION_FUEL: u64 = 1_000_000;
 
 /// A term that equals `term`, with its calls unfolded as far as their arguments decide them.
-/// `None` if that takes more than `fuel` steps.
+/// `None` if that takes more than `fuel` steps, of which a long number takes many, or nests too deep.
 pub fn evaluate(term: &Expr, view: &View, fuel: &mut u64) -> Option<Expr> {
     let mut evaluator = Evaluator { view, fuel, depth: 0, calls: FxHashMap::default() };
     evaluator.term(term, &mut Frame { args: None, done: FxHashMap::default() })
@@ -34,15 +34,21 @@ struct Frame<'a> {
 }
 
 impl Evaluator<'_> {
+    fn burn(&mut self, steps: usize) -> Option<()> {
+        let left = self.fuel.checked_sub(steps as u64);
+        *self.fuel = left.unwrap_or(0);
+        left.map(drop)
+    }
+
     fn term(&mut self, term: &Expr, frame: &mut Frame) -> Option<Expr> {
         match (term.op(), frame.args) {
             (Op::Var(index, _), Some(args)) => return args.get(*index as usize).cloned(),
             _ if frame.done.contains_key(term) => return frame.done.get(term).cloned(),
             _ if self.depth == 2 * MAX_DEPTH => return None,
-            _ => *self.fuel = self.fuel.checked_sub(1)?,
+            _ => self.burn(1 + term.args().len() / 16)?,
         }
         self.depth += 1;
-        let value = self.node(term, frame)?;
+        let value = self.node(term, frame).filter(|value| value.depth() <= MAX_NESTING)?;
         self.depth -= 1;
         frame.done.insert(term.clone(), value.clone());
         Some(value)
@@ -66,10 +72,30 @@ impl Evaluator<'_> {
         match (term.op(), args.first().map(Expr::op)) {
             (Op::Call(fun), _) => self.call(*fun, args),
             (Op::Apply, Some(&Op::Lambda(closure))) => {
+                self.burn(args[0].args().len() / 16)?;
                 self.call(closure, [args[0].args(), &args[1..]].concat())
             }
+            (Op::Prim(Prim::Eq), Some(Op::Ctor(..))) if self.differ(&args[0], &args[1])? => {
+                Some(Expr::bool(false))
+            }
+            (Op::Prim(_), _) => self.burn(arithmetic_steps(&args)).map(|()| term.with_args(args)),
             _ => Some(term.with_args(args)),
         }
+    }
+
+    /// Whether two values have, at some place, different constructors or constants.
+    fn differ(&mut self, left: &Expr, right: &Expr) -> Option<bool> {
+        let mut pending = vec![(left, right)];
+        while let Some((left, right)) = pending.pop() {
+            self.burn(1 + arithmetic_steps([left, right]))?;
+            if matches!(left.op(), Op::Ctor(..)) && left.op() == right.op() {
+                let fields = left.args().iter().zip(right.args()).rev();
+                pending.extend(fields.filter(|(left, right)| left != right));
+            } else if left.equals(right).as_bool() == Some(false) {
+                return Some(true);
+            }
+        }
+        Some(false)
     }
 
     fn call(&mut self, fun: Fun, args: Vec<Expr>) -> Option<Expr> {

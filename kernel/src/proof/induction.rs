@@ -2,7 +2,7 @@
 
 use super::Refusal;
 use crate::lang::Prim;
-use crate::logic::{Expr, Fun, Op, Sort};
+use crate::logic::{Expr, Fun, Meter, Op, Sort, arithmetic_steps};
 
 /// An order with no infinite descent.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -29,37 +29,57 @@ impl Order {
         fits.then_some(()).ok_or(Refusal::BadOrder)
     }
 
+    pub(super) fn terms(&self) -> &[Expr] {
+        match self {
+            Self::Structural(_) => &[],
+            Self::Measure(terms) | Self::Recursion(_, terms) => terms,
+        }
+    }
+
     /// A formula that holds only if `next` is below `current`. Each gives every variable a value.
     pub fn below(&self, next: &[Expr], current: &[Expr]) -> Expr {
-        let at = |terms: &[Expr], values| -> Vec<Expr> {
-            terms.iter().map(|term| term.substitute(values)).collect()
-        };
+        Meter::unlimited(|meter| self.compare(next, current, meter))
+    }
+
+    pub(super) fn compare(
+        &self,
+        next: &[Expr],
+        current: &[Expr],
+        meter: &mut Meter,
+    ) -> Option<Expr> {
+        let mut below = Expr::bool(false);
         match self {
             Self::Structural(positions) => {
-                positions.iter().rfold(Expr::bool(false), |later, &at| {
-                    let is_same = Expr::bool(next[at] == current[at]);
-                    is_proper_part(&next[at], &current[at]).or(&is_same.and(&later))
-                })
+                for (next, current) in positions.iter().rev().map(|&at| (&next[at], &current[at])) {
+                    meter.keep([next], 2 * Meter::NODE + u64::from(current.size()))?;
+                    let is_same = Expr::bool(next == current);
+                    below = is_proper_part(next, current).or(&is_same.and(&below));
+                }
             }
             Self::Measure(terms) => {
-                let pairs = at(terms, next).into_iter().zip(at(terms, current)).rev();
-                pairs.fold(Expr::bool(false), |later, (next, current)| {
+                let next = meter.substitute_all(terms, next)?;
+                for (next, current) in next.iter().zip(meter.substitute_all(terms, current)?).rev()
+                {
+                    meter.spend(7, Meter::NODE)?;
+                    meter.spend(arithmetic_steps([next, &current]), 3 * Meter::STEP)?;
                     let bounded = Expr::int(0).binary(Prim::Le, &current);
                     let falls = bounded.and(&next.binary(Prim::Lt, &current));
-                    falls.or(&next.binary(Prim::Le, &current).and(&later))
-                })
+                    below = falls.or(&next.binary(Prim::Le, &current).and(&below));
+                }
             }
             Self::Recursion(fun, args) => {
-                let (next, current) = (at(args, next), at(args, current));
-                let mut reached = Expr::bool(false);
+                let next = meter.substitute_all(args, next)?;
+                let current = meter.substitute_all(args, current)?;
                 for call in fun.definition().calls.iter().filter(|call| !call.in_lambda) {
-                    if at(&call.args, &current) == next {
-                        reached = reached.or(&Expr::all(at(&call.path, &current)));
+                    if meter.substitute_all(&call.args, &current)? == next {
+                        meter.spend(1 + call.path.len(), Meter::NODE)?;
+                        below = below.or(&Expr::all(meter.substitute_all(&call.path, &current)?));
                     }
                 }
-                fun.is_safe_on(&current).and(&reached)
+                below = fun.is_safe_on(&current).and(&below);
             }
         }
+        Some(below)
     }
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Claim, Refusal};
-use crate::logic::{Expr, Fun, FunKind, Op};
+use crate::logic::{Expr, Fun, FunKind, Meter, Op};
 
 /// Rewrites a formula to one that is equal, given a certificate's lemmas.
 #[derive(Clone, Debug, Default)]
@@ -45,27 +45,35 @@ impl View {
 
     /// The rewritten expression.
     pub fn apply(&self, expr: &Expr) -> Expr {
-        self.rewrite(expr, &mut FxHashMap::default())
+        Meter::unlimited(|meter| self.rewrite(expr, &mut FxHashMap::default(), meter))
     }
 
-    fn rewrite(&self, expr: &Expr, done: &mut FxHashMap<Expr, Expr>) -> Expr {
+    pub(super) fn rewrite(
+        &self,
+        expr: &Expr,
+        done: &mut FxHashMap<Expr, Expr>,
+        meter: &mut Meter,
+    ) -> Option<Expr> {
         if let Some(known) = done.get(expr) {
-            return known.clone();
+            return Some(known.clone());
         }
-        let args: Vec<Expr> = expr.args().iter().map(|arg| self.rewrite(arg, done)).collect();
-        let result = match expr.op() {
-            Op::Call(fun) if self.holds(*fun) => Expr::bool(true),
-            Op::Call(fun) if self.inlines(*fun) => {
-                let body = fun.definition().body.as_ref().expect("checked on construction");
-                self.rewrite(&body.substitute(&args), done)
+        let result = meter.visit(expr, |meter| {
+            let args = expr.args().iter().map(|arg| self.rewrite(arg, done, meter));
+            let args: Vec<Expr> = args.collect::<Option<_>>()?;
+            match expr.op() {
+                Op::Call(fun) if self.holds(*fun) => Some(Expr::bool(true)),
+                Op::Call(fun) if self.inlines(*fun) => {
+                    let body = fun.definition().body.as_ref().expect("checked on construction");
+                    self.rewrite(&meter.substitute(body, &args)?, done, meter)
+                }
+                // Rebuilding reduces the lambda, whose body has not been rewritten yet.
+                Op::Apply if matches!(args[0].op(), Op::Lambda(_)) => {
+                    self.rewrite(&meter.with_args(expr, args)?, done, meter)
+                }
+                _ => meter.with_args(expr, args),
             }
-            // Rebuilding reduces the lambda, whose body has not been rewritten yet.
-            Op::Apply if matches!(args[0].op(), Op::Lambda(_)) => {
-                self.rewrite(&expr.with_args(args), done)
-            }
-            _ => expr.with_args(args),
-        };
+        })?;
         done.insert(expr.clone(), result.clone());
-        result
+        Some(result)
     }
 }

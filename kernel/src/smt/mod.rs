@@ -16,6 +16,9 @@ use crate::proof::Goal;
 /// Smaller terms read better repeated than named.
 const SMALLEST_SHARED: u32 = 8;
 
+/// A number of this many words is named, since a small term that holds it may be repeated.
+const LONG_NUMBER: usize = 8;
+
 /// Declarations and assertions, and what their symbols stand for.
 #[derive(Clone, Debug, Default)]
 pub struct Script {
@@ -44,8 +47,10 @@ impl Goal {
         let (mut uses, mut terms) = Default::default();
         formulas.iter().for_each(|formula| count(formula, &mut uses, &mut terms));
         let mut printer = Printer::new(self.arithmetic);
-        for term in terms.iter().filter(|term| term.size() >= SMALLEST_SHARED && uses[**term] > 1) {
-            printer.name(term);
+        for term in terms {
+            if (term.size() >= SMALLEST_SHARED && uses[term] > 1) || term.words() >= LONG_NUMBER {
+                printer.name(term);
+            }
         }
         formulas.iter().for_each(|formula| printer.assert(formula));
         printer.script
