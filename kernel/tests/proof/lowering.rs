@@ -1,11 +1,11 @@
 //! What the logic can express, and which recursion it takes to end.
 
 use num_rational::BigRational;
-use oath_kernel::lang::{Prim, STACK_BYTES};
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Claim;
 
-use crate::Program;
+use crate::{Program, on_large_stack};
 
 #[test]
 fn recursion_is_structural_only_if_every_call_descends() {
@@ -60,9 +60,10 @@ fn types_that_the_solver_would_misread_are_unsupported() {
 fn lambdas_that_double_at_each_let_are_unsupported() {
     let doubling = "(let (f (-> Int Int) (fn [(x Int)] (f (f x)))) ".repeat(30);
     let text = format!("[(f (-> Int Int))] {doubling} (== (f 0) 0) {}", ")".repeat(30));
-    let lower = move || Program::new("").try_claim(&text).map(drop);
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(lower).unwrap();
-    assert!(thread.join().unwrap().unwrap_err().construct.starts_with("a lambda that is very"));
+    on_large_stack(move || {
+        let unsupported = Program::new("").try_claim(&text).map(drop).unwrap_err();
+        assert!(unsupported.construct.starts_with("a lambda that is very"));
+    });
 }
 
 #[test]

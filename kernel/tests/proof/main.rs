@@ -1,12 +1,17 @@
 //! The logic, the rules and the goals' text, with no solver.
 
+mod evaluation;
+mod limits;
 mod lowering;
 mod rules;
 mod text;
 
-use oath_kernel::lang::{Env, Hash, Prop};
+use std::sync::LazyLock;
+
+use oath_kernel::lang::{Env, Hash, Prop, STACK_BYTES};
 use oath_kernel::logic::{Expr, Fun, Unsupported, lower_function};
-use oath_kernel::proof::{Case, Claim, Encoding, Plan, Source, Use};
+use oath_kernel::proof::{Arithmetic, Certificate, Claim, Instance, Rule, Source};
+use oath_receipt::{Issuer, Unsat};
 use oath_syntax::{Names, load, property};
 
 const PRELUDE: &str = "
@@ -54,14 +59,24 @@ impl Program {
     }
 }
 
-fn plan(root: Case) -> Plan {
-    Plan { lemmas: vec![], order: None, inline: vec![], root }
+fn certificate(root: Rule) -> Certificate {
+    Certificate { lemmas: vec![], order: None, inline: vec![], root }
 }
 
-fn solve(uses: &[Use]) -> Case {
-    Case::Solve(Encoding::default(), uses.to_vec())
+fn leaf(instances: &[Instance]) -> Rule {
+    Rule::Leaf(Arithmetic::Opaque, instances.to_vec())
 }
 
-fn instance(source: Source, args: &[Expr]) -> Use {
-    Use { source, args: args.to_vec(), triggers: vec![], fuel: 0 }
+fn instance(source: Source, args: &[Expr]) -> Instance {
+    Instance { source, args: args.to_vec() }
+}
+
+/// A receipt that no solver stands behind. No farm runs in this process, so the issuer is free.
+fn unsat(text: &str) -> Option<Unsat> {
+    static ISSUER: LazyLock<Issuer> = LazyLock::new(|| Issuer::take().unwrap());
+    Some(ISSUER.unsat(text.into()))
+}
+
+fn on_large_stack(test: impl FnOnce() + Send + 'static) {
+    std::thread::Builder::new().stack_size(STACK_BYTES).spawn(test).unwrap().join().unwrap();
 }

@@ -1,12 +1,14 @@
 //! A goal's text is small, and depends on code alone.
 
-use oath_kernel::logic::Expr;
-use oath_kernel::proof::{Claim, Obligation, Plan, Source};
+use num_bigint::BigInt;
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::proof::{Certificate, Claim, Obligation, Source};
 
-use crate::{Program, instance, plan, solve};
+use crate::{Program, certificate, instance, leaf};
 
-fn text(claim: &Claim, plan: &Plan) -> String {
-    Obligation::new(claim, plan).unwrap().goals()[0].script().text
+fn text(claim: &Claim, certificate: &Certificate) -> String {
+    Obligation::new(claim, certificate).unwrap().goals()[0].script().text
 }
 
 #[test]
@@ -17,12 +19,23 @@ fn thirty_doubling_lets_give_a_small_goal() {
         let (chain, double) = (program.fun("chain"), program.fun("double"));
         let claim = program.claim("[(n Int)] (< (chain n) n)");
         let inline = [chain, double].into_iter().chain(chain.definition().safe).collect();
-        let equation = instance(Source::Equation(chain), &Expr::vars(1, chain.params()));
-        for plan in [Plan { inline, ..plan(solve(&[])) }, plan(solve(&[equation]))] {
-            let length = text(&claim, &plan).len();
+        let equation = instance(Source::Equation(chain), &Expr::vars(0, chain.params()));
+        for certificate in
+            [Certificate { inline, ..certificate(leaf(&[])) }, certificate(leaf(&[equation]))]
+        {
+            let length = text(&claim, &certificate).len();
             assert!((300..5_000).contains(&length), "{step}: {length} bytes");
         }
     }
+}
+
+#[test]
+fn a_long_number_is_written_once() {
+    let (long, n) = (BigInt::from(7).pow(2_000), Expr::var(0, Sort::int()));
+    let sum = n.binary(Prim::Add, &Expr::int(long.clone()));
+    let body = Expr::all((0..50).map(|bound| Expr::int(bound).binary(Prim::Lt, &sum)));
+    let claim = Claim::new(vec![Sort::int()], body).unwrap();
+    assert_eq!(text(&claim, &certificate(leaf(&[]))).matches(&long.to_string()).count(), 1);
 }
 
 #[test]
@@ -41,9 +54,13 @@ fn only_code_enters_a_goal() {
         let claim = program.claim(&edit("[(tree Tree)] (<= (total tree) (twice tree))"));
         let equations = ["twice", "total"].map(|name| {
             let fun = program.fun(&edit(name));
-            instance(Source::Equation(fun), &Expr::vars(1, fun.params()))
+            instance(Source::Equation(fun), &Expr::vars(0, fun.params()))
         });
-        (program.names.hash(&edit("twice")), claim.key(), text(&claim, &plan(solve(&equations))))
+        (
+            program.names.hash(&edit("twice")),
+            claim.key(),
+            text(&claim, &certificate(leaf(&equations))),
+        )
     };
     let original = goal(&[]);
     let names = [("Tree", "Int2"), ("Leaf", "Tip"), ("total", "f0"), ("twice", "select")];

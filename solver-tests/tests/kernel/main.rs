@@ -2,6 +2,8 @@
 
 mod differential;
 mod generate;
+mod mutants;
 mod primitives;
 mod support;
 mod traps;
+mod unfold;

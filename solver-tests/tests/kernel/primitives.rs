@@ -3,7 +3,7 @@
 
 use oath_kernel::lang::{Prim, Prop, Term};
 
-use crate::support::{Program, Solver, plan, unfolding};
+use crate::support::{Program, Solver, certificate, leaf};
 
 const BUDGET: u64 = 3_000_000;
 
@@ -28,7 +28,7 @@ fn check(prims: &[&str], ty: &str, operands: &[&[&str]], exact: bool) {
         let proves = |body: Term| {
             let body = Term::If(pinned.clone().into(), body.into(), Term::Bool(true).into());
             let claim = program.lower(&Prop { binders: binders.clone(), body });
-            solver.proves(&claim, &plan(unfolding(&claim, 0, &[])), BUDGET)
+            solver.proves(&claim, &certificate(leaf(&[])), BUDGET)
         };
         let text = format!("({prim} {})", operands.join(" ").replace('=', ""));
         let equals = |other| Term::Prim(Prim::Eq, vec![call.clone(), other]);

@@ -1,11 +1,13 @@
-//! Programs, plain plans for them, and a solver.
+//! Programs, plain certificates for them, and a solver.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, Term, eval};
+use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, STACK_BYTES, Term, eval};
 use oath_kernel::logic::{Expr, Fun, Op, lower_function};
-use oath_kernel::proof::{Case, Claim, Encoding, Goal, Obligation, Plan, Source, Use};
+use oath_kernel::proof::{
+    Arithmetic, Certificate, Claim, Instance, Obligation, Refusal, Rule, Source,
+};
 use oath_scheduler::{Answer, Config, Farm, Query};
 use oath_syntax::{Names, expression, load, property, value_to_term};
 
@@ -14,17 +16,8 @@ const PRELUDE: &str = "
     (data Either [a b] (Neither) (Left a) (Right b))
     (data Box [] (Box Int (-> Int Int)))";
 
-/// Variables from here on are beyond any case's, and so are universally quantified.
-pub const BOUND: usize = 100;
-
-/// Z3 instantiates only by triggers, and skips its tactics, which hide faults in its core.
-const TRIGGERED: &[(&str, &str)] = &[
-    ("auto_config", "false"),
-    ("smt.mbqi", "false"),
-    ("smt.case_split", "3"),
-    ("smt.qi.eager_threshold", "100"),
-    ("tactic.default_tactic", "smt"),
-];
+/// Z3 skips its tactics, which hide faults in its core.
+const CORE: &[(&str, &str)] = &[("tactic.default_tactic", "smt")];
 
 pub struct Program {
     env: Env,
@@ -85,25 +78,22 @@ pub fn functions(claim: &Claim) -> Vec<Fun> {
     found
 }
 
-/// A case that may use `extra`, and all that is known of each function, `fuel` levels deep.
-pub fn unfolding(claim: &Claim, fuel: u8, extra: &[Use]) -> Case {
-    let mut uses = extra.to_vec();
-    for fun in functions(claim) {
-        let (definition, args) = (fun.definition(), Expr::vars(BOUND, fun.params()));
-        let triggers = vec![vec![fun.call(args.clone())]];
-        let at =
-            |source, fuel| Use { source, args: args.clone(), triggers: triggers.clone(), fuel };
-        if definition.body.is_some() {
-            let lowest = if definition.recursive { 1 } else { fuel };
-            uses.extend((lowest..=fuel).map(|level| at(Source::Equation(fun), level)));
-        }
-        uses.extend(definition.fact.as_ref().map(|_| at(Source::Fact(fun), fuel)));
-    }
-    Case::Solve(Encoding { fuel, ..Encoding::default() }, uses)
+pub fn certificate(root: Rule) -> Certificate {
+    Certificate { lemmas: vec![], order: None, inline: vec![], root }
 }
 
-pub fn plan(root: Case) -> Plan {
-    Plan { lemmas: vec![], order: None, inline: vec![], root }
+pub fn leaf(instances: &[Instance]) -> Rule {
+    Rule::Leaf(Arithmetic::Exact, instances.to_vec())
+}
+
+pub fn instance(source: Source, args: &[&Expr]) -> Instance {
+    Instance { source, args: args.iter().copied().cloned().collect() }
+}
+
+/// The evaluation of a call that never returns goes deeper than a test's own stack.
+pub fn on_large_stack<T: Send>(job: impl FnOnce() -> T + Send) -> T {
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    std::thread::scope(|scope| thread.spawn_scoped(scope, job).unwrap().join().unwrap())
 }
 
 pub struct Solver(Farm);
@@ -116,23 +106,33 @@ impl Solver {
         Self(Farm::start(Config { jobs: 1, ..Config::new(path) }).unwrap())
     }
 
-    /// Whether the plan, which the kernel must accept, makes a theorem within `budget` a goal.
-    pub fn proves(&self, claim: &Claim, plan: &Plan, budget: u64) -> bool {
-        let is_unsat = |goal: &Goal| {
-            let text = goal.script().text;
-            [TRIGGERED, &[]].iter().any(|options| self.refutes(&text, options, budget))
-        };
-        Obligation::new(claim, plan).unwrap().conclude(vec![], is_unsat).is_ok()
+    /// Whether the certificate, which the kernel must accept, makes a theorem.
+    pub fn proves(&self, claim: &Claim, certificate: &Certificate, budget: u64) -> bool {
+        let outcome = self.check(claim, certificate, budget);
+        assert!(matches!(outcome, Ok(()) | Err(Refusal::OpenGoal)), "{outcome:?}");
+        outcome.is_ok()
     }
 
-    fn refutes(&self, text: &str, options: &[(&str, &str)], budget: u64) -> bool {
-        let options = options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
-        // Far above what the budget takes, so that load on the machine changes no answer.
-        let watchdog = Duration::from_secs(20) + Duration::from_micros(20 * budget);
-        let query = Query { options, watchdog, ..Query::new(text, budget) };
-        match self.0.solve(&query).answer {
-            Answer::Fault(words) => panic!("{words}\n{text}"),
-            answer => matches!(answer, Answer::Unsat { .. }),
-        }
+    /// Asks for a theorem, with no lemmas and within `budget` a goal.
+    pub fn check(
+        &self,
+        claim: &Claim,
+        certificate: &Certificate,
+        budget: u64,
+    ) -> Result<(), Refusal> {
+        let certify = |text: &str, options: &[(&str, &str)]| {
+            let options =
+                options.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+            // Far above what the budget takes, so that load on the machine changes no answer.
+            let watchdog = Duration::from_secs(20) + Duration::from_micros(20 * budget);
+            let (reply, unsat) =
+                self.0.certify(Query { options, watchdog, ..Query::new(text, budget) });
+            assert!(!matches!(reply.answer, Answer::Fault(_)), "{:?}\n{text}", reply.answer);
+            unsat
+        };
+        let obligation = on_large_stack(|| Obligation::new(claim, certificate))?;
+        obligation
+            .conclude(vec![], |_, text| certify(text, &[]).or_else(|| certify(text, CORE)))
+            .map(drop)
     }
 }

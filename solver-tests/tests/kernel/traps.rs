@@ -1,11 +1,12 @@
-//! Plans that the kernel accepts for false claims. Beside each is a true claim, which shows that
-//! the same plan can succeed.
+//! Certificates that the kernel accepts for false claims. Beside each is a true claim, which shows that
+//! the same certificate can succeed.
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
-use oath_kernel::proof::{Case, Claim, Encoding, Order, Plan, Source, Use};
+use oath_kernel::proof::{Arithmetic, Case, Certificate, Claim, Instance, Order, Rule, Source};
 
-use crate::support::{BOUND, Program, Solver, plan, unfolding};
+use crate::support::{Program, Solver, certificate, instance, leaf};
+use crate::unfold::unfold;
 
 const BUDGET: u64 = 100_000;
 
@@ -21,23 +22,29 @@ const FUNCTIONS: &str = "
     (defn at [] [(f (-> Int Int)) (n Int)] Int (f n))";
 
 /// Each row is the binders, a true claim and a false one.
-fn check(table: &[(&str, &str, &str)], plan_for: impl Fn(&Program, &Claim) -> Plan) {
+fn check(table: &[(&str, &str, &str)], certify: impl Fn(&Program, &Claim) -> Certificate) {
     let (program, solver) = (Program::new(FUNCTIONS), Solver::new());
     for (binders, truth, trap) in table {
         for (body, expected) in [(truth, true), (trap, false)] {
             let claim = program.claim(&format!("[{binders}] {body}"));
-            let proven = solver.proves(&claim, &plan_for(&program, &claim), BUDGET);
+            let proven = solver.proves(&claim, &certify(&program, &claim), BUDGET);
             assert_eq!(proven, expected, "{body}");
         }
     }
 }
 
 fn directly(table: &[(&str, &str, &str)]) {
-    check(table, |_, claim| plan(unfolding(claim, 3, &[])));
+    check(table, |_, claim| certificate(unfolding(&Case::of(claim), &[])));
 }
 
-fn hypothesis(args: Vec<Expr>) -> Use {
-    Use { source: Source::Hypothesis, args, triggers: vec![], fuel: 2 }
+/// A leaf with `extra`, and what is known of the first calls that `case` leads to.
+fn unfolding(case: &Case, extra: &[Instance]) -> Rule {
+    let formulas = [case.assumptions.as_slice(), std::slice::from_ref(&case.conclusion)].concat();
+    leaf(&[extra, &unfold(&formulas, &[], 20).instances].concat())
+}
+
+fn hypothesis(arg: &Expr) -> Instance {
+    instance(Source::Hypothesis, &[arg])
 }
 
 #[test]
@@ -110,9 +117,20 @@ fn structural_induction_owes_every_case() {
         ("(xs (List Int))", "(< -1 (length xs))", "(< (length xs) 5)"),
     ];
     check(&table, |_, claim| {
-        let step = unfolding(claim, 2, &[hypothesis(vec![Expr::var(2, claim.variables()[0])])]);
-        let root = Case::Split(0, vec![unfolding(claim, 2, &[]), step]);
-        Plan { order: Some(Order::Structural(vec![0])), ..plan(root) }
+        let [xs, tail] = [0, 2].map(|index| Expr::var(index, claim.variables()[0]));
+        let cases = Case::of(claim).split(&xs).unwrap();
+        let arms = vec![unfolding(&cases[0], &[]), unfolding(&cases[1], &[hypothesis(&tail)])];
+        Certificate {
+            order: Some(Order::Structural(vec![0])),
+            ..certificate(Rule::Split(xs, arms))
+        }
+    });
+    // With no split, the hypothesis for the tail must say nothing of the empty list.
+    let circular = [("(xs (List Int))", "(<= 0 (length xs))", "(< 1 0)")];
+    check(&[table.as_slice(), &circular].concat(), |_, claim| {
+        let tail = &Expr::var(0, claim.variables()[0]).fields(1)[1];
+        let root = unfolding(&Case::of(claim), &[hypothesis(tail), hypothesis(&tail.fields(1)[1])]);
+        Certificate { order: Some(Order::Structural(vec![0])), ..certificate(root) }
     });
 }
 
@@ -127,9 +145,9 @@ fn a_measure_must_fall_and_is_bounded() {
     let opposite = Expr::int(0).binary(Prim::Sub, &n);
     for measure in [vec![n.clone()], vec![n.clone(), opposite]] {
         check(&table, |_, claim| {
-            let args = [step(-1), n.clone(), step(1), Expr::var(BOUND, Sort::int())];
-            let root = unfolding(claim, 2, &args.map(|arg| hypothesis(vec![arg])));
-            Plan { order: Some(Order::Measure(measure.clone())), ..plan(root) }
+            let args = [step(-1), n.clone(), step(1), Expr::int(-1)];
+            let root = unfolding(&Case::of(claim), &args.each_ref().map(hypothesis));
+            Certificate { order: Some(Order::Measure(measure.clone())), ..certificate(root) }
         });
     }
 }
@@ -146,9 +164,12 @@ fn recursion_induction_holds_only_from_a_safe_call() {
         (down, &one_less, Claim::total(down), false),
         (stall, &n, Claim::total(stall), false),
     ] {
-        let root = unfolding(&claim, 2, &[hypothesis(vec![next.clone()])]);
-        let plan = Plan { order: Some(Order::Recursion(fun, vec![n.clone()])), ..plan(root) };
-        assert_eq!(solver.proves(&claim, &plan, BUDGET), expected, "{claim:?}");
+        let root = unfolding(&Case::of(&claim), &[hypothesis(next)]);
+        let by_recursion = Certificate {
+            order: Some(Order::Recursion(fun, vec![n.clone()])),
+            ..certificate(root)
+        };
+        assert_eq!(solver.proves(&claim, &by_recursion, BUDGET), expected, "{claim:?}");
     }
 }
 
@@ -158,8 +179,108 @@ fn opaque_arithmetic_only_forgets() {
         ("(a Int) (b Int)", "(== (* a b) (* a (+ b 0)))", "(== (* a b) (* a a))"),
         ("(a Int) (b Int)", "(< (% a 2) 2)", "(if (== b 0) true (== (/ a b) (% a b)))"),
     ];
-    let encoding = Encoding { fuel: 0, opaque_division: true, opaque_products: true };
-    check(&table, |_, _| plan(Case::Solve(encoding, vec![])));
+    check(&table, |_, _| certificate(Rule::Leaf(Arithmetic::Opaque, vec![])));
+}
+
+#[test]
+fn a_split_does_not_make_its_term_safe() {
+    let table =
+        [("(n Int)", "(if (< n 0) true (<= 0 n))", "(if (< (stall n) 0) true (<= 0 (stall n)))")];
+    check(&table, |program, claim| {
+        let call = program.fun("stall").call(vec![Expr::var(0, Sort::int())]);
+        let test = call.binary(Prim::Lt, &Expr::int(0));
+        let cases = Case::of(claim).split(&test).unwrap();
+        certificate(Rule::Split(test, cases.iter().map(|case| unfolding(case, &[])).collect()))
+    });
+}
+
+#[test]
+fn the_fields_of_a_split_are_new_variables() {
+    let table = [(
+        "(xs (List Int)) (ys (List Int))",
+        "(if (== (length xs) 0) true (if (== ys (Nil)) true (not (== xs (Nil)))))",
+        "(if (== (length xs) 0) true (if (== ys (Nil)) true (== xs ys)))",
+    )];
+    check(&table, |_, claim| {
+        let [xs, ys] = [0, 1].map(|index| Expr::var(index, claim.variables()[0]));
+        let (first, second) = (xs.is(0).ite(&ys, &xs), ys.is(0).ite(&xs, &ys));
+        let inner = |case: &Case| {
+            let arms = case.split(&second).unwrap();
+            Rule::Split(second.clone(), arms.iter().map(|arm| unfolding(arm, &[])).collect())
+        };
+        let arms = Case::of(claim).split(&first).unwrap().iter().map(inner).collect();
+        certificate(Rule::Split(first, arms))
+    });
+}
+
+#[test]
+fn a_cut_owes_its_formula() {
+    check(&[("(n Int)", "(< n (+ n 1))", "(< n 0)")], |_, claim| {
+        certificate(Rule::Cut(claim.body().clone(), Box::new([leaf(&[]), leaf(&[])])))
+    });
+}
+
+#[test]
+fn evaluation_gives_a_value_and_no_safety() {
+    let table = [
+        ("(n Int)", "(== (length (list n n)) 2)", "(== (length (list n (/ 1 n))) 2)"),
+        ("", "(== (down 50) 0)", "(== (stall 50) (stall 50))"),
+        ("", "(== (shares (list 1)) 0)", "(== (shares (list 0)) (shares (list 0)))"),
+        ("(f (-> Int Int))", "(same (f 0))", "(same f)"),
+        ("", "(== (at (fn [(k Int)] (/ k 2)) 4) 2)", "(== (at (fn [(k Int)] (/ 2 k)) 1) 2)"),
+    ];
+    check(&table, |_, claim| certificate(leaf(&[instance(Source::Evaluation, &[claim.body()])])));
+}
+
+#[test]
+fn a_predicate_holds_always_only_if_it_holds_of_its_exception() {
+    let (solver, int) = (Solver::new(), Sort::int());
+    let [n, k] = [0, 1].map(|index| Expr::var(index, int));
+    let [above, differs] = [n.binary(Prim::Lt, &k), n.equals(&k).negated()];
+    let [above, differs, either] = [above.clone(), differs.clone(), above.implies(&differs)]
+        .map(|body| body.abstracted(1, int));
+    let always = |predicate: &Expr| Expr::new(Op::Always, vec![predicate.clone()]);
+    let exception = Fun::exception(int);
+    let mut known = Vec::new();
+    for predicate in [&above, &differs, &either] {
+        known.push(instance(Source::Fact(exception), &[predicate]));
+        for other in [&above, &differs, &either] {
+            known
+                .push(instance(Source::Always, &[predicate, &exception.call(vec![other.clone()])]));
+        }
+        known.push(instance(Source::Always, &[predicate, &n]));
+    }
+    for (predicate, holds) in [(&above, false), (&differs, false), (&either, true)] {
+        for (formula, expected) in
+            [(always(predicate), holds), (always(predicate).negated(), !holds)]
+        {
+            let claim = Claim::new(vec![int], formula).unwrap();
+            assert_eq!(
+                solver.proves(&claim, &certificate(leaf(&known)), BUDGET),
+                expected,
+                "{claim:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn different_things_get_different_symbols() {
+    let long = |last| format!("(+ (* 2 (+ (* 3 (+ n 1)) m)) {last})");
+    let [one, two] = [long(1), long(2)];
+    let shared = format!("(and (< {one} {two}) (not (== {one} {two})))");
+    let confused = format!("(and (<= {one} {two}) (<= {two} {one}))");
+    let adder = |to| format!("(at (fn [(k Int)] (+ k {to})) 1)");
+    let [same, other] =
+        [adder("(+ n 0)"), adder("m")].map(|right| format!("(== {} {right})", adder("n")));
+    directly(&[
+        ("(n Int) (m Int)", &shared, &confused),
+        ("(n Int) (m Int)", &same, &other),
+        ("(f (-> Int Int)) (g (-> Int Int))", "(== (at f 0) (f 0))", "(== (at f 0) (g 0))"),
+        ("(f (-> Int Bool)) (g (-> Int Int Bool))", "(or (f 0) (not (f 0)))", "(== (f 0) (g 0 0))"),
+        ("(f (-> Int {})) (g (-> Int {}))", "(== (f 0) (g 1))", "(not (== (f 0) (g 0)))"),
+        ("(n Int)", "(== (to-float n) (to-float (+ n 0)))", "(== (to-float n) (to-float (+ n 1)))"),
+    ]);
 }
 
 #[test]
@@ -180,6 +301,9 @@ fn undefined_values_and_odd_built_ins_prove_nothing() {
     }
     for formula in formulas.iter().flat_map(|formula| [formula.clone(), formula.negated()]) {
         let claim = Claim::new(sorts.variables().to_vec(), formula).unwrap();
-        assert!(!solver.proves(&claim, &plan(unfolding(&claim, 2, &[])), BUDGET), "{claim:?}");
+        assert!(
+            !solver.proves(&claim, &certificate(unfolding(&Case::of(&claim), &[])), BUDGET),
+            "{claim:?}"
+        );
     }
 }
