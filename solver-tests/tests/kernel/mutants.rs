@@ -86,13 +86,14 @@ impl<'a> Mutator<'a> {
         Instance { source: Source::Hypothesis, args }
     }
 
-    fn orders(&self) -> [Order; 4] {
+    fn orders(&self) -> [Order; 5] {
         let (size, counter) = (Fun::size(self.list.sort(), false), self.counter.clone());
         [
             Order::Structural(vec![self.variables.len() - 1]),
             Order::Measure(vec![counter.clone()]),
             Order::Recursion(self.down, vec![counter.clone()]),
-            Order::Measure(vec![counter, size.call(vec![self.list.clone()])]),
+            Order::Measure(vec![counter.clone(), size.call(vec![self.list.clone()])]),
+            Order::Recursion(self.spin, vec![counter]),
         ]
     }
 
@@ -134,10 +135,29 @@ impl<'a> Mutator<'a> {
     fn mutate(&mut self, certificate: &mut Certificate) {
         match self.below(16) {
             0 => certificate.order = Some(self.pick(&self.orders())),
-            1 => certificate.lemmas.push(self.claim(&self.run.lie)),
+            1 => {
+                certificate.lemmas.push(self.claim(&self.run.lie));
+                let lemma = Instance { source: Source::Lemma(0), args: self.variables.clone() };
+                add_to_each_leaf(&mut certificate.root, &[lemma]);
+            }
             2 => certificate.inline.push(self.pick(&[self.spin, self.run.program.fun("main")])),
+            3 | 4 => add_to_each_leaf(&mut certificate.root, &self.temptations()),
+            5..8 => self.argue_in_a_circle(certificate),
             _ => self.mutate_rule(&mut certificate.root),
         }
+    }
+
+    /// Rests the whole claim on the hypothesis that an order comes nearest to allowing everywhere.
+    fn argue_in_a_circle(&mut self, certificate: &mut Certificate) {
+        let (counter, list, kind) = (self.counter.clone(), self.list.clone(), self.below(5));
+        let has_size = instance(Source::Fact(Fun::size(list.sort(), false)), &[&list]);
+        let hypothesis = match kind {
+            0 => self.hypothesis(counter, self.tail()),
+            1 | 2 => self.hypothesis(self.one_less(), list),
+            _ => self.hypothesis(counter, list),
+        };
+        certificate.order = Some(self.orders()[kind].clone());
+        certificate.root = leaf(&[hypothesis, has_size]);
     }
 
     fn mutate_rule(&mut self, rule: &mut Rule) {
@@ -214,9 +234,17 @@ impl<'a> Mutator<'a> {
                 let (counter, list) = (self.stray(Sort::int()), self.stray(list.sort()));
                 vec![self.hypothesis(counter, list)]
             }
-            5 => vec![self.hypothesis(counter, list)],
+            5 | 6 => vec![self.hypothesis(counter, list)],
             _ => vec![self.hypothesis(self.one_less(), self.tail())],
         }
+    }
+}
+
+fn add_to_each_leaf(rule: &mut Rule, extra: &[Instance]) {
+    match rule {
+        Rule::Split(_, arms) => arms.iter_mut().for_each(|arm| add_to_each_leaf(arm, extra)),
+        Rule::Cut(_, both) => both.iter_mut().for_each(|part| add_to_each_leaf(part, extra)),
+        Rule::Leaf(_, instances) => instances.extend_from_slice(extra),
     }
 }
 
@@ -247,7 +275,6 @@ fn no_mutant_proves_what_the_evaluator_refutes() {
     }
     // Mutants must meet each side condition, and get past them too: some still prove the truth.
     let summary = format!("{open} reached Z3, {proofs} proved the truth, refused {refusals:?}");
-    println!("{summary}");
     let met = [
         "BadCut",
         "BadInline",
