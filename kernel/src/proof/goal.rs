@@ -8,8 +8,8 @@ use super::{
 };
 use crate::logic::{Expr, Meter, Op, Sort};
 
-/// The work of one certificate, which is enough to build five million nodes.
-const MAX_WORK: u64 = 5_000_000 * Meter::NODE;
+/// The work of one certificate, which is enough to build two million nodes.
+const MAX_WORK: u64 = 2_000_000 * Meter::NODE;
 
 /// A goal that is too large to build stays open.
 const TOO_LARGE: Refusal = Refusal::OpenGoal;
