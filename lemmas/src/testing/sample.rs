@@ -245,7 +245,7 @@ impl Layout {
             };
             let smallest: Vec<usize> =
                 ctors.clone().filter(|&c| possible(&sort.ctors()[c])).collect();
-            if !smallest.is_empty() {
+            if !smallest.is_empty() || recurs.is_empty() {
                 return Self { recurs, growing, smallest };
             }
             inhabited =

@@ -83,7 +83,9 @@ fn bound_by(term: &Expr) -> Vec<Expr> {
 
 fn select(formula: &Expr, wanted: &[Expr], is_hypothesis: bool) -> Vec<Trigger> {
     let (_, conclusion) = horn(formula);
-    let is_head = |term: &&Expr| matches!(term.op(), Op::Call(_) | Op::Apply) && term.size() < 200;
+    let is_head = |term: &&Expr| {
+        matches!(term.op(), Op::Call(_) | Op::Apply | Op::Prim(Prim::ToFloat)) && term.size() < 200
+    };
     let mut candidates: Vec<&Expr> = formula.subterms().into_iter().filter(is_head).collect();
     if candidates.is_empty() {
         candidates = formula

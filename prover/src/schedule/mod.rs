@@ -217,17 +217,6 @@ impl<'s, 'a> Search<'s, 'a> {
         self.graph.proof(id).cloned()
     }
 
-    /// The root's open statements among `assumed` from which it follows, if it does.
-    pub fn follows_from(&mut self, assumed: &[Claim], work: u64) -> Option<Vec<Claim>> {
-        self.may_guess = false;
-        for claim in assumed {
-            let id = self.suggest(claim);
-            self.graph.nodes[id].agenda = Some(Vec::new());
-        }
-        self.prove(self.root, work);
-        self.sufficient().into_iter().next()
-    }
-
     /// The formula of a node, with proven safety dropped and transparent calls unfolded.
     fn plain(&self, id: NodeId) -> Expr {
         self.view.apply(self.graph.nodes[id].claim.body())
