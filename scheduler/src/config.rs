@@ -100,13 +100,7 @@ pub fn find_solver(named: Option<&Path>) -> Result<PathBuf, Error> {
 
 /// The folder `OATH_CACHE`, else `oath` in the platform's cache folder.
 pub fn default_cache_dir() -> Option<PathBuf> {
-    let platform = if cfg!(target_os = "macos") {
-        env::home_dir().map(|home| home.join("Library/Caches"))
-    } else {
-        let named = path_variable("XDG_CACHE_HOME").filter(|path| path.is_absolute());
-        named.or_else(|| env::home_dir().map(|home| home.join(".cache")))
-    };
-    path_variable("OATH_CACHE").or(platform.map(|folder| folder.join("oath")))
+    path_variable("OATH_CACHE").or_else(|| Some(dirs::cache_dir()?.join("oath")))
 }
 
 fn path_variable(name: &str) -> Option<PathBuf> {

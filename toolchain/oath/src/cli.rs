@@ -17,7 +17,7 @@ use crate::{call::Call, commands::*};
 struct Cli {
     #[command(subcommand)]
     command: Command,
-    /// The store's folder [default: OATH_STORE, else ./codebase]
+    /// The store's folder [default: OATH_STORE, else ./codebase or the project's]
     #[arg(long, global = true, value_name = "DIR", help_heading = "Every command")]
     store: Option<PathBuf>,
     /// Print one JSON document instead of text

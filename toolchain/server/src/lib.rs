@@ -4,6 +4,7 @@
 //! an open workspace, and [`http`] is a registry for many.
 
 mod arguments;
+mod check;
 pub mod http;
 mod notes;
 mod registry;

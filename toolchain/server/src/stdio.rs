@@ -30,7 +30,8 @@ use tokio::{
 };
 
 use crate::{
-    tool::{Answer, BadArguments, Call, INSTRUCTIONS, Object, Tool},
+    check,
+    tool::{Access, Answer, BadArguments, Call, INSTRUCTIONS, Object, Tool},
     tools::tools,
 };
 
@@ -62,7 +63,10 @@ pub fn serve(workspace: &Arc<Workspace>, author: &str) -> Result<()> {
     let turn = Arc::new(Mutex::new(()));
     let shared =
         Shared { workspace: workspace.clone(), author: author.to_owned(), turn: turn.clone() };
-    let server = Server { shared, tools: tools().into_iter().map(Arc::new).collect() };
+    let server = Server {
+        shared,
+        tools: tools().into_iter().chain([check::tool()]).map(Arc::new).collect(),
+    };
     let runtime = Builder::new_current_thread().enable_all().build().map_err(Error::System)?;
     let (requests, input) = tokio::io::duplex(1 << 16);
     let handle = runtime.handle().clone();
@@ -132,6 +136,10 @@ impl Shared {
             let call = Call { authenticated: false, signer: None, job: &job };
             let answer = panic::catch_unwind(AssertUnwindSafe(|| tool.call(&call, arguments)));
             job.release_solvers();
+            if tool.access != Access::Reads {
+                // Whatever is wrong, the next call will say so.
+                drop(job.workspace.preload());
+            }
             drop((answer.map(|answer| sender.send(answer)), turn));
         };
         if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {

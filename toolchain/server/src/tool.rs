@@ -16,7 +16,8 @@ nothing is falsified, then `prove`. PROVEN holds for every input. REFUTED comes 
 `eval` confirms. NO VERDICT is about the prover and says nothing of the code: ask `why`. Source looks like \
 (data List [a] (Nil) (Cons a (List a))) and \
 (defn double [] [(n Int)] Int (+ n n) (prop even [(n Int)] (== (% (double n) 2) 0))). \
-No datatype or function is predefined; `ls` shows what the store has.";
+No datatype or function is predefined; `ls` shows what there is. In a project, every tool answers about \
+the source files as they are now: edit those, and `check` them against the proof lock.";
 
 /// What a call runs in.
 pub struct Call<'a> {

@@ -60,6 +60,18 @@ impl Verdicts {
         self.witnesses.get(&verdict_key(hash, prop)).map_or(&[], Vec::as_slice)
     }
 
+    /// The counterexamples of each property that has any, with its definition.
+    pub fn refuted(&self) -> impl Iterator<Item = (Hash, &[String])> {
+        self.witnesses
+            .iter()
+            .filter_map(|(key, all)| Some((key.split_once('.')?.0.parse().ok()?, &all[..])))
+    }
+
+    /// Adds, in memory only, a counterexample that is kept elsewhere.
+    pub fn add_witness(&mut self, hash: Hash, prop: usize, witness: String) {
+        self.witnesses.entry(verdict_key(hash, prop)).or_default().push(witness);
+    }
+
     /// Whether metadata may list the property as proven. Upstream's stores have no verdicts.
     pub fn allow_claim(&self, hash: Hash, prop: usize) -> bool {
         matches!(self.latest(hash, prop), None | Some(Verdict::Proven))
@@ -70,7 +82,7 @@ impl Verdicts {
         self.witnesses.iter().flat_map(|(key, witnesses)| {
             let verdicts = witnesses.iter().cloned().map(|witness| Verdict::Refuted { witness });
             verdicts
-                .filter(|verdict| *verdict != self.latest[key])
+                .filter(|verdict| Some(verdict) != self.latest.get(key))
                 .map(|verdict| line(key, &verdict))
         })
     }

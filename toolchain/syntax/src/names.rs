@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use oath_kernel::lang::{Def, Env, Hash, Ty};
 
+use crate::elaborate::Aliases;
 use crate::{Reference, References, rewrite};
 
 /// The names in one form. Any list may be short or empty: printers make up the rest.
@@ -86,6 +87,8 @@ pub struct Names {
     has_twins: bool,
     /// For each constructor name, the bound datatype names that have it.
     owners: HashMap<String, BTreeSet<String>>,
+    /// The type aliases of a project, which any text that is read against it may use.
+    pub(crate) type_aliases: Arc<Aliases>,
 }
 
 impl Names {
@@ -99,14 +102,21 @@ impl Names {
     pub fn bind(&mut self, hash: Hash, naming: Naming) -> Option<Hash> {
         let new = self.record(hash, naming);
         let name = &new.naming.name;
-        let previous = self.bound.insert(name.clone(), new.clone());
-        for ctor in previous.iter().flat_map(|old| &old.naming.ctor_names) {
-            self.owners.entry(ctor.clone()).or_default().remove(name);
-        }
+        let previous = self.unbind(name);
+        self.bound.insert(name.clone(), new.clone());
         for ctor in &new.naming.ctor_names {
             self.owners.entry(ctor.clone()).or_default().insert(name.clone());
         }
-        previous.map(|old| old.hash())
+        previous
+    }
+
+    /// Frees `name`, and returns what it pointed at. That keeps its names for display.
+    pub fn unbind(&mut self, name: &str) -> Option<Hash> {
+        let old = self.bound.remove(name)?;
+        for ctor in &old.naming.ctor_names {
+            self.owners.entry(ctor.clone()).or_default().remove(name);
+        }
+        Some(old.hash())
     }
 
     /// Keeps the names of a definition for display, without binding any.

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use encoding_rs::{DecoderResult, Encoding, UTF_8};
+
 use crate::diagnostic::{Diagnostic, Problem, Span, excerpt};
 use crate::form::Form;
 use crate::reader::{self, Sexp};
@@ -25,14 +27,12 @@ impl Source {
     /// since a replacement character would end up in a hash.
     pub fn new(name: impl Into<String>, bytes: impl AsRef<[u8]>) -> Result<Self, Diagnostic> {
         let (name, bytes) = (name.into(), bytes.as_ref());
-        let (text, fault) = match bytes {
-            _ if bytes.len() > MAX_SOURCE_BYTES => (
+        let (text, fault) = match bytes.len() > MAX_SOURCE_BYTES {
+            true => (
                 String::new(),
                 Some(format!("larger than the limit of {} MiB", MAX_SOURCE_BYTES >> 20)),
             ),
-            [0xFF, 0xFE, rest @ ..] => utf16(rest, u16::from_le_bytes),
-            [0xFE, 0xFF, rest @ ..] => utf16(rest, u16::from_be_bytes),
-            [0xEF, 0xBB, 0xBF, rest @ ..] | rest => utf8(rest),
+            false => decode(bytes),
         };
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let after_breaks = text.match_indices('\n').map(|(at, _)| at + 1);
@@ -103,18 +103,15 @@ impl Source {
 }
 
 /// The text up to the first fault, and the fault.
-fn utf8(bytes: &[u8]) -> (String, Option<String>) {
-    let Some(chunk) = bytes.utf8_chunks().next() else { return (String::new(), None) };
-    let fault = chunk.invalid().first();
-    let fault = fault.map(|byte| format!("byte 0x{byte:02X} is not UTF-8; save the file as UTF-8"));
-    (chunk.valid().to_owned(), fault)
-}
-
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, Option<String>) {
-    let (pairs, odd) = bytes.as_chunks();
-    let mut whole = odd.is_empty();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit))
-        .map_while(|decoded| decoded.inspect_err(|_| whole = false).ok())
-        .collect();
-    (text, (!whole).then(|| "the UTF-16 text is damaged here; save the file as UTF-8".to_owned()))
+fn decode(bytes: &[u8]) -> (String, Option<String>) {
+    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
+    let (mut decoder, bytes) = (encoding.new_decoder_without_bom_handling(), &bytes[mark..]);
+    let room = decoder.max_utf8_buffer_length_without_replacement(bytes.len());
+    let mut text = String::with_capacity(room.expect("the size is limited"));
+    let (result, _) = decoder.decode_to_string_without_replacement(bytes, &mut text, true);
+    let fault = (result != DecoderResult::InputEmpty).then(|| match encoding == UTF_8 {
+        true => format!("byte 0x{:02X} is not UTF-8; save the file as UTF-8", bytes[text.len()]),
+        false => "the UTF-16 text is damaged here; save the file as UTF-8".to_owned(),
+    });
+    (text, fault)
 }

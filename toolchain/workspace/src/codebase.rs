@@ -1,19 +1,29 @@
 //! The definitions as one job sees them: a [`Snapshot`], and the guarantees derived from it so far.
 
-use std::{ops::Deref, sync::Arc};
+use std::{collections::BTreeSet, ops::Deref, path::Path, sync::Arc};
 
 use oath_store::Store;
 
-use crate::{error::Result, guarantees::Analyser, job::Job, snapshot::Snapshot};
+use crate::{
+    error::{Error, Result},
+    guarantees::Analyser,
+    job::Job,
+    program::Place,
+    project::{Location, resolve, store_definitions},
+    snapshot::Snapshot,
+    sources,
+};
 
 pub struct Codebase {
     snapshot: Arc<Snapshot>,
     pub analyser: Analyser,
+    project: Option<Location>,
 }
 
 impl Codebase {
     pub fn new(job: &Job, snapshot: impl Into<Arc<Snapshot>>) -> Self {
-        Self { snapshot: snapshot.into(), analyser: Analyser::new(job) }
+        let project = job.workspace.project().cloned();
+        Self { snapshot: snapshot.into(), analyser: Analyser::new(job), project }
     }
 
     /// The workspace's definitions as they are now.
@@ -23,12 +33,32 @@ impl Codebase {
 
     /// As [`Self::current`], for an operation that records something about them.
     pub fn to_update(job: &Job) -> Result<Self> {
-        Self::current(job)
+        let codebase = Self::current(job)?;
+        if !store_definitions(&codebase, &BTreeSet::new())? {
+            return Ok(codebase);
+        }
+        let stored = Self::current(job)?;
+        match stored.is_stored() {
+            true => Ok(stored),
+            false => Err(Error::Refused(
+                "the sources changed while they were read; try again".to_owned(),
+            )),
+        }
     }
 
     /// What `store` holds, whatever any sources say.
     pub fn stored(job: &Job, store: &Store) -> Result<Self> {
         Ok(Self::new(job, Snapshot::read(store)?))
+    }
+
+    /// `place` as the store keeps it. In a project, a path starts at the project's folder.
+    pub fn stored_place(&self, place: &Place) -> Place {
+        let Some(at) = self.project.as_ref().filter(|_| sources::is_file(&place.file)) else {
+            return place.clone();
+        };
+        let path = Path::new(&place.file);
+        let file = at.within(path).unwrap_or_else(|| resolve(path));
+        Place { file: file.to_string_lossy().into_owned(), ..place.clone() }
     }
 }
 

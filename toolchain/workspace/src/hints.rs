@@ -32,9 +32,22 @@ pub fn kept(store: &Store) -> Result<Kept> {
     Ok(store.notes(Book::Hints)?.records)
 }
 
+/// The hints of the project's lock, and then those that only the store has.
+pub fn with_locked(codebase: &Codebase) -> Result<Kept> {
+    let mut all = codebase.overlay.as_ref().map(|it| it.hints.clone()).unwrap_or_default();
+    for (name, own) in kept(&codebase.store)? {
+        for (property, mut texts) in own {
+            let known = all.entry(name.clone()).or_default().entry(property).or_default();
+            texts.retain(|text| !known.contains(text));
+            known.extend(texts);
+        }
+    }
+    Ok(all)
+}
+
 /// Every usable hint: ours, then those that upstream left in the metadata.
 pub fn all(codebase: &Codebase) -> Result<Vec<Hint>> {
-    let (program, kept, mut hints) = (&codebase.program, kept(&codebase.store)?, Vec::new());
+    let (program, kept, mut hints) = (&codebase.program, with_locked(codebase)?, Vec::new());
     for (definition, naming) in program.names.iter() {
         for index in 0..program.props(definition).len() {
             let target = PropertyId { definition, index };

@@ -109,7 +109,8 @@ impl<'a> Finder<'a> {
         }
         env.code_hash(&now.hash) != env.code_hash(&used.hash)
             && !self.submitted.contains(&(&*used.name, used.hash))
-            && self.was_bound(used)
+            && (self.stored.source_of(&used.name).is_some() && places.contains_key(&user.name)
+                || self.was_bound(used))
     }
 
     fn is_submitted(&self, name: &str) -> bool {

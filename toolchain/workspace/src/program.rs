@@ -44,13 +44,13 @@ pub struct Rejected {
 impl Program {
     /// Admits `forms` in order, up to the first that is rejected.
     pub fn admit(&mut self, forms: &[Form]) -> (Vec<Admitted>, Option<Rejected>) {
-        self.admit_with(Elaborator::new(), forms)
+        self.admit_with(&mut Elaborator::new(), forms)
     }
 
     /// As [`Self::admit`], by the rules of `elaborator`.
     pub fn admit_with(
         &mut self,
-        mut elaborator: Elaborator,
+        elaborator: &mut Elaborator,
         forms: &[Form],
     ) -> (Vec<Admitted>, Option<Rejected>) {
         let mut admitted = Vec::new();
@@ -104,13 +104,13 @@ impl Program {
 
     /// `roots` and everything that they depend on.
     pub fn closure(&self, roots: impl IntoIterator<Item = Hash>) -> BTreeSet<Hash> {
-        let (mut closure, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
-        while let Some(hash) = pending.pop() {
-            if closure.insert(hash) {
-                pending.extend(self.env.get(&hash).into_iter().flat_map(|def| def.dependencies()));
-            }
-        }
-        closure
+        let roots = Vec::from_iter(roots);
+        let next = |at: &Option<Hash>| {
+            let used =
+                |hash| self.env.get(&hash).into_iter().flat_map(|def| def.dependencies()).collect();
+            at.map_or_else(|| roots.clone(), used).into_iter().map(Some)
+        };
+        pathfinding::prelude::bfs_reach(None, next).flatten().collect()
     }
 
     /// For each hash in the closure of `roots`, the names by which they reach it.

@@ -1,7 +1,8 @@
-//! A store as it was at one moment, loaded as a [`Program`].
+//! The definitions as they were at one moment: a store, and in a project its sources too.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, sync::OnceLock};
 
+use oath_check::lock::Plans;
 use oath_kernel::lang::{Func, Hash, Term};
 use oath_prover::Record;
 use oath_store::{
@@ -15,6 +16,7 @@ use crate::{
     declarations::{self, naming, spelling},
     error::{Error, Result},
     program::{Admitted, Place, Program},
+    project::overlay::Overlay,
 };
 
 /// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
@@ -27,6 +29,9 @@ pub struct Snapshot {
     pub verdicts: Verdicts,
 
     pub problems: Vec<Problem>,
+    /// What a project adds. It is already part of the members above.
+    pub overlay: Option<Overlay>,
+    plans: OnceLock<Plans>,
 }
 
 impl Snapshot {
@@ -59,7 +64,16 @@ impl Snapshot {
             }
             program.names.bind(hash, naming);
         }
-        Self { store: store.clone(), program, bindings, metas, verdicts, problems }
+        Self {
+            store: store.clone(),
+            program,
+            bindings,
+            metas,
+            verdicts,
+            problems,
+            overlay: None,
+            plans: OnceLock::new(),
+        }
     }
 
     /// Adds a stored object that no name need reach, and all that it depends on.
@@ -126,7 +140,11 @@ impl Snapshot {
     /// A mistyped store must not pass for one in which all is well.
     pub fn require_store(&self) -> Result<()> {
         let root = self.store.root();
-        if root.exists() { Ok(()) } else { Err(Error::NoStore(root.to_owned())) }
+        if self.overlay.is_some() || root.exists() {
+            Ok(())
+        } else {
+            Err(Error::NoStore(root.to_owned()))
+        }
     }
 
     /// Every name, sorted.
@@ -136,10 +154,30 @@ impl Snapshot {
         Ok(self.program.names.iter().map(|(_, naming)| naming.name.clone()).collect())
     }
 
-    /// The plans to replay before any search.
+    /// Whether the store has every definition of the sources.
+    pub fn is_stored(&self) -> bool {
+        self.overlay.as_ref().is_none_or(|overlay| overlay.unstored.is_empty())
+    }
+
+    /// The file in which the project's sources define `name`, if they do.
+    pub fn source_of(&self, name: &str) -> Option<&str> {
+        self.overlay.as_ref()?.names.get(name)?;
+        Some(&self.program.places.get(name)?.file)
+    }
+
+    /// The store's plans and the lock's. The lock's come first, since they fit each other.
+    pub fn plans(&self) -> Result<&Plans> {
+        if let Some(plans) = self.plans.get() {
+            return Ok(plans);
+        }
+        let mut plans = self.store.notes(Book::Proofs)?.records;
+        plans.extend(self.overlay.iter().flat_map(|overlay| overlay.plans.0.clone()));
+        Ok(self.plans.get_or_init(|| Plans(plans)))
+    }
+
+    /// The plans, as the prover takes them.
     pub fn records(&self) -> Result<Vec<Record>> {
-        let plans = self.store.notes(Book::Proofs)?.records;
-        Ok(plans.into_iter().map(|(key, value)| Record { key, value }).collect())
+        Ok(self.plans()?.0.clone().into_iter().map(|(key, value)| Record { key, value }).collect())
     }
 
     /// A recorded counterexample of a property, if one still refutes it.
@@ -149,8 +187,7 @@ impl Snapshot {
 }
 
 /// The note that keeps what metadata has no place for.
-pub fn source_note(admitted: &Admitted) -> Source {
-    let Place { file, line, prop_lines } = admitted.place.clone();
+pub fn source_note(admitted: &Admitted, Place { file, line, prop_lines }: Place) -> Source {
     Source {
         hash: admitted.hash.to_string(),
         file,

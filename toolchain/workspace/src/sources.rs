@@ -2,14 +2,21 @@
 
 use std::{
     collections::HashSet,
-    fs::{self, File},
+    fs::File,
     io::{self, Read},
     path::{Path, PathBuf},
 };
 
 use oath_syntax::{Form, MAX_SOURCE_BYTES, Source};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    project::resolve,
+};
+
+const STDIN: &str = "<stdin>";
+const TEXT: &str = "<source>";
 
 /// Source that a request brings.
 #[derive(Clone, Debug)]
@@ -23,7 +30,7 @@ impl Input {
     pub(crate) fn forms(&self) -> Result<Vec<Form>> {
         match self {
             Self::Paths(paths) => read(paths),
-            Self::Text(text) => Ok(Source::new("<source>", text)?.forms()?),
+            Self::Text(text) => Ok(Source::new(TEXT, text)?.forms()?),
         }
     }
 }
@@ -31,65 +38,84 @@ impl Input {
 /// The forms of the files in `paths` and of the `.oath` files under its folders, ordered so that
 /// each name is defined before it is used. The path `-` is standard input.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Form>> {
-    let mut files = Vec::new();
-    for path in paths {
-        if !path.is_dir() {
-            files.push(path.clone());
-            continue;
-        }
-        let before = files.len();
-        search(path, &mut HashSet::new(), &mut files)?;
-        if files.len() == before {
-            return Err(Error::NoSources(path.clone()));
-        }
-    }
-    let mut seen = HashSet::new();
-    files.retain(|file| seen.insert(identity(file)));
-    let forms = files.iter().map(|file| Ok(source(file)?.forms()?));
+    let forms = files(paths)?.into_iter().map(|file| Ok(source(&file)?.forms()?));
     Ok(oath_syntax::order(forms.collect::<Result<_>>()?))
 }
 
-/// One path for a file however it is reached, so that links neither repeat it nor form a loop.
-fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
+/// The files in `paths`, and the `.oath` files under its folders. Links repeat none of them.
+pub fn files(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for path in paths {
+        let found = if path.is_dir() { search(path)? } else { vec![path.clone()] };
+        if found.is_empty() {
+            return Err(Error::NoSources(path.clone()));
+        }
+        files.extend(found);
+    }
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(resolve(file)));
+    Ok(files)
 }
 
-fn search(folder: &Path, visited: &mut HashSet<PathBuf>, files: &mut Vec<PathBuf>) -> Result<()> {
-    if !visited.insert(identity(folder)) {
-        return Ok(());
-    }
-    let entries = fs::read_dir(folder).and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
-    let mut entries = entries.map_err(|source| Error::Read { path: folder.to_owned(), source })?;
-    // Hidden entries are editors' locks, version control, and the `._` twins that macOS leaves.
-    entries.retain(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
-    entries.sort_by_key(fs::DirEntry::file_name);
-    for path in entries.iter().map(fs::DirEntry::path) {
-        if path.is_dir() {
-            search(&path, visited, files)?;
-        } else if has_source_extension(&path) {
-            files.push(path);
+fn search(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut visited = HashSet::new();
+    let is_wanted = |entry: &DirEntry| {
+        // Hidden entries are editors' locks, version control, and the `._` twins that macOS leaves.
+        (entry.depth() == 0 || !is_hidden(entry.path()))
+            && (!entry.file_type().is_dir() || visited.insert(resolve(entry.path())))
+    };
+    let mut files = Vec::new();
+    for entry in WalkDir::new(folder)
+        .follow_links(true)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_wanted)
+    {
+        match entry {
+            Ok(entry) if !entry.file_type().is_dir() && has_source_extension(entry.path()) => {
+                files.push(entry.into_path())
+            }
+            Ok(_) => {}
+            Err(error) => {
+                let path = error.path().unwrap_or(folder).to_owned();
+                // A link that leads nowhere, or in a circle, matters only if it stands for a source.
+                let is_idle_link = error.loop_ancestor().is_some()
+                    || !path.exists() && (is_hidden(&path) || !has_source_extension(&path));
+                if let Some(source) = error.into_io_error().filter(|_| !is_idle_link) {
+                    return Err(Error::Read { path, source });
+                }
+            }
         }
     }
-    Ok(())
+
+    Ok(files)
+}
+
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}
+
+/// Whether the name of a source is a path, unlike `<stdin>`.
+pub fn is_file(name: &str) -> bool {
+    !matches!(name, "" | STDIN | TEXT)
 }
 
 /// Whether `path` is a source file, or a folder with one in it.
 pub fn are_at(path: &Path) -> bool {
-    let mut files = Vec::new();
     path.is_file() && has_source_extension(path)
-        || search(path, &mut HashSet::new(), &mut files).is_ok() && !files.is_empty()
+        || path.is_dir() && search(path).is_ok_and(|files| !files.is_empty())
 }
 
 pub fn has_source_extension(path: &Path) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("oath"))
 }
 
-fn source(path: &Path) -> Result<Source> {
+pub fn source(path: &Path) -> Result<Source> {
     // One byte over the limit is enough for the reader to refuse it.
     let limit = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::new();
     let (name, read) = match path.to_str() {
-        Some("-") => ("<stdin>".into(), io::stdin().take(limit).read_to_end(&mut bytes)),
+        Some("-") => (STDIN.into(), io::stdin().take(limit).read_to_end(&mut bytes)),
         _ => (
             crate::words::visible(&path.to_string_lossy()),
             File::open(path).and_then(|file| file.take(limit).read_to_end(&mut bytes)),

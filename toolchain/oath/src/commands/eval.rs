@@ -5,7 +5,7 @@ use oath_workspace::{Result, operations::eval::eval};
 
 use crate::call::Call;
 
-/// Evaluate an expression over the stored definitions
+/// Evaluate an expression over the project's or the store's definitions
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  oath eval '(+ 1 2)'\n  oath eval '(reverse (list 1 2 3))'")]
 pub struct Args {

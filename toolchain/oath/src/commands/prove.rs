@@ -25,7 +25,7 @@ pub struct Args {
     /// NAME, NAME.PROPERTY, or a file or folder to put and then prove
     #[arg(required_unless_present = "all", value_name = "TARGET")]
     pub targets: Vec<PathBuf>,
-    /// Prove every property in the store
+    /// Prove every property of the project or the store
     #[arg(long)]
     pub all: bool,
     /// How long to search before a property is left open

@@ -10,7 +10,7 @@ use crate::{
     flags::{Author, EffortArg, LockArg, SolverArgs, duration},
 };
 
-/// Write one HTML page that explains every verdict in the store
+/// Write one HTML page that explains every verdict of the project or the store
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  oath report\n  oath report -o proofs.html --effort quick")]
 pub struct Args {

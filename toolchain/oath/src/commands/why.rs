@@ -24,7 +24,7 @@ pub struct Args {
     /// NAME or NAME.PROPERTY
     #[arg(required_unless_present = "all", conflicts_with = "all", value_name = "TARGET")]
     pub targets: Vec<String>,
-    /// Explain every property in the store
+    /// Explain every property of the project or the store
     #[arg(long, conflicts_with = "Steering")]
     pub all: bool,
     #[command(flatten)]

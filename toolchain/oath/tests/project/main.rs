@@ -14,6 +14,7 @@ mod promises;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod solvers;
+mod sources;
 mod zones;
 
 use sandbox::{Ran, Sandbox};

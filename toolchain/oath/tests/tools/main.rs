@@ -9,6 +9,7 @@ mod outputs;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod serve;
+mod serve_project;
 #[path = "../shorthand/mod.rs"]
 mod shorthand;
 mod strength;

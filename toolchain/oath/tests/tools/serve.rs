@@ -19,13 +19,13 @@ use crate::{
 /// Only so that a server which never answers fails the test, and does not hang it.
 const PATIENCE: Duration = Duration::from_secs(300);
 
-struct Client {
+pub struct Client {
     server: Child,
     replies: Receiver<String>,
 }
 
 impl Client {
-    fn new(sandbox: &Sandbox, args: &[&str]) -> Self {
+    pub fn new(sandbox: &Sandbox, args: &[&str]) -> Self {
         let mut command = sandbox.command(OATH, &[&["serve"], args].concat());
         let mut server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
         let (lines, (sender, replies)) =
@@ -56,17 +56,17 @@ impl Client {
         std::iter::repeat_with(|| self.next()).find(|message| message["id"] == 1).unwrap()
     }
 
-    fn call(&mut self, name: &str, arguments: Value) -> Value {
+    pub fn call(&mut self, name: &str, arguments: Value) -> Value {
         self.ask("tools/call", json!({"name": name, "arguments": arguments}))
     }
 
-    fn close(mut self) {
+    pub fn close(mut self) {
         drop(self.server.stdin.take());
         assert!(self.server.wait().unwrap().success());
     }
 }
 
-fn text(reply: &Value) -> &str {
+pub fn text(reply: &Value) -> &str {
     reply["result"]["content"][0]["text"].as_str().unwrap()
 }
 

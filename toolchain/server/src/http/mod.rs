@@ -44,6 +44,11 @@ struct Server {
     tools: Vec<Tool>,
 }
 
+/// A registry serves what was published to it, and never the sources that lie around its store.
+fn open(settings: Settings) -> Result<Arc<Workspace>> {
+    Workspace::open(Settings { store_only: true, ..settings })
+}
+
 fn all_tools() -> Vec<Tool> {
     tools().into_iter().chain(registry_tools()).collect()
 }
@@ -56,7 +61,7 @@ pub fn serve(
     limits: &LimitSettings,
     json: bool,
 ) -> Result<()> {
-    let workspace = Workspace::open(settings)?;
+    let workspace = open(settings)?;
     let store = workspace.store();
     policy(store)?;
     std::fs::create_dir_all(store.root())

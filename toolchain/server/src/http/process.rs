@@ -14,7 +14,7 @@ use std::{
 use indicatif::HumanBytes;
 use oath_registry::PublicKey;
 use oath_render::print;
-use oath_workspace::{Error, Job, Result, Settings, Workspace};
+use oath_workspace::{Error, Job, Result, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use signal_hook::{consts::SIGKILL, low_level::raise};
@@ -97,7 +97,7 @@ pub fn answer(mut settings: Settings, limits: &LimitSettings) -> Result<()> {
     quotas::limit_memory(limits.call_memory)?;
 
     settings.solver.memory_mb = Some(limits.call_memory >> 20);
-    let mut job = Job::new(Workspace::open(settings)?, &principal, |_| {});
+    let mut job = Job::new(super::open(settings)?, &principal, |_| {});
     job.deadline = Instant::now().checked_add(limits.call_time);
     let call = Call { authenticated: true, signer, job: &job };
     let found = super::all_tools().into_iter().find(|known| known.name == tool);

@@ -18,6 +18,7 @@ use crate::reader::Sexp;
 use crate::{
     DeclaredType, Form, FormKind, Names, Naming, Reference, References, Source, reserved, rewrite,
 };
+pub(crate) use scope::Aliases;
 use scope::{Alias, Scope, Submission};
 use term::{Body, This, arrows, lambdas};
 use ty::Types;
@@ -41,6 +42,11 @@ impl Elaborator {
         let mut elaborator = Self::new();
         elaborator.submission.defines_once = true;
         elaborator
+    }
+
+    /// Ends the submission, and lets whatever is later read against `names` use its type aliases.
+    pub fn share_aliases(self, names: &mut Names) {
+        names.type_aliases = self.submission.aliases.into();
     }
 
     /// The definition that `form` denotes, or `None` for a type alias. It has yet to pass the gate,

@@ -16,17 +16,19 @@ use crate::{Constructor, Form, Names};
 
 /// A type alias, expanded.
 #[derive(Debug)]
-pub(super) struct Alias {
+pub(crate) struct Alias {
     pub params: usize,
     pub ty: Ty,
     pub form: Form,
 }
 
+/// By name, one for each file that has it.
+pub(crate) type Aliases = HashMap<String, Vec<Alias>>;
+
 /// What the files of one submission have declared so far.
 #[derive(Debug, Default)]
 pub(super) struct Submission {
-    /// By name, one for each file that has it.
-    aliases: HashMap<String, Vec<Alias>>,
+    pub aliases: Aliases,
     /// By name, the latest definition in each file that has it, and its identity.
     definitions: HashMap<String, Vec<(Form, Hash)>>,
     /// Whether even one file may not give a name a second meaning.
@@ -91,7 +93,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn aliases(&self) -> impl Iterator<Item = &'a String> + use<'a> {
-        self.submission.aliases.keys()
+        self.submission.aliases.keys().chain(self.names.type_aliases.keys())
     }
 
     /// `datatype` is the one bound to `name`, if there is one.
@@ -105,7 +107,9 @@ impl<'a> Scope<'a> {
             return Ok(Some(TypeName::Alias(alias)));
         }
         self.require_declared(Namespace::Type, name, span)?;
-        let foreign = self.submission.aliases.get(name).filter(|_| !self.is_own(name));
+        let shared = || self.names.type_aliases.get(name);
+        let foreign =
+            self.submission.aliases.get(name).or_else(shared).filter(|_| !self.is_own(name));
         let Some((first, others)) = foreign.and_then(|aliases| aliases.split_first()) else {
             return Ok(datatype.map(TypeName::Declared));
         };

@@ -71,7 +71,12 @@ impl Analyser {
         hashes: impl IntoIterator<Item = Hash>,
     ) -> BTreeMap<Hash, Analysis> {
         let mut tests = testing::test(program, hashes, &self.job);
-        let standings = self.untested(codebase, program, &Vec::from_iter(tests.keys().copied()));
+        let standings = self.untested(
+            codebase,
+            program,
+            &Vec::from_iter(tests.keys().copied()),
+            &BTreeSet::new(),
+        );
         let analysed = |(hash, standing)| {
             let tests = tests.remove(&hash).unwrap_or_default();
             (hash, Analysis { hash, tests, standing, had_solver: self.warning().is_none() })
@@ -79,32 +84,39 @@ impl Analyser {
         standings.into_iter().map(analysed).collect()
     }
 
-    /// All but the results of tests and counterexamples.
+    /// All but the results of tests and counterexamples. The properties of `sources` are replayed
+    /// though the store claims nothing, since the lock may have their plans.
     fn untested(
         &self,
         codebase: &Codebase,
         program: &Program,
         hashes: &[Hash],
+        sources: &BTreeSet<Hash>,
     ) -> BTreeMap<Hash, Standing> {
         // An object that no name reaches has metadata too.
         let recorded = |hash: Hash| {
             let stored = || codebase.store.optional_meta(hash).ok().flatten();
             codebase.metas.get(&hash).cloned().or_else(stored).unwrap_or_default()
         };
-        let mut claims = BTreeSet::new();
+        let (mut claims, mut targets) = (BTreeSet::new(), BTreeSet::new());
         for &definition in hashes {
             let listed = recorded(definition).proven_props;
             let is_claimed = |index: &usize| match codebase.verdicts.latest(definition, *index) {
                 Some(verdict) => *verdict == Verdict::Proven,
                 None => listed.contains(index),
             };
-            let claimed = (0..program.props(definition).len()).filter(is_claimed);
-            claims.extend(claimed.map(|index| PropertyId { definition, index }));
+            let all =
+                (0..program.props(definition).len()).map(|index| PropertyId { definition, index });
+            claims.extend(all.clone().filter(|id| is_claimed(&id.index)));
+            targets.extend(all.filter(|id| claims.contains(id) || sources.contains(&definition)));
         }
-        let farm = (!claims.is_empty()).then(|| self.farm()).flatten();
-        let proven = farm.map(|farm| proven::replay(codebase, &program.env, &claims, farm));
+        let farm = (!targets.is_empty()).then(|| self.farm()).flatten();
+        let proven = farm.map(|farm| proven::replay(codebase, &program.env, &targets, farm));
+        let proven = proven.unwrap_or_default();
         let labels = termination::labels(&program.env, hashes, &|| self.farm(), &mut |hash| {
-            termination::is_known(&recorded(hash).termination)
+            let has_proof = || proven.iter().any(|proof| proof.property().definition == hash);
+            (termination::is_known(&recorded(hash).termination)
+                || sources.contains(&hash) && has_proof())
                 && self
                     .farm()
                     .is_some_and(|farm| termination::descends(codebase, &program.env, hash, farm))
@@ -120,7 +132,7 @@ impl Analyser {
         for claim in claims {
             standings.entry(claim.definition).and_modify(|standing| standing.claim(claim.index));
         }
-        for proof in proven.into_iter().flatten() {
+        for proof in proven {
             standings.entry(proof.property().definition).and_modify(|known| known.raise(proof));
         }
         standings
@@ -183,7 +195,9 @@ impl Codebase {
         if hashes.is_empty() {
             return;
         }
-        let mut standings = analyser.untested(self, program, &hashes);
+        let none = BTreeSet::new();
+        let sources = self.overlay.as_ref().map_or(&none, |overlay| &overlay.hashes);
+        let mut standings = analyser.untested(self, program, &hashes, sources);
         let open = standings.iter().filter(|(_, standing)| standing.has_open_property());
         let open = open.map(|(hash, _)| *hash).collect();
         for (hash, mut failures) in analyser.failures(program, open) {

@@ -32,7 +32,7 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
     let (root, root_naming) = codebase.lookup(name)?;
     let closure = program.closure([root]);
     let mut reached = program.reached([(root, root_naming)]);
-    let plans = codebase.records()?.into_iter().map(|record| (record.key, record.value)).collect();
+    let plans = codebase.plans()?.0.clone();
     let bundle = Bundle {
         root,
         name: name.to_owned(),

@@ -56,9 +56,10 @@ pub fn hint(job: &Job, request: &Request) -> Result<Hinted> {
     let (action, hints) = match (&request.name, &request.property, &request.lemma) {
         (Some(name), Some(property), Some(lemma)) => keep(codebase, name, property, lemma)?,
         (Some(name), property, _) if request.clear => clear(codebase, name, property.as_deref())?,
-        (name, property, _) => {
-            (Action::Listed, list(codebase, name.as_deref(), property.as_deref())?)
-        }
+        (name, property, _) => (
+            Action::Listed,
+            list(codebase, hints::with_locked(codebase)?, name.as_deref(), property.as_deref())?,
+        ),
     };
     Ok(Hinted { format: "oath-hint/1", action, hints })
 }
@@ -123,8 +124,13 @@ fn falsehood(program: &Program, target: PropertyId, lemma: &Property) -> Option<
     Some(crate::explaining::false_on(&inputs))
 }
 
-fn list(codebase: &Codebase, name: Option<&str>, property: Option<&str>) -> Result<Vec<Row>> {
-    let (program, kept) = (&codebase.program, hints::kept(&codebase.store)?);
+fn list(
+    codebase: &Codebase,
+    kept: hints::Kept,
+    name: Option<&str>,
+    property: Option<&str>,
+) -> Result<Vec<Row>> {
+    let program = &codebase.program;
     let mut rows = Vec::new();
     let is_wanted = |definition: &str, own: &str| {
         name.is_none_or(|name| name == definition) && property.is_none_or(|name| name == own)
@@ -167,7 +173,8 @@ fn list(codebase: &Codebase, name: Option<&str>, property: Option<&str>) -> Resu
 }
 
 fn clear(codebase: &Codebase, name: &str, property: Option<&str>) -> Result<(Action, Vec<Row>)> {
-    let rows = list(codebase, Some(name), property)?;
+    // Only an edit of the lock removes a hint from it.
+    let rows = list(codebase, hints::kept(&codebase.store)?, Some(name), property)?;
     let is_spared = |own: &str| property.is_some_and(|property| property != own);
     let mut transaction = codebase.store.begin()?;
     if let Some(mut own) = transaction.notes::<Hints>(Book::Hints)?.records.remove(name) {

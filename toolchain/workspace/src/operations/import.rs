@@ -64,9 +64,14 @@ pub fn import(job: &Job, from: &Path, name: Option<String>) -> Result<Imported> 
         offered.iter().any(|offer| offer.hash == hash.to_string() && offer.holds(&program.env))
     };
     let stored = &codebase.program;
+    // In a project, a name is free or taken as the sources have it.
+    let project = job.workspace.project().and_then(|_| job.workspace.snapshot().ok());
+    let seen = project.as_deref().unwrap_or(codebase);
+    let is_deleted =
+        |name: &str| codebase.bindings.contains_key(name) && !seen.bindings.contains_key(name);
     // One hash is not enough: the same constructors in another order have it too.
     let stands = |hash: Hash, naming: &Naming| {
-        let here = stored.names.reference(&naming.name);
+        let here = seen.program.names.reference(&naming.name);
         here.map(|here| here.agrees_with(&Reference::new(hash, naming)))
     };
     let (known, new): (Vec<_>, Vec<_>) =
@@ -74,8 +79,9 @@ pub fn import(job: &Job, from: &Path, name: Option<String>) -> Result<Imported> 
             let needs_name = match *hash == root {
                 true => stands(root, naming) != Some(true),
                 false => {
-                    (stored.env.data(hash).is_some() || stored.names.aliases(hash).next().is_none())
-                        && !codebase.bindings.contains_key(&naming.name)
+                    (stored.env.data(hash).is_some()
+                        || seen.program.names.aliases(hash).next().is_none())
+                        && !seen.bindings.contains_key(&naming.name)
                 }
             };
             stored.env.get(hash).is_some()
@@ -89,7 +95,7 @@ pub fn import(job: &Job, from: &Path, name: Option<String>) -> Result<Imported> 
             "it is falsified"
         } else if !is_current(&bundle, form.hash) || form.hash != root && form.naming.name == name {
             "it was superseded where it came from"
-        } else if bound.is_some_and(|bound| bound != form.hash)
+        } else if bound.is_some_and(|bound| bound != form.hash && !is_deleted(&form.naming.name))
             || stands(form.hash, &form.naming) == Some(false)
         {
             TAKEN

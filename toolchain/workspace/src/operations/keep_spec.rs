@@ -49,6 +49,7 @@ pub struct Kept {
 /// Stores the forms of `request`, and moves their names only if every one of them keeps its spec.
 pub fn put(job: &Job, request: &put::Request) -> Result<Kept> {
     let (codebase, forms) = &request.read(job)?;
+    let before = job.store().bindings()?;
     // A name that cannot be loaded would pass for a new one.
     codebase.require_whole()?;
     let (stored, mut scratch) = (&codebase.program, Scratch::new(codebase));
@@ -68,6 +69,10 @@ pub fn put(job: &Job, request: &put::Request) -> Result<Kept> {
         found.extend(broken.get(&(form.hash, &form.naming.name)).into_iter().flatten().cloned());
     }
 
+    let bound = match codebase.overlay {
+        Some(_) => &before,
+        None => &codebase.bindings,
+    };
     // Later forms may call a refused body, so no name moves unless all do.
     let is_refused = rejected.is_some() || failures.iter().any(|found| !found.is_empty());
     let veto = |form: &Admitted, previous: Option<Hash>, _: &_| {
@@ -78,7 +83,7 @@ pub fn put(job: &Job, request: &put::Request) -> Result<Kept> {
         match position.and_then(|position| failures[position].first()) {
             Some(failure) => Some(failure.message.clone()),
             None if is_refused => Some("another form of this submission was refused".to_owned()),
-            None if previous != stored.names.hash(name) && !previous.is_some_and(is_own) => {
+            None if previous != bound.get(name).copied() && !previous.is_some_and(is_own) => {
                 Some("its name moved meanwhile; put it again".to_owned())
             }
             None => None,

@@ -11,7 +11,6 @@ use crate::{
     error::Result,
     job::Job,
     outdated::{Finder, OldCallee},
-    snapshot::Snapshot,
 };
 
 #[derive(Debug, Serialize)]
@@ -101,7 +100,7 @@ impl Summary {
 
 pub fn ls(job: &Job) -> Result<Listing> {
     let store = job.store();
-    let codebase = Codebase::new(job, Snapshot::new(store, store.check()?));
+    let codebase = Codebase::new(job, job.workspace.checked_snapshot()?);
     codebase.derive_standings(codebase.program.names.iter().map(|(hash, _)| hash));
     let mut finder = Finder::new(&codebase);
     Ok(Listing {

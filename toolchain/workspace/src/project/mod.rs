@@ -1,4 +1,12 @@
-//! A project as `check` sees it: source files, a lock and perhaps rules, and no store.
+//! A project: source files, a lock and perhaps rules.
+//!
+//! [`Project`] is the project as `check` sees it, with no store. Other operations see it through
+//! an [`overlay`] on its store.
+
+mod inputs;
+mod location;
+pub mod overlay;
+mod storing;
 
 use std::{
     fs, io,
@@ -12,24 +20,14 @@ use crate::{
     error::{Error, Result},
     files::folder_of,
     paths,
-    program::Program,
+    program::{Admitted, Program},
     rules::Rules,
     sources,
 };
 
-/// Where a project is.
-#[derive(Clone, Debug)]
-pub struct Location {
-    /// The proof lock. Its folder is the project's.
-    pub lock: PathBuf,
-}
-
-impl Location {
-    /// The project's folder, which is empty for the current one.
-    pub fn folder(&self) -> &Path {
-        self.lock.parent().unwrap_or(Path::new(""))
-    }
-}
+pub use inputs::{Inputs, own_files};
+pub use location::{Location, resolve};
+pub use storing::{NO_AUTHOR, store_definitions};
 
 pub struct Project {
     pub program: Program,
@@ -42,42 +40,33 @@ pub struct Project {
 impl Project {
     /// Reads `paths`, or with none the sources that `oath.toml` lists, or else the project's folder.
     pub fn load(at: &Location, paths: &[PathBuf]) -> Result<Self> {
-        let (rules, folder) = (Rules::beside(at)?, Path::new(".").join(at.folder()));
-        let paths = match (paths, &rules.config.sources[..]) {
-            ([], []) => vec![folder],
-            ([], listed) => listed.iter().map(|source| folder.join(source)).collect(),
-            (given, _) => given.to_vec(),
-        };
-        Self::from_forms(&sources::read(&paths)?, rules)
-    }
-
-    fn from_forms(forms: &[Form], rules: Rules) -> Result<Self> {
+        let rules = at.rules()?;
+        let forms =
+            sources::read(&if paths.is_empty() { at.sources(&rules) } else { paths.to_vec() })?;
         let mut program = Program::default();
-        let (admitted, rejected) = program.admit_with(Elaborator::defining_once(), forms);
+        let (admitted, rejected) = program.admit_with(&mut Elaborator::defining_once(), &forms);
         if let Some(rejected) = rejected {
             return Err(rejected.diagnostic.into());
         }
-        let mut origins = Vec::new();
-        let definitions = forms.iter().filter(|form| form.kind() != FormKind::Alias);
-        for (form, admitted) in definitions.zip(&admitted) {
-            let (name, place) = (&admitted.naming.name, &admitted.place);
-            let origin = Origin {
-                file: paths::portable_in(folder_of(&rules.path), &place.file)
-                    .trim_start_matches("./")
-                    .to_owned(),
-                line: place.line,
-                prop_lines: place.prop_lines.clone(),
-                spells: form.uses().into_iter().map(str::to_owned).collect(),
-            };
-            origins.push((name.clone(), origin));
-        }
-        Ok(Self {
-            survey: Survey::new(&program.env, &program.names, origins),
-            program,
-            rules,
-            hints: Default::default(),
-        })
+        let survey = survey(&program, &forms, &admitted, at);
+        Ok(Self { program, survey, rules, hints: Default::default() })
     }
+}
+
+/// `admitted` is what `program` made of `forms`.
+fn survey(program: &Program, forms: &[Form], admitted: &[Admitted], at: &Location) -> Survey {
+    let definitions = forms.iter().filter(|form| form.kind() != FormKind::Alias);
+    let origins = definitions.zip(admitted).map(|(form, Admitted { naming, place, .. })| {
+        let file = paths::portable_in(folder_of(&at.lock), &place.file);
+        let origin = Origin {
+            file: file.trim_start_matches("./").to_owned(),
+            line: place.line,
+            prop_lines: place.prop_lines.clone(),
+            spells: form.uses().into_iter().map(str::to_owned).collect(),
+        };
+        (naming.name.clone(), origin)
+    });
+    Survey::new(&program.env, &program.names, Vec::from_iter(origins))
 }
 
 /// A file's text with LF line ends, however an editor or git saved it. `None` if it is not there.

@@ -1,19 +1,15 @@
-//! Runs the prover over a [`Program`] and reports in the author's names. No store is involved.
+//! Which properties a proof run is about, and its verdicts in the author's names.
 
 mod render;
 mod row;
 mod selection;
 
-use std::{
-    collections::BTreeMap,
-    time::{Duration, Instant},
-};
+use std::{collections::BTreeMap, time::Duration};
 
-use oath_prover::{Event, Request};
 use oath_scheduler::Farm;
 use serde::Serialize;
 
-use crate::{error::Result, outdated::OldCallee, program::Program};
+use crate::outdated::OldCallee;
 
 pub use render::describe_inputs;
 pub(crate) use row::Speller;
@@ -60,44 +56,20 @@ impl SolverUse {
     }
 }
 
-/// Runs `request`, whose targets are those of `selection`. `on_event` sees each of the prover's
-/// events, and with a verdict the rows that it settles.
-pub(crate) fn prove(
-    program: &Program,
-    selection: &Selection,
-    request: Request,
-    farm: &Farm,
-    on_event: &mut dyn FnMut(Event, &[Row]),
-) -> Result<Proved> {
-    let started = Instant::now();
-    let mut properties = Vec::new();
-    oath_prover::prove(request, farm, &mut |event| {
-        let before = properties.len();
-        if let Event::Settled(outcome) = &event {
-            let namings = selection
-                .names_of(outcome.property)
-                .iter()
-                .filter_map(|name| program.names.get(name));
-            properties.extend(namings.map(|(_, naming)| Row::new(program, naming, outcome)));
-        }
-        on_event(event, &properties[before..]);
-    });
-    if let Some(error) = farm.broken() {
-        return Err(error.into());
-    }
-    properties.sort_by(|a, b| (&a.definition, &a.property).cmp(&(&b.definition, &b.property)));
-    Ok(Proved {
-        format: "oath-prove/1",
-        solver: SolverUse::of(farm),
-        properties,
-        old_callees: BTreeMap::new(),
-        interrupted: farm.is_cancelled(),
-        elapsed: started.elapsed(),
-        unspecified: Vec::new(),
-    })
-}
-
 impl Proved {
+    pub(crate) fn new(mut properties: Vec<Row>, farm: &Farm, elapsed: Duration) -> Self {
+        properties.sort_by(|a, b| (&a.definition, &a.property).cmp(&(&b.definition, &b.property)));
+        Self {
+            format: "oath-prove/1",
+            solver: SolverUse::of(farm),
+            properties,
+            old_callees: BTreeMap::new(),
+            interrupted: farm.is_cancelled(),
+            elapsed,
+            unspecified: Vec::new(),
+        }
+    }
+
     /// How many properties are proven, refuted and open.
     pub fn counts(&self) -> [usize; 3] {
         let mut counts = [0; 3];

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use oath_prover::PropertyId;
+use oath_prover::{Outcome, PropertyId};
 
+use super::Row;
 use crate::{
     error::{Error, Result},
     program::Program,
@@ -94,6 +95,12 @@ impl Selection {
     /// The names under which `property` was selected.
     pub fn names_of(&self, property: PropertyId) -> &[String] {
         self.0.get(&property).map_or(&[], Vec::as_slice)
+    }
+
+    /// A row for each name under which the property of `outcome` was selected.
+    pub fn rows_of(&self, program: &Program, outcome: &Outcome) -> Vec<Row> {
+        let namings = self.names_of(outcome.property).iter().filter_map(|it| program.names.get(it));
+        namings.map(|(_, naming)| Row::new(program, naming, outcome)).collect()
     }
 
     /// The number of rows that a run will give.

@@ -180,7 +180,7 @@ impl Remote {
         request.send(body).map_err(|why| self.failed(why))
     }
 
-    pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: &impl Serialize) -> Result<T> {
+    fn call<T: DeserializeOwned>(&self, tool: &str, arguments: &impl Serialize) -> Result<T> {
         let params = json!({"name": tool, "arguments": arguments});
         let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
             .to_string();

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use oath_check::{Lock, Outcome, Report, Ruling};
 use oath_kernel::lang::Hash;
-use oath_law::{Config, Law, config};
+use oath_law::{Config, Law};
 use oath_store::{Store, journal::Entry};
 
 use crate::{
@@ -14,7 +14,7 @@ use crate::{
     files::{self, Kind},
     gate::{self, Options, Provers, Request},
     job::Job,
-    project::{self, Location, Project},
+    project::{self, Project},
 };
 
 pub use facts::facts;
@@ -31,10 +31,6 @@ impl Rules {
     pub fn read(path: PathBuf) -> Result<Self> {
         let (text, none) = (project::read_if_there(&path)?, Self { path, ..Self::default() });
         text.map_or(Ok(none.clone()), |text| none.with_text(Ok(text)))
-    }
-
-    pub fn beside(at: &Location) -> Result<Self> {
-        Self::read(at.folder().join(config::FILE))
     }
 
     pub fn text(&self) -> &str {
@@ -106,7 +102,7 @@ pub fn judge(project: &Project, law: &Law, report: &mut Report, provers: &Prover
 /// What a check of the project would rule. Without an `oath.toml` there is no check.
 pub fn rulings(job: &Job) -> Result<Vec<Ruling>> {
     let at = job.workspace.location();
-    if Rules::beside(at)?.text.is_none() {
+    if at.rules()?.text.is_none() {
         return Ok(Vec::new());
     }
     let project = Project::load(at, &[])?;

@@ -78,7 +78,7 @@ impl<'a> Notebook<'a> {
     }
 
     fn is_stored(&self) -> bool {
-        matches!(self.verdicts, Verdicts::Stored(_))
+        matches!(&self.verdicts, Verdicts::Stored(codebase) if codebase.overlay.is_none())
     }
 
     fn entries(&self) -> Result<Vec<Entry>> {

@@ -1,5 +1,6 @@
 //! Proves or refutes stored properties, and saves each verdict as it arrives.
 
+pub(crate) mod recent;
 pub(crate) mod save;
 
 mod targets;
@@ -11,7 +12,7 @@ use std::{
 };
 
 use oath_kernel::lang::Term;
-use oath_prover::{Effort, Event, PropertyId, Timeline};
+use oath_prover::{Effort, Event, PropertyId, Timeline, Verdict};
 use oath_scheduler::Farm;
 use oath_store::notes::Book;
 use oath_syntax::value_to_term;
@@ -25,7 +26,7 @@ use crate::{
     job::{self, Job, Progress},
     last_run::LastRun,
     outdated::Finder,
-    proving::{self, Proved, Row, RowVerdict, Selection},
+    proving::{Proved, Selection},
 };
 use targets::Targets;
 
@@ -65,36 +66,54 @@ pub(crate) fn settle(
     farm: &Farm,
     job: &Job,
 ) -> Result<Proved> {
-    let (timeline, mut done, mut subject) = (Timeline::default(), 0, String::new());
-    let request = oath_prover::Request {
-        timeline: Some(&timeline),
-        ..request(codebase, selection, options)?
-    };
-    let total = selection.rows();
-    let proved = save::in_background(codebase, options.author, farm, |save| {
-        proving::prove(&codebase.program, selection, request, farm, &mut |event, rows| {
-            if let Event::Working(id) = &event
-                && let Some(naming) = codebase.program.names.naming(&id.definition)
-            {
+    let (started, recent) = (Instant::now(), &job.workspace.recent);
+    let (mut properties, mut subject, total) = (Vec::new(), String::new(), selection.rows());
+    let mut show = |event: &Event| {
+        match event {
+            Event::Working(id) => {
+                let naming = codebase.program.naming(id.definition);
                 subject = format!("{}.{}", naming.name, naming.prop_name(id.index));
             }
-            // Once the farm stops, every open property is settled at once, and none of that is news.
-            let is_news = |row: &Row| {
-                !(farm.has_stopped() && matches!(row.verdict, RowVerdict::NoVerdict { .. }))
-            };
-            if rows.iter().any(is_news) {
-                job.emit(job::Event::Verdicts(rows));
+            Event::Settled(outcome) => {
+                let rows = selection.rows_of(&codebase.program, outcome);
+                // Once the farm stops, every open property is settled at once, and that is no news.
+                let is_news = !(farm.has_stopped() && matches!(outcome.verdict, Verdict::Open(_)));
+                if is_news && !rows.is_empty() {
+                    job.emit(job::Event::Verdicts(&rows));
+                }
+                properties.extend(rows);
             }
-            done += rows.len();
-            job.report(Progress { stage: "proving", done, total, subject: &subject });
-            save(event);
-        })
-    })?;
-    LastRun::new(timeline).remember(&codebase.store, farm);
+            _ => return,
+        }
+        job.report(Progress { stage: "proving", done: properties.len(), total, subject: &subject });
+    };
+    match recent.recall(codebase, &selection.targets(), farm) {
+        Some(outcomes) => outcomes.into_iter().for_each(|outcome| show(&Event::Settled(outcome))),
+        None => {
+            let timeline = Timeline::default();
+            let request = oath_prover::Request {
+                timeline: Some(&timeline),
+                ..request(codebase, selection, options)?
+            };
+            let outcomes = save::in_background(codebase, options.author, farm, |save| {
+                oath_prover::prove(request, farm, &mut |event| {
+                    show(&event);
+                    save(event);
+                })
+            })?;
+            LastRun::new(timeline).remember(&codebase.store, farm);
+            if let Some(error) = farm.broken() {
+                return Err(error.into());
+            }
+            if farm.stats().remote == 0 {
+                recent.remember(codebase, outcomes);
+            }
+        }
+    }
+    let mut proved = Proved::new(properties, farm, started.elapsed());
     let mut finder = Finder::new(codebase);
     let names = BTreeSet::from_iter(selection.names()).into_iter();
     let old_callees = names.filter_map(|name| Some((name.clone(), finder.old_callee(name)?)));
-    let mut proved = proved?;
     proved.old_callees = old_callees.collect();
     Ok(proved)
 }

@@ -12,7 +12,9 @@ use std::{
 };
 
 use oath_kernel::lang::{Hash, STACK_BYTES};
-use oath_prover::{Event, Limit, Outcome, PropertyId, Reason, Record, Termination, Verdict};
+use oath_prover::{
+    Event, Limit, Method, Outcome, PropertyId, Reason, Record, Termination, Verdict,
+};
 use oath_scheduler::Farm;
 use oath_store::{
     Level, Meta, Problem, Transaction,
@@ -106,6 +108,20 @@ fn change(codebase: &Codebase, farm: &Farm, event: Event) -> Option<Change> {
             new.map(|new| Change::Verdict(outcome.property, new)).or(proof.map(Change::Confirmed))
         }
     }
+}
+
+/// Whether a run that reached `outcome` on these solvers would have nothing to write.
+pub fn is_saved(codebase: &Codebase, outcome: &Outcome, farm: &Farm) -> bool {
+    let proof = Proven::recall(outcome.property, farm);
+    let is_backed = match &outcome.verdict {
+        Verdict::Proven(it) => {
+            proof.is_some()
+                && (it.method == Method::Evaluation
+                    || codebase.plans().is_ok_and(|plans| plans.0.contains_key(&it.key)))
+        }
+        _ => true,
+    };
+    is_backed && new_finding(codebase, outcome, proof).is_none()
 }
 
 /// What to record, unless the store already agrees with it.

@@ -21,7 +21,7 @@ pub struct Targets {
 }
 
 pub fn select(job: &Job, request: &Request) -> Result<Targets> {
-    let mut codebase = Codebase::to_update(job)?;
+    let codebase = Codebase::current(job)?;
     let (mut paths, mut asked) = (Vec::new(), request.names.clone());
     for target in &request.targets {
         match is_path(&codebase, target)? {
@@ -29,14 +29,11 @@ pub fn select(job: &Job, request: &Request) -> Result<Targets> {
             false => asked.push(target.to_string_lossy().into_owned()),
         }
     }
-    let mut names = Vec::new();
-    if !paths.is_empty() {
-        let put = put_sources(&codebase, &paths, job)?;
-        if !put.rows.is_empty() {
-            codebase = Codebase::to_update(job)?;
-        }
-        names = put.names;
-    }
+    let mut names = if paths.is_empty() { Vec::new() } else { put_sources(job, &paths)?.names };
+    let codebase = match paths.is_empty() && codebase.is_stored() {
+        true => codebase,
+        false => Codebase::to_update(job)?,
+    };
     if request.all {
         names.extend(codebase.all_names()?);
     } else if names.len() + asked.len() > 0 {
@@ -59,13 +56,13 @@ pub fn select(job: &Job, request: &Request) -> Result<Targets> {
     Ok(Targets { codebase, selection, unspecified })
 }
 
-fn put_sources(codebase: &Codebase, paths: &[PathBuf], job: &Job) -> Result<put::Put> {
+fn put_sources(job: &Job, paths: &[PathBuf]) -> Result<put::Put> {
     let options = put::Options {
         skip_unchanged: true,
         may_redefine: false,
         ..put::Options::new(&job.author)
     };
-    let put = put::put_forms(codebase, &sources::read(paths)?, &options)?;
+    let put = put::put_paths(job, paths, &options)?;
     if let Some(rejected) = put.rejected {
         return Err(rejected.diagnostic.into());
     }

@@ -1,5 +1,7 @@
 //! Checks, tests, stores and names definitions.
 
+mod files;
+
 use std::{collections::BTreeMap, path::PathBuf};
 
 use oath_kernel::lang::{Def, Hash};
@@ -22,7 +24,9 @@ use crate::{
     guarantees::Analysis,
     job::Job,
     outdated::refuse_mixture,
+    paths::portable,
     program::{Admitted, Program, Rejected},
+    project::NO_AUTHOR,
     registry::{
         admission::{Admission, pending_note_key},
         publication::require_fresh,
@@ -31,6 +35,8 @@ use crate::{
     sources::Input,
     testing::TestRow,
 };
+
+pub(super) use files::put_paths;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -46,7 +52,14 @@ pub struct Request {
 impl Request {
     /// The definitions to build on, and the forms to add to them.
     pub(super) fn read(&self, job: &Job) -> Result<(Codebase, Vec<Form>)> {
-        let (forms, codebase) = (self.input.forms()?, Codebase::to_update(job)?);
+        let forms = self.input.forms()?;
+        let codebase = match &self.input {
+            // The sources cannot be their own earlier version.
+            Input::Paths(paths) if !files::split(job, paths)?.0.is_empty() => {
+                Codebase::stored(job, job.store())?
+            }
+            _ => Codebase::to_update(job)?,
+        };
         if let Some(lock) = &self.lock {
             resolve::require_locked(&codebase.program, &forms, &resolve::read_lock(lock)?)?;
         }
@@ -148,6 +161,12 @@ impl Row {
 pub const AWAITS_PROOF: &str = "PENDING: the name moves once `oath prove-worker` has proven it";
 
 pub fn put(job: &Job, request: &Request) -> Result<Put> {
+    if let (Input::Paths(paths), None) = (&request.input, &request.lock) {
+        // Where a project's files do not load together, each may still be put on its own.
+        if job.workspace.project().is_none() || job.workspace.snapshot().is_ok() {
+            return put_paths(job, paths, &request.options(job));
+        }
+    }
     let (codebase, forms) = request.read(job)?;
     put_forms(&codebase, &forms, &request.options(job))
 }
@@ -155,9 +174,9 @@ pub fn put(job: &Job, request: &Request) -> Result<Put> {
 /// Stores `forms` up to the first that is rejected. Afterwards `codebase` is out of date.
 pub(super) fn put_forms(codebase: &Codebase, forms: &[Form], options: &Options) -> Result<Put> {
     let mut program = codebase.program.clone();
-    let elaborator =
+    let mut elaborator =
         if options.may_redefine { Elaborator::new() } else { Elaborator::defining_once() };
-    let read = program.admit_with(elaborator, forms);
+    let read = program.admit_with(&mut elaborator, forms);
     let (mut admitted, rejected) = refuse_mixture(codebase, &program, forms, read);
     if rejected.is_some() {
         // The form may be right, and only use a name that could not be loaded.
@@ -165,7 +184,7 @@ pub(super) fn put_forms(codebase: &Codebase, forms: &[Form], options: &Options) 
     }
     let names = admitted.iter().map(|form| form.naming.name.clone()).collect();
     if options.skip_unchanged {
-        drop_unchanged(&mut admitted, &codebase.program);
+        drop_unchanged(&mut admitted, codebase);
     }
     Ok(Put { names, ..submit(codebase, &program, &admitted, rejected, options)? })
 }
@@ -213,18 +232,29 @@ pub(crate) fn submit(
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
-fn drop_unchanged(admitted: &mut Vec<Admitted>, stored: &Program) {
+fn drop_unchanged(admitted: &mut Vec<Admitted>, codebase: &Codebase) {
+    let stored = &codebase.program;
     let mut unchanged = BTreeMap::new();
     for Admitted { hash, naming, place } in admitted.iter() {
         let name = &naming.name;
         let stands = stored.names.get(name) == Some((*hash, naming))
-            && stored.places.get(name) == Some(place);
+            && stored
+                .places
+                .get(name)
+                .is_some_and(|old| old == place || *old == codebase.stored_place(place));
         // A superseded form still has to be stored, since later ones may call it.
         let (all_stored, last_stands) = unchanged.entry(name.clone()).or_insert((true, true));
         *all_stored &= stored.env.get(hash).is_some();
         *last_stands = stands;
     }
     admitted.retain(|form| unchanged[&form.naming.name] != (true, true));
+}
+
+/// Why `form` cannot have its name: the project's sources give that another meaning.
+fn shadowed(codebase: &Codebase, Admitted { hash, naming, .. }: &Admitted) -> Option<String> {
+    let file = codebase.source_of(&naming.name)?;
+    (codebase.program.names.get(&naming.name) != Some((*hash, naming)))
+        .then(|| format!("the project defines it in {}; edit that file", portable(file)))
 }
 
 struct Writer<'a> {
@@ -251,7 +281,7 @@ impl Writer<'_> {
 
         let meta = self.transaction.meta_or_fresh(hash)?;
         let (is_new, before) = (meta.name.is_empty(), meta.clone());
-        if is_new {
+        if is_new || meta.author == NO_AUTHOR {
             (meta.author, meta.spec_author, meta.body_author) =
                 (self.author.to_owned(), spec_author, body_author);
         }
@@ -276,13 +306,15 @@ impl Writer<'_> {
             ..Row::default()
         };
         let signer = self.options.signed.map(|signed| signed.statement.signer());
-        let decision = match self.options.veto.and_then(|veto| veto(form, previous, meta)) {
+        let veto = self.options.veto.and_then(|veto| veto(form, previous, meta));
+        let decision = match veto.or_else(|| shadowed(self.codebase, form)) {
             Some(reason) => Decision::Block(reason),
             None if previous.is_none() && !self.options.may_create => {
                 Decision::Block("here only a signed publication creates a name".to_owned())
             }
             None => self.gate.decide(name, hash, &standing, meta, signer),
         };
+        let source = source_note(form, self.codebase.stored_place(&form.place));
         match decision {
             Decision::Block(reason) => {
                 // Whoever may not move a name may not rename the parts of its object either.
@@ -292,10 +324,10 @@ impl Writer<'_> {
                 (row.status, row.error) = ("blocked".to_owned(), reason);
             }
             Decision::AwaitProof if previous != Some(hash) => {
-                self.transaction.note(Book::Sources, &pending_note_key(name), &source_note(form));
+                self.transaction.note(Book::Sources, &pending_note_key(name), &source);
                 row.status = "pending".to_owned();
             }
-            _ => self.transaction.note(Book::Sources, name, &source_note(form)),
+            _ => self.transaction.note(Book::Sources, name, &source),
         }
         // With these on record, a claim that is later edited into the metadata shows as false.
         let is_unnoted = |index: &usize| is_new && self.verdicts.latest(hash, *index).is_none();
@@ -328,7 +360,7 @@ impl Writer<'_> {
 
     fn reject(&mut self, form: &Rejected) -> Result<Row> {
         let mut diagnostic = form.diagnostic.clone();
-        diagnostic.file = crate::paths::portable(&diagnostic.file);
+        diagnostic.file = portable(&diagnostic.file);
         let error = diagnostic.to_string().lines().next().unwrap_or_default().to_owned();
         self.journal(Row {
             name: form.name.clone(),
