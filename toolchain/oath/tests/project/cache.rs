@@ -44,11 +44,13 @@ fn an_import_brings_plans_and_no_verdict() {
     sandbox.oath(&["prove", "shop.oath"]).exits(0);
     sandbox.oath(&["cache", "export", LOCK]).exits(1).complains("not an export of plans");
     sandbox.oath(&["cache", "export", "plans"]).exits(0);
+    // In a project, every store would have the lock's plans without an import.
+    std::fs::rename(sandbox.path(LOCK), sandbox.path("moved.lock")).unwrap();
     let calls = |store: &str| {
         let ran = sandbox.oath(&["prove", "shop.oath", "--no-cache", "--json", "--store", store]);
         ran.exits(0).json()["solver"]["calls"].as_u64().unwrap()
     };
-    for (file, store) in [("plans", "a"), (LOCK, "b")] {
+    for (file, store) in [("plans", "a"), ("moved.lock", "b")] {
         sandbox.oath(&["put", "shop.oath", "--store", store]).exits(0);
         sandbox.oath(&["cache", "import", file, "--store", store]).exits(0).omits("imported 0");
         sandbox.oath(&["cache", "import", file, "--store", store]).exits(0).prints("imported 0");

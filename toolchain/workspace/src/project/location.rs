@@ -63,5 +63,5 @@ pub fn resolve(path: &Path) -> PathBuf {
         .ancestors()
         .find_map(|above| Some(above.canonicalize().ok()?.join(path.strip_prefix(above).ok()?)));
     // Joining nothing leaves a slash at the end, with which a file is not found.
-found.unwrap_or(path).components().collect()
+    found.unwrap_or(path).components().collect()
 }
