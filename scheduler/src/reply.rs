@@ -130,9 +130,12 @@ pub fn values(output: &Output, count: usize) -> Result<Option<Vec<Sexp>>, Answer
     }
 }
 
-/// Reads names, such as those of an unsat core.
+/// Reads the names of an unsat core, and sorts them.
 pub(crate) fn names(output: &Output) -> Result<Vec<String>, Answer> {
-    Ok(list(output)?.iter().filter_map(Sexp::as_atom).map(str::to_owned).collect())
+    let mut names =
+        Vec::from_iter(list(output)?.iter().filter_map(Sexp::as_atom).map(str::to_owned));
+    names.sort_unstable();
+    Ok(names)
 }
 
 /// Reads pairs of a symbol and an Int or a truth value. There are many, so this is one pass.

@@ -1,10 +1,13 @@
 //! The goals that were put to the solver: the leaves of a proof, or the cases of a failed search.
 
 use std::cmp::Reverse;
+use std::mem::discriminant;
 
-use oath_kernel::logic::Expr;
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op};
 use oath_kernel::proof::{self, Arithmetic, Instance, Obligation, Rule};
-use oath_lemmas::terms::{callee, distinct, var_index, variables};
+use oath_lemmas::invent::Invention;
+use oath_lemmas::terms::{callee, distinct, list_shape, operands, var_index, variables};
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Answer;
 use rustc_hash::FxHashSet;
@@ -12,7 +15,7 @@ use rustc_hash::FxHashSet;
 use super::{Attempt, Axiom, Case, Symbol};
 use crate::certificate::Certified;
 use crate::solver::Theory;
-use crate::state::{Ground, Report, Tried};
+use crate::state::{Ground, Induction, Report, Tried};
 
 impl Case<'_> {
     /// Lists the kernel's goals for `proven`, but for those that hold as they stand.
@@ -27,7 +30,7 @@ impl Case<'_> {
             let tried = Tried {
                 subject: claim.body().clone(),
                 induction: proven.induction(),
-                instance: case.instance.clone(),
+                instance: self.instance(&case, &proven.induction()),
                 facts: goal.facts.iter().cloned().zip(grounds).collect(),
                 conclusion: goal.conclusion.clone(),
                 is_exact: goal.arithmetic == Arithmetic::Exact,
@@ -40,12 +43,34 @@ impl Case<'_> {
         }
     }
 
+    /// The values of the binders in a case. An induction from the last item only assumes its shape.
+    fn instance(&self, case: &proof::Case, induction: &Induction) -> Vec<Expr> {
+        let shape = || {
+            let (_, moved) = operands(case.assumptions.first()?, Prim::Eq)?;
+            let (nil, _, tail) = list_shape(moved.sort())?;
+            let empty = Expr::new(Op::Ctor(moved.sort(), nil), Vec::new());
+            let mut fields = moved.args().to_vec();
+            let Some(slot) = fields.get_mut(tail) else { return Some(empty) };
+            let earlier = std::mem::replace(slot, empty);
+            let inventions = self.review.prover.world.inventions;
+            let append = inventions.function(Invention::Append, moved.sort())?;
+            Some(append.call(vec![earlier, moved.with_args(fields)]))
+        };
+        let mut instance = case.instance.clone();
+        if let Induction::FromLast(binder) = induction
+            && let Some((value, shape)) = instance.get_mut(*binder).zip(shape())
+        {
+            *value = shape;
+        }
+        instance
+    }
+
     /// Lists the cases of a search. A goal that it came back to is listed once.
     pub(super) fn list_attempts(&mut self, report: &Report) {
         let mut seen = FxHashSet::default();
         for tried in &report.tried {
             let attempt = self.attempt(tried, &report.proven, false);
-            if seen.insert((attempt.query.text.clone(), attempt.query.budget)) {
+            if seen.insert((attempt.query.text.clone(), discriminant(&attempt.answer))) {
                 self.result.attempts.push(attempt);
             }
         }
@@ -70,7 +95,7 @@ impl Case<'_> {
         let (mut instances, mut assumed) = (Vec::<(Axiom, u64)>::new(), Vec::new());
         for (_, ground) in &tried.facts {
             let axiom = match ground {
-                Ground::Case | Ground::Evaluation => continue,
+                Ground::Case => continue,
                 Ground::Hypothesis => Axiom::Hypothesis,
                 Ground::Definition(call) => match callee(call) {
                     Some(fun) => Axiom::Definition(catalogue.function(fun)),

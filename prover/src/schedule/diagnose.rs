@@ -35,14 +35,20 @@ impl Search<'_, '_> {
         let run = scheme.subject.as_ref().and_then(Run::of);
         let run = run.filter(|_| matches!(induction, Induction::FromLast(_)));
         let telling = match &run {
-            Some(run) if run.is_from_constant() => 4,
+            Some(run) if run.is_from_constant() => {
+                4 + u8::from(!attempt.branch.hypotheses.is_empty())
+            }
             _ => {
                 2 * u8::from(scheme.order.is_some())
                     + u8::from(attempt.step.closing != Closing::Guesses)
             }
         };
-        // That induction always guesses, and so may go on until its work is spent.
-        let is_stuck = ending == Ending::Stuck || (run.is_some() && dialogue.answer == Answer::Sat);
+        // That induction always guesses, so its case may close on a guess or run out of work.
+        let is_stuck = match ending {
+            Ending::Stuck => true,
+            Ending::Closed => run.is_some() && !dialogue.guesses_used().is_empty(),
+            _ => run.is_some() && dialogue.answer == Answer::Sat,
+        };
         if attempt.id == self.root
             && is_stuck
             && self.stuck.as_ref().is_none_or(|(known, _)| *known < telling)
@@ -87,7 +93,7 @@ impl Search<'_, '_> {
                 subject: self.graph.nodes[id].claim.body().clone(),
                 induction: Induction::None,
                 instance: case.instance.clone(),
-                facts: goal.facts.iter().map(|fact| (fact.clone(), Ground::Evaluation)).collect(),
+                facts: goal.facts.iter().map(|fact| (fact.clone(), Ground::Case)).collect(),
                 conclusion: goal.conclusion.clone(),
                 is_exact: goal.arithmetic == Arithmetic::Exact,
                 has_model: has_model(answer),

@@ -82,10 +82,8 @@ pub enum Induction {
 pub enum Ground<T = Expr> {
     Case,
     Hypothesis,
-    /// The definition of the function of this call.
+    /// The definition of the function of this call, or the value of this closed term.
     Definition(T),
-    /// The evaluator's result for a closed term.
-    Evaluation,
     Lemma(T),
     Guess(T),
 }
@@ -118,7 +116,7 @@ impl Ground {
             Source::Lemma(at) => lemma(at),
             Source::Hypothesis => Self::Hypothesis,
             Source::Equation(fun) | Source::Fact(fun) => Self::Definition(fun.call(args.clone())),
-            Source::Evaluation => Self::Evaluation,
+            Source::Evaluation => args.first().cloned().map_or(Self::Case, Self::Definition),
             Source::Always => Self::Case,
         }
     }
@@ -181,7 +179,6 @@ impl<T> Tried<T> {
             let ground = match ground {
                 Ground::Case => Ground::Case,
                 Ground::Hypothesis => Ground::Hypothesis,
-                Ground::Evaluation => Ground::Evaluation,
                 Ground::Definition(call) => Ground::Definition(change(call)?),
                 Ground::Lemma(formula) => Ground::Lemma(change(formula)?),
                 Ground::Guess(formula) => Ground::Guess(change(formula)?),

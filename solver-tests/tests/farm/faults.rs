@@ -153,10 +153,11 @@ fn a_clean_answer_followed_by_a_hang_counts() {
 }
 
 #[test]
-fn a_hang_before_the_core_leaves_the_whole_query_as_the_core() {
-    let solver = StandIn::before("get-unsat-core", "sleep 600");
-    let answer = answer_of(&solver, &Query { core: true, ..impatient() });
-    assert_eq!(answer, Answer::Unsat { core: vec!["poison".into()] });
+fn endless_work_on_the_core_leaves_the_whole_query_as_the_core_and_a_stall_leaves_none() {
+    let goal = Query { core: true, ..impatient() };
+    let toiling = StandIn::before("get-unsat-core", "while :; do :; done");
+    assert_eq!(answer_of(&toiling, &goal), Answer::Unsat { core: vec!["poison".into()] });
+    assert_fault(&StandIn::before("get-unsat-core", "sleep 600"), &goal, "stalled");
 }
 
 #[test]

@@ -69,16 +69,12 @@ pub const SHIFT: &str =
 #[test]
 fn more_budget_would_help() {
     let sandbox = with(SHIFT);
-    // Under any smaller limit, this solver gets twelve pigeons and eleven holes for the goal.
-    let pigeons: String = (0..12).map(|at| format!(" (hole {at})")).collect();
-    let housed: String = (0..12).map(|at| format!(" (<= 1 (hole {at}) 11)")).collect();
-    let hard = format!("(declare-fun hole (Int) Int) (assert (and (distinct{pigeons}){housed}))");
+    // Under any smaller limit, this solver reports that the goal has used it up.
     stand_in(
         &sandbox,
-        &format!(
-            "case $line in *:rlimit\\ *) limit=${{line##* }};;
-            *424242*) [ ${{limit%?}} -lt 4000000 ] && line='{hard}';; esac"
-        ),
+        r#"case $line in *:rlimit\ *) limit=${line##*:rlimit }; limit=${limit%%)*};; esac
+        case $line in *424242*) [ $limit -lt 4000000 ] &&
+            line="$line (echo \"(error resource limit)\")";; esac"#,
     );
     insta::assert_snapshot!(stable(why(&sandbox, &["shift", "--solver=./solver"]).exits(0)));
     why(&sandbox, &["shift", "--solver=./solver", "--budget=4000000"]).exits(0).prints("PROVEN");
@@ -180,11 +176,12 @@ fn a_hint_is_proven_first_and_honoured_by_prove_and_check() {
     check("--update").exits(0);
     assert!(sandbox.read("oath-proofs.lock").contains(&format!("hint {FACTOR}")));
 
-    // It outlives an edit, until it is cleared.
-    sandbox.write("a.oath", TARIFF.replace("3589", "3977"));
+    // It outlives an edit, until it is cleared. An edit to the body alone would need no hint,
+    // since the old proof's lemmas are then tried again.
+    sandbox.write("a.oath", TARIFF.replace("3589", "3977").replace(" 5)", " 6)"));
     prove("a.oath").exits(0);
     sandbox.oath(&["hint", "--clear", "tariff"]).exits(0).prints("cleared 1 hint");
-    sandbox.write("a.oath", TARIFF.replace("3589", "4171"));
+    sandbox.write("a.oath", TARIFF.replace("3589", "4171").replace(" 5)", " 7)"));
     prove("a.oath").exits(2);
     sandbox.oath(&["doctor"]).exits(0);
 }

@@ -42,8 +42,9 @@ fn assert_as_local(sandbox: &Sandbox, remote: Child) -> Ran {
     let local = sandbox.oath(&local).exits(2);
     assert_eq!(remote.json()["properties"], local.json()["properties"]);
     assert_eq!(local.out.matches("\"proven\"").count(), 15);
-    let answers = count(&remote, "calls") + count(&remote, "cache_hits");
-    assert_eq!((count(&remote, "remote_answers"), count(&local, "remote_answers")), (answers, 0));
+    // Each proof has a leaf, which travels. The dialogues that found it do not.
+    assert!(count(&remote, "remote_answers") >= 15, "{}", remote.out);
+    assert_eq!(count(&local, "remote_answers"), 0);
     remote
 }
 
@@ -65,9 +66,12 @@ fn three_workers_give_the_local_verdicts_and_runs_share_their_answers() {
     let answered = workers.each_mut().map(|worker| retire(worker, "answered"));
     assert!(answered.iter().all(|goals| *goals > 0), "{answered:?}");
 
-    let second = wait(prove_remotely(&sandbox, &nats, &["--store=other", "--cache=other-cache"]));
+    // A replay needs no dialogue, so the server has all its answers, and no worker is left to ask.
+    let second = wait(prove_remotely(&sandbox, &nats, &["--cache=other-cache"]));
     assert_eq!(second.json()["properties"], first.json()["properties"]);
     assert_eq!(count(&second, "calls"), 0);
+    assert_eq!(count(&second, "remote_answers"), count(&second, "cache_hits"));
+    assert!(count(&second, "remote_answers") >= 15, "{}", second.out);
 }
 
 #[test]
