@@ -66,10 +66,10 @@ fn three_workers_give_the_local_verdicts_and_runs_share_their_answers() {
     let answered = workers.each_mut().map(|worker| retire(worker, "answered"));
     assert!(answered.iter().all(|goals| *goals > 0), "{answered:?}");
 
-    // A replay needs no dialogue, so the server has all its answers, and no worker is left to ask.
-    let second = wait(prove_remotely(&sandbox, &nats, &["--cache=other-cache"]));
+    // No worker is left, so the server must have the answer to all but the dialogues.
+    let second = wait(prove_remotely(&sandbox, &nats, &["--store=other", "--cache=other-cache"]));
+    let second = second.exits(2);
     assert_eq!(second.json()["properties"], first.json()["properties"]);
-    assert_eq!(count(&second, "calls"), 0);
     assert_eq!(count(&second, "remote_answers"), count(&second, "cache_hits"));
     assert!(count(&second, "remote_answers") >= 15, "{}", second.out);
 }

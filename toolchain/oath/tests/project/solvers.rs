@@ -18,7 +18,7 @@ fn stand_in(sandbox: &Sandbox, version: &str, filter: &str) {
 fn starving(condition: &str) -> String {
     format!(
         r#"case $line in *random_seed\ 2*) second=yes;; *declare-datatype*) lists=yes;; esac
-        case {condition}$line in yesyes*check-sat*) lists=; line="(set-option :rlimit 1) $line";; esac"#
+        case {condition}$line in yesyes*check-sat*) lists=; line='(echo "(error resource limit)")';; esac"#
     )
 }
 
