@@ -53,6 +53,8 @@ pub struct Tuning {
     pub wide_level: u8,
     /// The level up to which a case is worked before guessing: all but speculation.
     pub guessing_reach: u8,
+    /// The level at which a step without guesses gives way to one with them: one speculation.
+    pub plain_reach: u8,
     /// The level at which a case is given up: two speculations and a lemma.
     pub usual_reach: u8,
     /// The same for the step that unrolls a bounded recursion.
@@ -72,6 +74,8 @@ pub struct Tuning {
     pub retry_cost: u32,
     /// What each lemma between a step and the property adds to the step's cost.
     pub depth_cost: u32,
+    /// What each reduction that a statement already has adds to the cost of its other steps.
+    pub detour_cost: u32,
     /// How many inductions are tried on one statement.
     pub inductions: usize,
 
@@ -89,6 +93,10 @@ pub struct Tuning {
     pub contracts_per_call: usize,
     /// How much more contrived than the plainest another may be.
     pub contract_slack: i32,
+    /// How contrived a contract may be at a case's first guess. Each further guess adds the slack.
+    pub first_weight: i32,
+    /// The most contracts offered at one guess, since each breeds instances.
+    pub contracts_per_guess: usize,
     /// The most premises in a contract.
     pub most_premises: usize,
     /// How many sets of premises are extended at each length.
@@ -127,16 +135,18 @@ pub const TUNING: Tuning = Tuning {
     lemma_level: 2,
     wide_level: 3,
     guessing_reach: 4,
+    plain_reach: 6,
     usual_reach: 12,
     deep_reach: 60,
     batch: 24,
 
-    plain_work: 80_000,
+    plain_work: 100_000,
     guessing_work: 500_000,
     guesses: 16,
     subjects: 8,
     retry_cost: 5,
     depth_cost: 1,
+    detour_cost: 2,
     inductions: 5,
 
     few_tests: 400,
@@ -146,6 +156,8 @@ pub const TUNING: Tuning = Tuning {
     contract_rounds: 3,
     contracts_per_call: 3,
     contract_slack: 10,
+    first_weight: 30,
+    contracts_per_guess: 7,
     most_premises: 5,
     beam: 3,
     least_support: 5,

@@ -18,7 +18,8 @@ pub(crate) use table::Samples;
 use crate::Oracle;
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
-use crate::terms::{claim_of, distinct, guards, implication, variables};
+use crate::run::Run;
+use crate::terms::{callee, claim_of, distinct, guards, implication, is_ctor, negation, variables};
 use crate::testing::Hunt;
 use crate::tuning::TUNING;
 use vocabulary::Study;
@@ -58,6 +59,8 @@ pub struct Setting<'a> {
     pub is_wanted: &'a dyn Fn(&Claim) -> bool,
     /// Whether to search all small terms for one that equals the result, which is dear.
     pub synthesise: bool,
+    /// The most that a guess may weigh.
+    pub heaviest: i32,
 }
 
 impl Explorer {
@@ -68,6 +71,10 @@ impl Explorer {
         };
         let (terms, actuals) = table.adopt(&mut self.tester, sighting);
         let mut found: Vec<Contract> = Vec::new();
+        // A fact about a call with constructors in it says less, unless they start a run.
+        let is_shape = |arg: &&Expr| is_ctor(arg) && arg.scope() > 0;
+        let shapes = sighting.subject.args().iter().filter(is_shape).count() as i32;
+        let detail = if Run::of(&sighting.subject).is_some() { 0 } else { 6 * shapes };
         // A counterexample to one guess joins the table, and improves the next ones.
         for _ in 0..TUNING.contract_rounds {
             let study = Study::new(self, &mut table, &terms, &actuals, setting);
@@ -83,12 +90,13 @@ impl Explorer {
                     [&clause.premises[..], std::slice::from_ref(&clause.conclusion)].concat();
                 let premises =
                     distinct(parts.iter().flat_map(guards).chain(clause.premises.iter().cloned()));
-                let formula = implication(&premises, &clause.conclusion);
+                let formula = positively(premises, &clause.conclusion);
                 let claim = claim_of(&formula);
                 let is_outdone = found
                     .first()
                     .is_some_and(|best| clause.weight > best.weight + TUNING.contract_slack);
                 if is_outdone
+                    || clause.weight + detail > setting.heaviest
                     || settled.iter().any(|known| known.covers(&clause))
                     || !(setting.is_wanted)(&claim)
                 {
@@ -113,7 +121,7 @@ impl Explorer {
                 let actual = |variable| actuals.iter().find(|(known, _)| known == variable);
                 let instance =
                     order.iter().filter_map(actual).map(|(_, term)| term.clone()).collect();
-                found.push(Contract { claim, subject, instance, weight: clause.weight });
+                found.push(Contract { claim, subject, instance, weight: clause.weight + detail });
                 settled.push(clause);
             }
             if refuted == 0 || !found.is_empty() {
@@ -123,4 +131,16 @@ impl Explorer {
         self.samples.put_back(table);
         found
     }
+}
+
+/// The implication, turned round if it would conclude that one predicate fails from another's failing.
+fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
+    let denied = |formula: &Expr| negation(formula).filter(|inner| callee(inner).is_some()).cloned();
+    let last = premises.iter().rposition(|premise| denied(premise).is_some());
+    let (Some(assumed), Some(at)) = (denied(conclusion), last) else {
+        return implication(&premises, conclusion);
+    };
+    let conclusion = premises.remove(at).negated();
+    premises.push(assumed);
+    implication(&premises, &conclusion)
 }

@@ -167,7 +167,9 @@ impl Model {
 
     fn match_term(&self, pattern: &Expr, id: Id, mut found: Match, out: &mut Vec<Match>) {
         let (term, value) = (&self.terms[id].expr, self.value_of(id));
-        if let Some(index) = var_index(pattern).and_then(|index| index.checked_sub(PATTERN)) {
+        if pattern.sort() != term.sort() {
+            return;
+        } else if let Some(index) = var_index(pattern).and_then(|index| index.checked_sub(PATTERN)) {
             let (_, bound) = *found.bound[index].get_or_insert_with(|| (term.clone(), value));
             return out.extend(self.are_same(bound, value).then_some(found));
         }

@@ -20,7 +20,7 @@ use std::rc::Rc;
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Arithmetic, Case, Instance, Rule, Source, View, evaluate};
 use oath_lemmas::contract::Sighting;
-use oath_lemmas::terms::{callee, distinct, functions};
+use oath_lemmas::terms::{callee, distinct, functions, owner};
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Answer;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -76,7 +76,7 @@ pub struct Dialogue {
     view: View,
     arithmetic: Arithmetic,
     /// The positions of the laws of arithmetic among the lemmas.
-    bases: [usize; 3],
+    bases: [usize; 4],
     variables: Vec<Expr>,
     roots: Vec<Id>,
     pub facts: Vec<Fact>,
@@ -98,7 +98,7 @@ pub struct Dialogue {
 
 impl Dialogue {
     /// Starts on `case`. It must follow [`Solver::begin`], with no other case between.
-    pub fn new(case: &Case, view: &View, theory: Theory, bases: [usize; 3]) -> Self {
+    pub fn new(case: &Case, view: &View, theory: Theory, bases: [usize; 4]) -> Self {
         let (roots, facts, told, standing, offers, specified, settled, core) = Default::default();
         let mut dialogue = Self {
             model: Model::new(Terms::new(theory.arithmetic)),
@@ -346,7 +346,7 @@ impl Dialogue {
         let model = &self.model;
         let own = own.and_then(|call| self.value(call).id);
         let is_free = |id: &Id| {
-            callee(&model.terms[*id].expr).is_some_and(|fun| fun.definition().recursive)
+            callee(&model.terms[*id].expr).is_some_and(|fun| fun.definition().recursive && owner(fun) == fun)
                 && model.twin(*id) == *id
                 && !self.settled.contains(id)
                 && own.is_none_or(|own| model.twin(own) != *id)

@@ -54,6 +54,17 @@ impl Polynomial {
         Some(product)
     }
 
+    /// The terms that `divisor` divides, divided by it, if it is a single atom.
+    pub fn whole_part(&self, divisor: &Self) -> Self {
+        let atom = divisor.0.keys().flatten().next().filter(|atom| *divisor == Self::of(&[**atom]));
+        let divided = |(monomial, coefficient): (&Monomial, &i128)| {
+            let mut rest = monomial.clone();
+            rest.remove(monomial.iter().position(|own| Some(own) == atom)?);
+            Some((rest, *coefficient))
+        };
+        Self(self.0.iter().filter_map(divided).collect())
+    }
+
     /// Its value, given that of each monomial.
     pub fn value(&self, of: impl Fn(&Monomial) -> Option<i128>) -> Option<i128> {
         let add = |sum: i128, (monomial, coefficient): (&Monomial, &i128)| {

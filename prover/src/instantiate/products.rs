@@ -27,6 +27,8 @@ pub enum Basis {
     Sign,
     /// What a quotient and a remainder are.
     Division,
+    /// A multiple of a number is zero, that number, its negation, or at least twice as large.
+    Multiple,
 }
 
 /// An instance of a law, with an identity of polynomials that makes it useful.
@@ -38,7 +40,7 @@ pub struct Product {
 }
 
 /// The claims of [`Basis`]. The solver proves each with its own arithmetic.
-pub fn arithmetic_laws() -> [Claim; 3] {
+pub fn arithmetic_laws() -> [Claim; 4] {
     let [a, b, c, d] = [0, 1, 2, 3].map(|index| Expr::var(index, Sort::int()));
     let (zero, times) = (Expr::int(0), |x: &Expr, y| x.binary(Prim::Mul, y));
     let le = |x: &Expr, y: &Expr| x.binary(Prim::Le, y);
@@ -50,10 +52,21 @@ pub fn arithmetic_laws() -> [Claim; 3] {
         le(&zero, &a).implies(&le(&zero, &rest)),
         le(&a, &zero).implies(&le(&rest, &zero)),
     ]);
+    let (product, by) = (times(&a, &b), |factor: i64| Expr::int(factor).binary(Prim::Mul, &a));
+    let beyond = |limit: Expr, is_above: bool| {
+        let (low, high) = if is_above { (&limit, &product) } else { (&product, &limit) };
+        le(&zero, &a).implies(&le(low, high)).and(&le(&a, &zero).implies(&le(high, low)))
+    };
+    let near = [-1, 0, 1].map(|factor| b.equals(&Expr::int(factor)).implies(&product.equals(&by(factor))));
+    let far = [
+        le(&Expr::int(2), &b).implies(&beyond(by(2), true)),
+        le(&b, &Expr::int(-2)).implies(&beyond(by(-2), false)),
+    ];
     [
         a.equals(&c).and(&b.equals(&d)).implies(&times(&a, &b).equals(&times(&c, &d))),
         le(&zero, &a).and(&le(&zero, &b)).implies(&le(&zero, &times(&a, &b))),
         b.equals(&zero).negated().implies(&division),
+        Expr::all(near.into_iter().chain(far)),
     ]
     .map(|body| {
         Claim::new(vec![Sort::int(); body.scope() as usize], body).expect("a formula over Int")
@@ -85,6 +98,31 @@ impl Model {
             })
         };
         nonlinear.filter_map(product).collect()
+    }
+
+    /// Two remainders by one divisor differ by a multiple of it, which their quotients say.
+    pub fn multiples(&self) -> Vec<Product> {
+        let parts = |id: &Id| {
+            let expanded = |id| self.expand(id, &mut Vec::new());
+            let term = Some(&self.terms[*id]).filter(|term| is_nonlinear(&term.expr))?;
+            let (dividend, divisor) = (expanded(term.args[0])?, expanded(term.args[1])?);
+            Some((expanded(*id)?.plus(-1, &dividend.whole_part(&divisor))?, divisor, term.level))
+        };
+        let quotients = self.with_head(&Op::Prim(Prim::Div));
+        let quotients: Vec<_> = quotients.iter().filter_map(parts).take(MOST_PRODUCTS).collect();
+        let mut found = Vec::new();
+        for (at, (quotient, divisor, level)) in quotients.iter().enumerate() {
+            let mut factors = vec![(Some(quotient.clone()), *level)];
+            for (other, by, _) in &quotients[..at] {
+                let sign = [1, -1].into_iter().find(|sign| Polynomial::default().plus(*sign, by).as_ref() == Some(divisor));
+                factors.extend(sign.map(|sign| (quotient.clone().plus(-sign, other), *level)));
+            }
+            found.extend(factors.into_iter().filter_map(|(factor, level)| {
+                let (args, identity) = self.multiplied(divisor, &factor?)?;
+                Some(Product { basis: Basis::Multiple, args: args.into(), identity, level })
+            }));
+        }
+        found
     }
 
     fn multiplied(&self, left: &Polynomial, right: &Polynomial) -> Option<([Expr; 2], Expr)> {

@@ -71,7 +71,11 @@ impl Dialogue {
                 .map(|id| self.model.twin(*id)),
         );
         if survey.wanted.iter().all(|candidate| candidate.rank > TUNING.lemma_level) {
-            self.products(self.model.broken_products(), &mut survey);
+            let count = survey.wanted.len();
+            self.products(self.model.multiples(), &mut survey);
+            if survey.wanted[count..].iter().all(|candidate| candidate.rank > TUNING.wide_level) {
+                self.products(self.model.broken_products(), &mut survey);
+            }
         }
         let (guesses, firm): (Vec<_>, Vec<_>) = survey.wanted.into_iter().filter(|candidate| candidate.rank <= reach).partition(|candidate| {
             matches!(candidate.origin, Origin::Law { offer, .. } if self.offers[offer].is_guess)

@@ -202,17 +202,17 @@ impl<'a> Prover<'a> {
 
         // Most properties are true, so a part of the search goes before the long tests.
         let mut proof = None;
-        for (tests, work) in [
-            (TUNING.first_tests, task.work / 3),
-            (refuting, task.work - task.work / 3 - 2 * refuting),
-        ] {
+        let mut end = search.work() + task.work - 2 * refuting;
+        for (tests, pause) in [(TUNING.first_tests, task.work / 3), (refuting, task.work)] {
             if let Some(refuter) = refuter.as_mut().filter(|_| proof.is_none()) {
                 let tested = refuter.test(tests, &|| search.solver.is_interrupted());
+                let before = search.work();
                 if let Some(inputs) = tested.or_else(|| {
                     (tests == refuting).then(|| refuter.solve(search.solver, refuting)).flatten()
                 }) {
                     return Found::Counterexample(inputs);
                 }
+                end += search.work() - before;
                 if let Some((error, inputs)) = refuter.raised.take() {
                     return Found::Nothing(Arc::new(Report {
                         inputs,
@@ -220,7 +220,8 @@ impl<'a> Prover<'a> {
                     }));
                 }
             }
-            proof = proof.or_else(|| search.prove(root, work));
+            let left = end.saturating_sub(search.work());
+            proof = proof.or_else(|| search.prove_within(root, pause, left));
         }
         let mut report = search.report();
         if let Some(proof) = proof {

@@ -49,7 +49,7 @@ impl Search<'_, '_> {
         }
         let recipes = recipes(&self.plain(attempt.id));
         let (mut reach, mut guesses, mut idle) = (TUNING.guessing_reach, 0, 0);
-        let mut facts = usize::MAX;
+        let (mut facts, mut turn) = (usize::MAX, attempt.step.tries as usize);
         loop {
             match self.converse(attempt, reach) {
                 Ending::Closed if self.accept(attempt) => return Ending::Closed,
@@ -63,8 +63,9 @@ impl Search<'_, '_> {
             facts = attempt.dialogue.facts.len();
             if idle < recipes.len() && guesses <= TUNING.guesses && self.may_guess {
                 // A way of guessing that keeps finding facts may keep finding the wrong ones.
-                let first = attempt.step.tries as usize + (guesses - 1) / 4;
-                self.conjecture(attempt, recipes[(first + idle) % recipes.len()]);
+                let heaviest = TUNING.first_weight + TUNING.contract_slack * (turn as i32 / 2);
+                self.conjecture(attempt, recipes[turn % recipes.len()], heaviest);
+                turn += 1;
                 reach =
                     reach.max(TUNING.guessing_reach + u8::from(guesses > 6) * TUNING.lemma_level);
             } else if reach < TUNING.usual_reach {
@@ -101,11 +102,11 @@ impl Search<'_, '_> {
         false
     }
 
-    fn conjecture(&mut self, attempt: &mut Attempt, recipe: Recipe) {
+    fn conjecture(&mut self, attempt: &mut Attempt, recipe: Recipe, heaviest: i32) {
         crate::trace! {2, "  [{}] guessing {recipe:?}, {} facts", self.work() / 1000, attempt.dialogue.facts.len()} // TRACE
         let claims = match recipe {
-            Recipe::Contracts => return self.contracts(attempt, false),
-            Recipe::Synthesis => return self.contracts(attempt, true),
+            Recipe::Contracts => return self.contracts(attempt, false, heaviest),
+            Recipe::Synthesis => return self.contracts(attempt, true, heaviest),
             Recipe::Laws => self.laws(attempt),
             Recipe::Generalisations => self.generalisations(attempt),
         };
@@ -116,7 +117,7 @@ impl Search<'_, '_> {
         }
     }
 
-    fn contracts(&mut self, attempt: &mut Attempt, synthesise: bool) {
+    fn contracts(&mut self, attempt: &mut Attempt, synthesise: bool, heaviest: i32) {
         let own = attempt
             .step
             .scheme
@@ -138,6 +139,7 @@ impl Search<'_, '_> {
                 inventions: self.world.inventions,
                 is_wanted: &is_wanted,
                 synthesise: is_dear,
+                heaviest,
             };
             crate::trace! {3, "    sighting {} at {:?}: {:?}", show(&sighting.subject), sighting.actuals.iter().map(show).collect::<Vec<_>>(), sighting.terms.iter().map(show).collect::<Vec<_>>()} // TRACE
             found.extend(self.explorer.contracts(&sighting, setting));
@@ -147,10 +149,13 @@ impl Search<'_, '_> {
         }
         found.sort_by_key(|contract| contract.weight);
         let plainest = found.first().map_or(0, |contract| contract.weight);
-        for contract in found
-            .into_iter()
-            .filter(|contract| contract.weight <= plainest + 2 * TUNING.contract_slack)
-        {
+        let mut seen = rustc_hash::FxHashSet::default();
+        found.retain(|contract| {
+            seen.insert(contract.claim.clone());
+            contract.weight <= plainest + 2 * TUNING.contract_slack
+                && seen.len() <= TUNING.contracts_per_guess
+        });
+        for contract in found {
             let lemma = self.graph.node(&contract.claim, Some(contract.subject));
             crate::trace! {2, "      #{lemma} w{} {}", contract.weight, show(contract.claim.body())} // TRACE
             let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
@@ -270,15 +275,15 @@ impl Search<'_, '_> {
 }
 
 /// Equations between data call for rewriting. Anything else calls for contracts.
-fn recipes(formula: &Expr) -> [Recipe; 4] {
+fn recipes(formula: &Expr) -> [Recipe; 6] {
     use Recipe::*;
     let (conditions, conclusion) = horn(formula);
     match operands(&conclusion, Prim::Eq)
         .is_some_and(|(left, _)| oath_lemmas::terms::is_recursive(left.sort()))
     {
-        true if conditions.is_empty() => [Laws, Generalisations, Contracts, Synthesis],
-        true => [Contracts, Laws, Generalisations, Synthesis],
-        false => [Contracts, Laws, Synthesis, Generalisations],
+        true if conditions.is_empty() => [Laws, Generalisations, Contracts, Laws, Synthesis, Contracts],
+        true => [Laws, Contracts, Generalisations, Contracts, Synthesis, Contracts],
+        false => [Contracts, Laws, Contracts, Generalisations, Contracts, Synthesis],
     }
 }
 

@@ -35,7 +35,7 @@ pub struct Search<'s, 'a> {
     /// The same with nothing inlined, as evaluation needs nothing to be.
     totals: View,
     /// The nodes of the laws of arithmetic.
-    bases: [NodeId; 3],
+    bases: [NodeId; 4],
     /// Statements that were asked for, as the root was.
     stated: Vec<NodeId>,
     /// Conjectures that every step with guesses is offered first.
@@ -201,8 +201,13 @@ impl<'s, 'a> Search<'s, 'a> {
 
     /// Works on `id` until it is proven, or `work` more is spent. It can be taken up again.
     pub fn prove(&mut self, id: NodeId, work: u64) -> Option<Arc<Certified>> {
-        let end = self.work() + work;
-        while self.work() < end && !self.solver.has_stopped() {
+        self.prove_within(id, work, work)
+    }
+
+    /// The same, but it pauses after the step in which `pause` is spent, so that none is cut short.
+    pub fn prove_within(&mut self, id: NodeId, pause: u64, work: u64) -> Option<Arc<Certified>> {
+        let (pause, end) = (self.work() + pause.min(work), self.work() + work);
+        while self.work() < pause && !self.solver.has_stopped() {
             let Some(task) = self.graph.next(id) else { break };
             let mut agenda = self.graph.nodes[task.node]
                 .agenda
@@ -265,7 +270,10 @@ impl<'s, 'a> Search<'s, 'a> {
         let again = match ending {
             // It is the round that ran out, and not the step.
             Some(Ending::Spent) if self.work() >= end => Some(step.clone()),
-            Some(Ending::Spent) => Some(Step { work: step.work * 4, ..again }),
+            // The case was still yielding, which is a better sign than being stuck.
+            Some(Ending::Spent) => {
+                Some(Step { work: step.work * 4, cost: step.cost + 3 + 2 * step.tries, ..again })
+            }
             Some(_) => Some(Step { cost: again.cost + 2, ..again })
                 .filter(|_| is_guessing && step.tries < 2),
             None => Some(again).filter(|_| is_guessing),

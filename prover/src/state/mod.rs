@@ -123,7 +123,10 @@ impl Graph {
             .agenda
             .as_ref()
             .map_or(Some(0), |agenda| agenda.iter().map(|step| step.cost).min());
-        let mut best = own.map_or(Outlook::Hopeless, |cost| Outlook::Work(Task { cost, node: id }));
+        // A reduction in hand is worth more than another try at one.
+        let detour = TUNING.detour_cost * node.reductions.len() as u32;
+        let mut best = own
+            .map_or(Outlook::Hopeless, |cost| Outlook::Work(Task { cost: cost + detour, node: id }));
         for reduction in &node.reductions {
             let outlooks: Vec<Outlook> =
                 reduction.needs.iter().map(|need| self.outlook(*need, seen)).collect();

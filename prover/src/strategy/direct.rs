@@ -30,7 +30,8 @@ impl Strategy for Direct {
             steps.push(step(0, Closing::Evaluation));
         }
         let late = if goal.is_stated || !recurs { 0 } else { 3 };
-        steps.push(step(late, Closing::Instances(TUNING.usual_reach)));
+        let reach = if recurs { TUNING.plain_reach } else { TUNING.deep_reach };
+        steps.push(step(late, Closing::Instances(reach)));
         if recurs {
             steps.push(step(3 + 2 * late, Closing::Guesses));
             steps.push(step(7 + 2 * late, Closing::Instances(TUNING.deep_reach)));

@@ -3,6 +3,7 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
+use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     Bindings, PATTERN, as_pattern, callee, changes, distinct, is_recursive, owner, unfolded,
     var_index, variables,
@@ -51,7 +52,9 @@ impl Strategy for Induction {
                 (Some(_), _) => (3 + 2 * rank, 5 + 3 * rank),
                 (None, _) => (rank, 2 + 3 * rank + 2 * u32::from(score < 0)),
             };
-            Step::both("induction", scheme, plain, guessing)
+            // The hypothesis of a run from a fixed start is about that start, and so of no use.
+            let is_run = call.and_then(Run::of).is_some_and(|run| run.is_from_constant());
+            Step::both("induction", scheme, plain, guessing + 2 * u32::from(is_run))
         };
         ranked.into_iter().take(TUNING.inductions).enumerate().flat_map(steps).collect()
     }

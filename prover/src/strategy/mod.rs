@@ -101,7 +101,7 @@ impl Step {
     ) -> [Self; 2] {
         let scheme = Rc::new(scheme);
         [
-            Self::new(strategy, cost, &scheme, Closing::Instances(TUNING.usual_reach)),
+            Self::new(strategy, cost, &scheme, Closing::Instances(TUNING.plain_reach)),
             Self::new(strategy, guessing_cost, &scheme, Closing::Guesses),
         ]
     }

@@ -6,11 +6,12 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::Run;
-use oath_lemmas::terms::{claim_of, distinct, list_shape, var_index};
+use oath_lemmas::terms::{callee, claim_of, distinct, list_shape, var_index};
+use oath_lemmas::tuning::TUNING;
 
 use super::{Branch, Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
 
@@ -32,7 +33,7 @@ impl Strategy for Reverse {
                 (true, _) => 1 + 3 * steps.len() as u32,
                 (false, _) => 8,
             };
-            let scheme = scheme(goal.claim, &over, context).map(Rc::new);
+            let scheme = scheme(goal, &over, context).map(Rc::new);
             steps
                 .extend(scheme.map(|scheme| Step::new("reverse", cost, &scheme, Closing::Guesses)));
         }
@@ -40,8 +41,29 @@ impl Strategy for Reverse {
     }
 }
 
-fn scheme(claim: &Claim, runs: &[&Run], context: &mut Context) -> Option<Scheme> {
-    let events = &runs[0].call.args()[runs[0].events];
+/// That what `call` makes of two lists in a row is the sum, conjunction, disjunction or
+/// concatenation of what it makes of each, if tests say so.
+fn homomorphism(call: &Expr, events: &Expr, append: Fun, context: &mut Context) -> Option<Claim> {
+    let fun = callee(call).filter(|fun| fun.definition().recursive && Run::of(call).is_none())?;
+    let at = call.args().iter().position(|arg| arg == events)?;
+    let later = Expr::var(call.scope() as usize, events.sort());
+    let with = |list: Expr| {
+        let mut args = call.args().to_vec();
+        args[at] = list;
+        fun.call(args)
+    };
+    let (whole, second) = (with(append.call(vec![events.clone(), later.clone()])), with(later));
+    let joined = match call.sort() {
+        sort if sort == Sort::int() => vec![call.binary(Prim::Add, &second)],
+        sort if sort == Sort::bool() => vec![call.and(&second), call.or(&second)],
+        sort => vec![context.inventions.function(Invention::Append, sort)?.call(vec![call.clone(), second])],
+    };
+    let mut laws = joined.iter().map(|joined| claim_of(&whole.equals(joined)));
+    laws.find(|law| context.tester.passes(law, TUNING.few_tests / 4))
+}
+
+fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Scheme> {
+    let (claim, events) = (goal.claim, &runs[0].call.args()[runs[0].events]);
     let (sort, at) = (events.sort(), var_index(events)?);
     let (nil, cons, tail) = list_shape(sort)?;
     let [append, last_first] = [Invention::Append, Invention::LastFirst]
@@ -86,11 +108,14 @@ fn scheme(claim: &Claim, runs: &[&Run], context: &mut Context) -> Option<Scheme>
             size: Some(size(events)),
         }
     };
+    let mut suggested: Vec<Claim> = runs.iter().filter_map(|run| run.over_append(append)).collect();
+    let calls = goal.plain.subterms();
+    suggested.extend(calls.into_iter().filter_map(|call| homomorphism(call, events, append, context)));
     Some(Scheme {
         order: Some(Order::Measure(vec![size(events)])),
         subject: Some(runs[0].call.clone()),
         split: Some(last_first.call(vec![events.clone()])),
         branches: (0..2).map(branch).collect(),
-        suggested: runs.iter().filter_map(|run| run.over_append(append)).collect(),
+        suggested,
     })
 }

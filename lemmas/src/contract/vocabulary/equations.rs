@@ -38,7 +38,7 @@ impl Study<'_> {
             numbers.iter().filter(|number| !is_sum(&number.term)).collect();
         atoms.sort_by_key(|number| (number.is_about, number.weight));
         let targets = atoms.iter().filter(|number| number.is_about && number.in_model.is_some());
-        for target in targets.take(MOST_TARGETS) {
+        for (rank, target) in targets.take(MOST_TARGETS).enumerate() {
             let mut fitted: Vec<Bits> = Vec::new();
             for situation in &situations {
                 let defined = |number: &Number| {
@@ -55,8 +55,9 @@ impl Study<'_> {
                 };
                 let (about, plain): (Vec<&Number>, Vec<&Number>) =
                     atoms.iter().filter(is_usable).partition(|other| other.is_about);
-                let others: Vec<&Number> =
-                    plain.into_iter().take(MOST_COLUMNS).chain(about.into_iter().take(4)).collect();
+                // An equation among several results is found once, for the last of them.
+                let earlier = about.into_iter().take(if rank + 1 == MOST_TARGETS { 6 } else { rank });
+                let others: Vec<&Number> = plain.into_iter().take(MOST_COLUMNS).chain(earlier).collect();
                 let columns: Vec<_> = others.iter().map(|other| &*other.values).collect();
                 self.explorer.tester.machine.work +=
                     (rows.len() * columns.len().pow(2)) as u64 / 20;

@@ -10,6 +10,7 @@ use super::bits::Bits;
 use super::clause::{Conclusion, Literal};
 use super::table::Table;
 use crate::conjecture::Explorer;
+use crate::run::Run;
 use crate::terms::{
     callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, replaced,
     var_index, variables,
@@ -17,6 +18,7 @@ use crate::terms::{
 use crate::testing::{Val, small_int};
 
 mod equations;
+mod equivalences;
 mod observers;
 
 const MOST_NUMBERS: usize = 20;
@@ -42,7 +44,8 @@ pub(super) struct Study<'a> {
     numbers: Vec<Number>,
     /// The terms that are neither numbers nor formulas.
     objects: Vec<Expr>,
-    atoms: rustc_hash::FxHashSet<Expr>,
+    /// Each formula, with its weight and the rows where it is true and false.
+    atoms: Vec<(Expr, i32, [Bits; 2])>,
     literals: Vec<Literal>,
     /// The rows of each of the branch's own tests.
     tests: Vec<Bits>,
@@ -74,6 +77,7 @@ impl<'a> Study<'a> {
         let mut seen =
             distinct(own.chain([study.table.subject.clone()]).chain(seen.iter().cloned()));
         seen.retain(|term| guards(term).iter().all(|guard| study.truth(guard) != Some(false)));
+        seen.retain(|term| study.is_worth_observing(term));
         seen.sort_by_cached_key(|term| study.weight(term));
         seen.truncate(MOST_TERMS);
         let further = study.further_terms(&seen);
@@ -88,6 +92,7 @@ impl<'a> Study<'a> {
         self.invented_facts();
         self.comparisons();
         self.equalities();
+        self.equivalences();
         self.equations();
         self.sum_bounds();
         self.literals.sort_by_key(|literal| literal.weight);
@@ -145,6 +150,29 @@ impl<'a> Study<'a> {
         }
     }
 
+    /// Whether a contract in which `term` occurs could be proven any more easily than the goal.
+    fn is_worth_observing(&self, term: &Expr) -> bool {
+        let is_step = |part: &Expr| {
+            matches!(part.op(), Op::Sel(..)) && is_recursive(part.args()[0].sort())
+        };
+        let is_idle = |part: &&Expr| match (part.op(), part.args()) {
+            (Op::Sel(..), [inner]) => is_step(part) && is_step(inner) && is_recursive(part.sort()),
+            (Op::Prim(Prim::Eq), [left, right]) => are_twins(left, right),
+            // What the next event does to a reachable state is for the induction to say.
+            (Op::Call(_), args) if self.is_of_run() && **part != self.table.subject => {
+                is_recursive(part.sort())
+                    && args.iter().any(|arg| arg.sort() == part.sort() && self.is_about(arg))
+            }
+            _ => false,
+        };
+        !term.subterms().iter().any(is_idle)
+    }
+
+    /// Whether the subject is a run from a fixed start, so that its contracts are invariants.
+    fn is_of_run(&self) -> bool {
+        Run::of(&self.table.subject).is_some_and(|run| run.is_from_constant())
+    }
+
     fn admit(&mut self, term: &Expr, is_seen: bool) {
         let weight = self.weight(term) + if is_seen { 0 } else { 3 };
         if term.sort() == Sort::bool() {
@@ -176,12 +204,13 @@ impl<'a> Study<'a> {
             (Op::Is(1), [value]) if value.sort().ctors().len() == 2 => value.is(0),
             _ => atom.clone(),
         };
-        if !self.atoms.insert(atom.clone()) {
+        if self.atoms.iter().any(|(known, ..)| known == atom) {
             return;
         }
         let (column, truth) = (self.column(atom), self.truth(atom));
         let [yes, no] =
             [Val::TRUE, Val::FALSE].map(|value| Bits::of(column.len(), |row| column[row] == value));
+        self.atoms.push((atom.clone(), weight, [yes, no]));
         let is_about = self.is_about(atom);
         for (sense, formula, rows, others) in
             [(true, atom.clone(), yes, no), (false, atom.negated(), no, yes)]
@@ -283,7 +312,7 @@ impl<'a> Study<'a> {
                 });
             }
         }
-        if is_about && gap > 1 {
+        if is_about && gap > 1 && !rows(&|gap| gap == 1).is_empty() {
             let formula = le(b, &a.binary(Prim::Add, &Expr::int(1)));
             let (good, bad) = (rows(&|gap| gap <= 1), rows(&|gap| gap > 1));
             self.conclusions.push(Conclusion { formula, good, bad, weight: weight + 6 });
@@ -301,7 +330,7 @@ impl<'a> Study<'a> {
                     (self.is_about(left) || self.is_about(right), left.equals(right));
                 if is_about && !(is_ctor(left) && is_ctor(right)) {
                     self.propose_equality(left, right, 1);
-                } else if var_index(left).is_some() && var_index(right).is_some() {
+                } else if var_index(left).and(var_index(right)).is_some() && !are_twins(left, right) {
                     self.atom(&equation, self.weight(&equation) + 2);
                 }
             }
@@ -376,4 +405,9 @@ impl<'a> Study<'a> {
 fn is_sum(term: &Expr) -> bool {
     matches!(term.op(), Op::Prim(Prim::Add | Prim::Sub | Prim::Neg | Prim::Mul))
         && !is_nonlinear(term)
+}
+
+/// Two variables for trees or lists. Where they are equal, every fact about both is a truism.
+fn are_twins(left: &Expr, right: &Expr) -> bool {
+    var_index(left).and(var_index(right)).is_some() && is_recursive(left.sort())
 }

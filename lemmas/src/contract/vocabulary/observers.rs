@@ -3,6 +3,8 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 
+use super::super::bits::Bits;
+use super::super::clause::Conclusion;
 use super::Study;
 use crate::invent::Invention;
 use crate::terms::{distinct, is_recursive, list_shape, var_index, variables};
@@ -58,7 +60,10 @@ impl Study<'_> {
     /// Facts about all the items of an argument that hold wherever the goal makes the call.
     pub(super) fn invented_facts(&mut self) {
         let subject = self.table.subject.clone();
-        let inputs = variables(&subject).into_iter().flat_map(|variable| parts(&variable));
+        let mut inputs: Vec<Expr> = variables(&subject).iter().flat_map(parts).collect();
+        if self.is_of_run() {
+            inputs.extend(parts(&subject));
+        }
         let is_bound = |number: &&super::Number| {
             !number.is_about && number.weight == 0 && number.in_model.is_some()
         };
@@ -69,7 +74,7 @@ impl Study<'_> {
             .take(4)
             .map(|number| number.term.clone())
             .collect();
-        for container in inputs.filter(|input| is_recursive(input.sort())) {
+        for container in inputs.into_iter().filter(|input| is_recursive(input.sort())) {
             let items = distinct(container.sort().parts());
             for item in
                 items.into_iter().filter(|item| !item.reachable().contains(&container.sort()))
@@ -77,6 +82,13 @@ impl Study<'_> {
                 for family in self.candidates(&container, item, &bounds) {
                     if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
                         self.atom(&fact, 8);
+                        // It may be an invariant that the model has not been asked about.
+                        if self.is_about(&fact) && self.truth(&fact).is_none() {
+                            let column = self.column(&fact);
+                            let [good, bad] = [Val::TRUE, Val::FALSE]
+                                .map(|value| Bits::of(column.len(), |row| column[row] == value));
+                            self.conclusions.push(Conclusion { formula: fact, good, bad, weight: 16 });
+                        }
                     }
                 }
             }
