@@ -16,7 +16,7 @@ use crate::Limit;
 pub struct Theory {
     pub arithmetic: Arithmetic,
     has_rationals: bool,
-    has_floats: bool,
+    pub has_floats: bool,
 }
 
 impl Theory {

@@ -10,6 +10,7 @@ mod clause;
 mod table;
 mod vocabulary;
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 
@@ -19,7 +20,7 @@ use crate::Oracle;
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
 use crate::run::Run;
-use crate::terms::{callee, claim_of, distinct, guards, implication, is_ctor, negation, variables};
+use crate::terms::{callee, claim_of, distinct, guards, implication, is_ctor, negation, operands, replaced, var_index, variables};
 use crate::testing::Hunt;
 use crate::tuning::TUNING;
 use vocabulary::Study;
@@ -79,7 +80,10 @@ impl Explorer {
         for _ in 0..TUNING.contract_rounds {
             let study = Study::new(self, &mut table, &terms, &actuals, setting);
             let (literals, conclusions) = study.finish();
-            let clauses = clause::mine(&literals, &conclusions, &mut self.tester.machine.work);
+            let mut clauses = clause::mine(&literals, &conclusions, &mut self.tester.machine.work);
+            // What holds only of the smallest arguments is for unfolding to show.
+            let deep = table.deep_rows(&mut self.tester.machine);
+            clauses.retain(|clause| !clause.seeds[0].and(deep).is_empty());
             let (mut refuted, mut settled): (_, Vec<clause::Clause>) = (0, Vec::new());
             for clause in clauses {
                 if found.len() == TUNING.contracts_per_call || refuted == TUNING.contracts_per_call
@@ -96,6 +100,7 @@ impl Explorer {
                     .first()
                     .is_some_and(|best| clause.weight > best.weight + TUNING.contract_slack);
                 if is_outdone
+                    || is_truism(&clause)
                     || clause.weight + detail > setting.heaviest
                     || settled.iter().any(|known| known.covers(&clause))
                     || !(setting.is_wanted)(&claim)
@@ -104,8 +109,10 @@ impl Explorer {
                 }
                 if !table.is_tested(&claim) {
                     let mut hunt = Hunt::new(&mut self.tester, &table.sorts, &formula);
-                    for row in clause.seeds.iter().flat_map(|seeds| seeds.spread(12)) {
-                        hunt.offer(&mut self.tester, &table.rows[row]);
+                    let seeds = clause.seeds.iter().flat_map(|seeds| seeds.spread(12));
+                    // Learning a counterexample may have dropped some rows.
+                    for row in seeds.filter_map(|row| table.rows.get(row)) {
+                        hunt.offer(&mut self.tester, row);
                     }
                     if let Some(row) = hunt.breed(&mut self.tester, TUNING.contract_tests) {
                         table.learn(row);
@@ -143,4 +150,21 @@ fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
     let conclusion = premises.remove(at).negated();
     premises.push(assumed);
     implication(&premises, &conclusion)
+}
+
+/// Whether the clause only says that equal things can replace each other, or restates a plainer one.
+fn is_truism(clause: &clause::Clause) -> bool {
+    let equations: Vec<_> = clause.premises.iter().filter_map(|premise| operands(premise, Prim::Eq)).collect();
+    let merged = |formula: &Expr| {
+        equations.iter().fold(formula.clone(), |formula, (left, right)| {
+            if var_index(left).is_some() { replaced(&formula, left, right) } else { replaced(&formula, right, left) }
+        })
+    };
+    let conclusion = merged(&clause.conclusion);
+    let is_reflexive = [Prim::Eq, Prim::Le].iter().any(|prim| operands(&conclusion, *prim).is_some_and(|(left, right)| left == right));
+    let is_side = |premise: &Expr| {
+        let is_equivalence = operands(&conclusion, Prim::Eq).is_some();
+        is_equivalence && conclusion.args().iter().any(|side| side == premise || side.negated() == *premise)
+    };
+    is_reflexive || clause.premises.iter().any(is_side) || conclusion.as_bool().is_some() || clause.premises.iter().any(|premise| merged(premise) == conclusion)
 }

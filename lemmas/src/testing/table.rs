@@ -6,12 +6,16 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
+use super::sample::small_int;
 use super::{Hunt, Machine, Rng, Sampler, Val};
-use crate::terms::{constants, functions, horn, is_stored, reachable};
+use crate::terms::{constants, functions, horn, is_recursive, is_stored, reachable};
 use crate::tuning::TUNING;
 
 /// Test inputs: in each row, a value for every variable.
 pub type Rows = Rc<Vec<Vec<Val>>>;
+
+/// The longest list that a conjecture is tested on.
+const LONGEST: i64 = 300;
 
 /// Tests conjectures.
 #[derive(Default)]
@@ -71,7 +75,13 @@ impl Tester {
         let (sorts, mut rng) = (claim.variables(), Rng::new(1));
         let mut hunt = Hunt::new(self, sorts, claim.body());
         let rows = self.rows(sorts, TUNING.few_tests);
-        let long: Vec<_> = (0..40).map(|at| self.draw(&mut rng, sorts, 6 + at / 4)).collect();
+        let mut long: Vec<_> = (0..40).map(|at| self.draw(&mut rng, sorts, 6 + at / 4)).collect();
+        // A program that names a number may treat a list of that length differently.
+        let lengths = self.constants.iter().map(small_int).filter(|n| (12..=LONGEST).contains(n));
+        if let Some(length) = lengths.max().filter(|_| sorts.iter().any(|sort| is_recursive(*sort))) {
+            let mut sampler = Sampler::small(&mut rng);
+            long.push(sorts.iter().map(|sort| sampler.value(&mut self.machine, *sort, length as usize + 2)).collect());
+        }
         let holds =
             !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
                 && hunt.breed(self, TUNING.many_tests).is_none();

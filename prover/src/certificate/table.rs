@@ -246,7 +246,11 @@ impl<'a> Reader<'a> {
             }
             let (op, count) = self.operator(word)?;
             let args = stack.split_off(stack.len().checked_sub(count)?);
-            stack.push(Expr::checked(op, args)?);
+            // A record holds no term that folds, and folding can make one of any size.
+            if op == Op::Apply && matches!(args.first()?.op(), Op::Lambda(_)) {
+                return None;
+            }
+            stack.push(Expr::checked(op, args.clone()).filter(|term| term.args() == args)?);
             self.shared.extend(stack.last().filter(|_| count > 0).cloned());
         }
         Some(stack)

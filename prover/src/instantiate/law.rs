@@ -42,7 +42,13 @@ impl Law {
             let triggers = triggers(&formula, source == Source::Hypothesis);
             Self { source, args: args.cloned().collect(), formula, triggers }
         };
-        parts(formula).into_iter().filter(|part| part.as_bool().is_none()).map(law).collect()
+        let mut laws: Vec<Self> = parts(formula).into_iter().filter(|part| part.as_bool().is_none()).map(law).collect();
+        // A conjunct that is a bare call of everything is the author's cue for all the others.
+        let is_cue = |part: &&Self| callee(&part.formula).is_some() && unknowns(&part.formula).len() == unknowns(formula).len();
+        if let Some(cue) = laws.iter().find(is_cue).filter(|_| laws.len() > 1) {
+            laws.push(Self { formula: formula.clone(), ..cue.clone() });
+        }
+        laws
     }
 }
 

@@ -101,23 +101,22 @@ impl Search<'_, '_> {
         let mut fuel = allowed;
         let value = evaluate(&case.conclusion, &self.totals, &mut fuel);
         self.solver.work += allowed - fuel;
-        let fact = case.conclusion.equals(&value.ok_or(
-            if allowed < oath_kernel::proof::EVALUATION_FUEL {
-                Ending::Spent
-            } else {
-                Ending::Abandoned
-            },
-        )?);
+        let is_limited = allowed < oath_kernel::proof::EVALUATION_FUEL;
+        let value = value.ok_or(if is_limited { Ending::Spent } else { Ending::Abandoned })?;
+        let fact = case.conclusion.equals(&value);
         let instance = Instance { source: Source::Evaluation, args: vec![case.conclusion.clone()] };
-        let rule = Rule::Leaf(
-            step.arithmetic,
-            fact.as_bool().is_none().then_some(instance).into_iter().collect(),
-        );
-        let goal = Goal {
+        let instances = fact.as_bool().is_none().then_some(instance).into_iter().collect();
+        let mut rule = Rule::Leaf(step.arithmetic, instances);
+        let mut goal = Goal {
             facts: vec![self.totals.apply(&fact)],
             conclusion: self.totals.apply(&case.conclusion),
             arithmetic: step.arithmetic,
         };
+        // Z3 is far quicker on floats where no call stands beside them.
+        if Theory::of_goal(&goal).has_floats && fact.as_bool().is_none() {
+            (goal.facts, goal.conclusion) = (Vec::new(), self.totals.apply(&value));
+            rule = Rule::Cut(value, Box::new([Rule::Leaf(step.arithmetic, Vec::new()), rule]));
+        }
         if goal.is_evident() {
             return Ok(rule);
         }

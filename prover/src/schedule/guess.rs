@@ -9,7 +9,7 @@ use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::Setting;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, claim_of, conjuncts, distinct, horn, implication, is_instance, operands,
+    as_pattern, callee, is_ctor, claim_of, conjuncts, distinct, horn, implication, is_instance, operands,
     without_safety,
 };
 use oath_lemmas::tuning::TUNING;
@@ -47,7 +47,7 @@ impl Search<'_, '_> {
                 self.offer(attempt, lemma);
             }
         }
-        let recipes = recipes(&self.plain(attempt.id));
+        let recipes = recipes(&self.plain(attempt.id), attempt.branch.size.is_some());
         let (mut reach, mut guesses, mut idle) = (TUNING.guessing_reach, 0, 0);
         let (mut facts, mut turn) = (usize::MAX, attempt.step.tries as usize);
         loop {
@@ -125,10 +125,10 @@ impl Search<'_, '_> {
             .as_ref()
             .map(|call| call.substitute(&attempt.case.instance));
         let details = [Detail::Start, Detail::General, Detail::Shaped];
-        let mut found = Vec::new();
+        let (mut found, deepest) = (Vec::new(), self.deepest_allowed(attempt));
         for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
             let is_wanted = |claim: &Claim| {
-                self.graph.find(claim).is_none_or(|id| {
+                nesting(claim) <= deepest && self.graph.find(claim).is_none_or(|id| {
                     !attempt.banned.contains(&id)
                         && !matches!(self.graph.nodes[id].status, Status::False)
                 })
@@ -270,17 +270,38 @@ impl Search<'_, '_> {
             .is_some_and(|id| matches!(self.graph.nodes[id].status, Status::False));
         let mut others =
             attempt.offered.iter().chain(&attempt.banned).map(known).chain([&restated]);
-        !is_false && !others.any(|other| follows(claim, other))
+        !is_false && nesting(claim) <= self.deepest_allowed(attempt) && !others.any(|other| follows(claim, other))
+    }
+
+    /// How deeply the guesses for a statement may nest constructors in a call. A guess with one more
+    /// than the guess that it serves is only its next step, whose proof would ask for the one after.
+    fn deepest_allowed(&self, attempt: &Attempt) -> usize {
+        match nesting(&self.graph.nodes[attempt.id].claim) {
+            own if own > 0 && !self.stated.contains(&attempt.id) => own,
+            _ => usize::MAX,
+        }
     }
 }
 
+/// The most constructors of one sort that lie within each other in an argument of a call.
+fn nesting(claim: &Claim) -> usize {
+    fn depth(term: &Expr) -> usize {
+        let inner = term.args().iter().filter(|arg| arg.sort() == term.sort()).map(depth);
+        inner.max().filter(|_| is_ctor(term)).map_or(0, |inner| inner + 1)
+    }
+    let calls = claim.body().subterms().into_iter().filter(|term| callee(term).is_some());
+    calls.flat_map(Expr::args).map(depth).max().unwrap_or(0)
+}
+
 /// Equations between data call for rewriting. Anything else calls for contracts.
-fn recipes(formula: &Expr) -> [Recipe; 6] {
+fn recipes(formula: &Expr, is_of_run: bool) -> [Recipe; 6] {
     use Recipe::*;
     let (conditions, conclusion) = horn(formula);
     match operands(&conclusion, Prim::Eq)
         .is_some_and(|(left, _)| oath_lemmas::terms::is_recursive(left.sort()))
     {
+        true if is_of_run => [Contracts, Laws, Contracts, Synthesis, Contracts, Contracts],
+        false if is_of_run => [Contracts, Contracts, Contracts, Laws, Contracts, Synthesis],
         true if conditions.is_empty() => [Laws, Generalisations, Contracts, Laws, Synthesis, Contracts],
         true => [Laws, Contracts, Generalisations, Contracts, Synthesis, Contracts],
         false => [Contracts, Laws, Contracts, Generalisations, Contracts, Synthesis],

@@ -5,7 +5,7 @@ use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    Bindings, PATTERN, as_pattern, callee, changes, distinct, is_recursive, owner, unfolded,
+    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_recursive, owner, unfolded,
     var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
@@ -44,6 +44,11 @@ impl Strategy for Induction {
         ranked.sort_by_key(|(score, ..)| -score);
         let mut seen = FxHashSet::default();
         ranked.retain(|(_, order, _)| seen.insert(order.clone()));
+        // One step of a count, or of a pipeline's first stage, says little about what it is passed to.
+        let is_remote = |call: &Expr| {
+            let outer = calls.iter().filter(|outer| *outer != call && contains(outer, call)).count();
+            outer >= if call.sort() == Sort::int() { 1 } else { 3 }
+        };
         let steps = |(rank, (score, order, call)): (usize, (i32, Order, Option<&Expr>))| {
             let (scheme, rank) = (scheme(goal.claim, order, call, &calls), rank as u32);
             // A contract was guessed from a case that unfolding left open, so its own will be too.
@@ -54,7 +59,7 @@ impl Strategy for Induction {
             };
             // The hypothesis of a run from a fixed start is about that start, and so of no use.
             let is_run = call.and_then(Run::of).is_some_and(|run| run.is_from_constant());
-            Step::both("induction", scheme, plain, guessing + 2 * u32::from(is_run))
+            Step::both("induction", scheme, plain, guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)))
         };
         ranked.into_iter().take(TUNING.inductions).enumerate().flat_map(steps).collect()
     }

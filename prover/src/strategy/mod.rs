@@ -2,6 +2,7 @@
 //!
 //! To add one, implement [`Strategy`] in a file of its own and list it in [`STRATEGIES`].
 
+mod accumulator;
 mod direct;
 mod induction;
 mod measures;
@@ -24,8 +25,8 @@ pub use scheme::{Branch, Hypothesis, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 4] =
-    [&direct::Direct, &reverse::Reverse, &induction::Induction, &termination::Termination];
+pub const STRATEGIES: [&dyn Strategy; 5] =
+    [&direct::Direct, &accumulator::Accumulator, &reverse::Reverse, &induction::Induction, &termination::Termination];
 
 /// Proposes ways to reduce a statement to cases.
 pub trait Strategy {

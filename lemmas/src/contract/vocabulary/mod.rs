@@ -12,7 +12,7 @@ use super::table::Table;
 use crate::conjecture::Explorer;
 use crate::run::Run;
 use crate::terms::{
-    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, replaced,
+    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, replaced,
     var_index, variables,
 };
 use crate::testing::{Val, small_int};
@@ -158,6 +158,10 @@ impl<'a> Study<'a> {
         let is_idle = |part: &&Expr| match (part.op(), part.args()) {
             (Op::Sel(..), [inner]) => is_step(part) && is_step(inner) && is_recursive(part.sort()),
             (Op::Prim(Prim::Eq), [left, right]) => are_twins(left, right),
+            // Bounds and equations find their own constants.
+            (Op::Prim(Prim::Add | Prim::Sub), [left, right]) if *part == term => {
+                (is_literal(left) && callee(right).is_some()) || (is_literal(right) && callee(left).is_some())
+            }
             // What the next event does to a reachable state is for the induction to say.
             (Op::Call(_), args) if self.is_of_run() && **part != self.table.subject => {
                 is_recursive(part.sort())
@@ -239,6 +243,9 @@ impl<'a> Study<'a> {
     fn premise(&mut self, formula: &Expr, rows: Bits, weight: i32) {
         let is_usual = !self.table.traced.is_empty() && self.table.traced.is_within(rows);
         let weight = if is_usual { 4 + weight / 3 } else { 9 + weight };
+        // The program's own predicate is likelier to be meant than one of its tests.
+        let is_named = callee(negation(formula).unwrap_or(formula)).is_some();
+        let weight = weight - 3 * i32::from(is_named && !is_usual);
         self.literals.push(Literal { formula: formula.clone(), rows, weight });
     }
 
@@ -270,7 +277,23 @@ impl<'a> Study<'a> {
             });
             peers.chain(&limits).for_each(|right| self.compare(left, right));
         }
+        // The model has not been asked what the result's measure makes of an argument.
+        for (result, given) in valued.iter().filter(|number| number.is_about).flat_map(|result| numbers.iter().map(move |given| (result, given))) {
+            if given.in_model.is_none() && !given.is_about && given.term.op() == result.term.op() {
+                self.bound(result, given);
+                self.bound(given, result);
+            }
+        }
         self.numbers = numbers;
+    }
+
+    fn bound(&mut self, low: &Number, high: &Number) {
+        let pair = |row: usize| low.values[row].zip(high.values[row]);
+        let [good, bad] = [true, false].map(|holds| {
+            Bits::of(low.values.len(), |row| pair(row).is_some_and(|(low, high)| (low <= high) == holds))
+        });
+        let formula = low.term.binary(Prim::Le, &high.term);
+        self.conclusions.push(Conclusion { formula, good, bad, weight: low.weight + high.weight });
     }
 
     fn compare(&mut self, left: &Number, right: &Number) {
@@ -299,7 +322,11 @@ impl<'a> Study<'a> {
             relations.push((lt(a, b), le(b, a), above, level.or(below), 3));
             relations.push((a.equals(b).negated(), a.equals(b), above.or(below), level, 0));
         }
-        let (weight, is_about) = (left.weight + right.weight, left.is_about || right.is_about);
+        // Numbers that meet only at zero are likely to count different things, as a time and an id do.
+        let meet = level.rows().filter(|row| low.values[*row] != Some(0)).count();
+        let are_strangers = !is_literal(a) && !is_literal(b) && meet * 40 < count;
+        let weight = left.weight + right.weight + 7 * i32::from(are_strangers);
+        let is_about = left.is_about || right.is_about;
         for (formula, opposite, rows, others, extra) in relations {
             self.premise(&formula, rows, weight + 2 + 6 * i32::from(is_about));
             // A bound that is never reached is not the real one.

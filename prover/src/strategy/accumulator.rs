@@ -1,0 +1,100 @@
+//! Generalises a claim about a loop's first accumulator to one about any.
+//!
+//! No hypothesis about `(go xs 0)` speaks of `(go rest (+ 0 x))`. So the constant becomes a variable,
+//! one part of the conclusion is combined with that variable, and tests pick the variant that holds.
+
+use std::rc::Rc;
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Sort};
+use oath_kernel::proof::Claim;
+use oath_lemmas::invent::Invention;
+use oath_lemmas::terms::{
+    callee, changes, claim_of, contains, distinct, functions, horn, implication, is_recursive,
+    reachable, replaced, variables, without_safety,
+};
+use oath_lemmas::tuning::TUNING;
+
+use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+
+const MOST_PLACES: usize = 8;
+const MOST_OPERATIONS: usize = 4;
+
+pub struct Accumulator;
+
+impl Strategy for Accumulator {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        if without_safety(&goal.plain) != goal.plain {
+            return Vec::new();
+        }
+        let calls = goal.plain.subterms().into_iter().filter(|term| term.scope() > 0);
+        let frozen = calls.flat_map(|call| frozen_arguments(call).map(move |at| (call, at)));
+        let step = |(call, at): (&Expr, usize)| {
+            let general = generalised(goal, call, at, context)?;
+            let (mut scheme, fresh) = (Scheme::whole(goal.claim), goal.claim.variables().len());
+            let value = |variable: Expr| if variable.scope() as usize > fresh { call.args()[at].clone() } else { variable };
+            let values = variables(&general).into_iter().map(value).collect();
+            scheme.branches[0].given.push((claim_of(&general), values));
+            Some(Step::new("accumulator", 1, &Rc::new(scheme), Closing::Guesses))
+        };
+        frozen.take(3).filter_map(step).take(1).collect()
+    }
+}
+
+/// Where `call` passes a constant number or list that its recursion goes on to change.
+fn frozen_arguments(call: &Expr) -> impl Iterator<Item = usize> {
+    let fun = callee(call).filter(|fun| fun.definition().recursive);
+    (0..call.args().len()).filter(move |at| {
+        let arg = &call.args()[*at];
+        let grows = arg.sort() == Sort::int() || is_recursive(arg.sort());
+        fun.is_some_and(|fun| grows && arg.scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at))
+    })
+}
+
+fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) -> Option<Expr> {
+    let mut args = call.args().to_vec();
+    let accumulator = Expr::var(goal.claim.variables().len(), args[at].sort());
+    args[at] = accumulator.clone();
+    let general = call.with_args(args);
+    let (conditions, conclusion) = horn(&replaced(&goal.plain, call, &general));
+    let is_place = |term: &&Expr| {
+        let is_inside = contains(&general, term) && !term.args().is_empty();
+        term.sort() == accumulator.sort() && !contains(term, &accumulator) && !is_inside
+    };
+    let mut places = distinct(conclusion.subterms().into_iter().filter(is_place).cloned());
+    places.sort_by_key(|place| std::cmp::Reverse(place.size()));
+    let mut variants = vec![conclusion.clone()];
+    for place in places.iter().take(MOST_PLACES) {
+        for combined in combinations(goal.claim, &accumulator, place, context) {
+            variants.push(conclusion.replace(&mut |term| {
+                (*term == general).then(|| general.clone()).or_else(|| (term == place).then(|| combined.clone()))
+            }));
+        }
+    }
+    variants.into_iter().map(|variant| implication(&conditions, &variant)).find(|formula| {
+        let claim = claim_of(formula);
+        context.tester.passes(&claim, TUNING.few_tests / 4) && context.tester.survives(&claim)
+    })
+}
+
+/// Ways to combine the accumulator with `place`, by arithmetic or by the program's own functions.
+fn combinations(claim: &Claim, accumulator: &Expr, place: &Expr, context: &Context) -> Vec<Expr> {
+    let (sort, known) = (place.sort(), reachable(functions(claim.body()), TUNING.horizon));
+    let of_arity = |count: usize| {
+        let fits = move |fun: &Fun| fun.result() == sort && fun.params() == vec![sort; count] && fun.definition().safe.is_none();
+        known.iter().copied().filter(fits).take(MOST_OPERATIONS)
+    };
+    let starts = [accumulator.clone()].into_iter().chain(of_arity(1).map(|fun| fun.call(vec![accumulator.clone()])));
+    let joins: Vec<Fun> = of_arity(2).chain(context.inventions.function(Invention::Append, sort)).collect();
+    let mut found = Vec::new();
+    for start in starts {
+        if sort == Sort::int() {
+            found.extend([Prim::Add, Prim::Mul].map(|prim| start.binary(prim, place)));
+        }
+        for join in &joins {
+            found.push(join.call(vec![start.clone(), place.clone()]));
+            found.push(join.call(vec![place.clone(), start.clone()]));
+        }
+    }
+    found
+}
