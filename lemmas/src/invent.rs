@@ -16,8 +16,6 @@ use crate::terms::list_shape;
 pub enum Invention {
     /// `(every p xs)`: whether each item satisfies `p`.
     Every(Sort),
-    /// `(sum f xs)`: the sum of `f` over the items.
-    Sum(Sort),
     /// `(pairwise r xs)`: whether each item of a list stands in the relation to each later one.
     Pairwise(Sort),
     /// `(append xs ys)` of two lists.
@@ -77,12 +75,8 @@ impl Inventions {
         let test = |item: Sort, result| arrow(item.ty().clone(), result);
         let (params, result, body) = match invention {
             Invention::Every(item) => {
-                let body = writer.fold(item, Prim::And, Term::Bool(true));
+                let body = writer.every(item);
                 (vec![test(item, Ty::Bool), own], Ty::Bool, body)
-            }
-            Invention::Sum(item) => {
-                let body = writer.fold(item, Prim::Add, Term::Int(0.into()));
-                (vec![test(item, Ty::Int), own], Ty::Int, body)
             }
             Invention::Pairwise(item) => {
                 let every = self.definition(self.function(Invention::Every(item), sort)?)?.hash();
@@ -143,7 +137,7 @@ impl Writer<'_> {
         self.built(cons, fields)
     }
 
-    fn fold(&self, item: Sort, join: Prim, neutral: Term) -> Term {
+    fn every(&self, item: Sort) -> Term {
         self.matching(Term::Var(0), |_, fields| {
             let function = || Term::Var(fields.len() as u32 + 1);
             let parts = fields.iter().enumerate().filter_map(|(at, sort)| {
@@ -153,7 +147,7 @@ impl Writer<'_> {
                     sort => (sort == item).then(|| apply(function(), [value])),
                 }
             });
-            parts.reduce(|all, part| Term::Prim(join, vec![all, part])).unwrap_or(neutral.clone())
+            parts.reduce(|all, part| Term::Prim(Prim::And, vec![all, part])).unwrap_or(Term::Bool(true))
         })
     }
 

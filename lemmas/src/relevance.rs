@@ -1,9 +1,9 @@
 //! Picks the few lemmas that can help a claim, since the others only slow the solver down.
 
-use oath_kernel::logic::{Expr, Fun};
+use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 
-use crate::terms::{callee, conjuncts, functions, horn, reachable};
+use crate::terms::{conjuncts, functions, horn, reachable};
 use crate::tuning::TUNING;
 
 /// The positions of the most relevant of `lemmas`, at most `limit`, best first.
@@ -45,12 +45,9 @@ fn fires_on(lemma: &Claim, known: &[Fun]) -> bool {
             && !mentioned.is_empty()
             && mentioned.iter().all(|fun| known.contains(fun))
     };
-    let (conditions, conclusion) = horn(lemma.body());
-    let assumed: Vec<Fun> = conditions.iter().flat_map(functions).collect();
-    conjuncts(&conclusion).iter().any(|part| {
+    conjuncts(&horn(lemma.body()).1).iter().any(|part| {
         // A stated invariant says something of a call, whether or not the claim knows its name.
-        let is_invariant = callee(part).is_some_and(|fun| assumed.contains(&fun) || !fun.definition().recursive);
-        let is_relation = is_invariant || matches!(part.op(), oath_kernel::logic::Op::Prim(_));
+        let is_relation = matches!(part.op(), Op::Prim(_) | Op::Call(_));
         within(part) || (is_relation && part.args().iter().any(within))
     })
 }

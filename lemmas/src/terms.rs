@@ -265,6 +265,22 @@ pub fn is_transparent(fun: Fun) -> bool {
         && definition.body.as_ref().is_some_and(is_short)
 }
 
+/// Whether `fun` makes a tree or a list from others by looking into them, with no recursion.
+pub fn is_builder(fun: Fun) -> bool {
+    let definition = fun.definition();
+    let takes_apart = |term: &&Expr| matches!(term.op(), Op::Sel(..)) && term.sort() == fun.result();
+    let rearranges = |inner: &Fun| {
+        let body = inner.definition().body.iter().filter(|_| !inner.definition().recursive);
+        body.flat_map(Expr::subterms).filter(takes_apart).count()
+    };
+    is_stored(fun)
+        && !definition.recursive
+        && definition.safe.is_none()
+        && is_recursive(fun.result())
+        && fun.params().contains(&fun.result())
+        && reachable([fun], TUNING.signature).iter().map(rearranges).sum::<usize>() > 2
+}
+
 /// The transparent functions that `formulas` reach, but for those that would grow too large.
 pub fn to_inline<'a>(formulas: impl Iterator<Item = &'a Expr>) -> Vec<Fun> {
     fn size(fun: Fun, known: &mut FxHashMap<Fun, Option<usize>>) -> Option<usize> {

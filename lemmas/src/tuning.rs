@@ -49,7 +49,9 @@ pub struct Tuning {
     pub speculative_level: u8,
     /// The level that a lemma adds when it fires on the terms that it is about.
     pub lemma_level: u8,
-    /// When it fires on smaller terms, or backwards. A call with a lemma waits as long to unfold.
+    /// When an equation fires on its right side, which tends to make terms larger.
+    pub backward_level: u8,
+    /// When it fires on smaller terms. A call with a lemma waits as long to unfold.
     pub wide_level: u8,
     /// The level up to which a case is worked before guessing: all but speculation.
     pub guessing_reach: u8,
@@ -133,6 +135,7 @@ pub const TUNING: Tuning = Tuning {
     counting_level: 2,
     speculative_level: 5,
     lemma_level: 2,
+    backward_level: 6,
     wide_level: 3,
     guessing_reach: 4,
     plain_reach: 6,

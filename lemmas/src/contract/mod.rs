@@ -163,7 +163,7 @@ fn is_truism(clause: &clause::Clause) -> bool {
     let conclusion = merged(&clause.conclusion);
     let is_reflexive = [Prim::Eq, Prim::Le].iter().any(|prim| operands(&conclusion, *prim).is_some_and(|(left, right)| left == right));
     let is_side = |premise: &Expr| {
-        let is_equivalence = operands(&conclusion, Prim::Eq).is_some();
+        let is_equivalence = operands(&conclusion, Prim::Eq).is_some_and(|(left, _)| left.sort() == premise.sort());
         is_equivalence && conclusion.args().iter().any(|side| side == premise || side.negated() == *premise)
     };
     is_reflexive || clause.premises.iter().any(is_side) || conclusion.as_bool().is_some() || clause.premises.iter().any(|premise| merged(premise) == conclusion)

@@ -19,7 +19,7 @@ const FILLED: usize = 420;
 
 /// The tables of one search.
 pub(crate) struct Samples {
-    goal: Claim,
+    pub(super) goal: Claim,
     /// The arguments that each function gets when the goal runs on inputs that meet its premises.
     traced: Option<FxHashMap<Fun, Vec<Vec<Val>>>>,
     tables: FxHashMap<Expr, Option<Table>>,

@@ -26,7 +26,6 @@ pub type Refill = fn(World, &PathStep, Vec<Arc<Certified>>, &mut Solver) -> Opti
 /// A statement that was once proven, and how.
 pub struct PathStep {
     pub claim: Claim,
-    pub strategy: String,
     pub order: Option<Order>,
 }
 
@@ -144,7 +143,7 @@ impl<'a> Replayer<'a> {
                 let lemmas = legacy.lemmas.iter().map(lemma).collect::<Option<_>>()?;
                 (self.refill)(
                     self.world,
-                    &PathStep { claim, strategy: "induction".into(), order },
+                    &PathStep { claim, order },
                     lemmas,
                     solver,
                 )
@@ -186,7 +185,7 @@ impl<'a> Replayer<'a> {
                     &stored.table,
                     &mut successor,
                 )?)?;
-                Some(PathStep { claim, strategy: stored.by.clone(), order })
+                Some(PathStep { claim, order })
             };
             if let Some(own) = stored.first().and_then(&mut read).filter(|own| own.claim == *claim)
             {

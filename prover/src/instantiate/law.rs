@@ -140,7 +140,7 @@ fn select(formula: &Expr, wanted: &[Expr], is_hypothesis: bool) -> Vec<Trigger> 
     for &term in &whole {
         if in_conclusion(term) && is_largest(term) {
             let is_forward = left.is_none_or(|left| contains(left, term));
-            found.push(trigger(&[term], TUNING.lemma_level + 2 * u8::from(!is_forward)));
+            found.push(trigger(&[term], if is_forward { TUNING.lemma_level } else { TUNING.backward_level }));
         } else if is_smallest(term) && has_subjects(&[term]) {
             found.push(trigger(
                 &[term],

@@ -87,6 +87,8 @@ pub struct Dialogue {
     offers: Vec<Offer>,
     /// The functions without recursion that a lemma speaks of, and that so wait to be unfolded.
     specified: FxHashSet<Fun>,
+    /// The functions that wait until all guessing is done.
+    pub folded: Vec<Fun>,
     /// The relevant calls that their arguments decide, or that a lemma rewrites.
     settled: FxHashSet<Id>,
     has_model: bool,
@@ -112,6 +114,7 @@ impl Dialogue {
             standing,
             offers,
             specified,
+            folded: Vec::new(),
             settled,
             has_model: false,
             core,
@@ -230,7 +233,7 @@ impl Dialogue {
     fn look_ahead(&mut self, mut next: Id, mut room: usize) {
         while next < self.model.terms.len() && room > 0 {
             let term = &self.model.terms[next];
-            let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun));
+            let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun) || self.folded.contains(&fun));
             if let Some(instance) = unfold::evident(&term.expr).filter(|_| !waits && term.is_told)
                 && !self.told.contains_key(&(None, instance.clone()))
             {

@@ -106,7 +106,17 @@ impl Model {
             let expanded = |id| self.expand(id, &mut Vec::new());
             let term = Some(&self.terms[*id]).filter(|term| is_nonlinear(&term.expr))?;
             let (dividend, divisor) = (expanded(term.args[0])?, expanded(term.args[1])?);
-            Some((expanded(*id)?.plus(-1, &dividend.whole_part(&divisor))?, divisor, term.level))
+            let mut quotient = expanded(*id)?.plus(-1, &dividend.whole_part(&divisor))?;
+            // A factor that was reduced first has lost a multiple of the divisor.
+            for &rest in self.with_head(&Op::Prim(Prim::Rem)) {
+                let cofactor = dividend.whole_part(&expanded(rest)?);
+                if cofactor.0.keys().any(|monomial| !monomial.is_empty()) && expanded(self.terms[rest].args[1])? == divisor {
+                    let args = self.terms[rest].expr.args();
+                    let lost = self.terms.find(&args[0].binary(Prim::Div, &args[1])).filter(|id| self.is_relevant(*id));
+                    quotient = quotient.plus(1, &expanded(lost?)?.times(&cofactor)?)?;
+                }
+            }
+            Some((quotient, divisor, term.level))
         };
         let quotients = self.with_head(&Op::Prim(Prim::Div));
         let quotients: Vec<_> = quotients.iter().filter_map(parts).take(MOST_PRODUCTS).collect();

@@ -175,7 +175,9 @@ impl Dialogue {
         let term = &self.model.terms[id];
         let level = term.level.saturating_add(adds);
         let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun));
-        let rank = if waits {
+        let rank = if callee(&term.expr).is_some_and(|fun| self.folded.contains(&fun)) {
+            TUNING.usual_reach
+        } else if waits {
             level.max(TUNING.wide_level)
         } else if adds == 0 {
             level.min(1)

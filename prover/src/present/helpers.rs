@@ -71,9 +71,6 @@ pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'sta
         _ if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
         ([list], _) if is(Invention::LastFirst, list) => ("last-first", &["xs"]),
         ([list, _], None) if is(Invention::Append, list) => ("append", &["xs", "ys"]),
-        ([_, all], Some(item)) if fun.result() == Sort::int() && is(Invention::Sum(item), all) => {
-            ("sum", &["measure", "items"])
-        }
         ([_, all], Some(item)) if is(Invention::Every(item), all) => ("every", &["test", "items"]),
         ([_, all], Some(item)) if is(Invention::Pairwise(item), all) => {
             ("pairwise", &["related", "items"])

@@ -48,7 +48,8 @@ impl Search<'_, '_> {
         }
         let theory = Theory::around(focus, step.arithmetic);
         self.solver.begin(theory, budget);
-        let dialogue = Dialogue::new(&case, &self.view, theory, self.bases);
+        let mut dialogue = Dialogue::new(&case, &self.view, theory, self.bases);
+        dialogue.folded.clone_from(&step.scheme.folded);
         let above = self.graph.above(id);
         let mut attempt = Attempt {
             id,

@@ -9,7 +9,7 @@ use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::Setting;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, callee, is_ctor, claim_of, conjuncts, distinct, horn, implication, is_instance, operands,
+    as_pattern, callee, is_ctor, claim_of, conjuncts, distinct, functions, horn, implication, is_instance, operands,
     without_safety,
 };
 use oath_lemmas::tuning::TUNING;
@@ -126,9 +126,10 @@ impl Search<'_, '_> {
             .map(|call| call.substitute(&attempt.case.instance));
         let details = [Detail::Start, Detail::General, Detail::Shaped];
         let (mut found, deepest) = (Vec::new(), self.deepest_allowed(attempt));
+        let restated = claim_of(&without_safety(self.graph.nodes[attempt.id].claim.body()));
         for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
             let is_wanted = |claim: &Claim| {
-                nesting(claim) <= deepest && self.graph.find(claim).is_none_or(|id| {
+                nesting(claim) <= deepest && !follows(claim, &restated) && self.graph.find(claim).is_none_or(|id| {
                     !attempt.banned.contains(&id)
                         && !matches!(self.graph.nodes[id].status, Status::False)
                 })
@@ -252,7 +253,12 @@ impl Search<'_, '_> {
             let mut found = distinct(
                 variants.iter().flat_map(|variant| self.explorer.generalisations(variant)),
             );
-            found.retain(|claim| self.is_new(attempt, claim));
+            // The case itself, without its hypotheses, is no easier than the claim.
+            let own = functions(&self.plain(attempt.id));
+            let is_case = |claim: &Claim| {
+                attempt.step.scheme.order.is_some() && own.iter().all(|fun| functions(claim.body()).contains(fun)) && own.len() > 2
+            };
+            found.retain(|claim| self.is_new(attempt, claim) && !is_case(claim));
             found.sort_by_key(|claim| claim.body().size());
             all.extend(found.into_iter().take(2));
         }

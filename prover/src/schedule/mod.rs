@@ -24,6 +24,9 @@ use crate::strategy::{Closing, Context, STRATEGIES, Statement, Step, scheme_for}
 
 pub use together::{PART, TOGETHER};
 
+/// A node, the order and the split of a scheme for it, and the position of a branch.
+type CaseId = (NodeId, Option<Order>, Option<Expr>, usize);
+
 /// The search for one claim, and for whatever it turns out to need.
 pub struct Search<'s, 'a> {
     pub solver: &'s mut Solver<'a>,
@@ -42,8 +45,8 @@ pub struct Search<'s, 'a> {
     suggested: Vec<NodeId>,
     /// Whether it may make conjectures of its own.
     pub may_guess: bool,
-    /// The cases that have closed with no guess, by node, scheme and position.
-    closed: FxHashMap<(NodeId, Option<Order>, usize), Rule>,
+    /// The cases that have closed with no guess.
+    closed: FxHashMap<CaseId, Rule>,
     /// The work at which the step in hand must stop.
     limit: u64,
     /// The most telling of the root's open cases, and how telling.
@@ -250,7 +253,7 @@ impl<'s, 'a> Search<'s, 'a> {
         let (banned, focus) = (self.given_up(id, &step), self.graph.nodes[id].claim.body().clone());
         let mut rules = Vec::new();
         let ending = (0..step.scheme.branches.len()).find_map(|at| {
-            let key = (id, step.scheme.order.clone(), at);
+            let key = (id, step.scheme.order.clone(), step.scheme.split.clone(), at);
             let rule = match self.closed.get(&key) {
                 Some(rule) => rule.clone(),
                 None => match self.close(id, &step, at, &focus, &banned) {

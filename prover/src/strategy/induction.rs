@@ -23,7 +23,10 @@ impl Strategy for Induction {
         let mut ranked: Vec<(i32, Order, Option<&Expr>)> = Vec::new();
         for call in &calls {
             let Some(order) = order_of(call, context) else { continue };
-            let is_named = goal.subject == Some(call);
+            // A measure's recursion says less than that of a function which builds what it measures.
+            let builds = |call: &Expr| !call.sort().ctors().is_empty();
+            let is_outdone = !builds(call) && calls.iter().any(|other| builds(other) && order_of(other, context).is_some());
+            let is_named = goal.subject == Some(call) && !is_outdone;
             ranked.push((
                 merit(&order, call, &calls) + 100 * i32::from(is_named),
                 order,
@@ -49,6 +52,7 @@ impl Strategy for Induction {
             let outer = calls.iter().filter(|outer| *outer != call && contains(outer, call)).count();
             outer >= if call.sort() == Sort::int() { 1 } else { 3 }
         };
+        let late = 7 * u32::from(goal.is_about_builder());
         let steps = |(rank, (score, order, call)): (usize, (i32, Order, Option<&Expr>))| {
             let (scheme, rank) = (scheme(goal.claim, order, call, &calls), rank as u32);
             // A contract was guessed from a case that unfolding left open, so its own will be too.
@@ -59,7 +63,7 @@ impl Strategy for Induction {
             };
             // The hypothesis of a run from a fixed start is about that start, and so of no use.
             let is_run = call.and_then(Run::of).is_some_and(|run| run.is_from_constant());
-            Step::both("induction", scheme, plain, guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)))
+            Step::both("induction", scheme, plain + late, late + guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)))
         };
         ranked.into_iter().take(TUNING.inductions).enumerate().flat_map(steps).collect()
     }

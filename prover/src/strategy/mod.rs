@@ -3,6 +3,7 @@
 //! To add one, implement [`Strategy`] in a file of its own and list it in [`STRATEGIES`].
 
 mod accumulator;
+mod builders;
 mod direct;
 mod induction;
 mod measures;
@@ -17,6 +18,7 @@ use std::rc::Rc;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Claim, View};
 use oath_lemmas::invent::Inventions;
+use oath_lemmas::terms::{callee, is_builder, reachable, var_index};
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
 
@@ -25,8 +27,8 @@ pub use scheme::{Branch, Hypothesis, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 5] =
-    [&direct::Direct, &accumulator::Accumulator, &reverse::Reverse, &induction::Induction, &termination::Termination];
+pub const STRATEGIES: [&dyn Strategy; 6] =
+    [&direct::Direct, &builders::Builders, &accumulator::Accumulator, &reverse::Reverse, &induction::Induction, &termination::Termination];
 
 /// Proposes ways to reduce a statement to cases.
 pub trait Strategy {
@@ -42,6 +44,19 @@ pub struct Statement<'a> {
     pub subject: Option<&'a Expr>,
     /// Whether it was asked for. A guess was made where unfolding had already failed.
     pub is_stated: bool,
+}
+
+impl Statement<'_> {
+    /// Whether it speaks of a builder on any arguments, which calls for unfolding and no induction.
+    fn is_about_builder(&self) -> bool {
+        let is_general = |call: &Expr| call.args().iter().all(|arg| var_index(arg).is_some());
+        let is_recurring = |term: &Expr| {
+            callee(term).is_some_and(|fun| {
+                reachable([fun], TUNING.horizon).iter().any(|inner| inner.definition().recursive)
+            })
+        };
+        self.plain.subterms().into_iter().any(|term| is_general(term) && callee(term).is_some_and(is_builder) && !is_recurring(term))
+    }
 }
 
 /// What a strategy may consult.

@@ -28,7 +28,12 @@ impl Strategy for Reverse {
         {
             let over: Vec<&Run> =
                 runs.iter().filter(|run| run.call.args()[run.events] == *events).collect();
+            // A claim about further steps is better drawn from an invariant than made into one.
+            let is_stepped = goal.plain.subterms().iter().any(|term| {
+                callee(term).is_some() && term.sort() == over[0].call.sort() && term.args().contains(&over[0].call)
+            });
             let cost = match (over[0].is_from_constant(), goal.subject) {
+                (true, _) if is_stepped => 4,
                 (true, Some(subject)) if *subject == over[0].call => 0,
                 (true, _) => 1 + 3 * steps.len() as u32,
                 (false, _) => 8,
@@ -117,5 +122,6 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
         split: Some(last_first.call(vec![events.clone()])),
         branches: (0..2).map(branch).collect(),
         suggested,
+        folded: Vec::new(),
     })
 }

@@ -1,6 +1,6 @@
 //! An induction, or none, as the cases that it leaves and the hypotheses of each.
 
-use oath_kernel::logic::Expr;
+use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Case, Claim, Order, Rule};
 use oath_lemmas::terms::distinct;
 
@@ -8,6 +8,7 @@ use oath_lemmas::terms::distinct;
 /// declares them all, so splitting would take quadratic time.
 const MOST_CASES: usize = 12;
 
+#[derive(Clone)]
 pub struct Scheme {
     pub order: Option<Order>,
     /// The call whose recursion it follows, over the claim's variables.
@@ -17,8 +18,11 @@ pub struct Scheme {
     pub branches: Vec<Branch>,
     /// Conjectures that are likely to be needed.
     pub suggested: Vec<Claim>,
+    /// Functions that those speak of, and that are unfolded only as a last resort.
+    pub folded: Vec<Fun>,
 }
 
+#[derive(Clone)]
 pub struct Branch {
     pub case: Case,
     pub hypotheses: Vec<Hypothesis>,
@@ -50,7 +54,13 @@ impl Scheme {
     /// No induction.
     pub fn whole(claim: &Claim) -> Self {
         let branches = vec![Branch::new(Case::of(claim))];
-        Self { order: None, subject: None, split: None, branches, suggested: Vec::new() }
+        Self { order: None, subject: None, split: None, branches, suggested: Vec::new(), folded: Vec::new() }
+    }
+
+    /// One case for each constructor of `term`, and no induction.
+    pub fn by_cases(claim: &Claim, term: &Expr) -> Option<Self> {
+        let branches = Case::of(claim).split(term).ok()?.into_iter().map(Branch::new).collect();
+        Some(Self { split: Some(term.clone()), branches, ..Self::whole(claim) })
     }
 
     /// Induction in `order`. The guards of `hypotheses` are worked out here.
@@ -78,7 +88,7 @@ impl Scheme {
             Branch { hypotheses: distinct(here), ..Branch::new(case.clone()) }
         };
         let branches = cases.into_iter().map(branch).collect();
-        Self { order: Some(order), subject: None, split, branches, suggested: Vec::new() }
+        Self { order: Some(order), subject: None, split, branches, suggested: Vec::new(), folded: Vec::new() }
     }
 
     /// The proof of the claim from that of each branch.

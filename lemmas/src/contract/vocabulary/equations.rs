@@ -8,7 +8,7 @@ use super::super::bits::Bits;
 use super::super::clause::Conclusion;
 use super::{Number, Study, is_sum};
 use crate::conjecture::bank::{Bank, Column, ROWS};
-use crate::terms::{callee, distinct, is_ctor, is_recursive, variables};
+use crate::terms::{callee, distinct, is_ctor, is_recursive, unfolded, variables};
 use crate::testing::Val;
 
 const MOST_TARGETS: usize = 5;
@@ -68,7 +68,7 @@ impl Study<'_> {
             }
         }
         self.numbers = numbers;
-        if self.setting.synthesise {
+        if self.setting.synthesise && !self.is_of_run() {
             self.whole_terms(&situations);
         }
     }
@@ -242,6 +242,8 @@ impl Study<'_> {
                     );
                     found.retain(|term| !self.is_about(term));
                 }
+                // Another call of the same function says nothing new of it.
+                found.retain(|term| unfolded(term, &|fun| !fun.definition().recursive).op() != target.op());
                 for term in found.iter().take(4) {
                     self.propose_equality(target, term, -self.weight(term) * 2 / 3);
                 }

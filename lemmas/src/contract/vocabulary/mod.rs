@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 
 use super::Setting;
 use super::bits::Bits;
@@ -12,10 +12,11 @@ use super::table::Table;
 use crate::conjecture::Explorer;
 use crate::run::Run;
 use crate::terms::{
-    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, replaced,
+    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, owner, functions, operands, reachable, replaced,
     var_index, variables,
 };
 use crate::testing::{Val, small_int};
+use crate::tuning::TUNING;
 
 mod equations;
 mod equivalences;
@@ -41,6 +42,8 @@ pub(super) struct Study<'a> {
     /// Each variable, and the branch's term for it.
     actuals: &'a [(Expr, Expr)],
     setting: Setting<'a>,
+    /// The functions that the goal reaches. Others come from lemmas, and matter less often.
+    reached: Vec<Fun>,
     numbers: Vec<Number>,
     /// The terms that are neither numbers nor formulas.
     objects: Vec<Expr>,
@@ -61,7 +64,9 @@ impl<'a> Study<'a> {
         setting: Setting<'a>,
     ) -> Self {
         let (numbers, objects, atoms, literals, tests, conclusions) = Default::default();
+        let reached = reachable(functions(explorer.samples.goal.body()), TUNING.horizon);
         let mut study = Self {
+            reached,
             explorer,
             table,
             actuals,
@@ -91,6 +96,7 @@ impl<'a> Study<'a> {
     pub fn finish(mut self) -> (Vec<Literal>, Vec<Conclusion>) {
         self.invented_facts();
         self.comparisons();
+        self.rational_comparisons();
         self.equalities();
         self.equivalences();
         self.equations();
@@ -144,6 +150,7 @@ impl<'a> Study<'a> {
             {
                 inner + 8
             }
+            Op::Call(fun) if !self.reached.contains(fun) && !term.args().iter().any(|arg| arg.sort().holds_function()) => inner + 7,
             Op::Call(_) | Op::Ctor(..) => inner + 2,
             Op::Prim(Prim::Add | Prim::Sub | Prim::Mul) => inner + 2,
             _ => inner,
@@ -156,8 +163,11 @@ impl<'a> Study<'a> {
             matches!(part.op(), Op::Sel(..)) && is_recursive(part.args()[0].sort())
         };
         let is_idle = |part: &&Expr| match (part.op(), part.args()) {
-            (Op::Sel(..), [inner]) => is_step(part) && is_step(inner) && is_recursive(part.sort()),
+            (Op::Sel(..), [inner]) => {
+                is_step(part) && is_recursive(part.sort()) && (is_step(inner) || var_index(inner).is_some())
+            }
             (Op::Prim(Prim::Eq), [left, right]) => are_twins(left, right),
+            (Op::Call(fun), _) if owner(*fun) != *fun => true,
             // Bounds and equations find their own constants.
             (Op::Prim(Prim::Add | Prim::Sub), [left, right]) if *part == term => {
                 (is_literal(left) && callee(right).is_some()) || (is_literal(right) && callee(left).is_some())
@@ -196,7 +206,9 @@ impl<'a> Study<'a> {
             && !is_literal(term)
         {
             let values = self.column(term).iter().map(|value| value.as_int()).collect();
-            let in_model = self.setting.oracle.number(&self.actual(term));
+            let number = |term: &Expr| self.setting.oracle.number(&self.actual(term));
+            let product = || operands(term, Prim::Mul).and_then(|(left, right)| number(left)?.checked_mul(number(right)?));
+            let in_model = number(term).or_else(product);
             let is_about = self.is_about(term);
             self.numbers.push(Number { term: term.clone(), values, in_model, is_about, weight });
         }
@@ -343,6 +355,28 @@ impl<'a> Study<'a> {
             let formula = le(b, &a.binary(Prim::Add, &Expr::int(1)));
             let (good, bad) = (rows(&|gap| gap <= 1), rows(&|gap| gap > 1));
             self.conclusions.push(Conclusion { formula, good, bad, weight: weight + 6 });
+        }
+    }
+
+    /// The model gives no values to rationals, so each comparison of two is tried either way.
+    fn rational_comparisons(&mut self) {
+        let mut terms: Vec<Expr> = self.objects.iter().filter(|term| term.sort() == Sort::rat()).cloned().collect();
+        terms.truncate(MOST_NUMBERS / 2);
+        terms.push(Expr::new(Op::Rat(Box::default()), Vec::new()));
+        for (low, high) in terms.iter().flat_map(|low| terms.iter().map(move |high| (low, high))).filter(|(low, high)| low != high) {
+            let test = low.binary(Prim::Le, high);
+            let weight = self.weight(&test) + 2;
+            self.atom(&test, weight);
+            self.propose_unasked(&test, weight + 2);
+        }
+    }
+
+    /// Proposes a fact about the subject on which the model is silent.
+    fn propose_unasked(&mut self, fact: &Expr, weight: i32) {
+        if self.is_about(fact) && self.truth(fact).is_none() {
+            let column = self.column(fact);
+            let [good, bad] = [Val::TRUE, Val::FALSE].map(|value| Bits::of(column.len(), |row| column[row] == value));
+            self.conclusions.push(Conclusion { formula: fact.clone(), good, bad, weight });
         }
     }
 

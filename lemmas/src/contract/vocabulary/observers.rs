@@ -4,7 +4,6 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 
 use super::super::bits::Bits;
-use super::super::clause::Conclusion;
 use super::Study;
 use crate::invent::Invention;
 use crate::terms::{distinct, is_recursive, list_shape, var_index, variables};
@@ -81,17 +80,22 @@ impl Study<'_> {
             {
                 for family in self.candidates(&container, item, &bounds) {
                     if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
-                        self.atom(&fact, 8);
-                        // It may be an invariant that the model has not been asked about.
-                        if self.is_about(&fact) && self.truth(&fact).is_none() {
-                            let column = self.column(&fact);
-                            let [good, bad] = [Val::TRUE, Val::FALSE]
-                                .map(|value| Bits::of(column.len(), |row| column[row] == value));
-                            self.conclusions.push(Conclusion { formula: fact, good, bad, weight: 16 });
-                        }
+                        self.invented_fact(&fact);
                     }
                 }
             }
+        }
+    }
+
+    fn invented_fact(&mut self, fact: &Expr) {
+        let column = self.column(fact);
+        let holds = Bits::of(column.len(), |row| column[row] == Val::TRUE);
+        // The program may have its own word for it.
+        let is_named = |(atom, _, [yes, no]): &(Expr, i32, [Bits; 2])| atom != fact && *yes == holds && !no.is_empty();
+        if !self.atoms.iter().any(is_named) {
+            self.atom(fact, 8);
+            self.literals.retain(|literal| literal.formula != fact.negated());
+            self.propose_unasked(fact, 16);
         }
     }
 
@@ -136,7 +140,8 @@ impl Study<'_> {
                         }),
                     );
                 }
-                relations.push(later.equals(view).negated());
+                // Items with parts are told apart by a key.
+                relations.extend(view.sort().ctors().is_empty().then(|| later.equals(view).negated()));
                 let related = |relation: Expr| {
                     let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
                     pairwise.call(vec![relation, container.clone()])
