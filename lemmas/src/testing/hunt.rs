@@ -10,6 +10,7 @@ use super::distance::Distance;
 use super::{Machine, Program, Rng, Tester, Val};
 use crate::terms::{callee, horn, inlined, var_index, variables};
 
+const MOST_STRETCHED: usize = 6;
 const MOST_WATCHED: usize = 3;
 
 /// A search for a counterexample that can be paused. It belongs to one tester.
@@ -132,6 +133,24 @@ impl Hunt {
             }
             if self.offer(tester, &row) {
                 return Some(row);
+            }
+        }
+        None
+    }
+
+    /// Tries some examples with one number made far larger, where a missing bound would show.
+    pub fn stretch(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
+        let numbers: Vec<usize> = self.used.iter().copied().filter(|at| self.sorts[*at] == Sort::int()).collect();
+        let examples: Vec<Vec<Val>> = self.examples().take(MOST_STRETCHED).cloned().collect();
+        for (rank, example) in examples.iter().enumerate() {
+            // A recursion that counts spends all its fuel on a huge number.
+            let values = [23, -23, 1 << 44].into_iter().take(if rank == 0 { 3 } else { 2 });
+            for (at, value) in values.flat_map(|value| numbers.iter().map(move |at| (*at, value))) {
+                let mut row = example.clone();
+                row[at] = Val::int(value)?;
+                if self.offer(tester, &row) {
+                    return Some(row);
+                }
             }
         }
         None

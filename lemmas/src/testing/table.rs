@@ -84,7 +84,7 @@ impl Tester {
         }
         let holds =
             !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
-                && hunt.breed(self, TUNING.many_tests).is_none();
+                && hunt.stretch(self).is_none() && hunt.breed(self, TUNING.many_tests).is_none();
         self.survivors.insert(claim.clone(), holds);
         holds
     }

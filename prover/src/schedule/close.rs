@@ -229,9 +229,7 @@ impl Search<'_, '_> {
         let mut subjects =
             node.reductions.iter().filter_map(|reduction| reduction.step.scheme.subject.as_ref());
         let Some(pairs) = subjects.find_map(|theirs| alignment(subject, theirs)) else { return };
-        for hypothesis in
-            attempt.branch.hypotheses.iter().filter(|hypothesis| hypothesis.follows_subject)
-        {
+        for hypothesis in &attempt.branch.hypotheses {
             let mut args = Expr::vars(PATTERN, node.claim.variables());
             for (own, theirs) in pairs.iter().filter(|(own, _)| hypothesis.fixed.contains(own)) {
                 args[*theirs] = hypothesis.args[*own].clone();

@@ -35,7 +35,7 @@ impl Strategy for Builders {
 fn folded(goal: &Statement, plain: &Scheme, all: &[Fun], context: &mut Context) -> Option<Step> {
     let subject = callee(plain.subject.as_ref()?)?;
     let (conditions, conclusion) = horn(&without_safety(&goal.plain));
-    let mut builders = functions(subject.definition().body.as_ref()?);
+    let mut builders = functions(&context.view.apply(subject.definition().body.as_ref()?));
     builders.retain(|fun| is_builder(*fun) && fun.result() == subject.result());
     let inner = reachable([subject], TUNING.horizon);
     let observes = |fun: &&Fun| {

@@ -1,1 +1,106 @@
+//! What each strategy proposes for a few lines of Oath. None of this needs a solver.
 
+use oath_kernel::lang::Env;
+use oath_kernel::proof::{Arithmetic, Claim, Order, View};
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::terms::{functions, to_inline};
+use oath_lemmas::testing::Tester;
+
+use super::*;
+
+const LISTS: &str = "
+    (data List [a] (Nil) (Cons a (List a)))
+    (defn len [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ 1 (len r)))))
+    (defn cat [] [(xs (List Int)) (ys (List Int))] (List Int)
+      (match xs ((Nil) ys) ((Cons x r) (Cons x (cat r ys)))))
+    (defn count [] [(n Int) (xs (List Int))] Int (match xs ((Nil) n) ((Cons x r) (count (+ n 1) r))))
+    (defn climb [] [(from Int) (to Int)] Int (if (< from to) (climb (+ from 2) to) from))";
+
+const TREES: &str = "
+    (data Tree [] (Tip) (Fork Tree Int Tree))
+    (defn size [] [(t Tree)] Int (match t ((Tip) 0) ((Fork l v r) (+ 1 (+ (size l) (size r))))))
+    (defn spine [] [(t Tree)] Int (match t ((Tip) 0) ((Fork l v r) (+ 1 (spine l)))))
+    (defn turn [] [(l Tree) (v Int) (r Tree)] Tree
+      (match l
+        ((Tip) (match r ((Tip) (Fork l v r)) ((Fork a w b) (Fork (Fork l v a) w b))))
+        ((Fork a w b) (Fork a w (Fork b v r)))))
+    (defn add [] [(x Int) (t Tree)] Tree
+      (match t ((Tip) (Fork t x t)) ((Fork l v r) (turn (add x l) v r))))";
+
+/// The steps that `strategy` proposes for the claim, cheapest first.
+fn steps(strategy: &dyn Strategy, program: &str, binders: &str, body: &str) -> Vec<Step> {
+    let source = format!("{program} (defn claim [] [] Bool true (prop holds [{binders}] {body}))");
+    let mut env = Env::default();
+    let loaded = oath_syntax::load(&source, &mut env, &mut oath_syntax::Names::new());
+    let (hash, _) = loaded.unwrap().pop().unwrap();
+    let claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
+    let view = View::new(&to_inline([claim.body()].into_iter()), [].into_iter()).unwrap();
+    let goal =
+        Statement { claim: &claim, plain: view.apply(claim.body()), subject: None, is_stated: true };
+    let (inventions, mut tester) = (Inventions::new(&env), Tester::new(claim.body()));
+    let mut context = Context { view: &view, inventions: &inventions, tester: &mut tester };
+    let mut steps = strategy.propose(&goal, &mut context);
+    steps.sort_by_key(|step| step.cost);
+    steps
+}
+
+#[test]
+fn a_claim_without_recursion_is_evaluated_and_never_guessed_at() {
+    let steps = steps(&direct::Direct, "", "(x Int)", "(< x (+ x 1))");
+    assert_eq!(steps[0].closing, Closing::Evaluation);
+    assert!(steps.iter().all(|step| step.closing != Closing::Guesses));
+}
+
+#[test]
+fn the_solvers_own_products_come_last() {
+    let steps = steps(&direct::Direct, "", "(x Int)", "(<= 0 (* x x))");
+    let kinds: Vec<_> = steps.iter().map(|step| step.arithmetic).collect();
+    assert_eq!(kinds, [Arithmetic::Opaque, Arithmetic::Exact]);
+}
+
+#[test]
+fn induction_is_on_the_list_that_the_calls_take_apart() {
+    let (binders, body) = ("(ys (List Int)) (xs (List Int))", "(<= (len xs) (len (cat xs ys)))");
+    let steps = steps(&induction::Induction, LISTS, binders, body);
+    let scheme = &steps[0].scheme;
+    let taken_apart = &scheme.subject.as_ref().unwrap().args()[0];
+    assert_eq!(scheme.split.as_ref(), Some(taken_apart));
+    assert!(matches!(scheme.order, Some(Order::Structural(_))));
+    let counts: Vec<_> = scheme.branches.iter().map(|branch| branch.hypotheses.len()).collect();
+    assert_eq!(counts, [0, 1]);
+}
+
+#[test]
+fn a_constant_accumulator_is_generalised_only_to_something_true() {
+    let proposed = |body| steps(&accumulator::Accumulator, LISTS, "(xs (List Int))", body);
+    let found = proposed("(== (count 0 xs) (len xs))");
+    let (general, values) = &found[0].scheme.branches[0].given[0];
+    assert_eq!(general.variables().len(), 2);
+    assert!(values.contains(&Expr::int(0)));
+    assert!(proposed("(== (count 0 xs) (+ 1 (len xs)))").is_empty());
+}
+
+#[test]
+fn a_run_from_a_fixed_start_is_followed_from_its_last_event() {
+    let steps = steps(&reverse::Reverse, LISTS, "(xs (List Int))", "(<= (count 0 xs) (len xs))");
+    assert!(matches!(steps[0].scheme.order, Some(Order::Measure(_))));
+    // One law for the run over two lists in a row, and one for their length.
+    assert_eq!(steps[0].scheme.suggested.len(), 2);
+}
+
+#[test]
+fn a_builder_stays_folded_for_an_observer_that_cannot_see_its_work() {
+    let proposed = |body| steps(&builders::Builders, TREES, "(x Int) (t Tree)", body);
+    let found = proposed("(== (size (add x t)) (+ 1 (size t)))");
+    let scheme = &found[0].scheme;
+    assert_eq!(scheme.folded.len(), 1);
+    assert!(functions(scheme.suggested[0].body()).contains(&scheme.folded[0]));
+    assert!(proposed("(<= (spine (add x t)) (+ 1 (size t)))").is_empty());
+}
+
+#[test]
+fn a_recursion_that_counts_up_is_measured_by_its_distance() {
+    let steps = steps(&termination::Termination, LISTS, "(a Int) (b Int)", "(<= a (climb a b))");
+    let Some(Order::Measure(terms)) = &steps[0].scheme.order else { panic!("no measure") };
+    assert_eq!(oath_lemmas::terms::variables(&terms[0]).len(), 2);
+}

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use oath_kernel::lang::{Env, STACK_BYTES};
-use oath_prover::{Effort, PropertyId, Request, Verdict};
+use oath_prover::{Effort, PropertyId, Reason, Request, Verdict};
 use oath_scheduler::{Config, Farm, find_solver};
 
 #[global_allocator]
@@ -63,6 +63,9 @@ fn score(files: &[PathBuf], options: &Options, farm: &Farm, tally: &mut Tally) -
             Verdict::Refuted(_) => (1, "refuted"),
             Verdict::Open(reason) => (2, reason.name()),
         };
+        if let Verdict::Open(Reason::Aborted(words)) = &outcome.verdict {
+            println!("{words}");
+        }
         tally[kind] += 1;
         if kind > 0 || outcome.elapsed > Duration::from_secs(1) {
             println!("{word:12}{:6.1} s  {file}:{name}", outcome.elapsed.as_secs_f32());

@@ -1,6 +1,7 @@
 //! The search against real Z3: a few lines of Oath, and a verdict.
 
 mod arithmetic;
+mod contracts;
 mod discovery;
 mod induction;
 mod records;

@@ -1,6 +1,6 @@
 //! Whether a function can keep or hand on a capability that it is given.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use oath_kernel::lang::{Env, Func, Hash, Term, Ty};
 
@@ -75,7 +75,7 @@ impl Uses<'_> {
             let result = args
                 .iter()
                 .try_fold(ty, |ty, _| if let Ty::Fun(_, to) = ty { Some(&**to) } else { None });
-            return result.is_some_and(|ty| !ty.shows_arrow())
+            return result.is_some_and(|ty| !holds_function(self.env, ty))
                 && args.iter().all(|arg| self.are_safe(arg, var));
         }
         if args.is_empty() {
@@ -109,6 +109,8 @@ impl Uses<'_> {
     /// A call that lacks arguments is a closure over those it has, so none of its slots is safe.
     fn is_safe_slot(&mut self, callee: &Term, slot: usize, given: usize) -> bool {
         match callee {
+            // A generic callee hands on what it takes for a plain value.
+            Term::SelfRef(types) | Term::Ref(_, types) if types.iter().any(|ty| holds_function(self.env, ty)) => false,
             Term::SelfRef(_) => slot == self.position && given >= self.arity,
             Term::Ref(hash, _) => {
                 let slots = self.analysis.of(self.env, *hash);
@@ -117,6 +119,22 @@ impl Uses<'_> {
             _ => false,
         }
     }
+}
+
+/// Whether a value of type `ty` may be or hold a function, in the fields of its datatypes too.
+fn holds_function(env: &Env, ty: &Ty) -> bool {
+    let (mut pending, mut seen) = (vec![ty], HashSet::new());
+    while let Some(ty) = pending.pop() {
+        match ty {
+            Ty::Fun(..) => return true,
+            Ty::Data(hash, _) if seen.insert(*hash) => {
+                pending.extend(env.data(hash).into_iter().flat_map(|data| data.ctors.iter().flatten()));
+            }
+            _ => {}
+        }
+        pending.extend(ty.children());
+    }
+    false
 }
 
 fn is_var(term: &Term, var: usize) -> bool {

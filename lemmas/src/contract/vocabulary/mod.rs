@@ -12,7 +12,7 @@ use super::table::Table;
 use crate::conjecture::Explorer;
 use crate::run::Run;
 use crate::terms::{
-    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, owner, functions, operands, reachable, replaced,
+    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, owner, changes, functions, operands, reachable, replaced,
     var_index, variables,
 };
 use crate::testing::{Val, small_int};
@@ -85,7 +85,8 @@ impl<'a> Study<'a> {
         seen.retain(|term| study.is_worth_observing(term));
         seen.sort_by_cached_key(|term| study.weight(term));
         seen.truncate(MOST_TERMS);
-        let further = study.further_terms(&seen);
+        let mut further = study.further_terms(&seen);
+        further.retain(|term| study.is_worth_observing(term));
         for (at, term) in distinct(seen.iter().cloned().chain(further)).iter().enumerate() {
             study.admit(term, at < seen.len());
         }
@@ -150,6 +151,8 @@ impl<'a> Study<'a> {
             {
                 inner + 8
             }
+            // No hypothesis will speak of a constant that the recursion goes on to change.
+            Op::Call(fun) if term.args().iter().enumerate().any(|(at, arg)| is_literal(arg) && changes(*fun, at)) => inner + 10,
             Op::Call(fun) if !self.reached.contains(fun) && !term.args().iter().any(|arg| arg.sort().holds_function()) => inner + 7,
             Op::Call(_) | Op::Ctor(..) => inner + 2,
             Op::Prim(Prim::Add | Prim::Sub | Prim::Mul) => inner + 2,
@@ -170,7 +173,7 @@ impl<'a> Study<'a> {
             (Op::Call(fun), _) if owner(*fun) != *fun => true,
             // Bounds and equations find their own constants.
             (Op::Prim(Prim::Add | Prim::Sub), [left, right]) if *part == term => {
-                (is_literal(left) && callee(right).is_some()) || (is_literal(right) && callee(left).is_some())
+                [left, right].iter().all(|side| is_literal(side) || callee(side).is_some() || self.is_about(side))
             }
             // What the next event does to a reachable state is for the induction to say.
             (Op::Call(_), args) if self.is_of_run() && **part != self.table.subject => {

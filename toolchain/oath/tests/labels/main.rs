@@ -1,5 +1,6 @@
 //! Labels are earned: no edit of a store raises one, and no move loses a counterexample.
 
+mod confinement;
 mod edits;
 mod moves;
 mod rules;
