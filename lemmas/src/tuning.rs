@@ -99,6 +99,8 @@ pub struct Tuning {
     pub first_weight: i32,
     /// The most contracts offered at one guess, since each breeds instances.
     pub contracts_per_guess: usize,
+    /// How many of those are instantiated beyond the call that they were guessed for.
+    pub contracts_as_laws: usize,
     /// The most premises in a contract.
     pub most_premises: usize,
     /// How many sets of premises are extended at each length.
@@ -161,6 +163,7 @@ pub const TUNING: Tuning = Tuning {
     contract_slack: 10,
     first_weight: 30,
     contracts_per_guess: 7,
+    contracts_as_laws: 4,
     most_premises: 5,
     beam: 3,
     least_support: 5,

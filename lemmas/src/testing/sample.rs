@@ -5,6 +5,7 @@ use oath_kernel::lang::{Float, Ty};
 use oath_kernel::logic::{Expr, Op, Shape, Sort};
 
 use super::machine::{Cell, Machine, Val, Vals};
+use crate::terms::is_recursive;
 
 /// SplitMix64. Verdicts depend on the stream, so it must never change under us.
 #[derive(Clone, Debug)]
@@ -56,6 +57,8 @@ pub struct Sampler<'a> {
     /// If not zero, it picks some constructors to leave out, so that runs of the others occur.
     omitting: u64,
 }
+
+const LONG: usize = 32;
 
 const FLOATS: [f64; 14] = {
     let (infinity, large) = (f64::INFINITY, 9_007_199_254_740_992.0);
@@ -197,9 +200,14 @@ impl<'a> Sampler<'a> {
         let recurs = &layout.recurs[ctor];
         let (mut waiting, mut rest) =
             (recurs.iter().filter(|r| **r).count(), size.saturating_sub(1));
+        // Where a long value is wanted, it may be one item that has to be long.
+        let holds_list = |(field, recurs): (&Sort, &bool)| !recurs && field.reachable().into_iter().any(is_recursive);
+        let is_nested = size >= LONG && sort.ctors()[ctor].iter().zip(recurs).any(holds_list) && self.rng.below(2) == 0;
         let mut fields = Vals::new();
         for (&field, &recurs) in sort.ctors()[ctor].iter().zip(recurs) {
-            let share = if recurs {
+            let share = if is_nested {
+                if recurs { 0 } else { size }
+            } else if recurs {
                 waiting -= 1;
                 let share = if waiting == 0 { rest } else { self.rng.below(rest + 1) };
                 rest -= share;

@@ -134,7 +134,8 @@ fn select(formula: &Expr, wanted: &[Expr], is_hypothesis: bool) -> Vec<Trigger> 
     // Read both ways, an equation feeds itself, so its right side waits.
     let left = operands(&conclusion, Prim::Eq).map(|(left, _)| left);
     let left = left.filter(|left| {
-        whole.iter().any(|term| contains(left, term) && has_subjects(&[term])) && !is_hypothesis
+        let is_specified = callee(left).is_some_and(|fun| !fun.definition().recursive);
+        whole.iter().any(|term| contains(left, term) && (is_specified || has_subjects(&[term]))) && !is_hypothesis
     });
     let mut found = Vec::new();
     for &term in &whole {

@@ -123,9 +123,9 @@ impl Model {
         let mut found = Vec::new();
         for (at, (quotient, divisor, level)) in quotients.iter().enumerate() {
             let mut factors = vec![(Some(quotient.clone()), *level)];
-            for (other, by, _) in &quotients[..at] {
+            for (other, by, own) in &quotients[..at] {
                 let sign = [1, -1].into_iter().find(|sign| Polynomial::default().plus(*sign, by).as_ref() == Some(divisor));
-                factors.extend(sign.map(|sign| (quotient.clone().plus(-sign, other), *level)));
+                factors.extend(sign.map(|sign| (quotient.clone().plus(-sign, other), level.max(own) + TUNING.wide_level)));
             }
             found.extend(factors.into_iter().filter_map(|(factor, level)| {
                 let (args, identity) = self.multiplied(divisor, &factor?)?;

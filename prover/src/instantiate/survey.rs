@@ -10,7 +10,7 @@ use rustc_hash::FxHashSet;
 use super::Dialogue;
 use super::law::Trigger;
 use super::matching::Match;
-use super::products::{Product, arithmetic_laws};
+use super::products::{Basis, Product, arithmetic_laws};
 use super::terms::Id;
 use super::unfold::{Unfolding, evident};
 
@@ -173,7 +173,9 @@ impl Dialogue {
 
     fn definition(&self, id: Id, Unfolding { instance, adds }: Unfolding) -> Candidate {
         let term = &self.model.terms[id];
-        let level = term.level.saturating_add(adds);
+        // However a count of one of the case's own variables arose, it is close to the goal.
+        let is_own = matches!(term.expr.args(), [arg] if var_index(arg).is_some()) && term.expr.sort().ctors().is_empty();
+        let level = if is_own { adds } else { term.level.saturating_add(adds) };
         let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun));
         let rank = if callee(&term.expr).is_some_and(|fun| self.folded.contains(&fun)) {
             TUNING.usual_reach
@@ -262,7 +264,7 @@ impl Dialogue {
             let key = (None, Instance { source: Source::Lemma(self.bases[basis as usize]), args });
             if self.recall(&key, None, survey).is_none() {
                 let rank = if level <= 2 * TUNING.wide_level
-                    && !matches!(basis, super::products::Basis::Sign)
+                    && !matches!(basis, Basis::Sign | Basis::Multiple)
                 {
                     level.min(TUNING.wide_level)
                 } else {

@@ -1,6 +1,6 @@
 //! Which instance of its definition a relevant term calls for, and how far-fetched that is.
 
-use oath_kernel::logic::{Expr, Fun, Op, Shape};
+use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
 use oath_kernel::proof::{Instance, Source};
 use oath_lemmas::terms::{is_ctor, is_transparent, owner, var_index};
 use oath_lemmas::tuning::TUNING;
@@ -119,6 +119,8 @@ impl Model {
             Some((_, built)) => {
                 TUNING.tested_level + self.terms[built].level.saturating_sub(term.level)
             }
+            // A count of nothing suggests that there is nothing to count.
+            None if tested.is_some() && args.len() == 1 && fun.result() == Sort::int() && self.number(id) == Some(0) => TUNING.guessing_reach,
             None if tested.is_some() => TUNING.speculative_level,
             None => {
                 let known = test.and_then(|test| self.terms.find(&test.substitute(&args)));

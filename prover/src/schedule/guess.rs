@@ -126,10 +126,10 @@ impl Search<'_, '_> {
             .map(|call| call.substitute(&attempt.case.instance));
         let details = [Detail::Start, Detail::General, Detail::Shaped];
         let (mut found, deepest) = (Vec::new(), self.deepest_allowed(attempt));
-        let restated = claim_of(&without_safety(self.graph.nodes[attempt.id].claim.body()));
+        let restated = claim_of(&without_safety(&self.plain(attempt.id)));
         for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
             let is_wanted = |claim: &Claim| {
-                nesting(claim) <= deepest && !follows(claim, &restated) && self.graph.find(claim).is_none_or(|id| {
+                nesting(claim) <= deepest && !restates(claim, &restated) && self.graph.find(claim).is_none_or(|id| {
                     !attempt.banned.contains(&id)
                         && !matches!(self.graph.nodes[id].status, Status::False)
                 })
@@ -156,7 +156,7 @@ impl Search<'_, '_> {
             contract.weight <= plainest + 2 * TUNING.contract_slack
                 && seen.len() <= TUNING.contracts_per_guess
         });
-        for contract in found {
+        for (rank, contract) in found.into_iter().enumerate() {
             let lemma = self.graph.node(&contract.claim, Some(contract.subject));
             crate::trace! {2, "      #{lemma} w{} {}", contract.weight, show(contract.claim.body())} // TRACE
             let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
@@ -175,7 +175,10 @@ impl Search<'_, '_> {
                     is_guess,
                     anchor,
                 );
-                self.offer(attempt, lemma);
+                // The others are guessed again wherever a model breaks them.
+                if rank < TUNING.contracts_as_laws {
+                    self.offer(attempt, lemma);
+                }
             }
         }
     }
@@ -276,7 +279,10 @@ impl Search<'_, '_> {
             .is_some_and(|id| matches!(self.graph.nodes[id].status, Status::False));
         let mut others =
             attempt.offered.iter().chain(&attempt.banned).map(known).chain([&restated]);
-        !is_false && nesting(claim) <= self.deepest_allowed(attempt) && !others.any(|other| follows(claim, other))
+        // The same calls in another order are as hard as the statement itself.
+        let outline = |claim: &Claim| (claim.body().size(), claim.variables().len(), functions(claim.body()));
+        let is_shuffled = outline(claim) == outline(known(&attempt.id)) && functions(claim.body()).len() == 1;
+        !is_false && !is_shuffled && nesting(claim) <= self.deepest_allowed(attempt) && !others.any(|other| follows(claim, other))
     }
 
     /// How deeply the guesses for a statement may nest constructors in a call. A guess with one more
@@ -324,6 +330,14 @@ fn follows(special: &Claim, general: &Claim) -> bool {
             .into_iter()
             .chain(flipped)
             .any(|formula| is_instance(claim_of(&formula).body(), general.body()))
+}
+
+/// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.
+fn restates(claim: &Claim, goal: &Claim) -> bool {
+    let (_, conclusion) = horn(claim.body());
+    let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
+    let halves = sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
+    follows(claim, goal) || halves.into_iter().any(|half| claim_of(&half) == *goal)
 }
 
 /// Whether `rules` turn `law` into a truism.
