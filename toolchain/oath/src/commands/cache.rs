@@ -37,7 +37,7 @@ enum Action {
         #[arg(long, group = "limit", value_name = "SIZE", value_parser = size)]
         max_size: Option<u64>,
     },
-    /// Write the store's plans to a file
+    /// Write the store's plans, and in a project the lock's, to a file
     Export {
         /// The file to write
         file: PathBuf,

@@ -52,10 +52,13 @@ pub fn prune(job: &Job, older_than: Option<Duration>, max_size: Option<u64>) -> 
 pub fn export(job: &Job, file: &Path) -> Result<Done> {
     let store = job.store();
 
-    if !store.root().exists() {
-        return Err(Error::NoStore(store.root().to_owned()));
-    }
-    let lock = Lock { plans: Plans(store.notes(Book::Proofs)?.records), ..Lock::default() };
+    let plans = match job.workspace.project() {
+        // A proof that replays from the lock is not copied to the store.
+        Some(_) => job.workspace.snapshot()?.plans()?.clone(),
+        None if store.root().exists() => Plans(store.notes(Book::Proofs)?.records),
+        None => return Err(Error::NoStore(store.root().to_owned())),
+    };
+    let lock = Lock { plans, ..Lock::default() };
     files::write(file, Kind::Plans, lock.to_string())?;
     Ok(Figures::Exported { exported: lock.plans.0.len() }.into())
 }
