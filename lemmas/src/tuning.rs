@@ -81,6 +81,10 @@ pub struct Tuning {
     /// How many inductions are tried on one statement.
     pub inductions: usize,
 
+    /// How deep the solver looks for a counterexample to a guess that needs guesses of its own.
+    pub guess_depth: usize,
+    /// The work for that. It is a fraction of what a false guess would waste.
+    pub guess_refuting_work: u64,
     /// The fixed tests that sift a guess.
     pub few_tests: usize,
     /// The bred tests that a guess must pass once a proof would rest on it.
@@ -154,6 +158,8 @@ pub const TUNING: Tuning = Tuning {
     detour_cost: 2,
     inductions: 5,
 
+    guess_depth: 3,
+    guess_refuting_work: 20_000,
     few_tests: 400,
     many_tests: 1_500,
     contract_tests: 200,

@@ -114,7 +114,7 @@ impl Explorer {
                     for row in seeds.filter_map(|row| table.rows.get(row)) {
                         hunt.offer(&mut self.tester, row);
                     }
-                    let found = hunt.stretch(&mut self.tester);
+                    let found = hunt.probe(&mut self.tester);
  if let Some(row) = found.or_else(|| hunt.breed(&mut self.tester, TUNING.contract_tests)) {
                         table.learn(row);
                         refuted += 1;

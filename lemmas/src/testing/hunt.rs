@@ -10,6 +10,7 @@ use super::distance::Distance;
 use super::{Machine, Program, Rng, Tester, Val};
 use crate::terms::{callee, horn, inlined, var_index, variables};
 
+const REVISITS: usize = 32;
 const MOST_STRETCHED: usize = 6;
 const MOST_WATCHED: usize = 3;
 
@@ -138,8 +139,27 @@ impl Hunt {
         None
     }
 
-    /// Tries some examples with one number made far larger, where a missing bound would show.
-    pub fn stretch(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
+    /// Tries what breeding seldom reaches: earlier counterexamples, and far larger numbers.
+    pub fn probe(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
+        self.revisit(tester).or_else(|| self.stretch(tester))
+    }
+
+    fn revisit(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
+        let mut row = self.kept.first().filter(|_| !tester.lessons.is_empty())?.row.clone();
+        for _ in 0..REVISITS {
+            for at in &self.used {
+                if let Some(values) = tester.lessons.get(&self.sorts[*at]) {
+                    row[*at] = values[self.rng.below(values.len())];
+                }
+            }
+            if self.offer(tester, &row) {
+                return Some(row);
+            }
+        }
+        None
+    }
+
+    fn stretch(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
         let numbers: Vec<usize> = self.used.iter().copied().filter(|at| self.sorts[*at] == Sort::int()).collect();
         let examples: Vec<Vec<Val>> = self.examples().take(MOST_STRETCHED).cloned().collect();
         for (rank, example) in examples.iter().enumerate() {

@@ -28,6 +28,8 @@ pub struct Tester {
     pub(super) builders: Vec<Fun>,
     /// Lists of events that get somewhere, and the states that they get to.
     pub(super) stock: FxHashMap<Sort, Vec<Val>>,
+    /// Values on which a guess was false, though its tests had passed.
+    pub(super) lessons: FxHashMap<Sort, Vec<Val>>,
     survivors: FxHashMap<Claim, bool>,
     tables: FxHashMap<Vec<Sort>, Rows>,
     verdicts: FxHashMap<(Claim, usize), bool>,
@@ -67,6 +69,13 @@ impl Tester {
         row
     }
 
+    /// Keeps the values of a counterexample, to try on later guesses.
+    pub fn remember(&mut self, sorts: &[Sort], row: &[Val]) {
+        for (sort, value) in sorts.iter().zip(row) {
+            self.lessons.entry(*sort).or_default().push(*value);
+        }
+    }
+
     /// Whether `claim` withstands the most thorough tests that a conjecture gets.
     pub fn survives(&mut self, claim: &Claim) -> bool {
         if let Some(known) = self.survivors.get(claim) {
@@ -84,7 +93,7 @@ impl Tester {
         }
         let holds =
             !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
-                && hunt.stretch(self).is_none() && hunt.breed(self, TUNING.many_tests).is_none();
+                && hunt.probe(self).is_none() && hunt.breed(self, TUNING.many_tests).is_none();
         self.survivors.insert(claim.clone(), holds);
         holds
     }

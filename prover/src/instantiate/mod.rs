@@ -310,22 +310,26 @@ impl Dialogue {
         distinct(used.map(|fact| fact.instance.source))
     }
 
-    /// Does without each of these guesses that a closed case can spare, in this order.
-    pub fn spare(&mut self, solver: &mut Solver, guesses: &[Source]) {
-        for guess in guesses {
-            let used = self.guesses_used();
+    /// Does without `guess` if a closed case can, or with one of the plainer guesses in its place.
+    pub fn spare(&mut self, solver: &mut Solver, guess: Source, is_plainer: &dyn Fn(Source) -> bool) {
+        let (used, core) = (self.guesses_used(), self.core.clone());
+        let mut tried = None;
+        for may_swap in [false, true].into_iter().filter(|_| used.contains(&guess)) {
             let is_kept = |fact: &Fact| {
-                !fact.is_withdrawn
-                    && (!fact.is_guess
-                        || (fact.instance.source != *guess && used.contains(&fact.instance.source)))
+                let source = fact.instance.source;
+                let is_allowed = source != guess && (used.contains(&source) || (may_swap && is_plainer(source)));
+                !fact.is_withdrawn && (!fact.is_guess || is_allowed)
             };
-            let others: Vec<usize> =
-                (0..self.facts.len()).filter(|at| is_kept(&self.facts[*at])).collect();
-            if used.contains(guess)
-                && !matches!(self.check(solver, &others, false), Answer::Sat | Answer::Unsat { .. })
-            {
+            let others: Vec<usize> = (0..self.facts.len()).filter(|at| is_kept(&self.facts[*at])).collect();
+            if tried.replace(others.len()) == Some(others.len()) {
                 return;
             }
+            match self.check(solver, &others, false) {
+                Answer::Sat => continue,
+                Answer::Unsat { .. } if self.guesses_used().len() > used.len() => self.core = core,
+                _ => {}
+            }
+            return;
         }
     }
 

@@ -9,7 +9,7 @@ use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::Setting;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, callee, is_ctor, claim_of, conjuncts, distinct, functions, horn, implication, is_instance, operands,
+    as_pattern, callee, is_ctor, claim_of, conjuncts, contains, distinct, functions, horn, implication, is_instance, operands,
     without_safety,
 };
 use oath_lemmas::tuning::TUNING;
@@ -17,6 +17,7 @@ use oath_lemmas::tuning::TUNING;
 use super::Search;
 use super::close::Attempt;
 use crate::instantiate::{Detail, Ending};
+use crate::refute::is_false_guess;
 use crate::state::{NodeId, Status};
 
 /// The ways to guess.
@@ -58,6 +59,9 @@ impl Search<'_, '_> {
                 Ending::Stuck => {}
                 ending => return ending,
             }
+            if self.is_exposed(attempt.id) {
+                return Ending::Abandoned;
+            }
             idle = if facts == attempt.dialogue.facts.len() { idle + 1 } else { 0 };
             guesses += usize::from(idle == 0);
             facts = attempt.dialogue.facts.len();
@@ -76,6 +80,19 @@ impl Search<'_, '_> {
         }
     }
 
+    /// Whether a guess that is about to need guesses of its own turns out to be false.
+    fn is_exposed(&mut self, id: NodeId) -> bool {
+        let node = &mut self.graph.nodes[id];
+        let is_false = !self.stated.contains(&id)
+            && !std::mem::replace(&mut node.is_challenged, true)
+            && is_false_guess(&node.claim, &mut self.explorer.tester, self.solver);
+        if is_false {
+            crate::trace! {1, "    exposed #{id}"} // TRACE
+            node.status = Status::False;
+        }
+        is_false
+    }
+
     /// Spares what guesses a closed case can, and tests the rest hard. One that fails is withdrawn.
     fn accept(&mut self, attempt: &mut Attempt) -> bool {
         let nodes = |attempt: &Attempt| -> Vec<NodeId> {
@@ -89,9 +106,11 @@ impl Search<'_, '_> {
         used.sort_by_key(|id| {
             (needed.contains(id), u32::MAX - self.graph.nodes[*id].claim.body().size())
         });
-        attempt
-            .dialogue
-            .spare(self.solver, &used.into_iter().map(Source::Lemma).collect::<Vec<_>>());
+        let size = |id: NodeId| self.graph.nodes[id].claim.body().size();
+        for guess in used {
+            let is_plainer = |other| matches!(other, Source::Lemma(id) if size(id) < size(guess) && !needed.contains(&guess));
+            attempt.dialogue.spare(self.solver, Source::Lemma(guess), &is_plainer);
+        }
         let is_false = |id: &NodeId| {
             !needed.contains(id) && !self.explorer.tester.survives(&self.graph.nodes[*id].claim)
         };
@@ -234,6 +253,7 @@ impl Search<'_, '_> {
             tried += usize::from(is_normal);
             for law in if is_normal { self.explorer.laws(&pattern) } else { Vec::new() } {
                 if self.is_new(attempt, &law)
+                    && !is_padded(&law)
                     && !laws.iter().any(|known| follows(&law, known))
                     && !is_rewritten(&law, &rules)
                 {
@@ -338,6 +358,15 @@ fn restates(claim: &Claim, goal: &Claim) -> bool {
     let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
     let halves = sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
     follows(claim, goal) || halves.into_iter().any(|half| claim_of(&half) == *goal)
+}
+
+/// Whether `law` only equates a nest of calls with a larger one that leaves its parts as they are.
+fn is_padded(law: &Claim) -> bool {
+    let (_, conclusion) = horn(law.body());
+    operands(&conclusion, Prim::Eq).is_some_and(|(left, right)| {
+        let mut parts = left.args().iter().filter(|arg| callee(arg).is_some()).peekable();
+        left.op() == right.op() && right.size() > left.size() && parts.peek().is_some() && parts.all(|part| contains(right, part))
+    })
 }
 
 /// Whether `rules` turn `law` into a truism.

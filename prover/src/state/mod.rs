@@ -32,6 +32,8 @@ pub struct Node {
     pub reductions: Vec<Reduction>,
     /// How many of its steps have been taken.
     pub tries: u32,
+    /// Whether the solver has been asked for a counterexample.
+    pub is_challenged: bool,
     /// Its laws, once it has been offered as a lemma.
     pub laws: Option<Vec<Rc<Law>>>,
 }
@@ -88,6 +90,7 @@ impl Graph {
                 agenda: None,
                 reductions: Vec::new(),
                 tries: 0,
+                is_challenged: false,
                 laws: None,
             });
             self.nodes.len() - 1
