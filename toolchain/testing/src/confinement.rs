@@ -110,7 +110,11 @@ impl Uses<'_> {
     fn is_safe_slot(&mut self, callee: &Term, slot: usize, given: usize) -> bool {
         match callee {
             // A generic callee hands on what it takes for a plain value.
-            Term::SelfRef(types) | Term::Ref(_, types) if types.iter().any(|ty| holds_function(self.env, ty)) => false,
+            Term::SelfRef(types) | Term::Ref(_, types)
+                if types.iter().any(|ty| holds_function(self.env, ty)) =>
+            {
+                false
+            }
             Term::SelfRef(_) => slot == self.position && given >= self.arity,
             Term::Ref(hash, _) => {
                 let slots = self.analysis.of(self.env, *hash);
@@ -128,7 +132,9 @@ fn holds_function(env: &Env, ty: &Ty) -> bool {
         match ty {
             Ty::Fun(..) => return true,
             Ty::Data(hash, _) if seen.insert(*hash) => {
-                pending.extend(env.data(hash).into_iter().flat_map(|data| data.ctors.iter().flatten()));
+                pending.extend(
+                    env.data(hash).into_iter().flat_map(|data| data.ctors.iter().flatten()),
+                );
             }
             _ => {}
         }
