@@ -147,7 +147,9 @@ impl Writer<'_> {
                     sort => (sort == item).then(|| apply(function(), [value])),
                 }
             });
-            parts.reduce(|all, part| Term::Prim(Prim::And, vec![all, part])).unwrap_or(Term::Bool(true))
+            parts
+                .reduce(|all, part| Term::Prim(Prim::And, vec![all, part]))
+                .unwrap_or(Term::Bool(true))
         })
     }
 

@@ -268,7 +268,8 @@ pub fn is_transparent(fun: Fun) -> bool {
 /// Whether `fun` makes a tree or a list from others by looking into them, with no recursion.
 pub fn is_builder(fun: Fun) -> bool {
     let definition = fun.definition();
-    let takes_apart = |term: &&Expr| matches!(term.op(), Op::Sel(..)) && term.sort() == fun.result();
+    let takes_apart =
+        |term: &&Expr| matches!(term.op(), Op::Sel(..)) && term.sort() == fun.result();
     let rearranges = |inner: &Fun| {
         let body = inner.definition().body.iter().filter(|_| !inner.definition().recursive);
         body.flat_map(Expr::subterms).filter(takes_apart).count()

@@ -21,7 +21,6 @@ mod solver;
 mod state;
 mod strategy;
 mod timeline;
-pub mod trace; // TRACE
 
 pub use label::{Labeller, Termination};
 pub use outcome::*;

@@ -20,7 +20,10 @@ use crate::Oracle;
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
 use crate::run::Run;
-use crate::terms::{callee, claim_of, distinct, guards, implication, is_ctor, negation, operands, replaced, var_index, variables};
+use crate::terms::{
+    callee, claim_of, distinct, guards, implication, is_ctor, negation, operands, replaced,
+    var_index, variables,
+};
 use crate::testing::Hunt;
 use crate::tuning::TUNING;
 use vocabulary::Study;
@@ -115,7 +118,9 @@ impl Explorer {
                         hunt.offer(&mut self.tester, row);
                     }
                     let found = hunt.probe(&mut self.tester);
- if let Some(row) = found.or_else(|| hunt.breed(&mut self.tester, TUNING.contract_tests)) {
+                    if let Some(row) =
+                        found.or_else(|| hunt.breed(&mut self.tester, TUNING.contract_tests))
+                    {
                         table.learn(row);
                         refuted += 1;
                         continue;
@@ -143,7 +148,8 @@ impl Explorer {
 
 /// The implication, turned round if it would conclude that one predicate fails from another's failing.
 fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
-    let denied = |formula: &Expr| negation(formula).filter(|inner| callee(inner).is_some()).cloned();
+    let denied =
+        |formula: &Expr| negation(formula).filter(|inner| callee(inner).is_some()).cloned();
     let last = premises.iter().rposition(|premise| denied(premise).is_some());
     let (Some(assumed), Some(at)) = (denied(conclusion), last) else {
         return implication(&premises, conclusion);
@@ -155,17 +161,29 @@ fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
 
 /// Whether the clause only says that equal things can replace each other, or restates a plainer one.
 fn is_truism(clause: &clause::Clause) -> bool {
-    let equations: Vec<_> = clause.premises.iter().filter_map(|premise| operands(premise, Prim::Eq)).collect();
+    let equations: Vec<_> =
+        clause.premises.iter().filter_map(|premise| operands(premise, Prim::Eq)).collect();
     let merged = |formula: &Expr| {
         equations.iter().fold(formula.clone(), |formula, (left, right)| {
-            if var_index(left).is_some() { replaced(&formula, left, right) } else { replaced(&formula, right, left) }
+            if var_index(left).is_some() {
+                replaced(&formula, left, right)
+            } else {
+                replaced(&formula, right, left)
+            }
         })
     };
     let conclusion = merged(&clause.conclusion);
-    let is_reflexive = [Prim::Eq, Prim::Le].iter().any(|prim| operands(&conclusion, *prim).is_some_and(|(left, right)| left == right));
+    let is_reflexive = [Prim::Eq, Prim::Le]
+        .iter()
+        .any(|prim| operands(&conclusion, *prim).is_some_and(|(left, right)| left == right));
     let is_side = |premise: &Expr| {
-        let is_equivalence = operands(&conclusion, Prim::Eq).is_some_and(|(left, _)| left.sort() == premise.sort());
-        is_equivalence && conclusion.args().iter().any(|side| side == premise || side.negated() == *premise)
+        let is_equivalence =
+            operands(&conclusion, Prim::Eq).is_some_and(|(left, _)| left.sort() == premise.sort());
+        is_equivalence
+            && conclusion.args().iter().any(|side| side == premise || side.negated() == *premise)
     };
-    is_reflexive || clause.premises.iter().any(is_side) || conclusion.as_bool().is_some() || clause.premises.iter().any(|premise| merged(premise) == conclusion)
+    is_reflexive
+        || clause.premises.iter().any(is_side)
+        || conclusion.as_bool().is_some()
+        || clause.premises.iter().any(|premise| merged(premise) == conclusion)
 }

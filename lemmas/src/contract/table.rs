@@ -202,7 +202,9 @@ impl Table {
     /// The rows on which the subject recurs more than once, or all if that cannot be told.
     pub fn deep_rows(&mut self, machine: &mut Machine) -> Bits {
         let descent = callee(&self.subject).and_then(|fun| fun.definition().descent.first());
-        let arg = descent.map(|at| self.subject.args()[*at].clone()).filter(|arg| var_index(arg).is_some());
+        let arg = descent
+            .map(|at| self.subject.args()[*at].clone())
+            .filter(|arg| var_index(arg).is_some());
         let Some(arg) = arg else { return Bits::of(self.rows.len(), |_| true) };
         let sizes = self.column(machine, &Fun::size(arg.sort(), false).call(vec![arg]));
         let mut kinds = distinct(sizes.iter().filter_map(|size| size.as_int()));

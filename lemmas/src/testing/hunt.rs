@@ -160,7 +160,8 @@ impl Hunt {
     }
 
     fn stretch(&mut self, tester: &mut Tester) -> Option<Vec<Val>> {
-        let numbers: Vec<usize> = self.used.iter().copied().filter(|at| self.sorts[*at] == Sort::int()).collect();
+        let numbers: Vec<usize> =
+            self.used.iter().copied().filter(|at| self.sorts[*at] == Sort::int()).collect();
         let examples: Vec<Vec<Val>> = self.examples().take(MOST_STRETCHED).cloned().collect();
         for (rank, example) in examples.iter().enumerate() {
             // A recursion that counts spends all its fuel on a huge number.

@@ -201,8 +201,12 @@ impl<'a> Sampler<'a> {
         let (mut waiting, mut rest) =
             (recurs.iter().filter(|r| **r).count(), size.saturating_sub(1));
         // Where a long value is wanted, it may be one item that has to be long.
-        let holds_list = |(field, recurs): (&Sort, &bool)| !recurs && field.reachable().into_iter().any(is_recursive);
-        let is_nested = size >= LONG && sort.ctors()[ctor].iter().zip(recurs).any(holds_list) && self.rng.below(2) == 0;
+        let holds_list = |(field, recurs): (&Sort, &bool)| {
+            !recurs && field.reachable().into_iter().any(is_recursive)
+        };
+        let is_nested = size >= LONG
+            && sort.ctors()[ctor].iter().zip(recurs).any(holds_list)
+            && self.rng.below(2) == 0;
         let mut fields = Vals::new();
         for (&field, &recurs) in sort.ctors()[ctor].iter().zip(recurs) {
             let share = if is_nested {

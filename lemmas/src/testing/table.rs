@@ -87,13 +87,20 @@ impl Tester {
         let mut long: Vec<_> = (0..40).map(|at| self.draw(&mut rng, sorts, 6 + at / 4)).collect();
         // A program that names a number may treat a list of that length differently.
         let lengths = self.constants.iter().map(small_int).filter(|n| (12..=LONGEST).contains(n));
-        if let Some(length) = lengths.max().filter(|_| sorts.iter().any(|sort| is_recursive(*sort))) {
+        if let Some(length) = lengths.max().filter(|_| sorts.iter().any(|sort| is_recursive(*sort)))
+        {
             let mut sampler = Sampler::small(&mut rng);
-            long.push(sorts.iter().map(|sort| sampler.value(&mut self.machine, *sort, length as usize + 2)).collect());
+            long.push(
+                sorts
+                    .iter()
+                    .map(|sort| sampler.value(&mut self.machine, *sort, length as usize + 2))
+                    .collect(),
+            );
         }
         let holds =
             !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
-                && hunt.probe(self).is_none() && hunt.breed(self, TUNING.many_tests).is_none();
+                && hunt.probe(self).is_none()
+                && hunt.breed(self, TUNING.many_tests).is_none();
         self.survivors.insert(claim.clone(), holds);
         holds
     }

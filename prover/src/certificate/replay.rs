@@ -141,12 +141,7 @@ impl<'a> Replayer<'a> {
             Entry::Legacy(legacy) => {
                 let (claim, order) = legacy.statement(self.world.env)?;
                 let lemmas = legacy.lemmas.iter().map(lemma).collect::<Option<_>>()?;
-                (self.refill)(
-                    self.world,
-                    &PathStep { claim, order },
-                    lemmas,
-                    solver,
-                )
+                (self.refill)(self.world, &PathStep { claim, order }, lemmas, solver)
             }
         }
     }

@@ -42,9 +42,13 @@ impl Law {
             let triggers = triggers(&formula, source == Source::Hypothesis);
             Self { source, args: args.cloned().collect(), formula, triggers }
         };
-        let mut laws: Vec<Self> = parts(formula).into_iter().filter(|part| part.as_bool().is_none()).map(law).collect();
+        let mut laws: Vec<Self> =
+            parts(formula).into_iter().filter(|part| part.as_bool().is_none()).map(law).collect();
         // A conjunct that is a bare call of everything is the author's cue for all the others.
-        let is_cue = |part: &&Self| callee(&part.formula).is_some() && unknowns(&part.formula).len() == unknowns(formula).len();
+        let is_cue = |part: &&Self| {
+            callee(&part.formula).is_some()
+                && unknowns(&part.formula).len() == unknowns(formula).len()
+        };
         if let Some(cue) = laws.iter().find(is_cue).filter(|_| laws.len() > 1) {
             laws.push(Self { formula: formula.clone(), ..cue.clone() });
         }
@@ -135,13 +139,17 @@ fn select(formula: &Expr, wanted: &[Expr], is_hypothesis: bool) -> Vec<Trigger> 
     let left = operands(&conclusion, Prim::Eq).map(|(left, _)| left);
     let left = left.filter(|left| {
         let is_specified = callee(left).is_some_and(|fun| !fun.definition().recursive);
-        whole.iter().any(|term| contains(left, term) && (is_specified || has_subjects(&[term]))) && !is_hypothesis
+        whole.iter().any(|term| contains(left, term) && (is_specified || has_subjects(&[term])))
+            && !is_hypothesis
     });
     let mut found = Vec::new();
     for &term in &whole {
         if in_conclusion(term) && is_largest(term) {
             let is_forward = left.is_none_or(|left| contains(left, term));
-            found.push(trigger(&[term], if is_forward { TUNING.lemma_level } else { TUNING.backward_level }));
+            found.push(trigger(
+                &[term],
+                if is_forward { TUNING.lemma_level } else { TUNING.backward_level },
+            ));
         } else if is_smallest(term) && has_subjects(&[term]) {
             found.push(trigger(
                 &[term],

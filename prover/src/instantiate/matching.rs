@@ -169,7 +169,8 @@ impl Model {
         let (term, value) = (&self.terms[id].expr, self.value_of(id));
         if pattern.sort() != term.sort() {
             return;
-        } else if let Some(index) = var_index(pattern).and_then(|index| index.checked_sub(PATTERN)) {
+        } else if let Some(index) = var_index(pattern).and_then(|index| index.checked_sub(PATTERN))
+        {
             let (_, bound) = *found.bound[index].get_or_insert_with(|| (term.clone(), value));
             return out.extend(self.are_same(bound, value).then_some(found));
         }

@@ -189,7 +189,6 @@ impl Dialogue {
             terms.printer.script.text,
             "(declare-const a{number} Bool)(assert (=> a{number} {name}))"
         );
-        crate::trace! {4, "        +{level} {}", show(&formula)} // TRACE
         self.facts.push(Fact {
             instance,
             identity,
@@ -233,7 +232,8 @@ impl Dialogue {
     fn look_ahead(&mut self, mut next: Id, mut room: usize) {
         while next < self.model.terms.len() && room > 0 {
             let term = &self.model.terms[next];
-            let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun) || self.folded.contains(&fun));
+            let waits = callee(&term.expr)
+                .is_some_and(|fun| self.specified.contains(&fun) || self.folded.contains(&fun));
             if let Some(instance) = unfold::evident(&term.expr).filter(|_| !waits && term.is_told)
                 && !self.told.contains_key(&(None, instance.clone()))
             {
@@ -281,7 +281,6 @@ impl Dialogue {
         let commands = std::mem::take(&mut terms.printer.script.text);
         let round =
             solver.exchange(&commands, &assumed, if wants_model { &terms.question } else { "" });
-        crate::trace! {4, "      check {} atoms cost {}", round.values.len(), round.cost} // TRACE
         self.cost += round.cost;
         match &round.answer {
             Answer::Unsat { core } => {
@@ -311,16 +310,23 @@ impl Dialogue {
     }
 
     /// Does without `guess` if a closed case can, or with one of the plainer guesses in its place.
-    pub fn spare(&mut self, solver: &mut Solver, guess: Source, is_plainer: &dyn Fn(Source) -> bool) {
+    pub fn spare(
+        &mut self,
+        solver: &mut Solver,
+        guess: Source,
+        is_plainer: &dyn Fn(Source) -> bool,
+    ) {
         let (used, core) = (self.guesses_used(), self.core.clone());
         let mut tried = None;
         for may_swap in [false, true].into_iter().filter(|_| used.contains(&guess)) {
             let is_kept = |fact: &Fact| {
                 let source = fact.instance.source;
-                let is_allowed = source != guess && (used.contains(&source) || (may_swap && is_plainer(source)));
+                let is_allowed =
+                    source != guess && (used.contains(&source) || (may_swap && is_plainer(source)));
                 !fact.is_withdrawn && (!fact.is_guess || is_allowed)
             };
-            let others: Vec<usize> = (0..self.facts.len()).filter(|at| is_kept(&self.facts[*at])).collect();
+            let others: Vec<usize> =
+                (0..self.facts.len()).filter(|at| is_kept(&self.facts[*at])).collect();
             if tried.replace(others.len()) == Some(others.len()) {
                 return;
             }
@@ -353,7 +359,8 @@ impl Dialogue {
         let model = &self.model;
         let own = own.and_then(|call| self.value(call).id);
         let is_free = |id: &Id| {
-            callee(&model.terms[*id].expr).is_some_and(|fun| fun.definition().recursive && owner(fun) == fun)
+            callee(&model.terms[*id].expr)
+                .is_some_and(|fun| fun.definition().recursive && owner(fun) == fun)
                 && model.twin(*id) == *id
                 && !self.settled.contains(id)
                 && own.is_none_or(|own| model.twin(own) != *id)

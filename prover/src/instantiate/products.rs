@@ -57,7 +57,8 @@ pub fn arithmetic_laws() -> [Claim; 4] {
         let (low, high) = if is_above { (&limit, &product) } else { (&product, &limit) };
         le(&zero, &a).implies(&le(low, high)).and(&le(&a, &zero).implies(&le(high, low)))
     };
-    let near = [-1, 0, 1].map(|factor| b.equals(&Expr::int(factor)).implies(&product.equals(&by(factor))));
+    let near =
+        [-1, 0, 1].map(|factor| b.equals(&Expr::int(factor)).implies(&product.equals(&by(factor))));
     let far = [
         le(&Expr::int(2), &b).implies(&beyond(by(2), true)),
         le(&b, &Expr::int(-2)).implies(&beyond(by(-2), false)),
@@ -110,9 +111,14 @@ impl Model {
             // A factor that was reduced first has lost a multiple of the divisor.
             for &rest in self.with_head(&Op::Prim(Prim::Rem)) {
                 let cofactor = dividend.whole_part(&expanded(rest)?);
-                if cofactor.0.keys().any(|monomial| !monomial.is_empty()) && expanded(self.terms[rest].args[1])? == divisor {
+                if cofactor.0.keys().any(|monomial| !monomial.is_empty())
+                    && expanded(self.terms[rest].args[1])? == divisor
+                {
                     let args = self.terms[rest].expr.args();
-                    let lost = self.terms.find(&args[0].binary(Prim::Div, &args[1])).filter(|id| self.is_relevant(*id));
+                    let lost = self
+                        .terms
+                        .find(&args[0].binary(Prim::Div, &args[1]))
+                        .filter(|id| self.is_relevant(*id));
                     quotient = quotient.plus(1, &expanded(lost?)?.times(&cofactor)?)?;
                 }
             }
@@ -124,8 +130,12 @@ impl Model {
         for (at, (quotient, divisor, level)) in quotients.iter().enumerate() {
             let mut factors = vec![(Some(quotient.clone()), *level)];
             for (other, by, own) in &quotients[..at] {
-                let sign = [1, -1].into_iter().find(|sign| Polynomial::default().plus(*sign, by).as_ref() == Some(divisor));
-                factors.extend(sign.map(|sign| (quotient.clone().plus(-sign, other), level.max(own) + TUNING.wide_level)));
+                let sign = [1, -1]
+                    .into_iter()
+                    .find(|sign| Polynomial::default().plus(*sign, by).as_ref() == Some(divisor));
+                factors.extend(sign.map(|sign| {
+                    (quotient.clone().plus(-sign, other), level.max(own) + TUNING.wide_level)
+                }));
             }
             found.extend(factors.into_iter().filter_map(|(factor, level)| {
                 let (args, identity) = self.multiplied(divisor, &factor?)?;

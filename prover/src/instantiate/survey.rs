@@ -174,7 +174,8 @@ impl Dialogue {
     fn definition(&self, id: Id, Unfolding { instance, adds }: Unfolding) -> Candidate {
         let term = &self.model.terms[id];
         // However a count of one of the case's own variables arose, it is close to the goal.
-        let is_own = matches!(term.expr.args(), [arg] if var_index(arg).is_some()) && term.expr.sort().ctors().is_empty();
+        let is_own = matches!(term.expr.args(), [arg] if var_index(arg).is_some())
+            && term.expr.sort().ctors().is_empty();
         let level = if is_own { adds } else { term.level.saturating_add(adds) };
         let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun));
         let rank = if callee(&term.expr).is_some_and(|fun| self.folded.contains(&fun)) {

@@ -120,7 +120,13 @@ impl Model {
                 TUNING.tested_level + self.terms[built].level.saturating_sub(term.level)
             }
             // A count of nothing suggests that there is nothing to count.
-            None if tested.is_some() && args.len() == 1 && fun.result() == Sort::int() && self.number(id) == Some(0) => TUNING.guessing_reach,
+            None if tested.is_some()
+                && args.len() == 1
+                && fun.result() == Sort::int()
+                && self.number(id) == Some(0) =>
+            {
+                TUNING.guessing_reach
+            }
             None if tested.is_some() => TUNING.speculative_level,
             None => {
                 let known = test.and_then(|test| self.terms.find(&test.substitute(&args)));

@@ -57,25 +57,29 @@ pub fn terms(env: &Env, inputs: &[Expr]) -> Option<Vec<Term>> {
 /// premises are seldom met. `tester` runs them, and keeps them for later guesses.
 pub fn is_false_guess(claim: &Claim, tester: &mut Tester, solver: &mut Solver) -> bool {
     let program = tester.machine.compile(claim.body());
-        let Some(unrolled) = unroll::unroll(claim, TUNING.guess_depth, TUNING.guess_refuting_work) else { return false };
-        solver.work += unrolled.work;
-        // Only the clock bounds Z3 on nonlinear numbers, and no clock may steer the search.
-        if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
-            return false;
-        }
-        let budget = TUNING.guess_refuting_work * TUNING.units_per_work;
-        let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget) else { return false };
-        let machine = &mut tester.machine;
-        let mut value = |input: &Expr| {
-            let program = machine.compile(input);
-            machine.run(&program, &[])
-        };
-        let row: Vec<Val> = inputs.iter().take(claim.variables().len()).map(&mut value).collect();
-        let is_false = row.len() == claim.variables().len() && machine.run(&program, &row) == Val::FALSE;
-        if is_false {
-            tester.remember(claim.variables(), &row);
-        }
-        is_false
+    let Some(unrolled) = unroll::unroll(claim, TUNING.guess_depth, TUNING.guess_refuting_work)
+    else {
+        return false;
+    };
+    solver.work += unrolled.work;
+    // Only the clock bounds Z3 on nonlinear numbers, and no clock may steer the search.
+    if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
+        return false;
+    }
+    let budget = TUNING.guess_refuting_work * TUNING.units_per_work;
+    let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget) else { return false };
+    let machine = &mut tester.machine;
+    let mut value = |input: &Expr| {
+        let program = machine.compile(input);
+        machine.run(&program, &[])
+    };
+    let row: Vec<Val> = inputs.iter().take(claim.variables().len()).map(&mut value).collect();
+    let is_false =
+        row.len() == claim.variables().len() && machine.run(&program, &row) == Val::FALSE;
+    if is_false {
+        tester.remember(claim.variables(), &row);
+    }
+    is_false
 }
 
 impl<'a> Refuter<'a> {

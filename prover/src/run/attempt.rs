@@ -187,7 +187,6 @@ impl<'a> Prover<'a> {
     }
 
     fn contest(&self, task: &Task, solver: &mut Solver) -> Found {
-        crate::trace! {1, "=== {} lemmas, work {}: {}", task.library.len(), task.work, show(task.claim.body())} // TRACE
         let mut refuter = task
             .refutable
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
@@ -228,7 +227,6 @@ impl<'a> Prover<'a> {
             if proof.check(solver).is_some() {
                 return Found::Proof(proof);
             }
-            crate::trace! {0, "CHECK FAILED {:?} {}", oath_kernel::proof::Obligation::new(&proof.claim, &proof.certificate).err(), show(proof.claim.body())} // TRACE
             report.cause = if solver.limit.is_some() { Cause::Watchdog } else { Cause::Resources };
         } else if self.holds_where_safe(task, solver) {
             report.cause = Cause::MayRaise(

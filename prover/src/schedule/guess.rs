@@ -9,8 +9,8 @@ use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::Setting;
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, callee, is_ctor, claim_of, conjuncts, contains, distinct, functions, horn, implication, is_instance, operands,
-    without_safety,
+    as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, implication,
+    is_ctor, is_instance, operands, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -87,7 +87,6 @@ impl Search<'_, '_> {
             && !std::mem::replace(&mut node.is_challenged, true)
             && is_false_guess(&node.claim, &mut self.explorer.tester, self.solver);
         if is_false {
-            crate::trace! {1, "    exposed #{id}"} // TRACE
             node.status = Status::False;
         }
         is_false
@@ -115,14 +114,12 @@ impl Search<'_, '_> {
             !needed.contains(id) && !self.explorer.tester.survives(&self.graph.nodes[*id].claim)
         };
         let Some(id) = nodes(attempt).into_iter().find(is_false) else { return true };
-        crate::trace! {1, "    false #{id} {}", show(self.graph.nodes[id].claim.body())} // TRACE
         self.graph.nodes[id].status = Status::False;
         attempt.dialogue.withdraw(Source::Lemma(id));
         false
     }
 
     fn conjecture(&mut self, attempt: &mut Attempt, recipe: Recipe, heaviest: i32) {
-        crate::trace! {2, "  [{}] guessing {recipe:?}, {} facts", self.work() / 1000, attempt.dialogue.facts.len()} // TRACE
         let claims = match recipe {
             Recipe::Contracts => return self.contracts(attempt, false, heaviest),
             Recipe::Synthesis => return self.contracts(attempt, true, heaviest),
@@ -131,7 +128,6 @@ impl Search<'_, '_> {
         };
         for claim in claims {
             let lemma = self.graph.node(&claim, None);
-            crate::trace! {2, "      #{lemma} {}", show(claim.body())} // TRACE
             self.offer(attempt, lemma);
         }
     }
@@ -148,10 +144,12 @@ impl Search<'_, '_> {
         let restated = claim_of(&without_safety(&self.plain(attempt.id)));
         for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
             let is_wanted = |claim: &Claim| {
-                nesting(claim) <= deepest && !restates(claim, &restated) && self.graph.find(claim).is_none_or(|id| {
-                    !attempt.banned.contains(&id)
-                        && !matches!(self.graph.nodes[id].status, Status::False)
-                })
+                nesting(claim) <= deepest
+                    && !restates(claim, &restated)
+                    && self.graph.find(claim).is_none_or(|id| {
+                        !attempt.banned.contains(&id)
+                            && !matches!(self.graph.nodes[id].status, Status::False)
+                    })
             };
             let is_dear = synthesise && sighting.subject.sort() != Sort::bool();
             let setting = Setting {
@@ -161,7 +159,6 @@ impl Search<'_, '_> {
                 synthesise: is_dear,
                 heaviest,
             };
-            crate::trace! {3, "    sighting {} at {:?}: {:?}", show(&sighting.subject), sighting.actuals.iter().map(show).collect::<Vec<_>>(), sighting.terms.iter().map(show).collect::<Vec<_>>()} // TRACE
             found.extend(self.explorer.contracts(&sighting, setting));
             if self.work() >= self.limit || self.solver.has_stopped() {
                 break;
@@ -177,7 +174,6 @@ impl Search<'_, '_> {
         });
         for (rank, contract) in found.into_iter().enumerate() {
             let lemma = self.graph.node(&contract.claim, Some(contract.subject));
-            crate::trace! {2, "      #{lemma} w{} {}", contract.weight, show(contract.claim.body())} // TRACE
             let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
             if !is_guess
                 || own.is_empty()
@@ -279,7 +275,9 @@ impl Search<'_, '_> {
             // The case itself, without its hypotheses, is no easier than the claim.
             let own = functions(&self.plain(attempt.id));
             let is_case = |claim: &Claim| {
-                attempt.step.scheme.order.is_some() && own.iter().all(|fun| functions(claim.body()).contains(fun)) && own.len() > 2
+                attempt.step.scheme.order.is_some()
+                    && own.iter().all(|fun| functions(claim.body()).contains(fun))
+                    && own.len() > 2
             };
             found.retain(|claim| self.is_new(attempt, claim) && !is_case(claim));
             found.sort_by_key(|claim| claim.body().size());
@@ -300,9 +298,14 @@ impl Search<'_, '_> {
         let mut others =
             attempt.offered.iter().chain(&attempt.banned).map(known).chain([&restated]);
         // The same calls in another order are as hard as the statement itself.
-        let outline = |claim: &Claim| (claim.body().size(), claim.variables().len(), functions(claim.body()));
-        let is_shuffled = outline(claim) == outline(known(&attempt.id)) && functions(claim.body()).len() == 1;
-        !is_false && !is_shuffled && nesting(claim) <= self.deepest_allowed(attempt) && !others.any(|other| follows(claim, other))
+        let outline =
+            |claim: &Claim| (claim.body().size(), claim.variables().len(), functions(claim.body()));
+        let is_shuffled =
+            outline(claim) == outline(known(&attempt.id)) && functions(claim.body()).len() == 1;
+        !is_false
+            && !is_shuffled
+            && nesting(claim) <= self.deepest_allowed(attempt)
+            && !others.any(|other| follows(claim, other))
     }
 
     /// How deeply the guesses for a statement may nest constructors in a call. A guess with one more
@@ -334,7 +337,9 @@ fn recipes(formula: &Expr, is_of_run: bool) -> [Recipe; 6] {
     {
         true if is_of_run => [Contracts, Laws, Contracts, Synthesis, Contracts, Contracts],
         false if is_of_run => [Contracts, Contracts, Contracts, Laws, Contracts, Synthesis],
-        true if conditions.is_empty() => [Laws, Generalisations, Contracts, Laws, Synthesis, Contracts],
+        true if conditions.is_empty() => {
+            [Laws, Generalisations, Contracts, Laws, Synthesis, Contracts]
+        }
         true => [Laws, Contracts, Generalisations, Contracts, Synthesis, Contracts],
         false => [Contracts, Laws, Contracts, Generalisations, Contracts, Synthesis],
     }
@@ -356,7 +361,8 @@ fn follows(special: &Claim, general: &Claim) -> bool {
 fn restates(claim: &Claim, goal: &Claim) -> bool {
     let (_, conclusion) = horn(claim.body());
     let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
-    let halves = sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
+    let halves =
+        sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
     follows(claim, goal) || halves.into_iter().any(|half| claim_of(&half) == *goal)
 }
 
@@ -365,7 +371,10 @@ fn is_padded(law: &Claim) -> bool {
     let (_, conclusion) = horn(law.body());
     operands(&conclusion, Prim::Eq).is_some_and(|(left, right)| {
         let mut parts = left.args().iter().filter(|arg| callee(arg).is_some()).peekable();
-        left.op() == right.op() && right.size() > left.size() && parts.peek().is_some() && parts.all(|part| contains(right, part))
+        left.op() == right.op()
+            && right.size() > left.size()
+            && parts.peek().is_some()
+            && parts.all(|part| contains(right, part))
     })
 }
 

@@ -248,7 +248,6 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     fn take(&mut self, id: NodeId, step: Step, end: u64) {
-        crate::trace! {1, "[{}] #{id} {} {:?} cost {} try {} {:?}: {}", self.work() / 1000, step.strategy, step.closing, step.cost, step.tries, step.scheme.subject.as_ref().map(show), show(self.graph.nodes[id].claim.body())} // TRACE
         self.limit = end.min(self.work() + step.work);
         let (banned, focus) = (self.given_up(id, &step), self.graph.nodes[id].claim.body().clone());
         let mut rules = Vec::new();
@@ -282,7 +281,6 @@ impl<'s, 'a> Search<'s, 'a> {
             None => Some(again).filter(|_| is_guessing),
         };
         self.was_starved |= id == self.root && ending == Some(Ending::Spent) && !is_guessing;
-        crate::trace! {1, "    -> {ending:?} at {}{}", rules.len(), if ending.is_none() { self.lemmas_in(&step.scheme.join(rules.clone())).iter().filter(|n| self.graph.is_open(**n)).map(|n| format!("\n       needs #{n} {}", show(self.graph.nodes[*n].claim.body()))).collect::<String>() } else { String::new() }} // TRACE
         if ending.is_none() {
             let rule = step.scheme.join(rules);
             let needs = self.lemmas_in(&rule);
@@ -324,7 +322,6 @@ impl<'s, 'a> Search<'s, 'a> {
                 &[(id, at)] if !self.graph.nodes[id].reductions[at].needs.contains(&id) => {
                     let Reduction { step, rule, .. } = &self.graph.nodes[id].reductions[at];
                     let proof = self.certified(&self.graph.nodes[id].claim, step, rule);
-                    crate::trace! {1, "    PROVEN #{id}"} // TRACE
                     self.graph.nodes[id].status = Status::Proven(proof);
                 }
                 _ if self.together(&group, end).is_some() => {}

@@ -51,7 +51,6 @@ impl Search<'_, '_> {
         let claim =
             Claim::new(variables, Expr::all(members.iter().map(|(.., formula)| formula.clone())))?;
         let whole = self.graph.node(&claim, Some(subject.clone()));
-        crate::trace! {1, "[{}] together {:?}", self.work() / 1000, group} // TRACE
 
         let proposed = self.propose(whole).into_iter().find(|step| {
             step.scheme.order == model.scheme.order && step.strategy == model.strategy
@@ -104,7 +103,6 @@ impl Search<'_, '_> {
             );
             self.graph.nodes[id].status = Status::Proven(Arc::new(part));
         }
-        crate::trace! {1, "    PROVEN together"} // TRACE
         Some(())
     }
 }

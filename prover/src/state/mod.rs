@@ -128,8 +128,9 @@ impl Graph {
             .map_or(Some(0), |agenda| agenda.iter().map(|step| step.cost).min());
         // A reduction in hand is worth more than another try at one.
         let detour = TUNING.detour_cost * node.reductions.len() as u32;
-        let mut best = own
-            .map_or(Outlook::Hopeless, |cost| Outlook::Work(Task { cost: cost + detour, node: id }));
+        let mut best = own.map_or(Outlook::Hopeless, |cost| {
+            Outlook::Work(Task { cost: cost + detour, node: id })
+        });
         for reduction in &node.reductions {
             let outlooks: Vec<Outlook> =
                 reduction.needs.iter().map(|need| self.outlook(*need, seen)).collect();

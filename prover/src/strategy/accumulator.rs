@@ -32,7 +32,9 @@ impl Strategy for Accumulator {
         let step = |(call, at): (&Expr, usize)| {
             let general = generalised(goal, call, at, context)?;
             let (mut scheme, fresh) = (Scheme::whole(goal.claim), goal.claim.variables().len());
-            let value = |variable: Expr| if variable.scope() as usize > fresh { call.args()[at].clone() } else { variable };
+            let value = |variable: Expr| {
+                if variable.scope() as usize > fresh { call.args()[at].clone() } else { variable }
+            };
             let values = variables(&general).into_iter().map(value).collect();
             scheme.branches[0].given.push((claim_of(&general), values));
             Some(Step::new("accumulator", 1, &Rc::new(scheme), Closing::Guesses))
@@ -47,7 +49,9 @@ fn frozen_arguments(call: &Expr) -> impl Iterator<Item = usize> {
     (0..call.args().len()).filter(move |at| {
         let arg = &call.args()[*at];
         let grows = arg.sort() == Sort::int() || is_recursive(arg.sort());
-        fun.is_some_and(|fun| grows && arg.scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at))
+        fun.is_some_and(|fun| {
+            grows && arg.scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
+        })
     })
 }
 
@@ -67,7 +71,9 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
     for place in places.iter().take(MOST_PLACES) {
         for combined in combinations(goal.claim, &accumulator, place, context) {
             variants.push(conclusion.replace(&mut |term| {
-                (*term == general).then(|| general.clone()).or_else(|| (term == place).then(|| combined.clone()))
+                (*term == general)
+                    .then(|| general.clone())
+                    .or_else(|| (term == place).then(|| combined.clone()))
             }));
         }
     }
@@ -81,11 +87,18 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
 fn combinations(claim: &Claim, accumulator: &Expr, place: &Expr, context: &Context) -> Vec<Expr> {
     let (sort, known) = (place.sort(), reachable(functions(claim.body()), TUNING.horizon));
     let of_arity = |count: usize| {
-        let fits = move |fun: &Fun| fun.result() == sort && fun.params() == vec![sort; count] && fun.definition().safe.is_none();
+        let fits = move |fun: &Fun| {
+            fun.result() == sort
+                && fun.params() == vec![sort; count]
+                && fun.definition().safe.is_none()
+        };
         known.iter().copied().filter(fits).take(MOST_OPERATIONS)
     };
-    let starts = [accumulator.clone()].into_iter().chain(of_arity(1).map(|fun| fun.call(vec![accumulator.clone()])));
-    let joins: Vec<Fun> = of_arity(2).chain(context.inventions.function(Invention::Append, sort)).collect();
+    let starts = [accumulator.clone()]
+        .into_iter()
+        .chain(of_arity(1).map(|fun| fun.call(vec![accumulator.clone()])));
+    let joins: Vec<Fun> =
+        of_arity(2).chain(context.inventions.function(Invention::Append, sort)).collect();
     let mut found = Vec::new();
     for start in starts {
         if sort == Sort::int() {

@@ -39,11 +39,15 @@ fn folded(goal: &Statement, plain: &Scheme, all: &[Fun], context: &mut Context) 
     builders.retain(|fun| is_builder(*fun) && fun.result() == subject.result());
     let inner = reachable([subject], TUNING.horizon);
     let observes = |fun: &&Fun| {
-        fun.definition().recursive && !inner.contains(fun) && fun.params().contains(&subject.result())
+        fun.definition().recursive
+            && !inner.contains(fun)
+            && fun.params().contains(&subject.result())
     };
     let asked = |observer: Fun| {
         let calls = conclusion.subterms().into_iter().filter(|term| callee(term) == Some(observer));
-        calls.into_iter().any(|call| call.args().iter().any(|arg| callee(arg).is_some() && arg.sort() == subject.result()))
+        calls.into_iter().any(|call| {
+            call.args().iter().any(|arg| callee(arg).is_some() && arg.sort() == subject.result())
+        })
     };
     let mut suggested = Vec::new();
     for observer in all.iter().filter(observes).take(MOST_OBSERVERS) {
@@ -77,7 +81,9 @@ fn law(builder: Fun, observer: Fun, conditions: &[Expr], context: &mut Context) 
     });
     for condition in [None].into_iter().chain(unary.map(Some)) {
         for plain in &stand_ins {
-            let premise = condition.as_ref().map_or(Expr::bool(true), |(test, own)| replaced(test, own, plain));
+            let premise = condition
+                .as_ref()
+                .map_or(Expr::bool(true), |(test, own)| replaced(test, own, plain));
             let claim = claim_of(&premise.implies(&built.equals(&observed(plain)?)));
             if context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim) {
                 return Some(claim);
@@ -91,7 +97,8 @@ fn law(builder: Fun, observer: Fun, conditions: &[Expr], context: &mut Context) 
 fn stand_ins(args: &[Expr], builder: Fun) -> Vec<Expr> {
     let sort = builder.result();
     let trees: Vec<&Expr> = args.iter().filter(|arg| arg.sort() == sort).collect();
-    let mut found: Vec<Expr> = trees.iter().filter(|_| trees.len() == 1).copied().cloned().collect();
+    let mut found: Vec<Expr> =
+        trees.iter().filter(|_| trees.len() == 1).copied().cloned().collect();
     for (ctor, fields) in sort.ctors().iter().enumerate() {
         if fields.iter().filter(|field| **field == sort).count() != trees.len() {
             continue;
@@ -104,8 +111,12 @@ fn stand_ins(args: &[Expr], builder: Fun) -> Vec<Expr> {
                 false => [simplest(*field)].into_iter().chain(fitting).collect(),
             };
             let extended = |row: &Vec<Expr>| {
-                let unused = choices.iter().filter(|choice| choice.scope() == 0 || !row.iter().any(|own| contains(own, choice)));
-                unused.map(|choice| [row.clone(), vec![choice.clone()]].concat()).collect::<Vec<_>>()
+                let unused = choices.iter().filter(|choice| {
+                    choice.scope() == 0 || !row.iter().any(|own| contains(own, choice))
+                });
+                unused
+                    .map(|choice| [row.clone(), vec![choice.clone()]].concat())
+                    .collect::<Vec<_>>()
             };
             rows = rows.iter().flat_map(extended).take(4 * MOST_STAND_INS).collect();
         }

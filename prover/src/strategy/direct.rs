@@ -31,9 +31,15 @@ impl Strategy for Direct {
         }
         let late = if goal.is_stated || !recurs || goal.is_about_builder() { 0 } else { 3 };
         // Z3 can take a NaN inside a datatype for one of many, unless the datatype is taken apart.
-        let is_box = |variable: &&Expr| !is_recursive(variable.sort()) && variable.sort().ctors().concat().contains(&Sort::float());
+        let is_box = |variable: &&Expr| {
+            !is_recursive(variable.sort())
+                && variable.sort().ctors().concat().contains(&Sort::float())
+        };
         if let Some(boxed) = variables(&goal.plain).iter().find(is_box).filter(|_| !recurs) {
-            steps.extend(Scheme::by_cases(goal.claim, boxed).map(|scheme| Step::new("direct", 1, &Rc::new(scheme), Closing::Evaluation)));
+            steps.extend(
+                Scheme::by_cases(goal.claim, boxed)
+                    .map(|scheme| Step::new("direct", 1, &Rc::new(scheme), Closing::Evaluation)),
+            );
         }
         let reach = if recurs { TUNING.plain_reach } else { TUNING.deep_reach };
         steps.push(step(late, Closing::Instances(reach)));

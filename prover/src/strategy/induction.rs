@@ -5,8 +5,8 @@ use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_recursive, owner, unfolded,
-    var_index, variables,
+    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_recursive, owner,
+    unfolded, var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
@@ -25,7 +25,8 @@ impl Strategy for Induction {
             let Some(order) = order_of(call, context) else { continue };
             // A measure's recursion says less than that of a function which builds what it measures.
             let builds = |call: &Expr| !call.sort().ctors().is_empty();
-            let is_outdone = !builds(call) && calls.iter().any(|other| builds(other) && order_of(other, context).is_some());
+            let is_outdone = !builds(call)
+                && calls.iter().any(|other| builds(other) && order_of(other, context).is_some());
             let is_named = goal.subject == Some(call) && !is_outdone;
             ranked.push((
                 merit(&order, call, &calls) + 100 * i32::from(is_named),
@@ -49,7 +50,8 @@ impl Strategy for Induction {
         ranked.retain(|(_, order, _)| seen.insert(order.clone()));
         // One step of a count, or of a pipeline's first stage, says little about what it is passed to.
         let is_remote = |call: &Expr| {
-            let outer = calls.iter().filter(|outer| *outer != call && contains(outer, call)).count();
+            let outer =
+                calls.iter().filter(|outer| *outer != call && contains(outer, call)).count();
             outer >= if call.sort() == Sort::int() { 1 } else { 3 }
         };
         let late = 7 * u32::from(goal.is_about_builder());
@@ -63,7 +65,12 @@ impl Strategy for Induction {
             };
             // The hypothesis of a run from a fixed start is about that start, and so of no use.
             let is_run = call.and_then(Run::of).is_some_and(|run| run.is_from_constant());
-            Step::both("induction", scheme, plain + late, late + guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)))
+            Step::both(
+                "induction",
+                scheme,
+                plain + late,
+                late + guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)),
+            )
         };
         ranked.into_iter().take(TUNING.inductions).enumerate().flat_map(steps).collect()
     }

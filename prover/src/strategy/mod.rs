@@ -27,8 +27,14 @@ pub use scheme::{Branch, Hypothesis, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 6] =
-    [&direct::Direct, &builders::Builders, &accumulator::Accumulator, &reverse::Reverse, &induction::Induction, &termination::Termination];
+pub const STRATEGIES: [&dyn Strategy; 6] = [
+    &direct::Direct,
+    &builders::Builders,
+    &accumulator::Accumulator,
+    &reverse::Reverse,
+    &induction::Induction,
+    &termination::Termination,
+];
 
 /// Proposes ways to reduce a statement to cases.
 pub trait Strategy {
@@ -55,7 +61,9 @@ impl Statement<'_> {
                 reachable([fun], TUNING.horizon).iter().any(|inner| inner.definition().recursive)
             })
         };
-        self.plain.subterms().into_iter().any(|term| is_general(term) && callee(term).is_some_and(is_builder) && !is_recurring(term))
+        self.plain.subterms().into_iter().any(|term| {
+            is_general(term) && callee(term).is_some_and(is_builder) && !is_recurring(term)
+        })
     }
 }
 

@@ -30,7 +30,9 @@ impl Strategy for Reverse {
                 runs.iter().filter(|run| run.call.args()[run.events] == *events).collect();
             // A claim about further steps is better drawn from an invariant than made into one.
             let is_stepped = goal.plain.subterms().iter().any(|term| {
-                callee(term).is_some() && term.sort() == over[0].call.sort() && term.args().contains(&over[0].call)
+                callee(term).is_some()
+                    && term.sort() == over[0].call.sort()
+                    && term.args().contains(&over[0].call)
             });
             let cost = match (over[0].is_from_constant(), goal.subject) {
                 (true, _) if is_stepped => 4,
@@ -61,7 +63,9 @@ fn homomorphism(call: &Expr, events: &Expr, append: Fun, context: &mut Context) 
     let joined = match call.sort() {
         sort if sort == Sort::int() => vec![call.binary(Prim::Add, &second)],
         sort if sort == Sort::bool() => vec![call.and(&second), call.or(&second)],
-        sort => vec![context.inventions.function(Invention::Append, sort)?.call(vec![call.clone(), second])],
+        sort => vec![
+            context.inventions.function(Invention::Append, sort)?.call(vec![call.clone(), second]),
+        ],
     };
     let mut laws = joined.iter().map(|joined| claim_of(&whole.equals(joined)));
     laws.find(|law| context.tester.passes(law, TUNING.few_tests / 4))
@@ -115,7 +119,8 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
     };
     let mut suggested: Vec<Claim> = runs.iter().filter_map(|run| run.over_append(append)).collect();
     let calls = goal.plain.subterms();
-    suggested.extend(calls.into_iter().filter_map(|call| homomorphism(call, events, append, context)));
+    suggested
+        .extend(calls.into_iter().filter_map(|call| homomorphism(call, events, append, context)));
     Some(Scheme {
         order: Some(Order::Measure(vec![size(events)])),
         subject: Some(runs[0].call.clone()),

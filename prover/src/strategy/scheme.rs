@@ -54,7 +54,14 @@ impl Scheme {
     /// No induction.
     pub fn whole(claim: &Claim) -> Self {
         let branches = vec![Branch::new(Case::of(claim))];
-        Self { order: None, subject: None, split: None, branches, suggested: Vec::new(), folded: Vec::new() }
+        Self {
+            order: None,
+            subject: None,
+            split: None,
+            branches,
+            suggested: Vec::new(),
+            folded: Vec::new(),
+        }
     }
 
     /// One case for each constructor of `term`, and no induction.
@@ -88,7 +95,14 @@ impl Scheme {
             Branch { hypotheses: distinct(here), ..Branch::new(case.clone()) }
         };
         let branches = cases.into_iter().map(branch).collect();
-        Self { order: Some(order), subject: None, split, branches, suggested: Vec::new(), folded: Vec::new() }
+        Self {
+            order: Some(order),
+            subject: None,
+            split,
+            branches,
+            suggested: Vec::new(),
+            folded: Vec::new(),
+        }
     }
 
     /// The proof of the claim from that of each branch.

@@ -35,8 +35,12 @@ fn steps(strategy: &dyn Strategy, program: &str, binders: &str, body: &str) -> V
     let (hash, _) = loaded.unwrap().pop().unwrap();
     let claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
     let view = View::new(&to_inline([claim.body()].into_iter()), [].into_iter()).unwrap();
-    let goal =
-        Statement { claim: &claim, plain: view.apply(claim.body()), subject: None, is_stated: true };
+    let goal = Statement {
+        claim: &claim,
+        plain: view.apply(claim.body()),
+        subject: None,
+        is_stated: true,
+    };
     let (inventions, mut tester) = (Inventions::new(&env), Tester::new(claim.body()));
     let mut context = Context { view: &view, inventions: &inventions, tester: &mut tester };
     let mut steps = strategy.propose(&goal, &mut context);

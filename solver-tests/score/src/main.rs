@@ -33,14 +33,6 @@ fn score(files: &[PathBuf], options: &Options, farm: &Farm, tally: &mut Tally) -
         for (definition, naming) in
             loaded.map_err(|error| format!("{}: {error}", file.display()))?
         {
-            oath_prover::trace::NAMES.lock().unwrap().insert(
-                0,
-                (
-                    env.code_hash(&definition).unwrap(),
-                    naming.name.clone(),
-                    naming.ctor_names.clone(),
-                ),
-            ); // TRACE
             let named =
                 naming.prop_names.iter().map(|property| format!("{}.{property}", naming.name));
             properties.extend(
@@ -87,11 +79,7 @@ fn run() -> Result {
         }
     }
     let solver = find_solver(std::env::var_os("OATH_Z3").as_deref().map(Path::new))?;
-    let mut config = Config::new(solver);
-    if *oath_prover::trace::LEVEL > 0 {
-        config.jobs = 1;
-    } // TRACE
-    let (farm, mut tally) = (Farm::start(config)?, Tally::default());
+    let (farm, mut tally) = (Farm::start(Config::new(solver))?, Tally::default());
     for group in files.chunks(if options.together { files.len().max(1) } else { 1 }) {
         score(group, &options, &farm, &mut tally)?;
     }

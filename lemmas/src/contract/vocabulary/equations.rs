@@ -56,8 +56,10 @@ impl Study<'_> {
                 let (about, plain): (Vec<&Number>, Vec<&Number>) =
                     atoms.iter().filter(is_usable).partition(|other| other.is_about);
                 // An equation among several results is found once, for the last of them.
-                let earlier = about.into_iter().take(if rank + 1 == MOST_TARGETS { 6 } else { rank });
-                let others: Vec<&Number> = plain.into_iter().take(MOST_COLUMNS).chain(earlier).collect();
+                let earlier =
+                    about.into_iter().take(if rank + 1 == MOST_TARGETS { 6 } else { rank });
+                let others: Vec<&Number> =
+                    plain.into_iter().take(MOST_COLUMNS).chain(earlier).collect();
                 let columns: Vec<_> = others.iter().map(|other| &*other.values).collect();
                 self.explorer.tester.machine.work +=
                     (rows.len() * columns.len().pow(2)) as u64 / 20;
@@ -243,7 +245,9 @@ impl Study<'_> {
                     found.retain(|term| !self.is_about(term));
                 }
                 // Another call of the same function says nothing new of it.
-                found.retain(|term| unfolded(term, &|fun| !fun.definition().recursive).op() != target.op());
+                found.retain(|term| {
+                    unfolded(term, &|fun| !fun.definition().recursive).op() != target.op()
+                });
                 for term in found.iter().take(4) {
                     self.propose_equality(target, term, -self.weight(term) * 2 / 3);
                 }

@@ -17,19 +17,27 @@ impl Study<'_> {
     pub(super) fn equivalences(&mut self) {
         let (mut targets, mut parts): (Vec<Atom>, Vec<Atom>) =
             self.atoms.iter().cloned().partition(|(atom, ..)| self.is_about(atom));
-        targets.retain(|(atom, _, [yes, no])| callee(atom).is_some() && !yes.is_empty() && !no.is_empty());
+        targets.retain(|(atom, _, [yes, no])| {
+            callee(atom).is_some() && !yes.is_empty() && !no.is_empty()
+        });
         parts.sort_by_key(|(_, weight, _)| *weight);
         parts.truncate(MOST_PARTS);
         for target in targets.iter().take(MOST_TARGETS) {
             self.explorer.tester.machine.work += (parts.len() * parts.len()) as u64;
             // The same question, asked of an argument, is what a result most often agrees with.
-            let is_like = |part: &Atom| part.0.op() == target.0.op() || !contains(&target.0, &part.0);
+            let is_like =
+                |part: &Atom| part.0.op() == target.0.op() || !contains(&target.0, &part.0);
             for part in parts.iter().filter(|part| part.0.op() == target.0.op()) {
                 self.propose_equivalence(target, part, true);
                 self.propose_equivalence(target, &negated(part), true);
             }
-            let pairs = parts.iter().enumerate().flat_map(|(at, a)| parts[..at].iter().map(move |b| (a, b)));
-            let mut exact = pairs.filter(|(a, b)| is_like(a) || is_like(b)).flat_map(|(a, b)| combinations(a, b, target));
+            let pairs = parts
+                .iter()
+                .enumerate()
+                .flat_map(|(at, a)| parts[..at].iter().map(move |b| (a, b)));
+            let mut exact = pairs
+                .filter(|(a, b)| is_like(a) || is_like(b))
+                .flat_map(|(a, b)| combinations(a, b, target));
             if let Some(found) = exact.next() {
                 self.propose_equivalence(target, &found, false);
             }
@@ -56,8 +64,10 @@ fn negated((formula, weight, [yes, no]): &Atom) -> Atom {
 
 /// The ways to join `a` and `b` that agree with `target` on every row, as neither does alone.
 fn combinations(a: &Atom, b: &Atom, target: &Atom) -> Vec<Atom> {
-    let agrees = |[yes, no]: [Bits; 2]| yes.and(target.2[1]).is_empty() && no.and(target.2[0]).is_empty();
-    let sense = |atom: &Atom, is_negated: bool| if is_negated { [atom.2[1], atom.2[0]] } else { atom.2 };
+    let agrees =
+        |[yes, no]: [Bits; 2]| yes.and(target.2[1]).is_empty() && no.and(target.2[0]).is_empty();
+    let sense =
+        |atom: &Atom, is_negated: bool| if is_negated { [atom.2[1], atom.2[0]] } else { atom.2 };
     let mut found = Vec::new();
     for (not_a, not_b) in [(false, false), (true, false), (false, true), (true, true)] {
         let (left, right) = (sense(a, not_a), sense(b, not_b));
@@ -67,10 +77,18 @@ fn combinations(a: &Atom, b: &Atom, target: &Atom) -> Vec<Atom> {
         let joined: [(fn(&Expr, &Expr) -> Expr, [Bits; 2]); 3] = [
             (Expr::and, [left[0].and(right[0]), left[1].or(right[1])]),
             (Expr::or, [left[0].or(right[0]), left[1].and(right[1])]),
-            (Expr::equals, [left[0].and(right[0]).or(left[1].and(right[1])), left[0].and(right[1]).or(left[1].and(right[0]))]),
+            (
+                Expr::equals,
+                [
+                    left[0].and(right[0]).or(left[1].and(right[1])),
+                    left[0].and(right[1]).or(left[1].and(right[0])),
+                ],
+            ),
         ];
         for (join, rows) in joined.into_iter().filter(|(_, rows)| agrees(*rows)) {
-            let side = |atom: &Atom, is_negated| if is_negated { atom.0.negated() } else { atom.0.clone() };
+            let side = |atom: &Atom, is_negated| {
+                if is_negated { atom.0.negated() } else { atom.0.clone() }
+            };
             found.push((join(&side(a, not_a), &side(b, not_b)), a.1 + b.1, rows));
         }
     }

@@ -12,8 +12,8 @@ use super::table::Table;
 use crate::conjecture::Explorer;
 use crate::run::Run;
 use crate::terms::{
-    callee, contains, distinct, guards, is_ctor, is_literal, is_nonlinear, is_recursive, negation, owner, changes, functions, operands, reachable, replaced,
-    var_index, variables,
+    callee, changes, contains, distinct, functions, guards, is_ctor, is_literal, is_nonlinear,
+    is_recursive, negation, operands, owner, reachable, replaced, var_index, variables,
 };
 use crate::testing::{Val, small_int};
 use crate::tuning::TUNING;
@@ -152,8 +152,21 @@ impl<'a> Study<'a> {
                 inner + 8
             }
             // No hypothesis will speak of a constant that the recursion goes on to change.
-            Op::Call(fun) if term.args().iter().enumerate().any(|(at, arg)| is_literal(arg) && changes(*fun, at)) => inner + 10,
-            Op::Call(fun) if !self.reached.contains(fun) && !term.args().iter().any(|arg| arg.sort().holds_function()) => inner + 7,
+            Op::Call(fun)
+                if term
+                    .args()
+                    .iter()
+                    .enumerate()
+                    .any(|(at, arg)| is_literal(arg) && changes(*fun, at)) =>
+            {
+                inner + 10
+            }
+            Op::Call(fun)
+                if !self.reached.contains(fun)
+                    && !term.args().iter().any(|arg| arg.sort().holds_function()) =>
+            {
+                inner + 7
+            }
             Op::Call(_) | Op::Ctor(..) => inner + 2,
             Op::Prim(Prim::Add | Prim::Sub | Prim::Mul) => inner + 2,
             _ => inner,
@@ -162,19 +175,20 @@ impl<'a> Study<'a> {
 
     /// Whether a contract in which `term` occurs could be proven any more easily than the goal.
     fn is_worth_observing(&self, term: &Expr) -> bool {
-        let is_step = |part: &Expr| {
-            matches!(part.op(), Op::Sel(..)) && is_recursive(part.args()[0].sort())
-        };
+        let is_step =
+            |part: &Expr| matches!(part.op(), Op::Sel(..)) && is_recursive(part.args()[0].sort());
         let is_idle = |part: &&Expr| match (part.op(), part.args()) {
             (Op::Sel(..), [inner]) => {
-                is_step(part) && is_recursive(part.sort()) && (is_step(inner) || var_index(inner).is_some())
+                is_step(part)
+                    && is_recursive(part.sort())
+                    && (is_step(inner) || var_index(inner).is_some())
             }
             (Op::Prim(Prim::Eq), [left, right]) => are_twins(left, right),
             (Op::Call(fun), _) if owner(*fun) != *fun => true,
             // Bounds and equations find their own constants.
-            (Op::Prim(Prim::Add | Prim::Sub), [left, right]) if *part == term => {
-                [left, right].iter().all(|side| is_literal(side) || callee(side).is_some() || self.is_about(side))
-            }
+            (Op::Prim(Prim::Add | Prim::Sub), [left, right]) if *part == term => [left, right]
+                .iter()
+                .all(|side| is_literal(side) || callee(side).is_some() || self.is_about(side)),
             // What the next event does to a reachable state is for the induction to say.
             (Op::Call(_), args) if self.is_of_run() && **part != self.table.subject => {
                 is_recursive(part.sort())
@@ -210,7 +224,10 @@ impl<'a> Study<'a> {
         {
             let values = self.column(term).iter().map(|value| value.as_int()).collect();
             let number = |term: &Expr| self.setting.oracle.number(&self.actual(term));
-            let product = || operands(term, Prim::Mul).and_then(|(left, right)| number(left)?.checked_mul(number(right)?));
+            let product = || {
+                operands(term, Prim::Mul)
+                    .and_then(|(left, right)| number(left)?.checked_mul(number(right)?))
+            };
             let in_model = number(term).or_else(product);
             let is_about = self.is_about(term);
             self.numbers.push(Number { term: term.clone(), values, in_model, is_about, weight });
@@ -293,7 +310,11 @@ impl<'a> Study<'a> {
             peers.chain(&limits).for_each(|right| self.compare(left, right));
         }
         // The model has not been asked what the result's measure makes of an argument.
-        for (result, given) in valued.iter().filter(|number| number.is_about).flat_map(|result| numbers.iter().map(move |given| (result, given))) {
+        for (result, given) in valued
+            .iter()
+            .filter(|number| number.is_about)
+            .flat_map(|result| numbers.iter().map(move |given| (result, given)))
+        {
             if given.in_model.is_none() && !given.is_about && given.term.op() == result.term.op() {
                 self.bound(result, given);
                 self.bound(given, result);
@@ -305,7 +326,9 @@ impl<'a> Study<'a> {
     fn bound(&mut self, low: &Number, high: &Number) {
         let pair = |row: usize| low.values[row].zip(high.values[row]);
         let [good, bad] = [true, false].map(|holds| {
-            Bits::of(low.values.len(), |row| pair(row).is_some_and(|(low, high)| (low <= high) == holds))
+            Bits::of(low.values.len(), |row| {
+                pair(row).is_some_and(|(low, high)| (low <= high) == holds)
+            })
         });
         let formula = low.term.binary(Prim::Le, &high.term);
         self.conclusions.push(Conclusion { formula, good, bad, weight: low.weight + high.weight });
@@ -363,10 +386,15 @@ impl<'a> Study<'a> {
 
     /// The model gives no values to rationals, so each comparison of two is tried either way.
     fn rational_comparisons(&mut self) {
-        let mut terms: Vec<Expr> = self.objects.iter().filter(|term| term.sort() == Sort::rat()).cloned().collect();
+        let mut terms: Vec<Expr> =
+            self.objects.iter().filter(|term| term.sort() == Sort::rat()).cloned().collect();
         terms.truncate(MOST_NUMBERS / 2);
         terms.push(Expr::new(Op::Rat(Box::default()), Vec::new()));
-        for (low, high) in terms.iter().flat_map(|low| terms.iter().map(move |high| (low, high))).filter(|(low, high)| low != high) {
+        for (low, high) in terms
+            .iter()
+            .flat_map(|low| terms.iter().map(move |high| (low, high)))
+            .filter(|(low, high)| low != high)
+        {
             let test = low.binary(Prim::Le, high);
             let weight = self.weight(&test) + 2;
             self.atom(&test, weight);
@@ -378,7 +406,8 @@ impl<'a> Study<'a> {
     fn propose_unasked(&mut self, fact: &Expr, weight: i32) {
         if self.is_about(fact) && self.truth(fact).is_none() {
             let column = self.column(fact);
-            let [good, bad] = [Val::TRUE, Val::FALSE].map(|value| Bits::of(column.len(), |row| column[row] == value));
+            let [good, bad] = [Val::TRUE, Val::FALSE]
+                .map(|value| Bits::of(column.len(), |row| column[row] == value));
             self.conclusions.push(Conclusion { formula: fact.clone(), good, bad, weight });
         }
     }
@@ -394,7 +423,8 @@ impl<'a> Study<'a> {
                     (self.is_about(left) || self.is_about(right), left.equals(right));
                 if is_about && !(is_ctor(left) && is_ctor(right)) {
                     self.propose_equality(left, right, 1);
-                } else if var_index(left).and(var_index(right)).is_some() && !are_twins(left, right) {
+                } else if var_index(left).and(var_index(right)).is_some() && !are_twins(left, right)
+                {
                     self.atom(&equation, self.weight(&equation) + 2);
                 }
             }

@@ -91,7 +91,9 @@ impl Study<'_> {
         let column = self.column(fact);
         let holds = Bits::of(column.len(), |row| column[row] == Val::TRUE);
         // The program may have its own word for it.
-        let is_named = |(atom, _, [yes, no]): &(Expr, i32, [Bits; 2])| atom != fact && *yes == holds && !no.is_empty();
+        let is_named = |(atom, _, [yes, no]): &(Expr, i32, [Bits; 2])| {
+            atom != fact && *yes == holds && !no.is_empty()
+        };
         if !self.atoms.iter().any(is_named) {
             self.atom(fact, 8);
             self.literals.retain(|literal| literal.formula != fact.negated());
@@ -141,7 +143,8 @@ impl Study<'_> {
                     );
                 }
                 // Items with parts are told apart by a key.
-                relations.extend(view.sort().ctors().is_empty().then(|| later.equals(view).negated()));
+                relations
+                    .extend(view.sort().ctors().is_empty().then(|| later.equals(view).negated()));
                 let related = |relation: Expr| {
                     let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
                     pairwise.call(vec![relation, container.clone()])
