@@ -71,12 +71,14 @@ fn code_over_a_datatype_that_recurs_through_a_function_is_not_known_to_end() {
 
 #[test]
 fn a_measure_that_takes_a_proof_run_is_derived_again_elsewhere() {
+    // The call descends only because of a factor that nothing but the callee's property mentions.
     let source = "(data List [a] (Nil) (Cons a (List a)))
-        (defn below [] [(p Int) (xs (List Int))] (List Int)
-          (match xs ((Nil) xs) ((Cons x r) (if (< x p) (Cons x (below p r)) (below p r)))))
-        (defn records [] [(xs (List Int))] Int
-          (match xs ((Nil) 0) ((Cons p r) (+ 1 (records (below p r)))))
-          (prop counts [(xs (List Int))] (<= 0 (records xs))))";
+        (defn tariff [] [(xs (List Int))] Int
+          (match xs ((Nil) 0) ((Cons x r) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff r))))
+          (prop factor [(xs (List Int))] (== (% (tariff xs) 97) 0)))
+        (defn records [] [(n Int) (xs (List Int))] Int
+          (if (<= n 0) 0 (+ 1 (records (if (== (tariff xs) 5) n (- n 1)) xs)))
+          (prop counts [(n Int) (xs (List Int))] (<= 0 (records n xs))))";
     let sandbox = with(source);
     assert_eq!(label(&sandbox, "records"), "unknown");
     run(&sandbox, "prove records --require-proven").exits(0);
