@@ -242,11 +242,9 @@ impl Turn<'_> {
         task.library.extend(safety.totals);
         task.refutable = (work > most).then_some((self.id.definition, self.prop));
         let working = || {
-            self.run
-                .targets
-                .contains(&self.id)
-                .then(|| self.run.send(Event::Working(self.id)))
-                .unwrap_or_default()
+            if self.run.targets.contains(&self.id) {
+                self.run.send(Event::Working(self.id));
+            }
         };
         let found = safety.trouble.unwrap_or_else(|| prover.attempt(&task, &working));
         self.state.tried.extend((!found.is_cut_short()).then_some((offer, work)));
