@@ -36,12 +36,17 @@ demo: build
 	OATH_STORE=target/demo/codebase OATH_CACHE=target/demo/cache target/release/oath prove examples/proven
 
 EXAMPLES := examples/proven examples/wrong --lock examples/oath-proofs.lock --no-cache
+PROVE := target/release/oath prove --require-proven --no-cache
 
 check-examples: build
 	target/release/oath check $(EXAMPLES) --frozen
 	PATH='$(CURDIR)/target/release':"$$PATH" examples/payments/tour.sh
+	rm -rf target/realistic
+	$(PROVE) --store target/realistic/rooms examples/realistic/meeting-rooms.oath
+	target/release/oath put --store target/realistic/vending examples/realistic/vending-machine.oath
+	$(PROVE) --store target/realistic/vending step run
 
-# Searches afresh for every plan.
+# Searches afresh for every proof.
 lock-examples: build
 	rm -f examples/oath-proofs.lock
 	target/release/oath check $(EXAMPLES) --update --accept 'examples/wrong is false on purpose'
