@@ -253,7 +253,10 @@ pub fn is_transparent(fun: Fun) -> bool {
     let definition = fun.definition();
     let is_short = |body: &Expr| {
         let has = |test: fn(&Op) -> bool| body.subterms().iter().any(|term| test(term.op()));
+        // Applying a lambda copies its body, so applying a parameter twice could double at each call.
+        let applications = || body.subterms().iter().filter(|term| *term.op() == Op::Apply).count();
         body.size() <= 400
+            && applications() < 2
             && !has(|op| matches!(op, Op::Is(_)))
             && (body.size() <= TUNING.transparent_size || !has(|op| *op == Op::Ite))
     };

@@ -140,10 +140,19 @@ impl<'a> Replayer<'a> {
             }
             Entry::Legacy(legacy) => {
                 let (claim, order) = legacy.statement(self.world.env)?;
-                let lemmas = legacy.lemmas.iter().map(lemma).collect::<Option<_>>()?;
+                let needed = legacy.lemmas.iter().filter(|key| !self.is_old_law(key));
+                let lemmas = needed.map(lemma).collect::<Option<_>>()?;
                 (self.refill)(self.world, &PathStep { claim, order }, lemmas, solver)
             }
         }
+    }
+
+    /// Whether the record is one of the laws of arithmetic that instantiation has built in.
+    fn is_old_law(&self, key: &str) -> bool {
+        let entry = key.parse().ok().and_then(|key: Hash| self.records.get(&key));
+        let Some(Entry::Legacy(legacy)) = entry else { return false };
+        let statement = legacy.statement(self.world.env);
+        statement.is_some_and(|(claim, _)| functions(claim.body()).is_empty())
     }
 
     /// The statements by which a property like `claim` was proven before an edit. They are read

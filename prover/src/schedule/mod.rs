@@ -60,11 +60,9 @@ pub struct Search<'s, 'a> {
 pub fn refill(
     world: World,
     step: &PathStep,
-    mut lemmas: Vec<Arc<Certified>>,
+    lemmas: Vec<Arc<Certified>>,
     solver: &mut Solver,
 ) -> Option<Arc<Certified>> {
-    // The older solver needed laws of arithmetic that instantiation now has built in.
-    lemmas.retain(|lemma| !functions(lemma.claim.body()).is_empty());
     let mut search = Search::new(world, &step.claim, lemmas, solver);
     search.follow(std::slice::from_ref(step));
     let proof = search.prove(search.root, TUNING.rounds[TUNING.efforts[0]]);

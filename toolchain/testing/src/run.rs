@@ -1,5 +1,7 @@
 //! Runs a property on its generated cases.
 
+use std::time::Instant;
+
 use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, Value, eval};
 
 use crate::{GenerateError, inputs};
@@ -50,6 +52,8 @@ pub enum Unevaluable {
     Generate(#[from] GenerateError),
     #[error(transparent)]
     Evaluate(#[from] EvalError),
+    #[error("the time limit ended the tests")]
+    OutOfTime,
 }
 
 impl Run {
@@ -60,12 +64,27 @@ impl Run {
 
     /// Tests `prop`, the property at `index`, up to its first counterexample.
     pub fn test(&self, env: &Env, index: usize, prop: &Prop) -> Tested {
+        self.test_until(env, index, prop, None)
+    }
+
+    /// The same, but the cases that are left at `deadline` give no value.
+    pub fn test_until(
+        &self,
+        env: &Env,
+        index: usize,
+        prop: &Prop,
+        deadline: Option<Instant>,
+    ) -> Tested {
         let mut tested = Tested { passed: 0, unevaluable: 0, outcome: Outcome::Passed };
         // Without binders every case is the same, so one run stands for all.
         let (runs, weight) =
             if prop.binders.is_empty() { (1, self.cases) } else { (self.cases, 1) };
         for case in 0..runs {
-            match self.counterexample(env, index, prop, case) {
+            let found = match deadline {
+                Some(deadline) if Instant::now() >= deadline => Err(Unevaluable::OutOfTime),
+                _ => self.counterexample(env, index, prop, case),
+            };
+            match found {
                 Ok(None) => tested.passed += weight,
                 Ok(Some(inputs)) => {
                     return Tested { outcome: Outcome::Falsified(inputs), ..tested };

@@ -43,6 +43,8 @@ pub struct Job {
     /// Who the journal says did it.
     pub author: String,
     pub deadline: Option<Instant>,
+    /// When the tests of new definitions are cut short, which leaves those untested.
+    pub(crate) tests_end: Option<Instant>,
     listener: Arc<dyn Fn(Event) + Send + Sync>,
     canceller: Canceller,
     solvers: Arc<Mutex<Solvers>>,
@@ -93,9 +95,9 @@ impl Job {
         author: &str,
         listener: impl Fn(Event) + Send + Sync + 'static,
     ) -> Self {
-        let (deadline, canceller, solvers) = Default::default();
+        let (deadline, tests_end, canceller, solvers) = Default::default();
         let (author, listener) = (author.to_owned(), Arc::new(listener));
-        Self { workspace, author, deadline, listener, canceller, solvers }
+        Self { workspace, author, deadline, tests_end, listener, canceller, solvers }
     }
 
     /// The same job, for another author.

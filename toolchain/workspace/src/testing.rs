@@ -30,7 +30,12 @@ pub fn test(
         .collect();
     let done = AtomicUsize::new(0);
     let tested = parallel_map(&jobs, |&(hash, index)| {
-        let tested = Run::standard(hash).test(&program.env, index, &program.props(hash)[index]);
+        let tested = Run::standard(hash).test_until(
+            &program.env,
+            index,
+            &program.props(hash)[index],
+            job.tests_end,
+        );
         let done = done.fetch_add(1, Ordering::Relaxed) + 1;
         job.report(Progress { stage: "testing", done, total: jobs.len(), subject: "" });
         tested

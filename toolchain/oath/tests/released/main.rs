@@ -97,6 +97,10 @@ fn the_source_lock_clones_to_the_same_hashes() {
     let sandbox = project();
     run(&sandbox, "clone user.oath --from codebase --store new").exits(0);
     let lock: Value = serde_json::from_str(&sandbox.read("user.oath.lock")).unwrap();
+    // In a project, its sources would be listed too.
+    for file in ["oath.toml", "oath-proofs.lock"] {
+        fs::remove_file(sandbox.path(file)).unwrap();
+    }
     let mut cloned = bindings(&sandbox, "new");
     assert!(cloned.remove("load").is_some());
     assert_eq!(serde_json::json!(cloned), lock["dependencies"]);

@@ -45,7 +45,9 @@ pub struct Request {
 /// Sends [`job::Event::Verdicts`] as they arrive, and saves each.
 pub fn prove(job: &Job, request: &Request) -> Result<Proved> {
     let (effort, deadline) = (request.effort, job.within(request.time_limit));
-    let Targets { codebase, selection, unspecified } = targets::select(job, request)?;
+    let mut reading = job.clone();
+    reading.tests_end = request.time_limit.and(deadline);
+    let Targets { codebase, selection, unspecified } = targets::select(&reading, request)?;
     let options = Options { effort, deadline, author: &job.author };
     let mut proved = settle(&codebase, &selection, &options, &*job.farm()?, job)?;
     proved.unspecified = unspecified;
