@@ -26,7 +26,7 @@ pub struct Candidate {
 
 enum Origin {
     Definition { adds: u8 },
-    Law { offer: usize, found: Match, is_broken: bool },
+    Law { offer: usize, found: Box<Match>, is_broken: bool },
     Arithmetic { basis: usize, identity: Expr },
 }
 
@@ -228,7 +228,7 @@ impl Dialogue {
                     let level = level - u8::from(offer.is_guess && level > 0);
                     survey.wanted.push(Candidate {
                         instance: key.1,
-                        origin: Origin::Law { offer: at, found, is_broken },
+                        origin: Origin::Law { offer: at, found: Box::new(found), is_broken },
                         level,
                         rank,
                     });

@@ -34,7 +34,7 @@ fn steps(strategy: &dyn Strategy, program: &str, binders: &str, body: &str) -> V
     let loaded = oath_syntax::load(&source, &mut env, &mut oath_syntax::Names::new());
     let (hash, _) = loaded.unwrap().pop().unwrap();
     let claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
-    let view = View::new(&to_inline([claim.body()].into_iter()), [].into_iter()).unwrap();
+    let view = View::new(&to_inline([claim.body()].into_iter()), []).unwrap();
     let goal = Statement {
         claim: &claim,
         plain: view.apply(claim.body()),

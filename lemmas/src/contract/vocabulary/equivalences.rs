@@ -13,6 +13,8 @@ const MOST_PARTS: usize = 24;
 /// A formula, its weight, and the rows where it is true and false.
 type Atom = (Expr, i32, [Bits; 2]);
 
+type Join = fn(&Expr, &Expr) -> Expr;
+
 impl Study<'_> {
     pub(super) fn equivalences(&mut self) {
         let (mut targets, mut parts): (Vec<Atom>, Vec<Atom>) =
@@ -74,7 +76,7 @@ fn combinations(a: &Atom, b: &Atom, target: &Atom) -> Vec<Atom> {
         if agrees(left) || agrees(right) {
             return Vec::new();
         }
-        let joined: [(fn(&Expr, &Expr) -> Expr, [Bits; 2]); 3] = [
+        let joined: [(Join, [Bits; 2]); 3] = [
             (Expr::and, [left[0].and(right[0]), left[1].or(right[1])]),
             (Expr::or, [left[0].or(right[0]), left[1].and(right[1])]),
             (
