@@ -34,6 +34,8 @@ pub struct Tuning {
     pub lenders: usize,
     /// The most lemmas offered to one search. Each costs matching in every exchange.
     pub offered: usize,
+    /// With more lemmas than this, a step that runs out of work is tried again without them.
+    pub crowd: usize,
     /// How many functions around a claim are looked at.
     pub horizon: usize,
     /// How many of them a guess may be built from. Terms grow with its cube.
@@ -133,6 +135,7 @@ pub const TUNING: Tuning = Tuning {
     neighbourhood: 96,
     lenders: 32,
     offered: 64,
+    crowd: 24,
     horizon: 48,
     signature: 20,
     transparent_size: 32,

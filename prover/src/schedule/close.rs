@@ -63,7 +63,7 @@ impl Search<'_, '_> {
         };
         let mut given = self.hypotheses(&mut attempt);
         for lemma in (0..self.graph.nodes.len())
-            .filter(|lemma| !self.bases.contains(lemma))
+            .filter(|lemma| !self.bases.contains(lemma) && (!step.is_bare || *lemma > self.root))
             .collect::<Vec<_>>()
         {
             if self.graph.proof(lemma).is_some_and(|proof| proof.total().is_none()) {

@@ -246,6 +246,7 @@ impl<'s, 'a> Search<'s, 'a> {
     }
 
     fn take(&mut self, id: NodeId, step: Step, end: u64) {
+        let step = Step { is_bare: step.is_bare || self.graph.nodes[id].is_bare, ..step };
         self.limit = end.min(self.work() + step.work);
         let (banned, focus) = (self.given_up(id, &step), self.graph.nodes[id].claim.body().clone());
         let mut rules = Vec::new();
@@ -267,6 +268,10 @@ impl<'s, 'a> Search<'s, 'a> {
         let again =
             Step { cost: step.cost + TUNING.retry_cost, tries: step.tries + 1, ..step.clone() };
         let is_guessing = step.closing == Closing::Guesses && self.may_guess;
+        // Many lemmas breed terms, which then draw the guesses away from the goal.
+        let is_crowded = self.root > TUNING.crowd && !step.is_bare && step.tries == 0;
+        let is_drowned = ending == Some(Ending::Spent) && is_guessing && self.work() < end;
+        let bare = (is_crowded && is_drowned).then(|| Step { is_bare: true, ..step.clone() });
         let again = match ending {
             // It is the round that ran out, and not the step.
             Some(Ending::Spent) if self.work() >= end => Some(step.clone()),
@@ -282,11 +287,12 @@ impl<'s, 'a> Search<'s, 'a> {
         if ending.is_none() {
             let rule = step.scheme.join(rules);
             let needs = self.lemmas_in(&rule);
+            needs.iter().for_each(|need| self.graph.nodes[*need].is_bare |= step.is_bare);
             self.graph.nodes[id].reductions.push(Reduction { step, rule, needs });
         }
         let node = &mut self.graph.nodes[id];
         node.tries += 1;
-        node.agenda.get_or_insert_default().extend(again);
+        node.agenda.get_or_insert_default().extend(again.into_iter().chain(bare));
     }
 
     /// The guesses that another try of `step` must do without: those that have held up its earlier

@@ -88,6 +88,8 @@ pub struct Step {
     pub work: u64,
     /// How often it has been taken before.
     pub tries: u32,
+    /// Whether it starts without the library, and guesses again what it needs of that.
+    pub is_bare: bool,
 }
 
 /// How the cases of a step are closed.
@@ -113,6 +115,7 @@ impl Step {
             arithmetic: Arithmetic::Opaque,
             work,
             tries: 0,
+            is_bare: false,
         }
     }
 
