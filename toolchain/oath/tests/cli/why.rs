@@ -176,6 +176,9 @@ fn a_hint_is_proven_first_and_honoured_by_prove_and_check() {
     check("--update").exits(0);
     assert!(sandbox.read("oath-proofs.lock").contains(&format!("hint {FACTOR}")));
 
+    // The lock's own copy of the hint would be offered too.
+    std::fs::remove_file(sandbox.path("oath-proofs.lock")).unwrap();
+
     // It outlives an edit, until it is cleared. An edit to the body alone would need no hint,
     // since the old proof's lemmas are then tried again.
     sandbox.write("a.oath", TARIFF.replace("3589", "3977").replace(" 5)", " 6)"));
