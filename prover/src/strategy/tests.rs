@@ -81,7 +81,7 @@ fn a_constant_accumulator_is_generalised_only_to_something_true() {
     let (general, values) = &found[0].scheme.branches[0].given[0];
     assert_eq!(general.variables().len(), 2);
     assert!(values.contains(&Expr::int(0)));
-    assert!(proposed("(== (count 0 xs) (+ 1 (len xs)))").is_empty());
+    assert!(proposed("(== (count 0 xs) (+ (len xs) (len xs)))").is_empty());
 }
 
 #[test]
