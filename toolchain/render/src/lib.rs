@@ -16,6 +16,7 @@ mod eval;
 mod evidence;
 mod export;
 mod find;
+mod formatted;
 mod get;
 mod hint;
 mod hydrate;

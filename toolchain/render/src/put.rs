@@ -19,9 +19,7 @@ impl Report for Put {
 
     fn complaints(&self) -> Vec<String> {
         let warning = self.warning.iter().map(|warning| format!("warning: {warning}"));
-        warning
-            .chain(self.rejected.iter().map(|form| format!("error: {}", form.diagnostic)))
-            .collect()
+        warning.chain(self.rejected.iter().map(|form| format!("error: {}", form.errors))).collect()
     }
 }
 
@@ -59,7 +57,7 @@ impl Text for Put {
             writeln!(f, "{mark} {}  {hash:.12}  {}", column.pad(name), facts.join("; "))?;
             row.held_back().iter().try_for_each(|why| writeln!(f, "  {why}"))?;
             for prop in unsettled {
-                prop.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+                prop.as_typed().to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
             }
         }
         Ok(())

@@ -11,13 +11,38 @@ pub(crate) struct Span {
 
 impl Span {
     pub fn error(self, message: impl Into<String>) -> Problem {
-        Problem(Box::new((self, message.into())))
+        Problem(Box::new((self, message.into(), Cause::Text)))
+    }
+
+    pub fn limit(self, message: impl Into<String>) -> Problem {
+        self.error(message).caused_by(Cause::Limit)
     }
 }
 
 /// A diagnostic that does not know its source yet. Boxed, to keep recursive frames small.
-#[derive(Debug)]
-pub(crate) struct Problem(pub Box<(Span, String)>);
+#[derive(Clone, Debug)]
+pub(crate) struct Problem(pub Box<(Span, String, Cause)>);
+
+/// What decides whether other errors are looked for, and whether this one is shown beside them.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cause {
+    Text,
+    /// A type is not known, perhaps because the term that would fix it is wrong.
+    UnknownType,
+    /// The form is too large to go on with.
+    Limit,
+}
+
+impl Problem {
+    pub fn cause(&self) -> Cause {
+        self.0.2
+    }
+
+    pub fn caused_by(mut self, cause: Cause) -> Self {
+        self.0.2 = cause;
+        self
+    }
+}
 
 pub(crate) type Result<T> = std::result::Result<T, Problem>;
 
@@ -73,3 +98,39 @@ impl fmt::Display for Diagnostic {
 }
 
 impl std::error::Error for Diagnostic {}
+
+/// One or more errors. `Display` starts each but the first with `error: `, as the caller does that.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Diagnostics(Vec<Diagnostic>);
+
+impl Diagnostics {
+    /// `None` if there are none.
+    pub fn new(all: Vec<Diagnostic>) -> Option<Self> {
+        (!all.is_empty()).then_some(Self(all))
+    }
+
+    /// The first of them.
+    pub fn first(&self) -> &Diagnostic {
+        &self.0[0]
+    }
+
+    /// Each of them.
+    pub fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.0.iter()
+    }
+}
+
+impl From<Diagnostic> for Diagnostics {
+    fn from(only: Diagnostic) -> Self {
+        Self(vec![only])
+    }
+}
+
+impl fmt::Display for Diagnostics {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.first().fmt(f)?;
+        self.iter().skip(1).try_for_each(|next| write!(f, "\nerror: {next}"))
+    }
+}
+
+impl std::error::Error for Diagnostics {}

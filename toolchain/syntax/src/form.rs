@@ -7,8 +7,8 @@ use std::{
 
 use oath_kernel::lang::TypeError;
 
-use crate::diagnostic::{Diagnostic, Result};
-use crate::reader::Sexp;
+use crate::diagnostic::{Diagnostic, Problem, Result, Span};
+use crate::reader::{self, Node, Sexp};
 use crate::{Source, uses};
 
 /// What a form declares.
@@ -22,6 +22,8 @@ pub enum FormKind {
     Alias,
     /// `(lemma ...)`
     Lemma,
+    /// Text that cannot be read, which [`Form::unreadable`] explains.
+    Unreadable,
 }
 
 /// The kinds of name that one file can have side by side.
@@ -42,15 +44,22 @@ pub struct Form {
     kind: FormKind,
     pub(crate) sexp: Arc<Sexp>,
     outline: Arc<Outline>,
+    fault: Option<Problem>,
 }
 
 impl Form {
     /// The forms of a whole file.
-    pub(crate) fn all(source: &Source, sexps: Vec<Sexp>) -> Result<Vec<Self>> {
-        let forms = sexps.into_iter().map(|sexp| Self::new(source.clone(), sexp));
-        let forms = forms.collect::<Result<Vec<_>>>()?;
+    pub(crate) fn all(source: &Source) -> Vec<Self> {
+        let mut pieces = reader::read_in_pieces(source.text());
+        if pieces.is_empty() {
+            let start = Span { start: 0, end: 0 };
+            pieces.push(Err((start.error("the file holds no definitions"), start)));
+        }
+        let forms = Vec::from_iter(pieces.into_iter().map(|piece| Self::new(source, piece)));
         let mut outline = Outline::default();
-        for form in forms.iter().filter(|form| form.kind != FormKind::Lemma) {
+        for form in
+            forms.iter().filter(|form| !matches!(form.kind, FormKind::Lemma | FormKind::Unreadable))
+        {
             let mut space =
                 if form.kind == FormKind::Func { Namespace::Function } else { Namespace::Type };
             for name in form.defines() {
@@ -59,10 +68,21 @@ impl Form {
             }
         }
         let outline = Arc::new(outline);
-        Ok(forms.into_iter().map(|form| Self { outline: outline.clone(), ..form }).collect())
+        forms.into_iter().map(|form| Self { outline: outline.clone(), ..form }).collect()
     }
 
-    fn new(source: Source, sexp: Sexp) -> Result<Self> {
+    fn new(source: &Source, piece: std::result::Result<Sexp, (Problem, Span)>) -> Self {
+        let read = piece.and_then(|sexp| match Self::kind_of(&sexp) {
+            Ok(kind) => Ok((kind, sexp, None)),
+            Err(fault) => Err((fault, sexp.span)),
+        });
+        let (kind, sexp, fault) = read.unwrap_or_else(|(fault, span)| {
+            (FormKind::Unreadable, Sexp { node: Node::Parens([].into()), span }, Some(fault))
+        });
+        Self { source: source.clone(), kind, sexp: Arc::new(sexp), outline: Arc::default(), fault }
+    }
+
+    fn kind_of(sexp: &Sexp) -> Result<FormKind> {
         let items = sexp.parens().unwrap_or_default();
         let kind = match items.first().and_then(Sexp::symbol) {
             Some("data") => FormKind::Data,
@@ -84,7 +104,12 @@ impl Form {
             .get(1)
             .ok_or_else(|| sexp.error("this definition has no name"))?
             .name("a definition")?;
-        Ok(Self { source, kind, sexp: Arc::new(sexp), outline: Arc::default() })
+        Ok(kind)
+    }
+
+    /// What is wrong with it, if it could not be read.
+    pub fn unreadable(&self) -> Option<Diagnostic> {
+        self.fault.clone().map(|fault| self.source.diagnose(fault))
     }
 
     fn items(&self) -> &[Sexp] {
@@ -93,7 +118,7 @@ impl Form {
 
     /// Everything after the name.
     pub(crate) fn parts(&self) -> &[Sexp] {
-        &self.items()[2..]
+        self.items().get(2..).unwrap_or_default()
     }
 
     /// What it declares.
@@ -103,7 +128,7 @@ impl Form {
 
     /// The name that it declares.
     pub fn name(&self) -> &str {
-        self.items()[1].symbol().unwrap_or_default()
+        self.items().get(1).and_then(Sexp::symbol).unwrap_or_default()
     }
 
     /// Where it was read from.
@@ -143,6 +168,9 @@ impl Form {
 
     /// Its name, and those of its constructors.
     pub fn defines(&self) -> Vec<&str> {
+        if self.kind == FormKind::Unreadable {
+            return likely_names(self.text());
+        }
         let ctors = self.parts().iter().filter(|_| self.kind == FormKind::Data);
         let ctors = ctors.filter_map(|ctor| ctor.parens()?.first()?.symbol());
         std::iter::once(self.name()).chain(ctors).collect()
@@ -155,7 +183,7 @@ impl Form {
 
     /// A diagnostic that points at the form's name.
     pub fn error(&self, message: impl Into<String>) -> Diagnostic {
-        self.source.diagnose(self.items()[1].error(message))
+        self.source.diagnose(self.items().get(1).unwrap_or(&self.sexp).error(message))
     }
 
     /// Reports that the kernel's gate refused this form's definition.
@@ -169,4 +197,16 @@ impl Form {
             _ => format!("`{name}` is refused: {error}"),
         })
     }
+}
+
+/// The names that a form would define, by the look of its unreadable `text`.
+fn likely_names(text: &str) -> Vec<&str> {
+    let code = text.lines().filter_map(|line| line.split(';').next());
+    let mut lists = code.flat_map(|line| line.split('(').skip(1)).map(|list| {
+        list.split(|c: char| c.is_whitespace() || ")[]{}".contains(c)).filter(|it| !it.is_empty())
+    });
+    let mut first = lists.next().into_iter().flatten();
+    let is_data = first.next() == Some("data");
+    let ctors = lists.filter(|_| is_data).filter_map(|mut words| words.next());
+    first.next().into_iter().chain(ctors).collect()
 }

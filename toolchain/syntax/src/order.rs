@@ -2,10 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
-use crate::{Form, uses};
+use crate::{Form, FormKind, Source, uses};
 
 /// A file's index, and a form's index in it.
 type Place = (usize, usize);
+
+/// The forms of `sources`, in [`order`]. Whatever cannot be read comes first, so that an elaborator
+/// admits nothing, and can still [look for other errors](crate::Elaborator::every_error).
+pub fn forms_of(sources: &[Source]) -> Vec<Form> {
+    let mut forms = order(sources.iter().map(Form::all).collect());
+    forms.sort_by_key(|form| form.kind() != FormKind::Unreadable);
+    forms
+}
 
 /// Merges the forms of `files`. Each file keeps its own order, and stays in one piece unless files
 /// need each other. A form waits for every other file that declares a word of it, so that a second

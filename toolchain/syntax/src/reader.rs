@@ -5,6 +5,9 @@ use oath_kernel::lang::{MAX_NESTING, Term};
 use crate::diagnostic::{Problem, Result, Span};
 use crate::number;
 
+/// A file with a fault is read no further than this many forms, since each fault costs a line count.
+const MOST_PIECES: usize = 20_000;
+
 #[derive(Debug)]
 pub(crate) struct Sexp {
     pub node: Node,
@@ -89,12 +92,46 @@ struct Open {
     siblings: Vec<Sexp>,
 }
 
+/// Whether `line` starts as a top-level form does.
+fn starts_form(line: &str) -> bool {
+    let starts = ["(defn ", "(data ", "(type ", "(lemma ", "(proof ", "(import ", "(module "];
+    starts.iter().any(|start| line.starts_with(start))
+}
+
+/// What `text` holds. Around a fault, it is read in pieces that each start a line with a form, and
+/// a piece that cannot be read gives its fault and its span.
+pub(crate) fn read_in_pieces(text: &str) -> Vec<std::result::Result<Sexp, (Problem, Span)>> {
+    let fault = match read(text) {
+        Ok(sexps) => return sexps.into_iter().map(Ok).collect(),
+        Err(fault) => fault,
+    };
+    let lines = text.match_indices('\n').map(|(at, _)| at + 1);
+    let (mut pieces, mut start) = (Vec::new(), 0);
+    for end in lines.filter(|at| starts_form(&text[*at..])).chain([text.len()]) {
+        match read_from(&text[..end], start) {
+            Ok(sexps) => pieces.extend(sexps.into_iter().map(Ok)),
+            Err(problem) => pieces.push(Err((problem, Span { start, end }))),
+        }
+        start = end;
+        if pieces.len() > MOST_PIECES {
+            break;
+        }
+    }
+    if pieces.iter().all(|piece| piece.is_ok()) {
+        return vec![Err((fault, Span { start: 0, end: text.len() }))];
+    }
+    pieces
+}
+
 pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
+    read_from(text, 0)
+}
+
+fn read_from(text: &str, mut start: usize) -> Result<Vec<Sexp>> {
     let (mut open, mut items) = (Vec::<Open>::new(), Vec::new());
     let (mut no_break_between, mut no_break_within) = (false, None);
     // The first form that starts a line as a definition does, but inside another.
     let mut swallowed = None;
-    let mut start = 0;
     while let Some(c) = text[start..].chars().next() {
         let rest = &text[start..];
         let mut span = Span { start, end: start + c.len_utf8() };
@@ -107,11 +144,9 @@ pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
                         span.error(format!("nested deeper than the limit of {MAX_NESTING}"))
                     );
                 }
-                let starts_definition =
-                    ["(defn ", "(data ", "(lemma "].iter().any(|it| rest.starts_with(it));
                 if open.is_empty() {
                     swallowed = None;
-                } else if starts_definition && text[..start].ends_with('\n') {
+                } else if text[..start].ends_with('\n') && starts_form(rest) {
                     swallowed = swallowed.or(open.last().map(|open| (open.bracket, open.at)));
                 }
                 open.push(Open { bracket: c, at: start, siblings: std::mem::take(&mut items) });
@@ -140,7 +175,8 @@ pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
                 items.push(Sexp { node: Node::Text(content.into()), span });
             }
             _ => {
-                span.end = start + rest.find(ends_word).unwrap_or(rest.len());
+                let plain = || rest.find(ends_word).unwrap_or(rest.len());
+                span.end = start + leading_character(rest).map_or_else(plain, |(_, length)| length);
                 items.push(Sexp { node: word(&text[start..span.end], span)?, span });
             }
         }
@@ -159,6 +195,33 @@ pub(crate) fn read(text: &str) -> Result<Vec<Sexp>> {
              replace those that were meant as plain spaces",
         )),
         _ => Ok(items),
+    }
+}
+
+/// The character that `word` stands for, if it is such as `'a'` or `'\n'`.
+pub(crate) fn character(word: &str) -> Option<char> {
+    leading_character(word).map(|(letter, _)| letter)
+}
+
+/// The character in quotes that is the first word of `text`, and its written length.
+fn leading_character(text: &str) -> Option<(char, usize)> {
+    let mut chars = text.strip_prefix('\'')?.chars();
+    let letter = match chars.next()? {
+        '\\' => chars.next().and_then(|c| if c == '\'' { Some(c) } else { escaped(c) })?,
+        c if c.is_control() || c == '\'' => return None,
+        c => c,
+    };
+    let rest = chars.as_str().strip_prefix('\'')?;
+    rest.chars().next().is_none_or(ends_word).then_some((letter, text.len() - rest.len()))
+}
+
+/// What a backslash and `c` stand for.
+fn escaped(c: char) -> Option<char> {
+    match c {
+        'n' => Some('\n'),
+        't' => Some('\t'),
+        '"' | '\\' => Some(c),
+        _ => None,
     }
 }
 
@@ -181,12 +244,9 @@ fn string(text: &str, offset: usize) -> Result<(String, usize)> {
     while let Some((index, c)) = chars.next() {
         content.push(match c {
             '"' => return Ok((content, index + 1)),
-            '\\' => match chars.next() {
-                Some((_, 'n')) => '\n',
-                Some((_, 't')) => '\t',
-                Some((_, c @ ('"' | '\\'))) => c,
-                _ => return Err(at(index).error(r#"unknown escape; a string has \n \t \" and \\"#)),
-            },
+            '\\' => chars.next().and_then(|(_, c)| escaped(c)).ok_or_else(|| {
+                at(index).error(r#"unknown escape; a string has \n \t \" and \\"#)
+            })?,
             _ => c,
         });
     }

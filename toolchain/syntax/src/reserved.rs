@@ -10,6 +10,11 @@ pub(crate) fn is_operator(word: &str) -> bool {
     matches!(word, "fn" | "let" | "if" | "match" | "list" | ".") || Prim::from_name(word).is_some()
 }
 
+/// Whether `word`, at the head of a call, stands for a longer form unless something has its name.
+pub(crate) fn is_shorthand(word: &str) -> bool {
+    matches!(word, ">" | ">=" | "!=" | "=>" | "cond" | "with")
+}
+
 pub(crate) fn is_truth(word: &str) -> bool {
     matches!(word, "true" | "false")
 }

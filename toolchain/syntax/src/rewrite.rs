@@ -58,7 +58,7 @@ pub(crate) fn instantiated(term: &Term, args: &[Ty]) -> Term {
     term
 }
 
-fn annotations(term: &mut Term) -> &mut [Ty] {
+pub(crate) fn annotations(term: &mut Term) -> &mut [Ty] {
     match term {
         Term::Lam(ty, _) | Term::Let(ty, ..) => std::slice::from_mut(ty),
         Term::Ref(_, tys) | Term::SelfRef(tys) | Term::Ctor(_, _, tys, _) => tys,

@@ -55,15 +55,10 @@ impl Source {
         &self.0.text
     }
 
-    /// The top-level forms. A source with none is an error.
+    /// The top-level forms, if all can be read. A source with none is an error.
     pub fn forms(&self) -> Result<Vec<Form>, Diagnostic> {
-        let forms = reader::read(self.text()).and_then(|sexps| {
-            if sexps.is_empty() {
-                return Err(Span { start: 0, end: 0 }.error("the file holds no definitions"));
-            }
-            Form::all(self, sexps)
-        });
-        forms.map_err(|problem| self.diagnose(problem))
+        let forms = Form::all(self);
+        forms.iter().find_map(Form::unreadable).map_or(Ok(forms), Err)
     }
 
     /// The one `what` that this source should hold.
@@ -87,7 +82,7 @@ impl Source {
     }
 
     pub(crate) fn diagnose(&self, problem: Problem) -> Diagnostic {
-        let (span, message) = *problem.0;
+        let (span, message, _) = *problem.0;
         let line = self.line_of(span.start);
         let line_start = self.0.line_starts[line - 1];
         let text = self.text()[line_start..].lines().next().unwrap_or_default();

@@ -80,8 +80,16 @@ impl<'a> Walk<'a> {
     }
 
     fn under(&mut self, names: Vec<&'a str>, body: &'a Sexp) {
-        names.iter().for_each(|name| *self.bound.entry(name).or_default() += 1);
+        self.enter(&names);
         self.term(body);
+        self.leave(&names);
+    }
+
+    fn enter(&mut self, names: &[&'a str]) {
+        names.iter().for_each(|name| *self.bound.entry(name).or_default() += 1);
+    }
+
+    fn leave(&mut self, names: &[&'a str]) {
         names.iter().for_each(|name| *self.bound.entry(name).or_default() -= 1);
     }
 
@@ -98,8 +106,12 @@ impl<'a> Walk<'a> {
 
     fn pattern(&mut self, pattern: &'a Sexp, names: &mut Vec<&'a str>) {
         names.extend(pattern.symbol());
+        if let Node::Text(_) = pattern.node {
+            self.term(pattern);
+        }
         if let Some([ctor, fields @ ..]) = pattern.parens() {
             ctor.symbol().into_iter().for_each(|name| self.value(name));
+            self.free.extend(["Nil", "Cons"].into_iter().filter(|_| ctor.symbol() == Some("list")));
             fields.iter().for_each(|field| self.pattern(field, names));
         }
     }
@@ -128,12 +140,18 @@ impl<'a> Walk<'a> {
         self.operators.extend(Some(word).filter(|word| reserved::is_operator(word)));
         match (word.strip_prefix(BUILT_IN).unwrap_or(word), args) {
             ("fn", [params, body]) => self.lambda(params, body),
-            ("let", [binding, body]) => {
-                if let Some([name, ty, value]) = binding.parens() {
-                    self.ty(ty);
-                    self.term(value);
-                    self.under(Vec::from_iter(name.symbol()), body);
+            ("let", [bindings, body]) => {
+                let mut names = Vec::new();
+                for binding in bindings.brackets().unwrap_or(std::slice::from_ref(bindings)) {
+                    if let Some([name, ty @ .., value]) = binding.parens() {
+                        ty.iter().for_each(|ty| self.ty(ty));
+                        self.term(value);
+                        self.enter(name.symbol().as_slice());
+                        names.extend(name.symbol());
+                    }
                 }
+                self.term(body);
+                self.leave(&names);
             }
             ("match", [value, arms @ ..]) => {
                 self.term(value);
@@ -145,7 +163,7 @@ impl<'a> Walk<'a> {
                     }
                 }
             }
-            (".", [record, _]) => self.term(record),
+            (".", [record, ..]) => self.term(record),
             (name, _) => {
                 if name == "list" {
                     self.free.extend(["Nil", "Cons"]);

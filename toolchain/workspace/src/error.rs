@@ -6,7 +6,7 @@ use std::{
 };
 
 use oath_kernel::lang::EvalError;
-use oath_syntax::Diagnostic;
+use oath_syntax::{Diagnostic, Diagnostics};
 
 use crate::words::visible;
 
@@ -22,7 +22,7 @@ pub enum Error {
     #[error("there is no store at {}; `oath put FILE` creates one", shown(.0))]
     NoStore(PathBuf),
     #[error(transparent)]
-    Source(#[from] Diagnostic),
+    Source(#[from] Diagnostics),
     #[error("cannot read {}: {source}", shown(path))]
     Read { path: PathBuf, source: io::Error },
     #[error("cannot write {}: {source}", shown(path))]
@@ -61,6 +61,12 @@ pub const SEE_DOCTOR: &str = "\n  next: oath doctor";
 
 fn shown(path: &Path) -> String {
     visible(&path.to_string_lossy())
+}
+
+impl From<Diagnostic> for Error {
+    fn from(only: Diagnostic) -> Self {
+        Self::Source(only.into())
+    }
 }
 
 impl Error {

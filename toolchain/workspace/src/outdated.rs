@@ -164,5 +164,5 @@ pub fn refuse_mixture(
         ),
     };
     admitted.truncate(index);
-    (admitted, Some(Rejected { name: name.to_owned(), diagnostic: form.error(message) }))
+    (admitted, Some(Rejected { name: name.to_owned(), errors: form.error(message).into() }))
 }

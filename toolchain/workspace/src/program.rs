@@ -7,7 +7,7 @@ use std::{
 
 use oath_kernel::lang::{Env, Hash, Prop, Value};
 use oath_prover::{Helper, PropertyId, Request};
-use oath_syntax::{Diagnostic, Elaborator, Form, Names, Naming, Printer};
+use oath_syntax::{Diagnostics, Elaborator, Form, Names, Naming, Printer};
 
 use crate::error::{Error, Result};
 
@@ -37,8 +37,10 @@ pub struct Admitted {
 /// A form that did not.
 #[derive(Clone, Debug)]
 pub struct Rejected {
+    /// Text that could not be read has none.
     pub name: String,
-    pub diagnostic: Diagnostic,
+    /// Its errors, and the independent ones of the forms after it.
+    pub errors: Diagnostics,
 }
 
 impl Program {
@@ -54,7 +56,7 @@ impl Program {
         forms: &[Form],
     ) -> (Vec<Admitted>, Option<Rejected>) {
         let mut admitted = Vec::new();
-        for form in forms {
+        for (at, form) in forms.iter().enumerate() {
             match elaborator.admit(form, &mut self.env, &mut self.names) {
                 Ok(None) => {}
                 Ok(Some((hash, naming))) => {
@@ -63,8 +65,10 @@ impl Program {
                     self.places.insert(naming.name.clone(), place.clone());
                     admitted.push(Admitted { hash, naming, place });
                 }
-                Err(diagnostic) => {
-                    return (admitted, Some(Rejected { name: form.name().to_owned(), diagnostic }));
+                Err(first) => {
+                    let (env, names) = (self.env.clone(), self.names.clone());
+                    let errors = elaborator.every_error(first, &forms[at..], env, names);
+                    return (admitted, Some(Rejected { name: form.name().to_owned(), errors }));
                 }
             }
         }

@@ -7,7 +7,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use oath_syntax::{Form, MAX_SOURCE_BYTES, Source};
+use oath_syntax::{Form, MAX_SOURCE_BYTES, Source, forms_of};
 use walkdir::{DirEntry, WalkDir};
 
 use crate::{
@@ -30,7 +30,7 @@ impl Input {
     pub(crate) fn forms(&self) -> Result<Vec<Form>> {
         match self {
             Self::Paths(paths) => read(paths),
-            Self::Text(text) => Ok(Source::new(TEXT, text)?.forms()?),
+            Self::Text(text) => Ok(forms_of(&[Source::new(TEXT, text)?])),
         }
     }
 }
@@ -38,8 +38,7 @@ impl Input {
 /// The forms of the files in `paths` and of the `.oath` files under its folders, ordered so that
 /// each name is defined before it is used. The path `-` is standard input.
 pub fn read(paths: &[PathBuf]) -> Result<Vec<Form>> {
-    let forms = files(paths)?.into_iter().map(|file| Ok(source(&file)?.forms()?));
-    Ok(oath_syntax::order(forms.collect::<Result<_>>()?))
+    Ok(forms_of(&files(paths)?.iter().map(|file| source(file)).collect::<Result<Vec<_>>>()?))
 }
 
 /// The files in `paths`, and the `.oath` files under its folders. Links repeat none of them.
@@ -108,6 +107,12 @@ pub fn has_source_extension(path: &Path) -> bool {
 }
 
 pub fn source(path: &Path) -> Result<Source> {
+    let (name, bytes) = bytes(path)?;
+    Ok(Source::new(name, bytes)?)
+}
+
+/// What messages call the source at `path`, and what it holds.
+pub fn bytes(path: &Path) -> Result<(String, Vec<u8>)> {
     // One byte over the limit is enough for the reader to refuse it.
     let limit = MAX_SOURCE_BYTES as u64 + 1;
     let mut bytes = Vec::new();
@@ -119,5 +124,5 @@ pub fn source(path: &Path) -> Result<Source> {
         ),
     };
     read.map_err(|source| Error::Read { path: path.to_owned(), source })?;
-    Ok(Source::new(name, bytes)?)
+    Ok((name, bytes))
 }

@@ -8,7 +8,7 @@ use std::{
 
 use oath_kernel::lang::Hash;
 use oath_prover::PropertyId;
-use oath_syntax::Naming;
+use oath_syntax::{Naming, as_typed};
 use oath_testing::{CASES, GenerateError, Outcome, Run, Tested, Unevaluable, parallel_map};
 use serde::Serialize;
 
@@ -71,6 +71,12 @@ impl TestRow {
                 Self::new(program, PropertyId { definition: hash, index }, naming, tested)
             })
             .collect()
+    }
+
+    /// With the lists and strings of its counterexample as they are typed.
+    pub fn as_typed(&self) -> Self {
+        let typed = |inputs: &String| Vec::from_iter(inputs.split(", ").map(as_typed)).join(", ");
+        Self { counterexample: self.counterexample.as_ref().map(typed), ..self.clone() }
     }
 
     fn new(program: &Program, id: PropertyId, naming: &Naming, tested: &Tested) -> Self {

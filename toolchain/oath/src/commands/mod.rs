@@ -15,6 +15,7 @@ pub mod eval;
 pub mod evidence;
 pub mod export;
 pub mod find;
+pub mod fmt;
 pub mod get;
 pub mod graph;
 pub mod hint;

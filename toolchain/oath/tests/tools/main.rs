@@ -2,6 +2,7 @@
 
 mod bundles;
 mod discovery;
+mod everyday;
 mod locks;
 mod manual;
 mod outputs;

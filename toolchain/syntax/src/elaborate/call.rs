@@ -201,7 +201,7 @@ impl<'a> Body<'a> {
     }
 
     #[inline(never)]
-    fn cell(
+    pub fn cell(
         &mut self,
         [usual, name]: [&'static str; 2],
         fields: usize,
@@ -228,18 +228,41 @@ impl<'a> Body<'a> {
         expected: &Ty,
         depth: usize,
     ) -> Result<Term> {
-        if args.len() != arity(prim) {
+        let is_chain = matches!(prim, Prim::And | Prim::Or | Prim::Add | Prim::Mul);
+        if args.len() != arity(prim) && !(is_chain && args.len() > 2) {
             let (name, takes) = (prim.name(), counted(arity(prim), "operand"));
+            let takes = if is_chain { format!("{takes} or more") } else { takes };
             let hint =
                 if prim == Prim::Sub && args.len() == 1 { "; negation is `neg`" } else { "" };
             return Err(span.error(format!("`{name}` takes {takes}, not {}{hint}", args.len())));
         }
+        let mut operands = self.operands(prim, args, span, expected, depth)?;
+        while operands.len() > 2 {
+            let last_two = operands.split_off(operands.len() - 2);
+            operands.push(Term::Prim(prim, last_two));
+        }
+        Ok(Term::Prim(prim, operands))
+    }
+
+    /// The operands of `prim`, whose result must be an `expected`.
+    pub fn operands(
+        &mut self,
+        prim: Prim,
+        args: &'a [Sexp],
+        span: Span,
+        expected: &Ty,
+        depth: usize,
+    ) -> Result<Vec<Term>> {
         let (operand, result) = self.signature(prim);
         let mut operands = Vec::with_capacity(args.len());
         let by_second = prim == Prim::Eq && self.awaits_type(&args[0]);
         for index in 0..args.len() {
             let arg = &args[if by_second { 1 - index } else { index }];
-            operands.push(self.term(arg, &operand, depth + 1)?);
+            operands.push(self.term(
+                arg,
+                &operand,
+                depth + (index + 1).min(args.len() - 1).max(1),
+            )?);
             if index == 0 {
                 self.operand(prim, &operand, arg.span)?;
             }
@@ -253,7 +276,7 @@ impl<'a> Body<'a> {
         } else {
             self.operand(prim, &operand, span)?;
         }
-        Ok(Term::Prim(prim, operands))
+        Ok(operands)
     }
 
     /// The type of every operand, and of the result.

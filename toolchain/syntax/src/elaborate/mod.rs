@@ -1,9 +1,12 @@
 //! Turns forms into the kernel's definitions: resolves names, infers type arguments, expands sugar.
 
 mod call;
+mod decision;
 mod pattern;
+mod recovery;
 mod resolve;
 mod scope;
+mod shorthand;
 mod term;
 mod ty;
 mod unify;
@@ -18,6 +21,7 @@ use crate::reader::Sexp;
 use crate::{
     DeclaredType, Form, FormKind, Names, Naming, Reference, References, Source, reserved, rewrite,
 };
+use recovery::Faults;
 pub(crate) use scope::Aliases;
 use scope::{Alias, Scope, Submission};
 use term::{Body, This, arrows, lambdas};
@@ -57,15 +61,27 @@ impl Elaborator {
         env: &Env,
         names: &Names,
     ) -> Reported<Option<(Def, Naming)>> {
+        self.elaborate_noting(form, env, names, None)
+    }
+
+    /// With `faults`, it goes on after an error in a term, and the definition is then no good.
+    fn elaborate_noting(
+        &mut self,
+        form: &Form,
+        env: &Env,
+        names: &Names,
+        faults: Option<&Faults>,
+    ) -> Reported<Option<(Def, Naming)>> {
         let (work, name) = (Cell::new(0), form.name());
         let scope = Scope { names, submission: &self.submission, form: Some(form) };
-        let types = Types::new(env, scope, &work);
+        let types = Types { faults, ..Types::new(env, scope, form.source(), &work) };
         require_free(types, form)?;
         let located = |problem| form.source().diagnose(problem);
         let (mut def, mut naming) = match form.kind() {
             FormKind::Data => data(types, form),
             FormKind::Func => func(types, form),
             FormKind::Lemma => lemma(types, form),
+            FormKind::Unreadable => return form.unreadable().map_or(Ok(None), Err),
             FormKind::Alias => {
                 let alias = alias(types, form).map_err(located)?;
                 self.submission.add_alias(alias);
@@ -103,7 +119,7 @@ fn require_free(types: Types, form: &Form) -> Reported<()> {
     let (name, scope) = (form.name(), types.scope);
     let taken = match form.kind() {
         FormKind::Func | FormKind::Lemma if reserved::is_truth(name) => "a Bool",
-        FormKind::Func | FormKind::Lemma => return Ok(()),
+        FormKind::Func | FormKind::Lemma | FormKind::Unreadable => return Ok(()),
         _ if reserved::is_type(name) => "a built-in type",
         _ if scope.submission.own_alias(form, name).is_some() => "a type alias",
         FormKind::Alias if scope.is_own(name) && types.datatype(name).is_some() => {
@@ -184,7 +200,8 @@ fn lone<T>(
     let source = Source::new(format!("<{what}>"), text)?;
     let (submission, work) = Default::default();
     let scope = Scope { names, submission: &submission, form: None };
-    let result = source.only(what).and_then(|sexp| elaborate(Types::new(env, scope, &work), &sexp));
+    let result =
+        source.only(what).and_then(|sexp| elaborate(Types::new(env, scope, &source, &work), &sexp));
     result.map_err(|problem| source.diagnose(problem))
 }
 
@@ -230,14 +247,11 @@ fn data(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let (params, ctors) = form.parts().split_first().ok_or_else(shape)?;
     let tyvar_names = type_params(params)?;
     let types = Types { params: &tyvar_names, declaring: Some(form.name()), ..types };
-    let (mut heads, mut fields) = (Vec::new(), Vec::new());
-    for ctor in ctors {
-        let Some([head, tys @ ..]) = ctor.parens() else {
-            return Err(ctor.error("a constructor is written in parentheses: (Name TYPE ...)"));
-        };
-        heads.push(head);
-        fields.push(types.all(tys)?);
-    }
+    let ctors = types.each(ctors.iter().map(|ctor| match ctor.parens() {
+        Some([head, tys @ ..]) => Ok((head, types.all(tys)?)),
+        _ => Err(ctor.error("a constructor is written in parentheses: (Name TYPE ...)")),
+    }))?;
+    let (heads, fields): (Vec<_>, _) = ctors.into_iter().unzip();
     let data = Data { type_params: tyvar_names.len() as u32, ctors: fields };
     let ctor_names = distinct_names(heads.into_iter(), "a constructor", reserved::is_truth)?;
     let name = form.name().to_owned();
@@ -256,7 +270,10 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
         return Err(shape());
     }
     let inside = Types { params: &tyvar_names, ..types };
-    let (params, result) = (inside.binders(params)?, inside.ty(result)?);
+    let (params, result) = match (inside.binders(params), inside.ty(result)) {
+        (Err(first), Err(second)) => return inside.recover(first).and(Err(second)),
+        (params, result) => (params?, result?),
+    };
     let ty = arrows(&params, result.clone());
     let this = This { name: form.name(), type_params: tyvar_names.len() as u32, ty: &ty };
     let mut elaborating = Body::new(inside, Some(this));
@@ -269,8 +286,13 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
         field_names: elaborating.field_names,
         ..Naming::default()
     };
-    let properties = props.iter().map(|sexp| prop(types, Some(this), sexp));
-    let properties = properties.collect::<Result<Vec<_>>>()?;
+    let mut properties = Vec::new();
+    for sexp in props {
+        match prop(types, Some(this), sexp) {
+            Ok(property) => properties.push(property),
+            Err(problem) => types.recover(problem)?,
+        }
+    }
     naming.prop_names = told_apart(&properties);
     let props;
     (naming.binder_names, props) = properties.into_iter().map(|p| (p.binder_names, p.prop)).unzip();

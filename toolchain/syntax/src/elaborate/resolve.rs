@@ -8,8 +8,8 @@ use super::unknown;
 use crate::Constructor;
 use crate::diagnostic::{Problem, Result, Span};
 use crate::form::Namespace;
-use crate::reader::Sexp;
-use crate::reserved::{BUILT_IN, is_operator, is_truth};
+use crate::reader::{Sexp, character};
+use crate::reserved::{BUILT_IN, is_operator, is_shorthand, is_truth};
 
 pub(super) enum Head {
     Value(Term, Ty),
@@ -61,6 +61,9 @@ impl<'a> Body<'a> {
             Err(span.error(format!(
                 "`{name}` is a lemma, so it cannot be called; the prover uses it wherever it helps"
             )))
+        } else if let Some(letter) = character(name) {
+            self.type_args(mention, 0)?;
+            Ok(Head::Value(Term::Int(u32::from(letter).into()), Ty::Int))
         } else {
             Err(self.undefined(name, span))
         }
@@ -99,11 +102,14 @@ impl<'a> Body<'a> {
     pub fn operator(&self, head: &'a Sexp, args: &[Sexp]) -> Result<&'a str> {
         let word = head.symbol().unwrap_or_default();
         if !is_operator(word) {
-            let is_free = || self.local(word).is_none() && self.rival(word, 0).is_none();
-            let built_in = word.strip_prefix(BUILT_IN).filter(|it| is_operator(it) && is_free());
+            let built_in = match word.strip_prefix(BUILT_IN) {
+                Some(bare) => Some(bare).filter(|bare| is_operator(bare) || is_shorthand(bare)),
+                None => Some(word).filter(|word| is_shorthand(word)),
+            };
+            let built_in = built_in.filter(|_| self.rival(word, None).is_none());
             return Ok(built_in.unwrap_or_default());
         }
-        let Some(rival) = self.rival(word, args.len()) else { return Ok(word) };
+        let Some(rival) = self.rival(word, Some(args.len())) else { return Ok(word) };
         let built_in = if Prim::from_name(word).is_some() { "primitive" } else { "built-in form" };
         Err(head.error(format!(
             "`{word}` could be the {built_in} or {rival}; rename yours, or write `{BUILT_IN}{word}` \
@@ -111,9 +117,9 @@ impl<'a> Body<'a> {
         )))
     }
 
-    /// What else is called `word`, if it could take `count` arguments.
-    fn rival(&self, word: &str, count: usize) -> Option<String> {
-        let (env, scope) = (self.types.env, self.types.scope);
+    /// What else is called `word`, if it could take that many `arguments`.
+    fn rival(&self, word: &str, arguments: Option<usize>) -> Option<String> {
+        let (env, scope, count) = (self.types.env, self.types.scope, arguments.unwrap_or(0));
         if let Some(position) = self.local(word) {
             let takes = self.could_take(&self.locals[position].1, count);
             return takes.then(|| "the variable of that name".to_owned());
@@ -128,7 +134,10 @@ impl<'a> Body<'a> {
         if function.is_some_and(|ty| self.could_take(ty, count)) {
             return Some("the definition of that name".to_owned());
         }
-        let takes = |ctor| scope.names.fields(env, ctor).is_some_and(|tys| tys.len() == count);
+        let takes = |ctor| {
+            arguments
+                .is_none_or(|_| scope.names.fields(env, ctor).is_some_and(|it| it.len() == count))
+        };
         let mut owners = scope.names.owners(word);
         let owner = owners.find(|owner| owner.constructor(word).is_some_and(takes))?;
         Some(format!("the constructor `{}.{word}`", owner.naming.name))
@@ -163,12 +172,12 @@ impl<'a> Body<'a> {
                 format!("the primitive `{name}` can only be called; wrap it in a `fn` to pass it")
             }
             _ if self.types.datatype(name).is_some() => format!("`{name}` is a type, not a value"),
-            ">" | ">=" => format!(
-                "there is no `{name}`; swap the operands and use `{}`",
-                name.replace('>', "<")
-            ),
+            _ if is_shorthand(name) => format!("`{name}` can only be called: ({name} ...)"),
             "=" => "there is no `=`; equality is `==`".to_owned(),
-            "!=" | "/=" => format!("there is no `{name}`; write (not (== a b))"),
+            "/=" | "<>" => format!("there is no `{name}`; inequality is `!=`"),
+            _ if name.starts_with(['\'', '‘', '’']) => format!(
+                "unknown name `{name}`; a character is one letter in plain quotes, such as 'a' or '\\n'"
+            ),
             _ => {
                 let stored = names.iter().flat_map(|(_, naming)| {
                     let own =
@@ -187,14 +196,15 @@ impl super::ty::Types<'_> {
     /// The name of a new variable, which may hide another variable or a function, but no more.
     pub fn variable<'s>(&self, sexp: &'s Sexp, in_pattern: bool) -> Result<&'s str> {
         let name = sexp.name("a variable")?;
-        let (what, how) = match name {
-            _ if is_truth(name) => ("a Bool", "test a variable with `if`".to_owned()),
+        let what = match name {
+            _ if is_truth(name) => "a Bool",
             _ if self.scope.is_constructor(name) || self.scope.any_constructor(name).is_some() => {
-                ("a constructor", format!("write `({name})`"))
+                "a constructor"
             }
             _ => return Ok(name),
         };
-        let advice = if in_pattern { format!("; to match it, {how}") } else { String::new() };
+        let advice =
+            if in_pattern { format!("; to match it, write `({name})`") } else { String::new() };
         Err(sexp.error(format!("`{name}` is {what}, so it cannot name a variable{advice}")))
     }
 }

@@ -9,7 +9,7 @@ use std::collections::HashMap;
 
 use oath_kernel::lang::{Hash, Ty};
 
-use crate::diagnostic::{Result, Span};
+use crate::diagnostic::{Cause, Result, Span};
 use crate::form::Namespace;
 use crate::names::Declaration;
 use crate::{Constructor, Form, Names};
@@ -183,7 +183,7 @@ impl<'a> Scope<'a> {
                 let (a, b) = (&a.naming.name, &b.naming.name);
                 Err(span.error(format!(
                     "`{name}` is a constructor of both {a} and {b}; write `{a}.{name}` or `{b}.{name}`"
-                )))
+                )).caused_by(Cause::UnknownType))
             }
         }
     }

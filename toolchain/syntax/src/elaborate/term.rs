@@ -5,12 +5,13 @@ use std::sync::Arc;
 
 use oath_kernel::lang::{Hash, MAX_NESTING, Prim, Term, Ty};
 
+use super::recovery::Faults;
 use super::ty::{Binder, Types, fields, too_large};
 use super::unify::{Failure, Unknowns, is_unknown};
-use crate::diagnostic::{Problem, Result, Span};
+use crate::diagnostic::{Cause, Problem, Result, Span};
 use crate::names::reorders;
 use crate::reader::{Node, Sexp};
-use crate::{Printer, rewrite};
+use crate::{Printer, reserved, rewrite};
 
 /// The function being declared.
 #[derive(Clone, Copy)]
@@ -33,6 +34,10 @@ pub(super) struct Body<'a> {
     /// Primitives whose operand type was not known when they were met.
     pub postponed: Vec<(Prim, Ty, Span)>,
     pub field_names: BTreeMap<String, Vec<String>>,
+    /// How much the shorthand so far repeats.
+    pub copied: usize,
+    /// How many errors had been noted before this body.
+    earlier_faults: usize,
 }
 
 pub(super) fn arrows(params: &[Binder], result: Ty) -> Ty {
@@ -46,7 +51,7 @@ pub(super) fn lambdas(params: &[Binder], body: Term) -> Term {
 /// `depth` counts the nodes above a term, which sugar makes more than the brackets around it.
 pub(super) fn within_limit(depth: usize, span: Span) -> Result<()> {
     if depth >= MAX_NESTING {
-        return Err(span.error(format!(
+        return Err(span.limit(format!(
             "nested deeper than the limit of {MAX_NESTING}; each item of a list or string is a level"
         )));
     }
@@ -64,26 +69,39 @@ impl<'a> Body<'a> {
             omitted: Vec::new(),
             postponed: Vec::new(),
             field_names: BTreeMap::new(),
+            copied: 0,
+            earlier_faults: types.faults.map_or(0, Faults::count),
         }
     }
 
     /// Elaborates `sexp` under `binders`, and writes in every type argument.
     pub fn whole(&mut self, binders: &[Binder<'a>], sexp: &'a Sexp, ty: &Ty) -> Result<Term> {
         let mut term = self.under(binders, sexp, ty, 0)?;
-        let solved = rewrite::each_node(&mut term, |node| {
-            if let Term::Ref(_, tys) | Term::SelfRef(tys) | Term::Ctor(_, _, tys, _) = node {
-                for ty in tys {
-                    *ty = self.unknowns.solved(ty)?;
-                }
+        self.finish(&mut term, sexp.span).or_else(|problem| self.recover(problem))?;
+        Ok(term)
+    }
+
+    /// Writes in what has been inferred, and makes the checks that waited for it.
+    pub fn finish(&mut self, term: &mut Term, span: Span) -> Result<()> {
+        let solved = rewrite::each_node(term, |node| {
+            for ty in rewrite::annotations(node) {
+                *ty = self.unknowns.solved(ty)?;
             }
             Ok(())
         });
-        solved.map_err(|failure| self.unsolved(failure, sexp.span))?;
+        solved.map_err(|failure| self.unsolved(failure, span))?;
         for (prim, ty, span) in std::mem::take(&mut self.postponed) {
             let ty = self.unknowns.solved(&ty).map_err(|failure| self.unsolved(failure, span))?;
             self.operand(prim, &ty, span)?;
         }
-        Ok(term)
+        Ok(())
+    }
+
+    fn recover(&self, problem: Problem) -> Result<()> {
+        match self.types.faults {
+            Some(faults) => faults.note(problem, self.earlier_faults),
+            None => Err(problem),
+        }
     }
 
     pub fn unsolved(&mut self, failure: Failure, span: Span) -> Problem {
@@ -100,6 +118,7 @@ impl<'a> Body<'a> {
             )),
             None => span.error("cannot infer the type of this; give it one with `let`"),
         }
+        .caused_by(Cause::UnknownType)
     }
 
     pub fn bind(&mut self, name: &'a str, ty: Ty) {
@@ -179,6 +198,15 @@ impl<'a> Body<'a> {
     }
 
     pub fn term(&mut self, sexp: &'a Sexp, expected: &Ty, depth: usize) -> Result<Term> {
+        let outer = self.locals.len();
+        self.node(sexp, expected, depth).or_else(|problem| {
+            self.unbind(outer);
+            self.recover(problem).map(|()| Term::Bool(false))
+        })
+    }
+
+    /// As [`Self::term`], but an error at its root is never passed over.
+    pub fn node(&mut self, sexp: &'a Sexp, expected: &Ty, depth: usize) -> Result<Term> {
         within_limit(depth, sexp.span)?;
         let (head, args) = match &sexp.node {
             Node::Number(number) => return self.number(number, sexp.span, expected),
@@ -208,8 +236,13 @@ impl<'a> Body<'a> {
                 Err(span.error("expected (match VALUE ((Constructor x ...) RESULT) ...)"))
             }
             ("list", _) => self.list(args, span, expected, depth),
-            (".", [record, field]) => self.field(record, field, span, expected, depth),
-            (".", _) => Err(span.error("expected (. RECORD field)")),
+            (".", [record, path @ ..]) if !path.is_empty() => {
+                self.field(record, path, span, expected, depth)
+            }
+            (".", _) => Err(span.error("expected (. RECORD field ...)")),
+            (word, _) if reserved::is_shorthand(word) => {
+                self.shorthand(word, args, span, expected, depth)
+            }
             (name, _) => match Prim::from_name(name) {
                 Some(prim) => self.prim(prim, args, span, expected, depth),
                 None => self.call(head, args, span, expected, depth),
@@ -218,7 +251,7 @@ impl<'a> Body<'a> {
     }
 
     #[inline(never)]
-    fn number(&mut self, number: &Term, span: Span, expected: &Ty) -> Result<Term> {
+    pub fn number(&mut self, number: &Term, span: Span, expected: &Ty) -> Result<Term> {
         let ty = match number {
             Term::Int(_) => Ty::Int,
             Term::Rat(_) => Ty::Rat,
@@ -236,25 +269,6 @@ impl<'a> Body<'a> {
             return Ok(Term::If(test, part(yes, ty)?, no));
         }
         Ok(Term::If(part(test, &Ty::Bool)?, part(yes, ty)?, part(no, ty)?))
-    }
-
-    #[inline(never)]
-    fn binding(
-        &mut self,
-        args: &'a [Sexp],
-        span: Span,
-        expected: &Ty,
-        depth: usize,
-    ) -> Result<Term> {
-        let (Some([name, ty, value]), [_, body]) = (args.first().and_then(Sexp::parens), args)
-        else {
-            return Err(span.error("expected (let (name TYPE VALUE) BODY)"));
-        };
-        let binder = [(self.types.variable(name, false)?, self.types.ty(ty)?)];
-        let value = self.term(value, &binder[0].1, depth + 1)?;
-        let body = self.under(&binder, body, expected, depth)?;
-        let [(_, ty)] = binder;
-        Ok(Term::Let(ty, Arc::new(value), Arc::new(body)))
     }
 
     #[inline(never)]
@@ -295,22 +309,25 @@ impl<'a> Body<'a> {
     fn field(
         &mut self,
         record: &'a Sexp,
-        field: &Sexp,
+        path: &[Sexp],
         span: Span,
         expected: &Ty,
         depth: usize,
     ) -> Result<Term> {
-        let (name, ty) = (field.name("a field")?, self.unknowns.fresh());
-        let term = self.term(record, &ty, depth + 1)?;
-        let found = match self.unknowns.head(&ty) {
-            Ty::Record(fields) => fields.iter().find(|(field, _)| field == name),
-            ty if is_unknown(ty) => return Err(self.unsolved(Failure::Unsolved, record.span)),
-            _ => None,
-        };
-        let Some((_, found)) = found.cloned() else {
-            return Err(field.error(format!("{} has no field `{name}`", self.show(&ty))));
-        };
-        self.agree(expected, &found, span)?;
-        Ok(Term::Field(Arc::new(term), name.to_owned()))
+        let mut ty = self.unknowns.fresh();
+        let mut term = self.term(record, &ty, depth + path.len())?;
+        for field in path {
+            let name = field.name("a field")?;
+            let found = match self.unknowns.head(&ty) {
+                Ty::Record(fields) => fields.iter().find(|(field, _)| field == name),
+                ty if is_unknown(ty) => return Err(self.unsolved(Failure::Unsolved, record.span)),
+                _ => None,
+            };
+            let Some((_, found)) = found.cloned() else {
+                return Err(field.error(format!("{} has no field `{name}`", self.show(&ty))));
+            };
+            (term, ty) = (Term::Field(Arc::new(term), name.to_owned()), found);
+        }
+        self.agree(expected, &ty, span).map(|()| term)
     }
 }

@@ -4,9 +4,11 @@ use std::cell::Cell;
 
 use oath_kernel::lang::{Env, Hash, MAX_TYPE_SIZE, MAX_TYPE_WORK, Ty, TypeError};
 
+use super::recovery::Faults;
 use super::resolve::require_distinct;
 use super::scope::{Scope, TypeName};
 use super::unknown;
+use crate::Source;
 use crate::diagnostic::{Problem, Result, Span, counted};
 use crate::names::Declaration;
 use crate::reader::{Node, Sexp};
@@ -24,10 +26,14 @@ pub(super) struct Types<'a> {
     pub declaring: Option<&'a str>,
     /// The type nodes built for this form so far.
     pub work: &'a Cell<usize>,
+    /// The text of the source.
+    pub text: &'a str,
+    /// Where errors go, if more than the first is wanted.
+    pub faults: Option<&'a Faults>,
 }
 
 pub(super) fn too_large(span: Span) -> Problem {
-    span.error(TypeError::TypeTooLarge.to_string())
+    span.limit(TypeError::TypeTooLarge.to_string())
 }
 
 /// The fields of a record or of a record type, sorted.
@@ -46,8 +52,28 @@ pub(super) fn fields(items: &[Sexp]) -> Result<Vec<(&str, &Sexp)>> {
 }
 
 impl<'a> Types<'a> {
-    pub fn new(env: &'a Env, scope: Scope<'a>, work: &'a Cell<usize>) -> Self {
-        Self { env, scope, params: &[], declaring: None, work }
+    pub fn new(env: &'a Env, scope: Scope<'a>, source: &'a Source, work: &'a Cell<usize>) -> Self {
+        Self { env, scope, params: &[], declaring: None, work, text: source.text(), faults: None }
+    }
+
+    /// Fails with `problem`, unless it can be noted so that other errors are found too.
+    pub fn recover(&self, problem: Problem) -> Result<()> {
+        match self.faults {
+            Some(faults) => faults.note(problem, faults.count()),
+            None => Err(problem),
+        }
+    }
+
+    /// All of `parts`, which do not depend on each other, so that each may have an error of its own.
+    pub fn each<T>(&self, parts: impl Iterator<Item = Result<T>>) -> Result<Vec<T>> {
+        let (mut all, mut failed) = (Vec::new(), None);
+        for part in parts {
+            match part {
+                Ok(part) => all.push(part),
+                Err(problem) => self.recover(failed.insert(problem).clone())?,
+            }
+        }
+        failed.map_or(Ok(all), Err)
     }
 
     /// Accounts for `ty` with `args` substituted, before it is built.
@@ -76,11 +102,11 @@ impl<'a> Types<'a> {
             _ => Err(binder.error("expected (name TYPE)")),
         };
         require_distinct(binders.iter().filter_map(|binder| binder.parens()?.first()))?;
-        binders.iter().map(binder).collect()
+        self.each(binders.iter().map(binder))
     }
 
     pub fn all(&self, sexps: &[Sexp]) -> Result<Vec<Ty>> {
-        sexps.iter().map(|sexp| self.ty(sexp)).collect()
+        self.each(sexps.iter().map(|sexp| self.ty(sexp)))
     }
 
     pub fn ty(&self, sexp: &Sexp) -> Result<Ty> {

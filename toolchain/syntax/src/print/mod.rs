@@ -14,6 +14,7 @@ use crate::{DeclaredType, Names, Naming, Property, References};
 use layout::Doc;
 use recover::{ANY, Recovery};
 use term::Scope;
+pub(crate) use term::quoted;
 
 /// Prints in the user's names.
 #[derive(Clone, Copy)]

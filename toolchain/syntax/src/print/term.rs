@@ -399,7 +399,7 @@ pub(super) fn stem(ty: &Ty) -> &'static str {
 }
 
 /// The string literal with these code points, if a person could read it.
-fn quoted(code_points: &[&Term]) -> Option<String> {
+pub(crate) fn quoted(code_points: &[&Term]) -> Option<String> {
     let mut text = String::from('"');
     for term in code_points {
         let Term::Int(n) = term else { return None };

@@ -90,7 +90,7 @@ fn an_error_shows_its_place_and_the_line() {
 
 /// `@` marks the place that the error must point at.
 #[track_caller]
-fn assert_error(marked: &str, message: &str) {
+pub fn assert_error(marked: &str, message: &str) {
     let error = Program::new("").load(&marked.replace('@', "")).expect_err(marked);
     assert!(error.message.contains(message), "{marked}\n{error}");
     assert_eq!(error.column, marked.find('@').unwrap() + 1, "{marked}\n{error}");
@@ -110,7 +110,6 @@ fn wrong_terms_are_explained() {
         ("(@length Nil)", "cannot infer the type arguments of `length`"),
         ("(length (@Cons 1))", "`Cons` has 2 fields, not 1"),
         ("@(- 1)", "negation is `neg`"),
-        ("(if (@> 1 2) 1 2)", "use `<`"),
         ("(if (< @xs xs) 1 2)", "`<` takes Int, Rat or Float, not (List a)"),
         ("(if (== @f f) 1 2)", "no function in them"),
         ("(id @+ 1 2)", "can only be called"),
@@ -118,13 +117,11 @@ fn wrong_terms_are_explained() {
         ("(. {a 1} @b)", "{a Int} has no field `b`"),
         ("(. {a 1 @a 2} a)", "given twice"),
         ("@(match xs ((Nil) 0))", "no arm for `Cons`"),
-        ("(match xs ((Nil) 0) (@(Nil) 1))", "already an arm for `Nil`"),
-        ("(match xs ((Nil) 0) (@_ 1))", "no wildcard"),
+        ("(match xs ((Nil) 0) (@(Nil) 1) (_ 2))", "already an arm for `Nil`"),
         ("(match xs (@(SNil) 0))", "expected (List a), found Str"),
-        ("(match xs ((Nil) 0) ((Cons x @(Nil)) 1))", "one constructor"),
-        ("(match xs ((Nil) 0) ((Cons @1 r) 1))", "name of a variable"),
+        ("(match xs ((Nil) 0) ((Cons @1 r) 1))", "expected a, found Int"),
         ("(match Nil ((Nil) 0) ((Cons g r) (g @g)))", "expected _, found (-> _ Int)"),
-        ("@(let (x 1) x)", "(let (name TYPE VALUE) BODY)"),
+        ("@(let (x) x)", "(let [(name VALUE)"),
         ("@1e999f", "too large for a Float"),
         (r#"(length "a@\q")"#, "unknown escape"),
     ] {

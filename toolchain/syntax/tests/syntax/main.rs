@@ -1,12 +1,15 @@
 //! Reading, elaborating and printing source.
 
 mod elaborate;
+mod errors;
+mod format;
 mod fuzz;
 mod input;
 mod limits;
 mod names;
 mod order;
 mod print;
+mod shorthand;
 
 use oath_kernel::lang::{Env, FUEL, Hash, STACK_BYTES, eval};
 use oath_syntax::{Diagnostic, Names, Printer, declared_expression, load};

@@ -153,3 +153,39 @@ fn the_gate_fixtures_are_decided_as_upstream_decides_them() {
         admit(&forms(&path), &mut Env::new(), &mut Names::new());
     }
 }
+
+fn sources_under(folder: &Path, found: &mut Vec<PathBuf>) {
+    for path in fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()) {
+        if path.is_dir() {
+            sources_under(&path, found);
+        } else if path.extension().is_some_and(|extension| extension == "oath") {
+            found.push(path);
+        }
+    }
+}
+
+/// The hashes of a file that loads alone, and otherwise those up to its first error.
+fn hashes(source: &Source) -> Vec<Hash> {
+    let (mut env, mut names, mut elaborator) = (Env::new(), Names::new(), Elaborator::new());
+    let forms = source.forms().unwrap();
+    let admitted = forms.iter().map_while(|form| elaborator.admit(form, &mut env, &mut names).ok());
+    admitted.flatten().map(|(hash, _)| hash).collect()
+}
+
+#[test]
+fn formatting_any_file_changes_only_its_spacing_and_only_once() {
+    deep(|| {
+        let mut paths = Vec::new();
+        sources_under(&shared(""), &mut paths);
+        assert!(paths.len() > 400);
+        for path in paths {
+            let name = path.display().to_string();
+            let source = Source::new(&name, fs::read(&path).unwrap()).unwrap();
+            let once = Source::new(&name, source.formatted().unwrap()).unwrap();
+            let dense = |source: &Source| String::from_iter(source.text().split_whitespace());
+            assert_eq!(dense(&once), dense(&source), "{name}");
+            assert_eq!(hashes(&once), hashes(&source), "{name}");
+            assert_eq!(once.formatted().unwrap(), once.text(), "{name}");
+        }
+    });
+}

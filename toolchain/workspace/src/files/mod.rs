@@ -13,7 +13,7 @@ use std::{
 use crate::error::{Error, Result};
 
 pub use kind::Kind;
-pub use write::{require_writable, write};
+pub use write::{require_writable, rewrite_source, write};
 
 const DOWNLOAD_TIME: Duration = Duration::from_secs(120);
 

@@ -43,6 +43,16 @@ pub fn write(path: &Path, kind: Kind, contents: impl AsRef<[u8]>) -> Result<()> 
     written.map_err(|source| Error::Write { path: path.to_owned(), source })
 }
 
+/// Gives the source file at `path` new contents, whole or not at all. A link to it stays a link.
+pub fn rewrite_source(path: &Path, bytes: &[u8]) -> Result<()> {
+    survive_size_limit();
+    let written = path.canonicalize().and_then(|target| match fs::metadata(&target)? {
+        old if old.permissions().readonly() => Err(io::Error::other("it is read-only")),
+        old => replace(&target, Kind::Rules, Some(old), bytes),
+    });
+    written.map_err(|source| Error::Write { path: path.to_owned(), source })
+}
+
 /// Refuses what [`write`] would refuse. Call it before long work, or the first of several writes.
 pub fn require_writable(path: &Path, kind: Kind) -> Result<()> {
     destination(path, kind)

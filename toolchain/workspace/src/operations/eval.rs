@@ -13,6 +13,13 @@ pub struct Evaluated {
     pub ty: String,
 }
 
+impl Evaluated {
+    /// With lists and strings as they are typed.
+    pub fn as_typed(&self) -> Self {
+        Self { format: self.format, value: oath_syntax::as_typed(&self.value), ty: self.ty.clone() }
+    }
+}
+
 pub fn eval(job: &Job, expression: &str) -> Result<Evaluated> {
     let codebase = &Codebase::current(job)?;
 

@@ -141,7 +141,7 @@ fn list(
                 let read = target(codebase, definition, property)
                     .and_then(|target| hints::read(program, target.naming, text));
                 let problem = read.err().map(|error| match error {
-                    Error::Source(diagnostic) => diagnostic.message,
+                    Error::Source(errors) => errors.first().message.clone(),
                     other => other.to_string(),
                 });
                 let (definition, property) = (definition.clone(), property.clone());

@@ -87,7 +87,7 @@ fn select(codebase: &Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Has
     let read = program.admit(&forms);
     let (admitted, rejected) = refuse_mixture(codebase, &program, &forms, read);
     if let Some(rejected) = rejected {
-        return Err(rejected.diagnostic.into());
+        return Err(rejected.errors.into());
     }
     selected.extend(admitted.into_iter().map(|form| (form.hash, form.naming)));
     let mut seen = HashSet::new();

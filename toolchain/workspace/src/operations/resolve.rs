@@ -45,6 +45,9 @@ pub fn resolve(
     bindings.retain(|name, _| wanted.contains(&**name));
     let fetched = fetch(&*origin, bindings.values().copied().collect(), Extent::Closure)?;
     let program = fetched.bound(&bindings)?;
+    if let (_, Some(rejected)) = program.clone().admit(&forms) {
+        return Err(rejected.errors.into());
+    }
     let dependencies = oath_bundle::dependencies(&forms, &program.env, &program.names)?;
 
     // The promise of a lock is that these names alone give the same definitions.

@@ -45,9 +45,8 @@ impl Inputs {
         })
     }
 
-    pub fn forms(&self) -> Result<Vec<Form>> {
-        let forms = self.sources.iter().map(|source| Ok(source.forms()?));
-        Ok(oath_syntax::order(forms.collect::<Result<_>>()?))
+    pub fn forms(&self) -> Vec<Form> {
+        oath_syntax::forms_of(&self.sources)
     }
 
     /// Those of `files` that are sources of the project, or were until they were deleted.

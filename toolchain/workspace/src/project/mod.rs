@@ -46,7 +46,7 @@ impl Project {
         let mut program = Program::default();
         let (admitted, rejected) = program.admit_with(&mut Elaborator::defining_once(), &forms);
         if let Some(rejected) = rejected {
-            return Err(rejected.diagnostic.into());
+            return Err(rejected.errors.into());
         }
         let survey = survey(&program, &forms, &admitted, at);
         Ok(Self { program, survey, rules, hints: Default::default() })

@@ -44,7 +44,7 @@ pub struct Overlay {
 
 /// `stored`, as the project in `inputs` sees it.
 pub fn apply(mut stored: Snapshot, inputs: &Inputs) -> Result<Snapshot> {
-    let (forms, lock) = (inputs.forms()?, read_merged_lock(&inputs.location.lock)?);
+    let (forms, lock) = (inputs.forms(), read_merged_lock(&inputs.location.lock)?);
     hide_replaced(&mut stored, inputs, &forms);
     let definitions = admit(&mut stored.program, &forms)?;
     let mut overlay = Overlay::default();
@@ -109,7 +109,7 @@ fn admit(program: &mut Program, forms: &[Form]) -> Result<Vec<Admitted>> {
         }
     }
     elaborator.share_aliases(&mut program.names);
-    read.1.map_or(Ok(read.0), |rejected| Err(rejected.diagnostic.into()))
+    read.1.map_or(Ok(read.0), |rejected| Err(rejected.errors.into()))
 }
 
 /// The lock's entries that hold a hint or a counterexample, under the names that they have today.

@@ -73,7 +73,14 @@ impl fmt::Display for Row {
 }
 
 fn write_inputs(f: &mut fmt::Formatter<'_>, inputs: &[Input]) -> fmt::Result {
-    inputs.iter().try_for_each(|Input { name, value }| writeln!(f, "  {name} = {value}"))
+    inputs.iter().try_for_each(|input| writeln!(f, "  {input}"))
+}
+
+/// `name = value`, with lists and strings as they are typed.
+impl fmt::Display for Input {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} = {}", self.name, oath_syntax::as_typed(&self.value))
+    }
 }
 
 impl fmt::Display for Stuck {
@@ -96,7 +103,6 @@ impl fmt::Display for Stuck {
 
 /// `a = 1, b = 2`, or a phrase for a property without binders.
 pub fn describe_inputs(inputs: &[Input]) -> String {
-    let shown: Vec<_> =
-        inputs.iter().map(|Input { name, value }| format!("{name} = {value}")).collect();
+    let shown: Vec<_> = inputs.iter().map(Input::to_string).collect();
     if shown.is_empty() { "no inputs".to_owned() } else { shown.join(", ") }
 }

@@ -122,7 +122,8 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     let report = report.inspect_err(|error| {
         // The check's own error is the one to show.
         drop(outputs.stop(error));
-        if let (true, Error::Source(at)) = (args.github, error) {
+        let (true, Error::Source(errors)) = (args.github, error) else { return };
+        for at in errors.iter() {
             let file = paths::portable(&at.file);
             let file = Some(file.trim_start_matches("./"));
             note(render::annotation(Level::Error, file, Some(at.line), "oath check", &at.message));

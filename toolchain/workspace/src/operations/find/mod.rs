@@ -22,7 +22,7 @@ fn query<'a>(codebase: &'a Codebase, forms: &[Form]) -> Result<(Scratch<'a>, Fun
     let mut scratch = Scratch::new(codebase);
     let (admitted, rejected) = scratch.program.admit(forms);
     if let Some(rejected) = rejected {
-        return Err(rejected.diagnostic.into());
+        return Err(rejected.errors.into());
     }
     // The query may have the name of a stored function, which must keep it.
     scratch.program.names = codebase.program.names.clone();

@@ -64,7 +64,7 @@ fn put_sources(job: &Job, paths: &[PathBuf]) -> Result<put::Put> {
     };
     let put = put::put_paths(job, paths, &options)?;
     if let Some(rejected) = put.rejected {
-        return Err(rejected.diagnostic.into());
+        return Err(rejected.errors.into());
     }
     // The name still stands for an earlier version, whose verdicts would pass for the file's.
     if let Some((row, why)) = put.rows.iter().find_map(|row| Some((row, row.held_back()?))) {

@@ -200,6 +200,9 @@ pub(crate) fn submit(
     if admitted.is_empty() && rejected.is_none() {
         return Ok(Put::default());
     }
+    if let Some(unreadable) = rejected.as_ref().filter(|form| form.name.is_empty()) {
+        return Err(unreadable.errors.clone().into());
+    }
 
     // The slow work comes before the lock, so that other writers do not wait for it.
     let analyser = &codebase.analyser;
@@ -359,7 +362,7 @@ impl Writer<'_> {
     }
 
     fn reject(&mut self, form: &Rejected) -> Result<Row> {
-        let mut diagnostic = form.diagnostic.clone();
+        let mut diagnostic = form.errors.first().clone();
         diagnostic.file = portable(&diagnostic.file);
         let error = diagnostic.to_string().lines().next().unwrap_or_default().to_owned();
         self.journal(Row {
