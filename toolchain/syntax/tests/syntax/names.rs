@@ -92,7 +92,10 @@ fn a_name_with_two_readings_is_refused() {
     for (source, words) in [
         ("(defn f [] [(true Bool)] Bool true)", &["`true` is a Bool"][..]),
         ("(defn f [] [] Int (let (false Int 1) 1))", &["`false` is a Bool"]),
-        ("(defn f [] [(p (List Bool))] Int (match p ((Nil) 0) ((Cons true r) 1)))", &["`if`"]),
+        (
+            "(defn f [] [(p (List Bool))] Int (match p ((Nil) 0) ((Cons true r) 1)))",
+            &["(Cons false _)"],
+        ),
         (
             "(defn f [] [(p (List Int))] Int (match p ((Nil) 0) ((Cons x Nil) 1)))",
             &["write `(Nil)`"],
