@@ -21,6 +21,7 @@ mod solver;
 mod state;
 mod strategy;
 mod timeline;
+mod written;
 
 pub use label::{Labeller, Termination};
 pub use outcome::*;
@@ -29,3 +30,4 @@ pub use proof::Proof;
 pub use request::*;
 pub use run::{Lending, prove};
 pub use timeline::{Span, Timeline};
+pub use written::{FailedStep, StepFault, Unused};

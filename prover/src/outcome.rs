@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use oath_kernel::lang::{Def, Hash, Prop, Term, Ty};
 
-use crate::{Proof, PropertyId, Record};
+use crate::{FailedStep, Proof, PropertyId, Record};
 
 /// Something that happened during a run, delivered on the caller's thread.
 #[derive(Clone, Debug)]
@@ -151,6 +151,8 @@ pub struct StuckCase {
     pub need: Term,
     /// The functions that its terms call and the program lacks, callees first.
     pub helpers: Vec<Helper>,
+    /// The step that fails, if the case is one of a written proof.
+    pub step: Option<Box<FailedStep>>,
 }
 
 /// A function that the prover made up. Terms refer to it by its definition's hash.

@@ -3,7 +3,7 @@
 use oath_kernel::lang::Env;
 use oath_kernel::proof::Theorem;
 
-use crate::{Lemma, Method, PropertyId};
+use crate::{Lemma, Method, PropertyId, Unused};
 
 /// The kernel's theorem for one property, and how it was proven.
 #[derive(Clone, Debug)]
@@ -21,6 +21,8 @@ pub struct Proof {
     pub cost: u64,
     /// Whether a recorded certificate still fitted, so that no search was needed.
     pub replayed: bool,
+    /// The steps that its author wrote, and that it does without.
+    pub unused: Vec<Unused>,
 }
 
 impl Proof {
@@ -42,6 +44,7 @@ impl Proof {
             lemmas,
             cost: 0,
             replayed: false,
+            unused: Vec::new(),
         })
     }
 

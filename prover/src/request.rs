@@ -1,9 +1,11 @@
 //! What a caller asks of the prover.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 pub use oath_kernel::lang::PropertyId;
 use oath_kernel::lang::{Env, Hash, Prop, Term};
+use oath_steps::{Script, Subject};
 use serde::{Deserialize, Serialize};
 
 /// How long the search goes on before a property is left open.
@@ -50,6 +52,8 @@ pub struct Request<'a> {
     pub witnesses: Vec<(PropertyId, Vec<Term>)>,
     /// Lemmas to prove first and offer to a property. `SelfRef` is the property's definition.
     pub hints: Vec<(PropertyId, Prop)>,
+    /// The proofs that the author wrote. Each is followed where no record replays.
+    pub scripts: Vec<(Subject, Arc<Script>)>,
     /// Whether to search where no record replays.
     pub search: bool,
     /// Where to note what each worker did when.
@@ -69,6 +73,7 @@ impl<'a> Request<'a> {
             records: Vec::new(),
             witnesses: Vec::new(),
             hints: Vec::new(),
+            scripts: Vec::new(),
             search: true,
             timeline: None,
         }

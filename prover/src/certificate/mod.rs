@@ -8,7 +8,7 @@ pub mod table;
 use std::sync::{Arc, OnceLock};
 
 use oath_kernel::lang::Hash;
-use oath_kernel::logic::{Fun, FunKind};
+use oath_kernel::logic::{Expr, Fun, FunKind};
 use oath_kernel::proof::{Certificate, Claim, Instance, Obligation, Rule, Source, Theorem};
 use oath_lemmas::terms::callee;
 use oath_lemmas::tuning::TUNING;
@@ -105,6 +105,16 @@ pub fn leaves(rule: &Rule) -> Vec<&[Instance]> {
         Rule::Cut(_, both) => both.iter().flat_map(leaves).collect(),
         Rule::Leaf(_, instances) => vec![instances],
     }
+}
+
+/// The terms of the splits and cuts of `rule`.
+pub fn divisions(rule: &Rule) -> Vec<&Expr> {
+    let (term, parts) = match rule {
+        Rule::Split(term, arms) => (term, &arms[..]),
+        Rule::Cut(formula, both) => (formula, &both[..]),
+        Rule::Leaf(..) => return Vec::new(),
+    };
+    std::iter::once(term).chain(parts.iter().flat_map(divisions)).collect()
 }
 
 /// `rule` with another source for each instance.

@@ -130,6 +130,7 @@ impl<'a> Catalogue<'a> {
             case,
             know: Vec::new(),
             need: Term::Bool(true),
+            step: None,
         }
     }
 

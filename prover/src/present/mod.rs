@@ -13,7 +13,7 @@ use oath_lemmas::terms::{callee, distinct, replaced, var_index, variables};
 use rustc_hash::FxHashMap;
 
 use crate::state::{Cause, Induction, Report, Stuck};
-use crate::{Helper, Limit, Method, Reason, StuckCase};
+use crate::{FailedStep, Helper, Limit, Method, Reason, StuckCase};
 
 const LARGEST_SHOWN: u32 = 200_000;
 
@@ -74,6 +74,7 @@ impl<'a> Presenter<'a> {
             Cause::Stuck => Reason::Stuck(
                 report.stuck.as_ref().and_then(|stuck| self.case(claim.variables(), stuck)),
             ),
+            Cause::Step(step) => Reason::Stuck(Some(self.failed(step, report.stuck.as_ref()))),
             Cause::Resources => Reason::Budget(Limit::Resources),
             Cause::Watchdog => Reason::Budget(Limit::Watchdog),
             Cause::Memory => Reason::Budget(Limit::Memory),
@@ -85,6 +86,16 @@ impl<'a> Presenter<'a> {
             Cause::MayRaise(error) => Reason::MayRaise { error: error.clone(), inputs: None },
             Cause::Aborted(words) => Reason::Aborted(words.clone()),
         }
+    }
+
+    /// The case in which `step` fails. Its instance has a value for each variable of the case.
+    fn failed(&self, step: &FailedStep, stuck: Option<&Stuck>) -> StuckCase {
+        let sorts = |stuck: &Stuck| Vec::from_iter(stuck.instance.iter().map(Expr::sort));
+        let case = stuck.and_then(|stuck| self.case(&sorts(stuck), stuck)).unwrap_or_else(|| {
+            let (variables, case, know, helpers) = Default::default();
+            StuckCase { variables, case, know, need: Term::Bool(true), helpers, step: None }
+        });
+        StuckCase { step: Some(Box::new(step.clone())), ..case }
     }
 
     /// A case of a claim with these binders.
@@ -102,6 +113,7 @@ impl<'a> Presenter<'a> {
             know: know.iter().filter_map(|formula| self.term(formula, &scope)).collect(),
             need: self.term(need, &scope)?,
             helpers: Vec::new(),
+            step: None,
         };
         let shapes = case.case.iter().map(|(_, shape)| shape);
         case.helpers = self.helpers_of(shapes.chain(&case.know).chain([&case.need]));

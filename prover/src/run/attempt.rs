@@ -21,6 +21,7 @@ use crate::refute::Refuter;
 use crate::schedule::{Search, refill};
 use crate::solver::Solver;
 use crate::state::{Cause, Report};
+use crate::written::{Scripts, Written};
 
 /// All that an attempt depends on.
 pub struct Task<'a> {
@@ -35,6 +36,8 @@ pub struct Task<'a> {
     /// How it was proven before an edit.
     pub path: Vec<PathStep>,
     pub work: u64,
+    /// Its author's steps, which are followed in place of a search.
+    pub written: Option<Written>,
 }
 
 #[derive(Clone)]
@@ -59,6 +62,7 @@ pub struct Prover<'a> {
     pub world: World<'a>,
     pub farm: &'a Farm,
     pub deadline: Option<Instant>,
+    pub scripts: Scripts,
     /// Results that many properties ask for, such as a function's totality.
     shared: Mutex<FxHashMap<Hash, Found>>,
 }
@@ -72,7 +76,7 @@ impl From<Cause> for Found {
 impl<'a> Task<'a> {
     pub fn new(claim: &'a Claim, library: Vec<Arc<Certified>>, work: u64) -> Self {
         let (hints, suggested, path) = Default::default();
-        Self { claim, refutable: None, library, hints, suggested, path, work }
+        Self { claim, refutable: None, library, hints, suggested, path, work, written: None }
     }
 
     /// A hash of what it is offered, whatever its budget.
@@ -86,14 +90,20 @@ impl<'a> Task<'a> {
             .chain([self.claim]);
         let counts =
             [self.library.len(), self.hints.len(), self.suggested.len()].map(usize::to_le_bytes);
-        let keys = lemmas.chain(claims.map(Claim::key)).flat_map(|key| key.0);
+        let keys =
+            lemmas.chain(claims.map(Claim::key)).chain(self.written.iter().map(Written::key));
+        let keys = keys.flat_map(|key| key.0);
         Hash::of(&keys.chain(counts.concat()).collect::<Vec<u8>>())
     }
 }
 
 impl<'a> Prover<'a> {
     pub fn new(world: World<'a>, farm: &'a Farm, deadline: Option<Instant>) -> Self {
-        Self { world, farm, deadline, shared: Mutex::default() }
+        Self { world, farm, deadline, scripts: Scripts::default(), shared: Mutex::default() }
+    }
+
+    pub fn with_scripts(self, scripts: Scripts) -> Self {
+        Self { scripts, ..self }
     }
 
     pub fn solver(&self) -> Solver<'a> {
@@ -129,7 +139,10 @@ impl<'a> Prover<'a> {
             return found;
         }
         on_search();
-        let found = self.contest(task, &mut solver);
+        let found = match &task.written {
+            Some(written) => self.follow(task, written, &mut solver),
+            None => self.contest(task, &mut solver),
+        };
         let found = match solver.fault.take() {
             _ if !matches!(found, Found::Nothing(_)) => found,
             _ if solver.is_interrupted() => Cause::Interrupted.into(),

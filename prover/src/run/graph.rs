@@ -19,6 +19,8 @@ pub struct Graph {
     /// By code hash, the definitions that state something about a function.
     speakers: OnceLock<FxHashMap<Hash, Vec<usize>>>,
     lenders: Vec<OnceLock<Vec<usize>>>,
+    /// The definitions that lend to each one because its written proofs name them.
+    named: FxHashMap<usize, Vec<usize>>,
 }
 
 impl Graph {
@@ -53,6 +55,26 @@ impl Graph {
         Self { lenders: vec![OnceLock::new(); graph.hashes.len()], positions, ..graph }
     }
 
+    /// Lets a written proof in `user` see the theorems of `lemma`: in the same round, unless `lemma`
+    /// waits for `user`, as one about that very function does.
+    pub fn add_use(&mut self, user: Hash, lemma: Hash) {
+        let (Some(&user), Some(&lemma)) = (self.positions.get(&user), self.positions.get(&lemma))
+        else {
+            return;
+        };
+        let (mut pending, mut awaited) = (vec![lemma], FxHashSet::default());
+        while let Some(node) = pending.pop() {
+            pending.extend(
+                awaited.insert(node).then(|| &self.dependencies[node]).into_iter().flatten(),
+            );
+        }
+        let known = match awaited.contains(&user) {
+            true => self.named.entry(user).or_default(),
+            false => &mut self.dependencies[user],
+        };
+        known.extend((!known.contains(&lemma) && lemma != user).then_some(lemma));
+    }
+
     /// The definitions outside the neighbourhood of `node` that state something about a function in
     /// it. Those that mention the fewest other functions come first.
     pub fn lenders(&self, env: &Env, node: usize) -> &[usize] {
@@ -84,7 +106,7 @@ impl Graph {
                 )
             });
             lenders.truncate(TUNING.lenders);
-            lenders
+            distinct(self.named.get(&node).into_iter().flatten().copied().chain(lenders))
         })
     }
 

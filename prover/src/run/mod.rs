@@ -12,6 +12,7 @@ mod report;
 mod review;
 mod totality;
 mod turn;
+mod written;
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -29,6 +30,7 @@ use crate::certificate::table::World;
 use crate::certificate::{Certified, Replayer};
 use crate::schedule::refill;
 use crate::state::Report;
+use crate::written::Scripts;
 use crate::{Event, Limit, Outcome, PropertyId, Reason, Request, Verdict};
 pub use attempt::{Found, Prover, Task};
 use graph::Graph;
@@ -114,11 +116,15 @@ pub fn prove_then(
         records,
         witnesses,
         hints,
+        scripts,
         search,
         timeline,
     } = request;
     let stated = stated.iter().map(|id| id.definition).collect();
-    let graph = Graph::new(env, targets.iter().map(|target| target.definition), stated, &lemmas);
+    let mut graph =
+        Graph::new(env, targets.iter().map(|target| target.definition), stated, &lemmas);
+    let scripts = Scripts::new(scripts);
+    scripts.uses().for_each(|(user, lemma)| graph.add_use(user, lemma));
     let world = World { env, inventions: &Inventions::new(env) };
     let count = |hash: &Hash| env.func(hash).map_or(0, |func| func.props.len());
     let properties = graph
@@ -129,7 +135,7 @@ pub fn prove_then(
     let rounds = &TUNING.rounds[..if search { TUNING.efforts[effort as usize] } else { 1 }];
     let (events, messages) = unbounded();
     let run = Run {
-        prover: Prover::new(world, farm, deadline),
+        prover: Prover::new(world, farm, deadline).with_scripts(scripts),
         graph,
         properties,
         targets: targets

@@ -54,6 +54,7 @@ impl Turn<'_> {
         )?;
         (paired.lemmas, paired.cost, paired.replayed) =
             (proof.lemmas.iter().map(|known| lemma(known)).collect(), *cost, replayed);
+        paired.unused.extend(self.written().iter().flat_map(|it| it.unused(world.env, proof)));
         Some(paired)
     }
 

@@ -36,11 +36,14 @@ impl Prover<'_> {
             let mut ends = true;
             if library.iter().all(|known| known.claim != total) {
                 let below = lemmas_below(fun, library.iter().chain(&safety.totals));
-                let found = is_plausible(&total)
-                    .then(|| self.attempt_once(&Task::new(&total, below.clone(), work)));
+                let known = library.iter().chain(&safety.totals);
+                let found = self.by_measure(fun, known, work).or_else(|| {
+                    is_plausible(&total)
+                        .then(|| self.attempt_once(&Task::new(&total, below.clone(), work)))
+                });
                 match found {
                     Some(Found::Proof(proof)) => safety.totals.push(proof),
-                    Some(found) if found.is_cut_short() => {
+                    Some(found) if found.is_cut_short() || found.is_failed_step() => {
                         return Safety { trouble: Some(found), ..safety };
                     }
                     _ => {

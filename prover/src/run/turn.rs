@@ -103,6 +103,7 @@ impl Turn<'_> {
             Some(ref found @ Found::Nothing(ref report))
                 if found.is_cut_short()
                     || was_cut_short
+                    || self.written().is_some()
                     || self.state.report.as_ref().is_none_or(|(spent, _)| *spent <= work) =>
             {
                 self.state.report = Some((work, report.clone()));
@@ -272,7 +273,7 @@ impl Turn<'_> {
             Vec::new()
         };
         let work = if path.is_empty() { work } else { work.max(TUNING.guessing_work) };
-        Task {
+        self.with_steps(Task {
             suggested,
             path,
             ..Task {
@@ -280,7 +281,7 @@ impl Turn<'_> {
                 hints,
                 ..Task::new(claim, Vec::new(), work)
             }
-        }
+        })
     }
 
     fn hints(&self) -> Vec<Claim> {

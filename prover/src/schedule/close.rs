@@ -166,6 +166,9 @@ impl Search<'_, '_> {
             }
             dialogue.assume(Instance { source, args }, &formula, false, anchor);
         }
+        for (instance, formula) in &branch.written {
+            dialogue.assume(instance.clone(), formula, false, None);
+        }
         let mut given = Vec::new();
         for (lemma, args) in &branch.given {
             let instance =

@@ -1,5 +1,6 @@
 //! The one scheduler. It takes the cheapest step in the goal graph until the work is spent.
 
+mod authored;
 mod close;
 mod diagnose;
 mod guess;
@@ -16,7 +17,7 @@ use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashMap;
 
 use crate::certificate::table::World;
-use crate::certificate::{Certified, PathStep, leaves, with_sources};
+use crate::certificate::{Certified, PathStep, divisions, leaves, with_sources};
 use crate::instantiate::{Ending, arithmetic_laws};
 use crate::solver::Solver;
 use crate::state::{Graph, NodeId, Reduction, Status, Stuck, Tried};
@@ -347,6 +348,7 @@ impl<'s, 'a> Search<'s, 'a> {
             if let Source::Equation(fun) = instance.source { Some(fun) } else { None }
         });
         let formulas = formulas.chain(instances().flat_map(|instance| &instance.args));
+        let formulas = formulas.chain(divisions(rule));
         let reached = reachable(formulas.flat_map(functions).chain(defined), 8 * TUNING.horizon);
         let is_needed = |id: &NodeId| {
             self.graph.proof(*id).and_then(|proof| proof.total()).is_some_and(|fun| {

@@ -6,6 +6,7 @@ use oath_lemmas::invent::Inventions;
 use oath_lemmas::terms::var_index;
 use serde::{Deserialize, Serialize};
 
+use crate::FailedStep;
 use crate::certificate::table::{Reader, Table, World, Writer};
 
 /// Why a search ended without a verdict. `T` is a term, or its text. A statement is its formula.
@@ -38,6 +39,8 @@ pub enum Cause {
     Termination(String),
     MayRaise(String),
     Aborted(String),
+    /// A step of a written proof.
+    Step(Box<FailedStep>),
 }
 
 /// The branch that a model takes through an open case.

@@ -115,6 +115,7 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
             hypotheses,
             given: vec![(taken_apart.clone(), vec![events.clone()])],
             size: Some(size(events)),
+            written: Vec::new(),
         }
     };
     let mut suggested: Vec<Claim> = runs.iter().filter_map(|run| run.over_append(append)).collect();

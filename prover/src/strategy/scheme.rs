@@ -1,7 +1,7 @@
 //! An induction, or none, as the cases that it leaves and the hypotheses of each.
 
 use oath_kernel::logic::{Expr, Fun};
-use oath_kernel::proof::{Case, Claim, Order, Rule};
+use oath_kernel::proof::{Case, Claim, Instance, Order, Rule};
 use oath_lemmas::terms::distinct;
 
 /// With more constructors than this, one case serves for all. Each case costs a solver call that
@@ -30,6 +30,8 @@ pub struct Branch {
     pub given: Vec<(Claim, Vec<Expr>)>,
     /// The size that the order is on, where the case does not mention it.
     pub size: Option<Expr>,
+    /// What the steps of a written proof assume here, each with its justification.
+    pub written: Vec<(Instance, Expr)>,
 }
 
 /// Values for the claim's variables at which it may be assumed.
@@ -46,7 +48,7 @@ pub struct Hypothesis {
 
 impl Branch {
     pub fn new(case: Case) -> Self {
-        Self { case, hypotheses: Vec::new(), given: Vec::new(), size: None }
+        Self { case, hypotheses: Vec::new(), given: Vec::new(), size: None, written: Vec::new() }
     }
 }
 

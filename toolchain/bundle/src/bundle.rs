@@ -160,6 +160,14 @@ impl Bundle {
     }
 }
 
+/// The functions that `plans` speak of. A lemma may need some that no property mentions.
+pub fn functions_in(env: &Env, plans: &Plans) -> Vec<Hash> {
+    let entries = plans.values().flat_map(|plan| plan["table"]["functions"].as_array()).flatten();
+    let code =
+        |entry: &Value| entry.as_str()?.strip_prefix("stored ")?.split(' ').next()?.parse().ok();
+    entries.filter_map(|entry| env.by_code(&code(entry)?)).collect()
+}
+
 /// Those of `plans` that prove a property of `definitions`, or a lemma on the way to one.
 pub fn plans_for(
     env: &Env,

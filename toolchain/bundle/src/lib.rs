@@ -10,7 +10,7 @@ mod lock;
 mod objects;
 
 pub use archive::{MAX_BUNDLE_BYTES, MAX_MEMBER_BYTES};
-pub use bundle::{Bundle, Plans, plans_for};
+pub use bundle::{Bundle, Plans, functions_in, plans_for};
 pub use label::{Label, is_name};
 pub use lock::{Lock, dependencies};
 pub use objects::admit;

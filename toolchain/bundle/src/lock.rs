@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 
 use oath_kernel::lang::{Env, Hash};
-use oath_syntax::{Diagnostic, Elaborator, Form, FormKind, Names};
+use oath_syntax::{Diagnostic, Elaborator, Form, Names, library};
 use serde::{Deserialize, Serialize};
 
 use crate::{Refusal, Result, is_name, refuse, require_format};
@@ -94,8 +94,8 @@ pub fn dependencies(
         let mentioned = def.map(|def| def.dependencies()).unwrap_or_default();
         let written = admitted.iter().flat_map(|(_, naming)| naming.references.iter());
         let written: HashSet<&str> = written.map(|reference| &*reference.name).collect();
-        let uses = form.uses();
-        for &used in &uses {
+        let uses = form.might_use();
+        for used in uses.iter().map(String::as_str) {
             let mut ctors: Vec<_> = owners.get(used).into_iter().flatten().copied().collect();
             ctors.retain(|(owner, hash)| {
                 written.contains(owner)
@@ -108,9 +108,10 @@ pub fn dependencies(
             };
             let named = names.hash(used).filter(|hash| !declared.contains(used) && is_used(hash));
             let all = named.map(|hash| (used, hash)).into_iter().chain(ctors);
+            let all = all.filter(|(name, hash)| !library::has(name, *hash));
             found.extend(all.map(|(name, hash)| (name.to_owned(), hash)));
         }
-        if form.kind() != FormKind::Alias {
+        if form.is_definition() {
             declared.insert(form.name());
         }
         if let Some((hash, naming)) = admitted {

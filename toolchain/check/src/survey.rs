@@ -6,7 +6,7 @@ use std::{
 };
 
 use oath_kernel::lang::{Def, Env, Hash, Prim, Prop, PropertyId, Term, Ty};
-use oath_syntax::{Names, Naming, Printer};
+use oath_syntax::{Names, Naming, Printer, library};
 
 use crate::{
     Calls, Promise, Specs,
@@ -61,6 +61,8 @@ pub struct Definition {
     pub signature: Option<String>,
     /// Whether it is a stated lemma, whose claim is no promise.
     pub lemma: bool,
+    /// Whether it is the standard library's, and so none of the project's own.
+    pub library: bool,
     /// Its own text, with other definitions by name.
     pub body: Hash,
     /// Its body and every body that it reaches, with no names.
@@ -200,13 +202,13 @@ impl Survey {
     /// The type of the function `definition`, which no renaming of a type variable changes.
     pub fn signature(env: &Env, names: &Names, definition: &str) -> Option<String> {
         let ty = &env.func(&names.hash(definition)?)?.ty;
-        Some(Printer::new(env, names).named(&plain(names, definition)).ty(ty))
+        Some(Printer::new(env, names).in_full().named(&plain(names, definition)).ty(ty))
     }
 
     /// `prop` as a form that no renaming of a variable changes.
     pub fn print(env: &Env, names: &Names, definition: &str, name: &str, prop: &Prop) -> String {
         let plain = plain(names, definition);
-        let printer = Printer::new(env, names);
+        let printer = Printer::new(env, names).in_full();
         let printer = names.hash(definition).map_or(printer, |hash| printer.inside(&hash));
         printer.named(&plain).prop(name, prop, &[])
     }
@@ -272,6 +274,7 @@ impl Definition {
             hash,
             signature: Survey::signature(env, names, &naming.name),
             lemma: naming.lemma,
+            library: library::has(&naming.name, hash),
             body: Fingerprint::new(&spell).body(def),
             code,
             uses: named(match def {

@@ -9,7 +9,8 @@ pub type Glob = wildmatch::WildMatchPattern<'*', '\0'>;
 
 pub type Members = BTreeSet<usize>;
 
-/// The functions that `pattern` matches. A `*` stands for any text, unless the whole is a name.
+/// The functions that `pattern` matches. A `*` stands for any text, unless the whole is a name,
+/// and picks nothing of the standard library.
 pub fn matching(graph: &Graph, pattern: &str) -> Result<Members> {
     if let Some(function) = graph.function(pattern) {
         return Ok([function].into());
@@ -19,8 +20,9 @@ pub fn matching(graph: &Graph, pattern: &str) -> Result<Members> {
         return Err(Error::unknown("function", pattern, names()));
     }
     let glob = Glob::new(pattern);
+    let own = graph.functions.iter().enumerate().filter(|(_, (_, def))| !def.library);
     let members: Members =
-        names().enumerate().filter_map(|(node, name)| glob.matches(name).then_some(node)).collect();
+        own.filter(|(_, (name, _))| glob.matches(name)).map(|(node, _)| node).collect();
     match members.is_empty() {
         true => Err(Error(format!("`{pattern}` matches no function"))),
         false => Ok(members),

@@ -143,7 +143,9 @@ impl Law<'_> {
         let lemmas =
             lemmas.filter_map(|(owner, lemma)| Some((self.graph.function(owner)?, Some(lemma))));
         let mut seen = BTreeSet::new();
-        for (other, lemma) in callees.chain(lemmas) {
+        let is_own =
+            |node: usize| self.graph.functions.get(node).is_none_or(|(_, def)| !def.library);
+        for (other, lemma) in callees.chain(lemmas).filter(|(other, _)| is_own(*other)) {
             let Some(lower) =
                 self.zones.get(other).filter(|its| **its < zone && seen.insert(other))
             else {

@@ -34,6 +34,7 @@ Exit status: 0 all is well; 1 the job could not be done; 2 it found something fa
 
 #[derive(Debug, Subcommand)]
 enum Command {
+    Init(init::Args),
     Prove(prove::Args),
     Why(why::Args),
     Hint(hint::Args),
@@ -133,6 +134,7 @@ impl Cli {
             || std::env::var_os("OATH_STORE").filter(|path| !path.is_empty()).map(PathBuf::from);
         let call = Call::new(self.store.or_else(from_environment), self.json);
         match self.command {
+            Command::Init(args) => init::run(args, call),
             Command::Prove(args) => prove::run(args, call),
             Command::Why(args) => why::run(args, call),
             Command::Hint(args) => hint::run(args, call),

@@ -21,6 +21,7 @@ mod get;
 mod hint;
 mod hydrate;
 mod import;
+mod init;
 mod keep_spec;
 mod keygen;
 mod ledger;

@@ -26,6 +26,7 @@ impl Report for Proved {
 impl Text for Proved {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.old_callees.iter().try_for_each(|(name, old)| writeln!(f, "! {name} {old}"))?;
+        self.unused.iter().try_for_each(|remark| writeln!(f, "note: {remark}"))?;
         let [proven, refuted, open] = self.counts();
         writeln!(
             f,

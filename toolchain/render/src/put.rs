@@ -60,6 +60,10 @@ impl Text for Put {
                 prop.as_typed().to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
             }
         }
-        Ok(())
+        let others =
+            self.steps.iter().filter(|name| self.rows.iter().all(|row| row.name != **name));
+        others
+            .into_iter()
+            .try_for_each(|name| writeln!(f, "✓ {name}  its written proofs are updated"))
     }
 }

@@ -70,6 +70,8 @@ pub struct Findings {
     pub metas: BTreeMap<Hash, Meta>,
     /// Where each name was defined.
     pub sources: BTreeMap<String, Source>,
+    /// The written proofs of each name.
+    pub steps: BTreeMap<String, serde_json::Value>,
     /// The journal.
     pub journal: Journal,
     /// What proof runs reported.
@@ -97,6 +99,7 @@ impl Store {
         let _lock = self.lock_shared()?;
         let mut found = Findings { bindings: self.read_bindings()?, ..Findings::default() };
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
+        found.steps = self.check_book(Book::Steps, &mut found.problems)?;
         found.verdicts = self.check_verdicts(&mut found.problems)?;
         self.check_objects(&mut found, &[])?;
         Ok(found)
@@ -105,6 +108,7 @@ impl Store {
     pub(crate) fn check_locked(&self) -> Result<Findings> {
         let mut found = Findings { journal: self.read_journal()?, ..Findings::default() };
         found.sources = self.check_book(Book::Sources, &mut found.problems)?;
+        found.steps = self.check_book(Book::Steps, &mut found.problems)?;
         found.verdicts = self.check_verdicts(&mut found.problems)?;
         self.check_book::<serde::de::IgnoredAny>(Book::Proofs, &mut found.problems)?;
         self.check_book::<crate::notes::Hints>(Book::Hints, &mut found.problems)?;

@@ -28,10 +28,13 @@ pub enum Book {
     Proofs,
     /// For each name: by property name, the `(prop ...)` forms to prove first and offer.
     Hints,
+    /// For each name: by property name, the steps of its written proof, which the store does not read.
+    Steps,
 }
 
 impl Book {
-    pub(crate) const ALL: [Self; 4] = [Self::Sources, Self::Verdicts, Self::Proofs, Self::Hints];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Sources, Self::Verdicts, Self::Proofs, Self::Hints, Self::Steps];
 
     pub(crate) fn file(self) -> &'static str {
         match self {
@@ -39,6 +42,7 @@ impl Book {
             Self::Verdicts => "notes/verdicts.jsonl",
             Self::Proofs => "notes/proofs.jsonl",
             Self::Hints => "notes/hints.jsonl",
+            Self::Steps => "notes/steps.jsonl",
         }
     }
 
@@ -48,6 +52,7 @@ impl Book {
             Self::Verdicts => "oath-verdicts/1",
             Self::Proofs => "oath-proofs/1",
             Self::Hints => "oath-hints/1",
+            Self::Steps => "oath-steps/1",
         }
     }
 

@@ -4,8 +4,11 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use oath_kernel::lang::{Def, Env, Hash, Ty};
+use oath_steps::Script;
 
 use crate::elaborate::Aliases;
+use crate::header::split_name;
+use crate::library::{self, Library};
 use crate::{Reference, References, rewrite};
 
 /// The names in one form. Any list may be short or empty: printers make up the rest.
@@ -74,6 +77,9 @@ impl Declaration {
     }
 }
 
+/// The written proofs of one definition, by property. That of its termination has the empty name.
+pub type Scripts = BTreeMap<String, Arc<Script>>;
+
 /// Names to hashes and back. One hash may have several names.
 #[derive(Clone, Debug, Default)]
 pub struct Names {
@@ -89,6 +95,13 @@ pub struct Names {
     owners: HashMap<String, BTreeSet<String>>,
     /// The type aliases of a project, which any text that is read against it may use.
     pub(crate) type_aliases: Arc<Aliases>,
+    /// The modules that have been declared.
+    pub(crate) modules: BTreeSet<String>,
+    /// For each word, the bound names that end in a `/` and that word.
+    members: HashMap<String, BTreeSet<String>>,
+    /// The names under those that are bound, once something has imported them.
+    library: Option<&'static Library>,
+    scripts: BTreeMap<String, Scripts>,
 }
 
 impl Names {
@@ -107,6 +120,9 @@ impl Names {
         for ctor in &new.naming.ctor_names {
             self.owners.entry(ctor.clone()).or_default().insert(name.clone());
         }
+        if let Some((_, word)) = split_name(name) {
+            self.members.entry(word.to_owned()).or_default().insert(name.clone());
+        }
         previous
     }
 
@@ -116,7 +132,64 @@ impl Names {
         for ctor in &old.naming.ctor_names {
             self.owners.entry(ctor.clone()).or_default().remove(name);
         }
+        if let Some(members) = split_name(name).and_then(|(_, word)| self.members.get_mut(word)) {
+            members.remove(name);
+        }
         Some(old.hash())
+    }
+
+    /// The written proofs, by the name of their definition.
+    pub fn scripts(&self) -> &BTreeMap<String, Scripts> {
+        &self.scripts
+    }
+
+    /// As [`Self::scripts`].
+    pub fn scripts_mut(&mut self) -> &mut BTreeMap<String, Scripts> {
+        &mut self.scripts
+    }
+
+    /// The standard library, if it has been mounted.
+    pub fn library(&self) -> Option<&'static Library> {
+        self.library
+    }
+
+    /// Whether any definition was written with one of the standard library's.
+    pub fn mentions_library(&self) -> bool {
+        self.declarations.values().any(|it| library::has(&it.naming.name, it.hash()))
+    }
+
+    /// Where the author has a name of their own for a hash, that stays the usual one.
+    pub(crate) fn lay_over(&mut self, library: &'static Library) {
+        for declared in library.names.bound.values() {
+            self.declare(declared.clone());
+            let history = self.history.entry(declared.hash()).or_default();
+            history.retain(|old| old.identity != declared.identity);
+            history.insert(0, declared.clone());
+        }
+        self.library = Some(library);
+    }
+
+    /// Whether `declared` is the built-in one, and not a copy that is bound.
+    pub(crate) fn is_in_library(&self, declared: &Declaration) -> bool {
+        let own = self.library.and_then(|library| library.names.bound(&declared.naming.name));
+        own.is_some_and(|own| std::ptr::eq(own, declared))
+    }
+
+    /// The full names that end in `word`: the bound ones, or else the library's.
+    pub(crate) fn members(&self, word: &str) -> Vec<&str> {
+        match (self.members.get(word).filter(|bound| !bound.is_empty()), self.library) {
+            (None, Some(library)) => library.names.members(word),
+            (bound, _) => bound.into_iter().flatten().map(String::as_str).collect(),
+        }
+    }
+
+    /// `name` without its module, if no other definition could then be meant.
+    pub(crate) fn shortened<'n>(&self, name: &'n str) -> &'n str {
+        let Some((module, word)) = split_name(name) else { return name };
+        let is_module = self.modules.contains(module)
+            || self.bound(name).is_some_and(|it| self.is_in_library(it));
+        let is_free = self.bound(word).is_none() && !self.type_aliases.contains_key(word);
+        if is_module && is_free && self.members(word) == [name] { word } else { name }
     }
 
     /// Keeps the names of a definition for display, without binding any.
@@ -151,17 +224,17 @@ impl Names {
 
     /// The hash that `name` is bound to.
     pub fn hash(&self, name: &str) -> Option<Hash> {
-        self.bound.get(name).map(|bound| bound.hash())
+        self.bound(name).map(|bound| bound.hash())
     }
 
     /// The hash that `name` is bound to, and the names that came with it.
     pub fn get(&self, name: &str) -> Option<(Hash, &Naming)> {
-        self.bound.get(name).map(|bound| (bound.hash(), &bound.naming))
+        self.bound(name).map(|bound| (bound.hash(), &bound.naming))
     }
 
     /// The declaration that `name` is bound to.
     pub fn reference(&self, name: &str) -> Option<&Reference> {
-        self.bound.get(name).map(|bound| &bound.reference)
+        self.bound(name).map(|bound| &bound.reference)
     }
 
     /// The names that came with the declaration that `reference` stands for, as far as known.
@@ -169,7 +242,7 @@ impl Names {
         self.declarations.get(&reference.identity()).map(|declared| &declared.naming)
     }
 
-    /// Every binding, in byte order of the names.
+    /// Every binding, in byte order of the names. The library's are none.
     pub fn iter(&self) -> impl Iterator<Item = (Hash, &Naming)> {
         self.bound.values().map(|bound| (bound.hash(), &bound.naming))
     }
@@ -196,7 +269,7 @@ impl Names {
     }
 
     pub(crate) fn bound(&self, name: &str) -> Option<&Declaration> {
-        self.bound.get(name).map(|bound| &**bound)
+        self.bound.get(name).map(|bound| &**bound).or_else(|| self.library?.names.bound(name))
     }
 
     pub(crate) fn bound_to(&self, hash: &Hash) -> impl Iterator<Item = &Declaration> {
@@ -227,7 +300,14 @@ impl Names {
 
     /// The bound datatypes that have a constructor called `name`.
     pub(crate) fn owners(&self, name: &str) -> impl Iterator<Item = &Declaration> + Clone {
-        self.owners.get(name).into_iter().flatten().filter_map(|owner| self.bound(owner))
+        let tiers = [Some(self), self.library.map(|library| &library.names)].into_iter().flatten();
+        let owners = tiers.flat_map(move |tier| {
+            tier.owners.get(name).into_iter().flatten().filter_map(|owner| tier.bound(owner))
+        });
+        owners.filter(|owner| {
+            let bound = self.bound.get(&owner.naming.name).filter(|_| self.is_in_library(owner));
+            bound.is_none_or(|copy| copy.identity != owner.identity)
+        })
     }
 
     /// Whether any datatype's hash has several declarations.

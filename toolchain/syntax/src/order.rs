@@ -80,11 +80,14 @@ fn needs(files: &[Vec<Form>], words: fn(&Form) -> BTreeSet<&str>, at_most: Optio
                 places.flat_map(move |it| it.range(..file).rev().chain(it.range(file + 1..)));
             places.map(|(file, form)| (*file, *form)).take(at_most.unwrap_or(usize::MAX))
         };
-        let mut own = HashSet::new();
+        let mut own: HashSet<&str> = HashSet::new();
         let mut needs = Vec::new();
         for form in forms {
-            let foreign = words(form).into_iter().filter(|name| !own.contains(name));
-            needs.push(foreign.flat_map(definers).collect());
+            let is_own =
+                |word: &str| own.contains(word) || own.contains(&*form.header.own_name(word));
+            let foreign = words(form).into_iter().filter(|word| !is_own(word));
+            let names = foreign.flat_map(|word| form.readings(word));
+            needs.push(names.flat_map(|name| Vec::from_iter(definers(&name))).collect());
             own.extend(form.defines());
         }
         needs

@@ -49,15 +49,6 @@ pub fn outside(term: &Term, this: Hash) -> Term {
     term
 }
 
-/// `term` with `args` for its type parameters.
-pub(crate) fn instantiated(term: &Term, args: &[Ty]) -> Term {
-    let mut term = term.clone();
-    edit_nodes(&mut term, |node| {
-        annotations(node).iter_mut().for_each(|ty| *ty = ty.substitute(args))
-    });
-    term
-}
-
 pub(crate) fn annotations(term: &mut Term) -> &mut [Ty] {
     match term {
         Term::Lam(ty, _) | Term::Let(ty, ..) => std::slice::from_mut(ty),

@@ -81,16 +81,22 @@ impl Source {
         self.0.line_starts.partition_point(|start| *start <= offset)
     }
 
+    /// The line and the column of `offset`, each from 1.
+    pub(crate) fn position(&self, offset: usize) -> (usize, usize) {
+        let line = self.line_of(offset);
+        (line, self.text()[self.0.line_starts[line - 1]..offset].chars().count() + 1)
+    }
+
     pub(crate) fn diagnose(&self, problem: Problem) -> Diagnostic {
         let (span, message, _) = *problem.0;
-        let line = self.line_of(span.start);
+        let (line, column) = self.position(span.start);
         let line_start = self.0.line_starts[line - 1];
         let text = self.text()[line_start..].lines().next().unwrap_or_default();
         let (start, end) = (span.start - line_start, (span.end - line_start).min(text.len()));
         Diagnostic {
             file: self.name().to_owned(),
             line,
-            column: text[..start].chars().count() + 1,
+            column,
             message,
             excerpt: excerpt(line, text, start, end),
         }

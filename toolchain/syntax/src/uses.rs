@@ -31,7 +31,15 @@ fn walk(form: &Form) -> Walk<'_> {
             fields.flatten().for_each(|field| walk.ty(field));
         }
         (FormKind::Alias, [.., ty]) => walk.ty(ty),
-        (FormKind::Lemma, [_, binders, claim]) => walk.lambda(binders, claim),
+        (FormKind::Lemma, [_, binders, claim, steps @ ..]) => {
+            walk.lambda(binders, claim);
+            walk.steps(steps);
+        }
+        (FormKind::Proof, steps) => {
+            walk.value(form.name());
+            walk.steps(steps);
+        }
+        (FormKind::Import, _) => _ = walk.free.insert(form.name()),
         (FormKind::Func, [_, params, result, body, props @ ..]) => {
             walk.ty(result);
             walk.lambda(params, body);
@@ -44,8 +52,8 @@ fn walk(form: &Form) -> Walk<'_> {
         }
         _ => {}
     }
-    if form.kind() != FormKind::Lemma {
-        walk.free.remove(form.name());
+    if matches!(form.kind(), FormKind::Data | FormKind::Func | FormKind::Alias) {
+        walk.free.remove(form.word());
     }
     walk
 }
@@ -102,6 +110,27 @@ impl<'a> Walk<'a> {
             }
         }
         self.under(names, body);
+    }
+
+    /// The variables of the claim that the steps are for pass for names here.
+    fn steps(&mut self, steps: &'a [Sexp]) {
+        for step in steps {
+            let Some([head, args @ ..]) = step.parens() else { continue };
+            match (head.symbol(), args) {
+                (Some("case"), [pattern, steps @ ..]) => {
+                    let mut names = Vec::new();
+                    self.pattern(pattern, &mut names);
+                    self.enter(&names);
+                    self.steps(steps);
+                    self.leave(&names);
+                }
+                (Some("have"), [claim, steps @ ..]) => {
+                    self.term(claim);
+                    self.steps(steps);
+                }
+                _ => args.iter().for_each(|arg| self.term(arg)),
+            }
+        }
     }
 
     fn pattern(&mut self, pattern: &'a Sexp, names: &mut Vec<&'a str>) {

@@ -53,12 +53,15 @@ impl Codebase {
 
     /// `place` as the store keeps it. In a project, a path starts at the project's folder.
     pub fn stored_place(&self, place: &Place) -> Place {
-        let Some(at) = self.project.as_ref().filter(|_| sources::is_file(&place.file)) else {
-            return place.clone();
+        Place { file: self.stored_file(&place.file), ..place.clone() }
+    }
+
+    pub fn stored_file(&self, file: &str) -> String {
+        let Some(at) = self.project.as_ref().filter(|_| sources::is_file(file)) else {
+            return file.to_owned();
         };
-        let path = Path::new(&place.file);
-        let file = at.within(path).unwrap_or_else(|| resolve(path));
-        Place { file: file.to_string_lossy().into_owned(), ..place.clone() }
+        let path = Path::new(file);
+        at.within(path).unwrap_or_else(|| resolve(path)).to_string_lossy().into_owned()
     }
 }
 

@@ -79,8 +79,13 @@ impl Error {
         let allowed = (name.chars().count() / 3).min(3);
         let distance =
             |known: &str| strsim::osa_distance(&name.to_lowercase(), &known.to_lowercase());
+        let is_in_module =
+            |known: &str| known.strip_suffix(name).is_some_and(|it| it.ends_with('/'));
+        let distance = |known: &str| if is_in_module(known) { 0 } else { distance(known) };
         let nearest = known
-            .filter(|known| known.as_ref().len().abs_diff(name.len()) <= allowed)
+            .filter(|it| {
+                it.as_ref().len().abs_diff(name.len()) <= allowed || is_in_module(it.as_ref())
+            })
             .map(|known| (distance(known.as_ref()), known.as_ref().to_owned()))
             .min()
             .filter(|(distance, _)| *distance <= allowed);

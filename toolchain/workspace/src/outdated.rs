@@ -7,7 +7,7 @@ use std::{
 };
 
 use oath_kernel::lang::{Def, Func, Hash};
-use oath_syntax::{Form, FormKind, Naming, Reference};
+use oath_syntax::{Form, Naming, Reference};
 use serde::Serialize;
 
 use crate::{
@@ -140,7 +140,7 @@ pub fn refuse_mixture(
 ) -> (Vec<Admitted>, Option<Rejected>) {
     let submitted = admitted.iter().map(|form| (&*form.naming.name, form.hash)).collect();
     let mut finder = Finder { program, submitted, ..Finder::new(stored) };
-    let forms = forms.iter().filter(|form| form.kind() != FormKind::Alias);
+    let forms = forms.iter().filter(|form| form.is_definition());
     let first = forms.zip(&admitted).enumerate().find_map(|(index, (form, admitted))| {
         let old = finder.among(program.env.get(&admitted.hash)?, &admitted.naming)?;
         Some((index, form, old))

@@ -9,7 +9,10 @@ use oath_kernel::lang::{Env, Hash, Prop, Value};
 use oath_prover::{Helper, PropertyId, Request};
 use oath_syntax::{Diagnostics, Elaborator, Form, Names, Naming, Printer};
 
-use crate::error::{Error, Result};
+use crate::{
+    error::{Error, Result},
+    library, steps,
+};
 
 #[derive(Clone, Default)]
 pub struct Program {
@@ -56,6 +59,7 @@ impl Program {
         forms: &[Form],
     ) -> (Vec<Admitted>, Option<Rejected>) {
         let mut admitted = Vec::new();
+        steps::forget_files_of(&mut self.names, forms);
         for (at, form) in forms.iter().enumerate() {
             match elaborator.admit(form, &mut self.env, &mut self.names) {
                 Ok(None) => {}
@@ -78,7 +82,14 @@ impl Program {
     /// What `name` is bound to.
     pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
         let known = || self.names.iter().map(|(_, naming)| &naming.name);
-        self.names.get(name).ok_or_else(|| Error::unknown("definition", name, known()))
+        let found =
+            self.names.get(name).ok_or_else(|| Error::unknown("definition", name, known()))?;
+        match oath_syntax::library::has(name, found.0) && known().all(|bound| bound != name) {
+            true => Err(Error::Refused(format!(
+                "`{name}` is in the standard library; `oath get` prints it"
+            ))),
+            false => Ok(found),
+        }
     }
 
     /// The latest names of `hash`, or only its short hash for a name if it never had any.
@@ -152,8 +163,17 @@ impl Program {
             lemmas.extend((naming.lemma && count == 1).then_some(definition));
             stated.extend((0..count).map(|index| PropertyId { definition, index }));
         }
+        for definition in library::laws(self) {
+            lemmas.insert(definition);
+            stated.insert(PropertyId { definition, index: 0 });
+        }
         let (lemmas, stated) = (Vec::from_iter(lemmas), Vec::from_iter(stated));
-        Request { lemmas, stated, ..Request::new(&self.env, targets) }
+        Request {
+            lemmas,
+            stated,
+            scripts: steps::current(self),
+            ..Request::new(&self.env, targets)
+        }
     }
 
     /// A property's inputs, as values in the names of their declared types.

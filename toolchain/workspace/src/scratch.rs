@@ -98,6 +98,7 @@ impl<'a> Scratch<'a> {
             effort,
             deadline,
             records: self.codebase.records()?,
+            scripts: crate::steps::current(&self.program),
             ..Request::new(&self.program.env, targets)
         };
         let outcomes = oath_prover::prove(request, &farm, &mut |event| {

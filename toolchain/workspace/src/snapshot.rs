@@ -41,7 +41,7 @@ impl Snapshot {
     }
 
     pub fn new(store: &Store, found: Findings) -> Self {
-        let Findings { problems, bindings, env, metas, mut sources, verdicts, .. } = found;
+        let Findings { problems, bindings, env, metas, mut sources, steps, verdicts, .. } = found;
         let namings = declarations::all(&env, &metas, &bindings);
         let mut program = Program { env, ..Program::default() };
         let namings =
@@ -64,6 +64,10 @@ impl Snapshot {
             }
             program.names.bind(hash, naming);
         }
+        if program.names.mentions_library() {
+            oath_syntax::library::library().mount(&mut program.env, &mut program.names);
+        }
+        crate::steps::load(&mut program.names, steps);
         Self {
             store: store.clone(),
             program,
@@ -165,12 +169,13 @@ impl Snapshot {
         Some(&self.program.places.get(name)?.file)
     }
 
-    /// The store's plans and the lock's. The lock's come first, since they fit each other.
+    /// The store's plans, the library's and the lock's. The lock's come first, since they fit each other.
     pub fn plans(&self) -> Result<&Plans> {
         if let Some(plans) = self.plans.get() {
             return Ok(plans);
         }
         let mut plans = self.store.notes(Book::Proofs)?.records;
+        plans.extend(crate::library::plans(&self.program));
         plans.extend(self.overlay.iter().flat_map(|overlay| overlay.plans.0.clone()));
         Ok(self.plans.get_or_init(|| Plans(plans)))
     }

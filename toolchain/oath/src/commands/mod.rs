@@ -21,6 +21,7 @@ pub mod graph;
 pub mod hint;
 pub mod hydrate;
 pub mod import;
+pub mod init;
 pub mod keygen;
 pub mod ledger;
 pub mod license;

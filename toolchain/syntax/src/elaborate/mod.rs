@@ -2,24 +2,28 @@
 
 mod call;
 mod decision;
+mod modules;
 mod pattern;
 mod recovery;
 mod resolve;
 mod scope;
 mod shorthand;
+mod steps;
 mod term;
 mod ty;
 mod unify;
 
 use std::cell::Cell;
 use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
 
 use oath_kernel::lang::{Data, Def, Env, Func, Hash, MAX_TYPE_SIZE, Prop, Term, Ty};
+use oath_steps::{Script, instantiated};
 
 use crate::diagnostic::{Diagnostic, Result};
 use crate::reader::Sexp;
 use crate::{
-    DeclaredType, Form, FormKind, Names, Naming, Reference, References, Source, reserved, rewrite,
+    DeclaredType, Form, FormKind, Names, Naming, Reference, References, Source, library, reserved,
 };
 use recovery::Faults;
 pub(crate) use scope::Aliases;
@@ -51,9 +55,10 @@ impl Elaborator {
     /// Ends the submission, and lets whatever is later read against `names` use its type aliases.
     pub fn share_aliases(self, names: &mut Names) {
         names.type_aliases = self.submission.aliases.into();
+        names.modules.extend(self.submission.modules);
     }
 
-    /// The definition that `form` denotes, or `None` for a type alias. It has yet to pass the gate,
+    /// The definition that `form` denotes, or `None` if it is no definition. It has yet to pass the gate,
     /// [`Env::add`], whose refusal [`Form::refused`] reports.
     pub fn elaborate(
         &mut self,
@@ -81,6 +86,8 @@ impl Elaborator {
             FormKind::Data => data(types, form),
             FormKind::Func => func(types, form),
             FormKind::Lemma => lemma(types, form),
+            FormKind::Module | FormKind::Proof => return Ok(None),
+            FormKind::Import => return scope.require_module(form).map(|()| None).map_err(located),
             FormKind::Unreadable => return form.unreadable().map_or(Ok(None), Err),
             FormKind::Alias => {
                 let alias = alias(types, form).map_err(located)?;
@@ -100,34 +107,92 @@ impl Elaborator {
         }
     }
 
-    /// Elaborates `form`, passes it through the gate and binds its name.
+    /// Elaborates `form`, passes it through the gate, and gives `names` its name and its steps.
     pub fn admit(
         &mut self,
         form: &Form,
         env: &mut Env,
         names: &mut Names,
     ) -> Reported<Option<(Hash, Naming)>> {
-        let Some((def, naming)) = self.elaborate(form, env, names)? else { return Ok(None) };
-        let hash = env.add(def).map_err(|error| form.refused(&error))?;
-        names.bind(hash, naming.clone());
-        Ok(Some((hash, naming)))
+        mount_for(form, env, names);
+        self.admit_noting(form, env, names, None)
+    }
+
+    pub(crate) fn admit_noting(
+        &mut self,
+        form: &Form,
+        env: &mut Env,
+        names: &mut Names,
+        faults: Option<&Faults>,
+    ) -> Reported<Option<(Hash, Naming)>> {
+        if form.kind() == FormKind::Module {
+            self.submission.modules.insert(form.word().to_owned());
+            names.modules.insert(form.word().to_owned());
+        }
+        let mut admitted = None;
+        if let Some((mut def, naming)) = self.elaborate_noting(form, env, names, faults)? {
+            faults.iter().for_each(|faults| faults.mend(&mut def));
+            admitted = Some((env.add(def).map_err(|error| form.refused(&error))?, naming));
+        }
+        let work = Cell::new(0);
+        let scope = Scope { names, submission: &self.submission, form: Some(form) };
+        let types = Types { faults, ..Types::new(env, scope, form.source(), &work) };
+        let written = steps::in_form(types, form, admitted.as_ref());
+        let written = written.map_err(|problem| form.source().diagnose(problem))?;
+        written.map(|(subject, script)| self.keep(form, subject, script, names)).transpose()?;
+        admitted.iter().for_each(|(hash, naming)| _ = names.bind(*hash, naming.clone()));
+        Ok(admitted)
+    }
+
+    /// Gives `names` the steps of `form`. With none, it takes back those that the like of it gave.
+    fn keep(
+        &mut self,
+        form: &Form,
+        subject: (String, String),
+        script: Script,
+        names: &mut Names,
+    ) -> Reported<()> {
+        let (name, property) = subject.clone();
+        let is_lemma = form.kind() == FormKind::Lemma;
+        if script.steps.is_empty() {
+            let is_its_own = |old: &Script| !is_lemma || old.place.text.starts_with("(lemma");
+            let own = names.scripts_mut().get_mut(&name);
+            own.into_iter()
+                .for_each(|own| own.retain(|it, old| *it != property || !is_its_own(old)));
+            return Ok(());
+        }
+        let rival = self.submission.proofs.insert(subject, form.clone()).filter(|rival| {
+            let is_replaced = is_lemma && rival.source().is(form.source());
+            !is_replaced && !Arc::ptr_eq(&rival.sexp, &form.sexp)
+        });
+        if let Some(rival) = rival {
+            return Err(form.error(format!("this already has steps, at {}", rival.place())));
+        }
+        names.scripts_mut().entry(name).or_default().insert(property, Arc::new(script));
+        Ok(())
+    }
+}
+
+fn mount_for(form: &Form, env: &mut Env, names: &mut Names) {
+    if names.library().is_none() && form.sees_library() {
+        library::library().mount(env, names);
     }
 }
 
 /// Refuses a name that the language has, or that the file has given to another kind of type.
 fn require_free(types: Types, form: &Form) -> Reported<()> {
-    let (name, scope) = (form.name(), types.scope);
+    let (name, word, scope) = (form.name(), form.word(), types.scope);
     let taken = match form.kind() {
-        FormKind::Func | FormKind::Lemma if reserved::is_truth(name) => "a Bool",
-        FormKind::Func | FormKind::Lemma | FormKind::Unreadable => return Ok(()),
-        _ if reserved::is_type(name) => "a built-in type",
+        FormKind::Func | FormKind::Lemma if reserved::is_truth(word) => "a Bool",
+        kind if !matches!(kind, FormKind::Data | FormKind::Alias) => return Ok(()),
+        _ if reserved::is_type(word) => "a built-in type",
         _ if scope.submission.own_alias(form, name).is_some() => "a type alias",
         FormKind::Alias if scope.is_own(name) && types.datatype(name).is_some() => {
             "the name of a type"
         }
         _ => return Ok(()),
     };
-    Err(form.error(format!("`{name}` is already {taken}")))
+    Err(form.error(format!("`{word}` is already {taken}")))
 }
 
 /// Admits every form of `text`, in order. After an error, the earlier forms stay.
@@ -246,7 +311,7 @@ fn data(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let shape = || form.sexp.error("expected (data Name [a ...] (Constructor TYPE ...) ...)");
     let (params, ctors) = form.parts().split_first().ok_or_else(shape)?;
     let tyvar_names = type_params(params)?;
-    let types = Types { params: &tyvar_names, declaring: Some(form.name()), ..types };
+    let types = Types { params: &tyvar_names, declaring: Some(form), ..types };
     let ctors = types.each(ctors.iter().map(|ctor| match ctor.parens() {
         Some([head, tys @ ..]) => Ok((head, types.all(tys)?)),
         _ => Err(ctor.error("a constructor is written in parentheses: (Name TYPE ...)")),
@@ -302,8 +367,8 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
 /// A function of the binders that gives the claim, with the claim at Int as its one property.
 fn lemma(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let tyvar_names = form.parts().first().map(type_params).transpose()?.unwrap_or_default();
-    let [_, binders, claim] = form.parts() else {
-        return Err(form.sexp.error("expected (lemma name [a ...] [(x TYPE) ...] CLAIM)"));
+    let [_, binders, claim, ..] = form.parts() else {
+        return Err(form.sexp.error("expected (lemma name [a ...] [(x TYPE) ...] CLAIM STEP ...)"));
     };
     let inside = Types { params: &tyvar_names, ..types };
     let binders = inside.binders(binders)?;
@@ -313,7 +378,7 @@ fn lemma(types: Types, form: &Form) -> Result<(Def, Naming)> {
     let ints = vec![Ty::Int; tyvar_names.len()];
     let prop = Prop {
         binders: binders.iter().map(|(_, ty)| ty.substitute(&ints)).collect(),
-        body: rewrite::instantiated(&claim, &ints),
+        body: instantiated(&claim, &ints),
     };
     let (ty, body) = (arrows(&binders, Ty::Bool), lambdas(&binders, claim));
     let param_names: Vec<_> = binders.iter().map(|(name, _)| name.to_string()).collect();
@@ -372,19 +437,14 @@ fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> 
     if let Some(dash) = name.chars().find(|c| matches!(c, '\u{2010}'..='\u{2015}' | '−')) {
         return format!("{message}; `{dash}` is a typographic dash, not `-`");
     }
-    let declaration = match name {
-        "List" | "Nil" | "Cons" => Some("(data List [a] (Nil) (Cons a (List a)))"),
-        "Str" | "SNil" | "SCons" => Some("(data Str [] (SNil) (SCons Int Str))"),
-        _ => None,
-    };
     let (lower, allowed) = (name.to_lowercase(), (name.chars().count() / 3).min(3));
     let nearest = known
         .filter(|known| name.len() < 100 && known.len().abs_diff(name.len()) <= 3)
         .map(|known| (strsim::osa_distance(&lower, &known.to_lowercase()), known))
         .filter(|(distance, _)| *distance <= allowed)
         .min();
-    if let Some(declaration) = declaration {
-        message += &format!("; nothing is predefined, so declare {declaration} first");
+    if let Some(module) = library::module_with(name).filter(|_| what != "module") {
+        message += &format!("; the standard library has one, after (import {module})");
     } else if let Some((_, nearest)) = nearest {
         message += &format!("; did you mean `{nearest}`?");
     }

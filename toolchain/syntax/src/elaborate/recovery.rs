@@ -6,22 +6,30 @@
 use std::cell::RefCell;
 use std::collections::HashSet;
 
-use oath_kernel::lang::{Def, Env, Func, Term, Ty};
+use oath_kernel::lang::{Def, Env, Term, Ty};
 
-use super::Elaborator;
+use super::{Elaborator, mount_for};
 use crate::diagnostic::{Cause, Problem, Result};
-use crate::{Diagnostic, Diagnostics, Form, Names};
+use crate::{Diagnostic, Diagnostics, Form, FormKind, Names, Source};
 
 /// No one reads more errors than this.
 const MOST_ERRORS: usize = 100;
 
 /// The errors in one form so far.
 #[derive(Default)]
-pub(super) struct Faults(RefCell<Vec<Problem>>);
+pub(crate) struct Faults(RefCell<Vec<Problem>>);
 
 impl Faults {
     pub fn count(&self) -> usize {
         self.0.borrow().len()
+    }
+
+    /// If there are errors, leaves the types of a function and nothing of it that could be wrong.
+    pub fn mend(&self, def: &mut Def) {
+        if let (Def::Func(func), 1..) = (def, self.count()) {
+            func.body = Term::SelfRef((0..func.type_params).map(Ty::Var).collect());
+            func.props.iter_mut().for_each(|prop| prop.body = Term::Bool(true));
+        }
     }
 
     /// Notes `problem`, or gives it back if nothing more should be tried. `since` is the count at
@@ -48,13 +56,18 @@ impl Elaborator {
         mut env: Env,
         mut names: Names,
     ) -> Diagnostics {
-        let (mut found, mut undefined) = (vec![first], HashSet::new());
+        let (mut found, mut undefined, mut skipped) = (vec![first], HashSet::new(), Vec::new());
         for form in forms {
             let uses = form.uses();
             let is_defined = found.len() < MOST_ERRORS
+                && (form.kind() == FormKind::Import
+                    || !skipped.iter().any(|it: &Source| it.is(form.source())))
                 && !uses.iter().any(|name| undefined.contains(unqualified(name)))
                 && self.admit_somehow(form, &mut env, &mut names, &mut found);
-            if !is_defined {
+            if form.kind() == FormKind::Import && !is_defined {
+                // Nothing is known of the words that it would have brought.
+                skipped.push(form.source().clone());
+            } else if !is_defined {
                 undefined.extend(form.defines().into_iter().map(unqualified));
             }
         }
@@ -77,27 +90,13 @@ impl Elaborator {
         found: &mut Vec<Diagnostic>,
     ) -> bool {
         let faults = Faults::default();
-        let elaborated = self.elaborate_noting(form, env, names, Some(&faults));
-        let is_faulty = faults.count() > 0;
+        mount_for(form, env, names);
+        let admitted = self.admit_noting(form, env, names, Some(&faults));
         found.extend(faults.0.take().into_iter().map(|problem| form.source().diagnose(problem)));
-        let admitted = elaborated.and_then(|definition| {
-            let Some((mut def, naming)) = definition else { return Ok(()) };
-            if let (Def::Func(func), true) = (&mut def, is_faulty) {
-                make_stand_in(func);
-            }
-            names.bind(env.add(def).map_err(|error| form.refused(&error))?, naming);
-            Ok(())
-        });
         admitted.map_err(|error| found.push(error)).is_ok()
     }
 }
 
 fn unqualified(name: &str) -> &str {
     name.rsplit('/').find(|part| !part.is_empty()).unwrap_or(name)
-}
-
-/// Leaves the types of `func`, and nothing that could be wrong.
-fn make_stand_in(func: &mut Func) {
-    func.body = Term::SelfRef((0..func.type_params).map(Ty::Var).collect());
-    func.props.iter_mut().for_each(|prop| prop.body = Term::Bool(true));
 }

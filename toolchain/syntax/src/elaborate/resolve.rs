@@ -7,7 +7,7 @@ use super::term::Body;
 use super::unknown;
 use crate::Constructor;
 use crate::diagnostic::{Problem, Result, Span};
-use crate::form::Namespace;
+use crate::header::Namespace;
 use crate::reader::{Sexp, character};
 use crate::reserved::{BUILT_IN, is_operator, is_shorthand, is_truth};
 
@@ -34,7 +34,7 @@ impl<'a> Body<'a> {
             let index = (self.locals.len() - 1 - position) as u32;
             return Ok(Head::Value(Term::Var(index), self.locals[position].1.clone()));
         }
-        let this = self.this.filter(|this| this.name == name);
+        let this = self.this.filter(|this| this.is_called(name, scope.form));
         let declared = if this.is_some() { None } else { scope.definition(name, span)? };
         let function = declared.and_then(|it| Some((it, env.func(&it.hash())?)));
         let callable = function.filter(|(declared, _)| !declared.naming.lemma);
@@ -59,7 +59,7 @@ impl<'a> Body<'a> {
             Ok(Head::Constructor(ctor))
         } else if function.is_some() {
             Err(span.error(format!(
-                "`{name}` is a lemma, so it cannot be called; the prover uses it wherever it helps"
+                "`{name}` is a lemma, so it cannot be called; the prover uses it wherever it helps, and a proof can (use {name} ...)"
             )))
         } else if let Some(letter) = character(name) {
             self.type_args(mention, 0)?;
@@ -124,9 +124,13 @@ impl<'a> Body<'a> {
             let takes = self.could_take(&self.locals[position].1, count);
             return takes.then(|| "the variable of that name".to_owned());
         }
-        let stored = scope.names.bound(word).filter(|bound| !bound.naming.lemma);
+        let stored = scope.declared(word).filter(|bound| !bound.naming.lemma);
         let stored = stored.and_then(|bound| env.func(&bound.hash())).map(|func| &func.ty);
-        let function = self.this.filter(|this| this.name == word).map(|this| this.ty).or(stored);
+        let function = self
+            .this
+            .filter(|this| this.is_called(word, scope.form))
+            .map(|this| this.ty)
+            .or(stored);
         let below = |space| scope.form.and_then(|form| form.declared_below(space, word));
         if let Some(line) = below(Namespace::Function).or(below(Namespace::Constructor)) {
             return Some(format!("what line {line} declares"));
@@ -138,7 +142,7 @@ impl<'a> Body<'a> {
             arguments
                 .is_none_or(|_| scope.names.fields(env, ctor).is_some_and(|it| it.len() == count))
         };
-        let mut owners = scope.names.owners(word);
+        let mut owners = scope.owners(word);
         let owner = owners.find(|owner| owner.constructor(word).is_some_and(takes))?;
         Some(format!("the constructor `{}.{word}`", owner.naming.name))
     }
@@ -186,6 +190,7 @@ impl<'a> Body<'a> {
                 });
                 let locals = self.locals.iter().map(|(name, _)| *name);
                 let own = self.this.map(|this| this.name);
+                let stored = stored.chain(self.types.scope.imported_words());
                 unknown("name", name, stored.chain(locals).chain(own).chain(["true", "false"]))
             }
         })

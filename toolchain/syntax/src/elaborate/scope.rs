@@ -1,16 +1,17 @@
 //! What a name means in one file.
 //!
-//! There are three tiers: what the file has declared so far, what the submission's other files
-//! declare, and what is stored. The file's own tier comes first, and two meanings that no tier
-//! separates are an error, so the order in which files are loaded never matters. Every lookup of a
-//! global name goes through [`Scope`], which is where imports would narrow the outer tiers.
+//! There are three tiers: what the file has declared so far, what it imports or the submission's
+//! other files declare, and what is stored. The file's own tier comes first, and two meanings that no
+//! tier separates are an error, so the order in which files are loaded never matters. Every lookup
+//! of a global name goes through [`Scope`].
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
-use oath_kernel::lang::{Hash, Ty};
+use oath_kernel::lang::{Env, Hash, Ty};
 
+use super::modules::Global;
 use crate::diagnostic::{Cause, Result, Span};
-use crate::form::Namespace;
+use crate::header::{Namespace, split_name};
 use crate::names::Declaration;
 use crate::{Constructor, Form, Names};
 
@@ -31,6 +32,9 @@ pub(super) struct Submission {
     pub aliases: Aliases,
     /// By name, the latest definition in each file that has it, and its identity.
     definitions: HashMap<String, Vec<(Form, Hash)>>,
+    pub modules: BTreeSet<String>,
+    /// By definition and property, the form that has its steps.
+    pub proofs: HashMap<(String, String), Form>,
     /// Whether even one file may not give a name a second meaning.
     pub defines_once: bool,
 }
@@ -39,6 +43,17 @@ impl Submission {
     /// The form of the same file that already gave this name to an alias.
     pub fn own_alias(&self, form: &Form, name: &str) -> Option<&Alias> {
         self.aliases.get(name)?.iter().find(|alias| alias.form.source().is(form.source()))
+    }
+
+    pub fn defines(&self, name: &str) -> bool {
+        self.definitions.contains_key(name)
+    }
+
+    /// Where `name`, which is a definition or an alias here, is declared.
+    pub fn place_of(&self, name: &str) -> String {
+        let defined = self.definitions.get(name).into_iter().flatten().map(|(form, _)| form);
+        let aliased = self.aliases.get(name).into_iter().flatten().map(|alias| &alias.form);
+        defined.chain(aliased).next().map(Form::place).unwrap_or_default()
     }
 
     pub fn add_alias(&mut self, alias: Alias) {
@@ -96,20 +111,19 @@ impl<'a> Scope<'a> {
         self.submission.aliases.keys().chain(self.names.type_aliases.keys())
     }
 
-    /// `datatype` is the one bound to `name`, if there is one.
-    pub fn ty(
-        &self,
-        name: &str,
-        datatype: Option<&'a Declaration>,
-        span: Span,
-    ) -> Result<Option<TypeName<'a>>> {
-        if let Some(alias) = self.form.and_then(|form| self.submission.own_alias(form, name)) {
+    pub fn aliases_called(&self, name: &str) -> Option<&'a Vec<Alias>> {
+        self.submission.aliases.get(name).or_else(|| self.names.type_aliases.get(name))
+    }
+
+    pub fn ty(&self, env: &Env, word: &str, span: Span) -> Result<Option<TypeName<'a>>> {
+        let own = |form: &Form| self.submission.own_alias(form, &form.header.own_name(word));
+        if let Some(alias) = self.form.and_then(own) {
             return Ok(Some(TypeName::Alias(alias)));
         }
-        self.require_declared(Namespace::Type, name, span)?;
-        let shared = || self.names.type_aliases.get(name);
-        let foreign =
-            self.submission.aliases.get(name).or_else(shared).filter(|_| !self.is_own(name));
+        self.require_declared(Namespace::Type, word, span)?;
+        let Global { name, declared } = self.global(word, span)?;
+        let datatype = declared.filter(|declared| env.data(&declared.hash()).is_some());
+        let foreign = self.aliases_called(&name).filter(|_| !self.is_own(&name));
         let Some((first, others)) = foreign.and_then(|aliases| aliases.split_first()) else {
             return Ok(datatype.map(TypeName::Declared));
         };
@@ -128,30 +142,42 @@ impl<'a> Scope<'a> {
     /// The function, lemma or datatype called `name`.
     pub fn definition(&self, name: &str, span: Span) -> Result<Option<&'a Declaration>> {
         self.require_declared(Namespace::Function, name, span)?;
-        Ok(self.names.bound(name))
+        Ok(self.global(name, span)?.declared)
+    }
+
+    /// What `word` stands for, where its being in doubt is another step's to report.
+    pub fn declared(&self, word: &str) -> Option<&'a Declaration> {
+        self.global(word, Span { start: 0, end: 0 }).ok()?.declared
+    }
+
+    /// The datatypes with a constructor called `name`, but for those of modules that are not in sight.
+    pub fn owners(&self, name: &str) -> impl Iterator<Item = &'a Declaration> + Clone {
+        self.names.owners(name).filter(|owner| {
+            self.form.zip(self.module_of(owner)).is_none_or(|(form, module)| form.sees(module))
+        })
     }
 
     /// `Type.Constructor`, split at whichever dot gives one.
     fn qualified(&self, name: &str) -> Option<Constructor> {
-        let at = |(dot, _)| self.names.bound(&name[..dot])?.constructor(&name[dot + 1..]);
+        let at = |(dot, _)| self.declared(&name[..dot])?.constructor(&name[dot + 1..]);
         name.match_indices('.').find_map(at)
     }
 
     /// Some constructor that `name` could mean, whatever the context.
     pub fn any_constructor(&self, name: &str) -> Option<Constructor> {
-        let plain = self.names.owners(name).find_map(|owner| owner.constructor(name));
+        let plain = self.owners(name).find_map(|owner| owner.constructor(name));
         plain.or_else(|| self.qualified(name))
     }
 
     /// Whether `name` is a constructor here, or will be one further down the file.
     pub fn is_constructor(&self, name: &str) -> bool {
-        self.names.owners(name).next().is_some()
+        self.owners(name).next().is_some()
             || self.form.is_some_and(|it| it.declared_below(Namespace::Constructor, name).is_some())
     }
 
     /// Whether only an expected type could say which constructor `name` is.
     pub fn is_shared(&self, name: &str) -> bool {
-        self.names.owners(name).nth(1).is_some()
+        self.owners(name).nth(1).is_some()
     }
 
     /// The constructor `name` of the `wanted` datatype, or else the only one in the nearest tier.
@@ -161,17 +187,20 @@ impl<'a> Scope<'a> {
         wanted: Option<Hash>,
         span: Span,
     ) -> Result<Option<Constructor>> {
-        let owners = self.names.owners(name);
+        let owners = self.owners(name);
         let fits = |owner: &&Declaration| {
             wanted.is_some_and(|wanted| self.names.same_datatype(&wanted, &owner.identity))
         };
-        if let Some(owner) = owners.clone().find(fits) {
+        if let Some(owner) = self.names.owners(name).find(fits) {
             return Ok(owner.constructor(name));
         }
         self.require_declared(Namespace::Constructor, name, span)?;
         let tier = |owner: &&Declaration| {
             let name = &owner.naming.name;
-            (self.is_own(name), self.submission.definitions.contains_key(name))
+            let is_imported =
+                |form: &Form| split_name(name).is_some_and(|(it, _)| form.imports(it));
+            let is_near = self.submission.defines(name) || self.form.is_some_and(is_imported);
+            (self.is_own(name), is_near, !self.names.is_in_library(owner))
         };
         let nearest = owners.clone().map(|owner| tier(&owner)).max();
         let owners: Vec<_> = owners.filter(|owner| Some(tier(owner)) == nearest).collect();

@@ -11,7 +11,7 @@ use super::unify::{Failure, Unknowns, is_unknown};
 use crate::diagnostic::{Cause, Problem, Result, Span};
 use crate::names::reorders;
 use crate::reader::{Node, Sexp};
-use crate::{Printer, reserved, rewrite};
+use crate::{Form, Printer, reserved, rewrite};
 
 /// The function being declared.
 #[derive(Clone, Copy)]
@@ -19,6 +19,16 @@ pub(super) struct This<'a> {
     pub name: &'a str,
     pub type_params: u32,
     pub ty: &'a Ty,
+}
+
+impl This<'_> {
+    /// Whether `word` means it in `form`: it is its name, or that without the form's module.
+    pub fn is_called(&self, word: &str, form: Option<&Form>) -> bool {
+        let own = form
+            .and_then(Form::module)
+            .and_then(|it| self.name.strip_prefix(it)?.strip_prefix('/'));
+        self.name == word || own == Some(word)
+    }
 }
 
 /// The state of elaborating one function body, property or expression.
@@ -97,7 +107,7 @@ impl<'a> Body<'a> {
         Ok(())
     }
 
-    fn recover(&self, problem: Problem) -> Result<()> {
+    pub fn recover(&self, problem: Problem) -> Result<()> {
         match self.types.faults {
             Some(faults) => faults.note(problem, self.earlier_faults),
             None => Err(problem),

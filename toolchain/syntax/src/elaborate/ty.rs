@@ -8,11 +8,11 @@ use super::recovery::Faults;
 use super::resolve::require_distinct;
 use super::scope::{Scope, TypeName};
 use super::unknown;
-use crate::Source;
 use crate::diagnostic::{Problem, Result, Span, counted};
 use crate::names::Declaration;
 use crate::reader::{Node, Sexp};
 use crate::reserved::built_in_type;
+use crate::{Form, Source};
 
 pub(super) type Binder<'a> = (&'a str, Ty);
 
@@ -23,7 +23,7 @@ pub(super) struct Types<'a> {
     pub scope: Scope<'a>,
     pub params: &'a [String],
     /// The datatype whose constructors these are.
-    pub declaring: Option<&'a str>,
+    pub declaring: Option<&'a Form>,
     /// The type nodes built for this form so far.
     pub work: &'a Cell<usize>,
     /// The text of the source.
@@ -86,9 +86,9 @@ impl<'a> Types<'a> {
         Ok(())
     }
 
-    /// The datatype that is bound to `name`.
+    /// The datatype that `name` stands for.
     pub fn datatype(&self, name: &str) -> Option<&'a Declaration> {
-        self.scope.names.bound(name).filter(|bound| self.env.data(&bound.hash()).is_some())
+        self.scope.declared(name).filter(|bound| self.env.data(&bound.hash()).is_some())
     }
 
     /// `[(x TYPE) ...]`
@@ -164,9 +164,9 @@ impl<'a> Types<'a> {
             Ok((0, Named::Plain(ty)))
         } else if let Some(index) = self.params.iter().position(|param| param == name) {
             Ok((0, Named::Plain(Ty::Var(index as u32))))
-        } else if self.declaring == Some(name) {
+        } else if self.declaring.is_some_and(|form| [form.word(), form.name()].contains(&name)) {
             Ok((self.params.len(), Named::Declaring))
-        } else if let Some(found) = self.scope.ty(name, self.datatype(name), at.span)? {
+        } else if let Some(found) = self.scope.ty(self.env, name, at.span)? {
             Ok(match found {
                 TypeName::Alias(alias) => (alias.params, Named::Alias(&alias.ty)),
                 TypeName::Declared(declared) => {

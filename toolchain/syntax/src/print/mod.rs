@@ -28,12 +28,22 @@ pub struct Printer<'a> {
     type_params: &'a [String],
     /// The property whose binders are the first variables of a term.
     property: Option<usize>,
+    /// Whether a name keeps its module even where nothing else has its word.
+    in_full: bool,
 }
 
 impl<'a> Printer<'a> {
     /// A printer for things outside any definition.
     pub fn new(env: &'a Env, names: &'a Names) -> Self {
-        Self { env, names, this: None, naming: None, type_params: &[], property: None }
+        Self {
+            env,
+            names,
+            this: None,
+            naming: None,
+            type_params: &[],
+            property: None,
+            in_full: false,
+        }
     }
 
     /// A printer for things inside the definition `hash`: it knows `SelfRef`, the type parameters
@@ -51,6 +61,15 @@ impl<'a> Printer<'a> {
     /// A printer for things inside property `index` of the definition.
     pub fn in_property(self, index: usize) -> Self {
         Self { property: Some(index), ..self }
+    }
+
+    /// A printer whose text no import decides, and no other module changes.
+    pub fn in_full(self) -> Self {
+        Self { in_full: true, ..self }
+    }
+
+    fn shown(&self, name: &str) -> String {
+        if self.in_full { name } else { self.names.shortened(name) }.to_owned()
     }
 
     pub(crate) fn type_params(self, type_params: &'a [String]) -> Self {
@@ -192,7 +211,7 @@ impl<'a> Printer<'a> {
     /// A whole `data`, `defn` or `lemma` form, indented, with no final line end.
     pub fn def(&self, def: &Def, naming: &Naming) -> String {
         let printer: Printer = *self;
-        let printer = printer.named(naming);
+        let printer = printer.named(naming).in_full();
         match &printer.restored(def) {
             Def::Data(data) => printer.data(data, naming),
             Def::Func(func) => Printer { this: Some(def), ..printer }.func(func, naming),
@@ -229,7 +248,7 @@ impl<'a> Printer<'a> {
             Ty::Rat => Doc::word("Rat"),
             Ty::Float => Doc::word("Float"),
             Ty::Var(index) => Doc::word(self.type_param(*index)),
-            Ty::Data(hash, args) => applied(&self.names.name(hash), args),
+            Ty::Data(hash, args) => applied(&self.shown(&self.names.name(hash)), args),
             Ty::Rec(args) => applied(self.own_name(), args),
             Ty::Record(fields) => {
                 Doc::braces(fields.iter().map(|(name, ty)| (name, self.ty_doc(ty))))

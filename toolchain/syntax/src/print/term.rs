@@ -46,7 +46,7 @@ impl<'a> Scope<'a> {
     fn global_name(&self, term: &Term) -> Option<String> {
         let Printer { names, this, .. } = self.printer;
         match term {
-            Term::SelfRef(_) => Some(self.printer.own_name().to_owned()),
+            Term::SelfRef(_) => Some(self.printer.shown(self.printer.own_name())),
             Term::Ctor(hash, index, ..) => {
                 Some(names.constructor_name(Constructor { hash: *hash, index: *index }))
             }
@@ -60,7 +60,10 @@ impl<'a> Scope<'a> {
                 let written = written.filter(|naming| names.hash(&naming.name) == Some(hash_of));
                 let mut candidates = written.into_iter().chain(names.aliases(hash));
                 let visible = candidates.find(|naming| !hidden(&naming.name) && !naming.lemma);
-                Some(visible.map_or_else(|| names.name(hash), |naming| naming.name.clone()))
+                Some(
+                    self.printer
+                        .shown(&visible.map_or_else(|| names.name(hash), |it| it.name.clone())),
+                )
             }
             _ => None,
         }
@@ -103,7 +106,7 @@ impl<'a> Scope<'a> {
         let is_function = names.hash(&name).is_some_and(|hash| env.func(&hash).is_some())
             || this.is_some() && name == self.printer.own_name();
         if is_function || is_operator(&name) || !known && names.owners(&name).nth(1).is_some() {
-            return format!("{}.{name}", names.name(&ctor.hash));
+            return format!("{}.{name}", self.printer.shown(&names.name(&ctor.hash)));
         }
         name
     }

@@ -233,7 +233,7 @@ impl Why {
     }
 }
 
-fn write_call(f: &mut Formatter, Stuck { case, know, need }: &Stuck) -> fmt::Result {
+fn write_call(f: &mut Formatter, Stuck { case, know, need, .. }: &Stuck) -> fmt::Result {
     writeln!(f, "  {need}")?;
     case.iter().try_for_each(|part| writeln!(f, "    where {} = {}", part.name, part.value))?;
     know.iter().try_for_each(|condition| writeln!(f, "    when  {condition}"))

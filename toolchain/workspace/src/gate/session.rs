@@ -12,6 +12,7 @@ use oath_prover::{Effort, Lending, PropertyId, Record, Request};
 use super::provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven, needs_search};
 use crate::{
     error::{Error, Result},
+    library,
     project::Project,
     witness,
 };
@@ -29,6 +30,8 @@ pub struct Session<'a> {
     /// The properties that the solver failed on.
     pub unchecked: HashSet<PropertyId>,
     lending: Lending<'a>,
+    /// What each written proof does.
+    steps: Vec<Hash>,
 }
 
 impl<'a> Session<'a> {
@@ -42,11 +45,19 @@ impl<'a> Session<'a> {
             project: request.project,
             baseline,
             provers,
-            plans: request.lock.plans.clone(),
+            plans: Plans(
+                library::plans(&request.project.program)
+                    .into_iter()
+                    .chain(request.lock.plans.0.clone())
+                    .collect(),
+            ),
             outcomes: Outcomes::new(),
             searched: HashSet::new(),
             unchecked: HashSet::new(),
             lending: Lending::new(&request.project.program.request(Vec::new())),
+            steps: (request.project.program.names.scripts().values().flatten())
+                .map(|(_, script)| script.meaning())
+                .collect(),
         }
     }
 
@@ -185,14 +196,15 @@ impl<'a> Session<'a> {
     }
 
     /// A definition's hash covers its properties and those of all that it uses. Hints, stated
-    /// lemmas and the definitions that lend it theorems are the rest of what is in reach.
+    /// lemmas, written proofs and the definitions that lend it theorems are the rest of what is in reach.
     pub fn context(&self, property: &Property) -> Hash {
         let hints = self.hints(property).flatten().map(|hint| Hash::of(&hint.encode()));
         let lemmas = self.project.survey.definitions.values().filter(|definition| definition.lemma);
         let lemmas = lemmas.map(|lemma| lemma.hash);
         let own = [property.target.definition, property.meaning];
         let lenders = self.lending.lenders(property.target.definition);
-        let parts = own.into_iter().chain(hints).chain(lemmas).chain(lenders);
+        let parts =
+            own.into_iter().chain(hints).chain(lemmas).chain(lenders).chain(self.steps.clone());
         Hash::of(&Vec::from_iter(parts.flat_map(|hash| hash.0)))
     }
 

@@ -8,7 +8,7 @@ use oath_prover::{Event, Labeller, Limit, PropertyId, Reason, Request, Terminati
 use oath_scheduler::Farm;
 
 use super::{cache::Memo, proven::plans};
-use crate::codebase::Codebase;
+use crate::{codebase::Codebase, steps};
 
 /// The label as metadata spells it.
 pub fn name(label: Termination) -> &'static str {
@@ -58,7 +58,11 @@ pub fn descends(codebase: &Codebase, env: &Env, function: Hash, farm: &Farm) -> 
         .and_then(|prop| env.add(Def::Func(carrier(vec![prop]))).ok());
     let Some(definition) = probe else { return false };
     let probe = PropertyId { definition, index: 0 };
-    let request = Request { records: plans(codebase), ..Request::new(&env, vec![probe]) };
+    let request = Request {
+        records: plans(codebase),
+        scripts: steps::current(&codebase.program),
+        ..Request::new(&env, vec![probe])
+    };
     let (mut found, mut is_final) = (false, false);
     oath_prover::prove(request, farm, &mut |event| match event {
         Event::Terminates(hash) => found |= env.code_hash(&hash) == env.code_hash(&function),

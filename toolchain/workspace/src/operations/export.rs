@@ -1,8 +1,8 @@
 //! Writes a definition and all that it depends on to one file.
 
-use std::path::PathBuf;
+use std::{collections::BTreeSet, path::PathBuf};
 
-use oath_bundle::{Bundle, Label, plans_for};
+use oath_bundle::{Bundle, Label, functions_in, plans_for};
 use oath_kernel::lang::Hash;
 use oath_syntax::{Naming, Reference};
 use serde::Serialize;
@@ -30,9 +30,14 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
     let codebase = &Codebase::current(job)?;
     let program = &codebase.program;
     let (root, root_naming) = codebase.lookup(name)?;
-    let closure = program.closure([root]);
-    let mut reached = program.reached([(root, root_naming)]);
-    let plans = codebase.plans()?.0.clone();
+    let own = program.closure([root]);
+    let plans = plans_for(&program.env, own.iter().copied(), codebase.plans()?.0.clone());
+    let codes = BTreeSet::from_iter(own.iter().map(|hash| program.env.code_hash(hash)));
+    let mut helpers = functions_in(&program.env, &plans);
+    helpers.retain(|hash| !codes.contains(&program.env.code_hash(hash)));
+    let closure = program.closure(helpers.iter().copied().chain([root]));
+    let helpers = helpers.into_iter().filter_map(|hash| Some((hash, program.names.naming(&hash)?)));
+    let mut reached = program.reached(helpers.chain([(root, root_naming)]));
     let bundle = Bundle {
         root,
         name: name.to_owned(),
@@ -44,7 +49,7 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
             .iter()
             .map(|&hash| (hash, label(codebase, hash, reached.remove(&hash).unwrap_or_default())))
             .collect(),
-        plans: plans_for(&program.env, closure.iter().copied(), plans),
+        plans,
     };
     let bytes =
         bundle.write().map_err(|why| Error::Refused(format!("cannot bundle `{name}`: {why}")))?;

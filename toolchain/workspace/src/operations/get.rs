@@ -1,12 +1,12 @@
 //! One definition as source, with what is known about it in comments.
 
-use oath_syntax::witness_from_terms;
+use oath_syntax::{FormKind, library, witness_from_terms};
 use serde::Serialize;
 
 use super::{ls::Summary, put::describe_confinement};
 use crate::{codebase::Codebase, error::Result, job::Job, outdated::Finder};
 
-#[derive(Debug, Serialize)]
+#[derive(Debug, Default, Serialize)]
 pub struct Definition {
     format: &'static str,
     #[serde(flatten)]
@@ -36,6 +36,9 @@ pub fn get(job: &Job, name: &str) -> Result<Definition> {
     let codebase = &Codebase::current(job)?;
 
     let program = &codebase.program;
+    if let Some(built_in) = from_library(name).filter(|_| !codebase.bindings.contains_key(name)) {
+        return Ok(built_in);
+    }
     let (hash, naming) = codebase.lookup(name)?;
     let (def, meta) =
         (program.env.get(&hash).expect("a name is loaded with its object"), &codebase.metas[&hash]);
@@ -63,5 +66,25 @@ pub fn get(job: &Job, name: &str) -> Result<Definition> {
         line: place.map(|place| place.line),
         properties: (0..program.props(hash).len()).map(property).collect(),
         source: program.printer().def(def, naming),
+    })
+}
+
+/// A module of the standard library, or one of its definitions, as it is written there.
+fn from_library(name: &str) -> Option<Definition> {
+    let (kind, source, hash) = match library::MODULES.iter().find(|(module, _)| *module == name) {
+        Some((_, text)) => ("module", text.trim_end(), String::new()),
+        None => {
+            let form = name.starts_with(library::PREFIX).then(|| library::form(name))??;
+            let kind = if form.kind() == FormKind::Data { "data" } else { "func" };
+            (kind, form.text(), library::library().names().hash(name)?.to_string())
+        }
+    };
+    let guarantee = "in the standard library".to_owned();
+    let summary = Summary { name: name.to_owned(), hash, kind, guarantee, ..Summary::default() };
+    Some(Definition {
+        format: "oath-get/1",
+        summary,
+        source: source.to_owned(),
+        ..Default::default()
     })
 }

@@ -1,11 +1,14 @@
 //! Checks a bundle, and submits its definitions as `put` would.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    path::Path,
+};
 
-use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, is_name, plans_for};
+use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, functions_in, is_name, plans_for};
 use oath_kernel::lang::Hash;
 use oath_store::{Level, Meta, notes::Book};
-use oath_syntax::{Naming, Reference, References};
+use oath_syntax::{Naming, Reference, References, library};
 use serde::Serialize;
 
 use super::put;
@@ -133,7 +136,10 @@ fn is_current(bundle: &Bundle, hash: Hash) -> bool {
 fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admitted>, String> {
     let order =
         oath_bundle::admit(&mut program.env, &bundle.objects).map_err(|why| why.to_string())?;
-    let needed = program.closure([bundle.root]);
+    let helpers = functions_in(&program.env, &bundle.plans).into_iter();
+    let codes = BTreeSet::from_iter(helpers.map(|hash| program.env.code_hash(&hash)));
+    let helpers = order.iter().filter(|hash| codes.contains(&program.env.code_hash(hash)));
+    let needed = program.closure(helpers.copied().chain([bundle.root]));
     if let Some(stray) = order.iter().find(|hash| !needed.contains(hash)) {
         return Err(format!("it holds {}, which its root does not use", stray.short()));
     }
@@ -153,6 +159,10 @@ fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admi
     let mut forms = Vec::new();
     for hash in order {
         for naming in namings.remove(&hash).unwrap_or_default() {
+            if hash != bundle.root && library::has(&naming.name, hash) {
+                library::library().mount(&mut program.env, &mut program.names);
+                continue;
+            }
             program.names.remember(hash, naming.clone());
             let place = Place { file: String::new(), line: 0, prop_lines: Vec::new() };
             forms.push(Admitted { hash, naming, place });

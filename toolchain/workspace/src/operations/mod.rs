@@ -20,6 +20,7 @@ pub mod graph;
 pub mod hint;
 pub mod hydrate;
 pub mod import;
+pub mod init;
 pub mod keep_spec;
 pub mod keygen;
 pub mod ledger;

@@ -40,9 +40,8 @@ pub fn resolve(
     let forms = sources::read(&[file.to_owned()])?;
     let origin = origin.open(Some(job.store().root()))?;
     let (datatypes, mut bindings) = (origin.datatypes()?, origin.bindings()?);
-    let wanted: BTreeSet<_> =
-        forms.iter().flat_map(Form::uses).chain(datatypes.iter().map(|name| &**name)).collect();
-    bindings.retain(|name, _| wanted.contains(&**name));
+    let wanted: BTreeSet<_> = forms.iter().flat_map(Form::might_use).chain(datatypes).collect();
+    bindings.retain(|name, _| wanted.contains(name));
     let fetched = fetch(&*origin, bindings.values().copied().collect(), Extent::Closure)?;
     let program = fetched.bound(&bindings)?;
     if let (_, Some(rejected)) = program.clone().admit(&forms) {
@@ -110,7 +109,7 @@ pub(super) fn require_locked(program: &Program, forms: &[Form], lock: &Lock) -> 
         // A datatype with several names may have been pinned under another of them.
         if found.values().collect::<BTreeSet<_>>() == lock.dependencies.values().collect() {
             let is_written =
-                |name: &&String| forms.iter().any(|form| form.uses().contains(&***name));
+                |name: &&String| forms.iter().any(|form| form.might_use().contains(*name));
             if found.keys().filter(is_written).all(|name| lock.dependencies.contains_key(name)) {
                 found = lock.dependencies.clone();
             }

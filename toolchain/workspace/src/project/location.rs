@@ -6,7 +6,7 @@ use oath_law::config;
 
 use crate::{error::Result, rules::Rules};
 
-const LOCK: &str = "oath-proofs.lock";
+pub const LOCK: &str = "oath-proofs.lock";
 
 /// A project's place, as seen from the current folder.
 #[derive(Clone, Debug)]

@@ -9,24 +9,25 @@ pub mod overlay;
 mod storing;
 
 use std::{
+    collections::BTreeSet,
     fs, io,
     path::{Path, PathBuf},
 };
 
 use oath_check::{Lock, Origin, Survey, lock};
-use oath_syntax::{Elaborator, Form, FormKind, Source};
+use oath_syntax::{Elaborator, Form, Naming, Source};
 
 use crate::{
     error::{Error, Result},
     files::folder_of,
-    paths,
+    library, paths,
     program::{Admitted, Program},
     rules::Rules,
     sources,
 };
 
 pub use inputs::{Inputs, own_files};
-pub use location::{Location, resolve};
+pub use location::{LOCK, Location, resolve};
 pub use storing::{NO_AUTHOR, store_definitions};
 
 pub struct Project {
@@ -55,18 +56,35 @@ impl Project {
 
 /// `admitted` is what `program` made of `forms`.
 fn survey(program: &Program, forms: &[Form], admitted: &[Admitted], at: &Location) -> Survey {
-    let definitions = forms.iter().filter(|form| form.kind() != FormKind::Alias);
+    let definitions = forms.iter().filter(|form| form.is_definition());
     let origins = definitions.zip(admitted).map(|(form, Admitted { naming, place, .. })| {
         let file = paths::portable_in(folder_of(&at.lock), &place.file);
         let origin = Origin {
             file: file.trim_start_matches("./").to_owned(),
             line: place.line,
             prop_lines: place.prop_lines.clone(),
-            spells: form.uses().into_iter().map(str::to_owned).collect(),
+            spells: spells(form, naming),
         };
         (naming.name.clone(), origin)
     });
-    Survey::new(&program.env, &program.names, Vec::from_iter(origins))
+    let needed = library::needed(program, admitted.iter().map(|it| (it.hash, &it.naming)));
+    let built_in = needed.into_iter().filter_map(|(_, naming)| {
+        let form = oath_syntax::library::form(&naming.name)?;
+        let (file, line) = (form.source().name().to_owned(), form.line());
+        Some((
+            naming.name.clone(),
+            Origin { file, line, spells: spells(form, naming), ..Origin::default() },
+        ))
+    });
+    Survey::new(&program.env, &program.names, built_in.chain(origins).collect())
+}
+
+/// The words that `form` uses, with the full name of each one that a module gives it.
+fn spells(form: &Form, naming: &Naming) -> BTreeSet<String> {
+    let (words, mut spells) = (form.uses(), form.might_use());
+    let is_meant = |name: &str| naming.references.iter().any(|reference| reference.name == name);
+    spells.retain(|name| words.contains(&**name) || is_meant(name));
+    spells
 }
 
 /// A file's text with LF line ends, however an editor or git saved it. `None` if it is not there.

@@ -14,17 +14,17 @@ use oath_check::{
 };
 use oath_kernel::lang::Hash;
 use oath_store::Meta;
-use oath_syntax::{Elaborator, Form, FormKind};
+use oath_syntax::{Elaborator, Form};
 
 use super::{Inputs, read_merged_lock, survey};
 use crate::{
     counterexamples::Counterexample,
     declarations::spelling,
     error::Result,
-    hints,
+    hints, library,
     program::{Admitted, Program},
     snapshot::Snapshot,
-    sources,
+    sources, steps,
 };
 
 /// What a project adds to its store.
@@ -61,6 +61,11 @@ pub fn apply(mut stored: Snapshot, inputs: &Inputs) -> Result<Snapshot> {
             overlay.unstored.insert(*hash);
         }
     }
+    for (hash, naming) in
+        library::needed(&stored.program, definitions.iter().map(|it| (it.hash, &it.naming)))
+    {
+        stored.metas.entry(*hash).or_insert_with(|| library::described(naming, Meta::default()));
+    }
     let mut witnesses = earlier_witnesses(&stored, &overlay);
     for (id, entry) in by_present_name(&lock, &stored.program, &forms, &definitions, inputs) {
         if let Recorded::Refuted(witness) = &entry.result {
@@ -79,12 +84,18 @@ pub fn apply(mut stored: Snapshot, inputs: &Inputs) -> Result<Snapshot> {
 /// Unbinds the stored names that `forms` define, and those that the sources once did.
 fn hide_replaced(stored: &mut Snapshot, inputs: &Inputs, forms: &[Form]) {
     let Program { names, places, .. } = &mut stored.program;
-    for place in places.values_mut().filter(|place| sources::is_file(&place.file)) {
-        place.file = inputs.location.folder().join(&place.file).to_string_lossy().into_owned();
+    let from_here = |file: &str| match sources::is_file(file) {
+        true => inputs.location.folder().join(file).to_string_lossy().into_owned(),
+        false => file.to_owned(),
+    };
+    places.values_mut().for_each(|place| place.file = from_here(&place.file));
+    for scripts in names.scripts_mut().values_mut() {
+        *scripts = steps::with_files(scripts, from_here);
+        scripts.retain(|_, script| inputs.own([&*script.file].into_iter()).is_empty());
     }
     let own = inputs.own(places.values().map(|place| &*place.file));
     let former = places.iter().filter(|(_, place)| own.contains(&*place.file));
-    let present = forms.iter().filter(|form| form.kind() != FormKind::Alias).map(Form::name);
+    let present = forms.iter().filter(|form| form.is_definition()).map(Form::name);
     for name in Vec::from_iter(former.map(|(name, _)| &**name).chain(present).map(str::to_owned)) {
         names.unbind(&name);
         places.remove(&name);
@@ -104,6 +115,10 @@ fn admit(program: &mut Program, forms: &[Form]) -> Result<Vec<Admitted>> {
         read = program.admit_with(&mut elaborator, forms);
     } else {
         program.places.extend(alone.places);
+        alone.names.library().iter().for_each(|it| it.mount(&mut program.env, &mut program.names));
+        for (name, scripts) in mem::take(alone.names.scripts_mut()) {
+            program.names.scripts_mut().entry(name).or_default().extend(scripts);
+        }
         for Admitted { hash, naming, .. } in &read.0 {
             program.names.bind(*hash, naming.clone());
         }

@@ -10,6 +10,7 @@ use crate::{
     counterexamples,
     declarations::{self, spelling},
     error::Result,
+    library::Unstored,
     snapshot::Snapshot,
 };
 
@@ -31,8 +32,11 @@ pub fn store_definitions(codebase: &Codebase, about_to_be_put: &BTreeSet<Hash>) 
     counterexamples::adopt(store, &program.env, &refuted)?;
 
     let new = overlay.definitions.iter().filter(|form| overlay.unstored.contains(&form.hash));
+    let arriving = new.clone().map(|it| (it.hash, &it.naming));
+    let library = Unstored::new(codebase, program, arriving.clone());
     let (stored, mut transaction) = (Snapshot::read(store)?, store.begin()?);
-    declarations::pin(&mut transaction, &stored, new.clone().map(|it| (it.hash, &it.naming)))?;
+    declarations::pin(&mut transaction, &stored, arriving.chain(library.arriving()))?;
+    library.store(&mut transaction)?;
     let verdicts = transaction.verdicts()?;
     for form in new {
         let hash =

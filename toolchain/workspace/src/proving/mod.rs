@@ -3,6 +3,7 @@
 mod render;
 mod row;
 mod selection;
+mod written;
 
 use std::{collections::BTreeMap, time::Duration};
 
@@ -15,6 +16,8 @@ pub use render::describe_inputs;
 pub(crate) use row::Speller;
 pub use row::{Input, Row, RowVerdict, Stuck};
 pub(crate) use selection::Selection;
+pub use written::Remark;
+pub(crate) use written::unneeded;
 
 /// The verdicts of one run.
 #[derive(Debug, Serialize)]
@@ -26,6 +29,9 @@ pub struct Proved {
     /// The selected names whose verdicts are about an old definition of something that they use.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub old_callees: BTreeMap<String, OldCallee>,
+    /// The steps and lemmas that the proofs do without.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unused: Vec<Remark>,
     /// Whether the farm was cancelled before the run ended.
     pub interrupted: bool,
     #[serde(skip)]
@@ -64,6 +70,7 @@ impl Proved {
             solver: SolverUse::of(farm),
             properties,
             old_callees: BTreeMap::new(),
+            unused: Vec::new(),
             interrupted: farm.is_cancelled(),
             elapsed,
             unspecified: Vec::new(),

@@ -85,10 +85,18 @@ impl fmt::Display for Input {
 
 impl fmt::Display for Stuck {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(step) = &self.step {
+            writeln!(f, "  {step}")?;
+            if self.need == "true" {
+                return Ok(());
+            }
+        }
         let (binders, shapes): (Vec<_>, Vec<_>) =
             self.case.iter().map(|input| (&*input.name, &*input.value)).unzip();
         match binders[..] {
+            [] if self.step.is_some() => {}
             [] => writeln!(f, "  open case:")?,
+            _ if self.step.is_some() => writeln!(f, "  where {}:", describe_inputs(&self.case))?,
             _ => writeln!(
                 f,
                 "  induction on {}, case {}:",

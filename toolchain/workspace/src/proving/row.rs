@@ -5,7 +5,7 @@ use oath_prover::{Limit, Method, Origin, Outcome, Proof, PropertyId, Reason, Stu
 use oath_syntax::{Naming, Printer, witness_from_terms};
 use serde::Serialize;
 
-use super::Selection;
+use super::{Remark, Selection};
 use crate::program::{Program, binder_names};
 
 #[derive(Clone, Debug, Serialize)]
@@ -65,6 +65,9 @@ pub struct Stuck {
     pub case: Vec<Input>,
     pub know: Vec<String>,
     pub need: String,
+    /// The step that fails, if the case is one of a written proof.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub step: Option<Remark>,
 }
 
 impl Row {
@@ -202,7 +205,10 @@ impl<'a> Speller<'a> {
         let detail = match reason {
             Reason::Stuck(case) => {
                 stuck = case.as_ref().map(|case| self.stuck(case));
-                "the search found neither a proof nor a counterexample".to_owned()
+                match stuck.as_ref().and_then(|stuck| stuck.step.as_ref()) {
+                    Some(step) => step.to_string(),
+                    None => "the search found neither a proof nor a counterexample".to_owned(),
+                }
             }
             Reason::Budget(limit) => match limit {
                 Limit::Resources => "the search used up its budget",
@@ -235,13 +241,16 @@ impl<'a> Speller<'a> {
         let (variables, types) = (self.variables(stuck), printer.binder_types());
         let show = |term: &Term| printer.term(term, &variables);
         let shape = |(binder, shape): &(usize, Term)| {
-            let value = printer.term_of(shape, &variables, types.get(*binder)?);
-            Some(Input { name: self.binders.get(*binder)?.clone(), value })
+            let value = types
+                .get(*binder)
+                .map_or_else(|| show(shape), |ty| printer.term_of(shape, &variables, ty));
+            Some(Input { name: variables.get(*binder)?.clone(), value })
         };
         Stuck {
             case: stuck.case.iter().filter_map(shape).collect(),
             know: stuck.know.iter().map(show).collect(),
             need: show(&stuck.need),
+            step: stuck.step.as_deref().map(Remark::of_failure),
         }
     }
 
@@ -274,8 +283,14 @@ impl<'a> Speller<'a> {
                 }
             }
         }
-        let mut variables = self.binders.clone();
-        for wanted in wanted.into_iter().skip(self.binders.len()) {
+        let written = stuck.step.iter().flat_map(|step| &step.variables);
+        wanted
+            .iter_mut()
+            .zip(written)
+            .filter(|(_, it)| !it.is_empty())
+            .for_each(|(slot, name)| *slot = name);
+        let mut variables = if stuck.step.is_some() { Vec::new() } else { self.binders.clone() };
+        for wanted in wanted.into_iter().skip(variables.len()) {
             let candidates = (1..).map(|number| {
                 if number == 1 { wanted.to_owned() } else { format!("{wanted}{number}") }
             });

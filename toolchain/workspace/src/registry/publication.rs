@@ -4,6 +4,7 @@ use oath_bundle::{Label, is_name};
 use oath_kernel::lang::{Def, Hash};
 use oath_registry::{Ledger, PublicKey, Publication, Signed, Statement};
 use oath_store::{Transaction, journal::Entry};
+use oath_syntax::library;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -122,7 +123,13 @@ pub fn receive(job: &Job, request: Request, caller: Option<PublicKey>) -> Result
     let naming = label.naming(*artifact, &def).map_err(|why| refused(why.to_string()))?;
 
     let mut stored = Snapshot::read(store)?;
+    let is_built_in =
+        |hash: &Hash| naming.references.to(hash).iter().any(|it| library::has(&it.name, *hash));
     for dependency in def.dependencies() {
+        if is_built_in(&dependency) {
+            library::library().mount(&mut stored.program.env, &mut stored.program.names);
+            continue;
+        }
         if store.optional_meta(dependency)?.is_none() {
             return Err(refused(format!(
                 "{name} uses {}, which has to be published first",

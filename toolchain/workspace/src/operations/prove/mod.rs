@@ -26,7 +26,7 @@ use crate::{
     job::{self, Job, Progress},
     last_run::LastRun,
     outdated::Finder,
-    proving::{Proved, Selection},
+    proving::{Proved, Selection, unneeded},
 };
 use targets::Targets;
 
@@ -70,6 +70,7 @@ pub(crate) fn settle(
 ) -> Result<Proved> {
     let (started, recent) = (Instant::now(), &job.workspace.recent);
     let (mut properties, mut subject, total) = (Vec::new(), String::new(), selection.rows());
+    let mut settled = Vec::new();
     let mut show = |event: &Event| {
         match event {
             Event::Working(id) => {
@@ -84,6 +85,7 @@ pub(crate) fn settle(
                     job.emit(job::Event::Verdicts(&rows));
                 }
                 properties.extend(rows);
+                settled.extend(outcome.target.then(|| outcome.clone()));
             }
             _ => return,
         }
@@ -113,6 +115,7 @@ pub(crate) fn settle(
         }
     }
     let mut proved = Proved::new(properties, farm, started.elapsed());
+    proved.unused = unneeded(&codebase.program, settled.iter());
     let mut finder = Finder::new(codebase);
     let names = BTreeSet::from_iter(selection.names()).into_iter();
     let old_callees = names.filter_map(|name| Some((name.clone(), finder.old_callee(name)?)));

@@ -20,6 +20,7 @@ pub fn put_paths(job: &Job, paths: &[PathBuf], options: &Options) -> Result<Put>
         let rest = put_forms(&Codebase::to_update(job)?, &forms, options)?;
         put.rows.extend(rest.rows);
         put.names.extend(rest.names);
+        put.steps.extend(rest.steps);
         (put.rejected, put.warning) = (rest.rejected, rest.warning.or(put.warning));
     }
     Ok(put)

@@ -23,6 +23,7 @@ use crate::{
     error::Result,
     guarantees::Analysis,
     job::Job,
+    library::Unstored,
     outdated::refuse_mixture,
     paths::portable,
     program::{Admitted, Program, Rejected},
@@ -33,6 +34,7 @@ use crate::{
     },
     snapshot::source_note,
     sources::Input,
+    steps,
     testing::TestRow,
 };
 
@@ -116,6 +118,9 @@ pub struct Put {
     /// Every name that the forms define, skipped ones included.
     #[serde(skip)]
     pub names: Vec<String>,
+    /// The names whose written proofs changed.
+    #[serde(skip)]
+    pub steps: Vec<String>,
     #[serde(skip)]
     pub warning: Option<String>,
 }
@@ -197,7 +202,8 @@ pub(crate) fn submit(
     rejected: Option<Rejected>,
     options: &Options,
 ) -> Result<Put> {
-    if admitted.is_empty() && rejected.is_none() {
+    let steps = steps::Changes::new(codebase, program);
+    if admitted.is_empty() && rejected.is_none() && steps.is_empty() {
         return Ok(Put::default());
     }
     if let Some(unreadable) = rejected.as_ref().filter(|form| form.name.is_empty()) {
@@ -207,6 +213,8 @@ pub(crate) fn submit(
     // The slow work comes before the lock, so that other writers do not wait for it.
     let analyser = &codebase.analyser;
     let analysed = analyser.analyse(codebase, program, admitted.iter().map(|form| form.hash));
+    let arriving = admitted.iter().map(|it| (it.hash, &it.naming));
+    let library = Unstored::new(codebase, program, arriving.clone());
     analyser.require_finished()?;
     counterexamples::inherit(codebase, &program.env, admitted)?;
     let named = admitted.iter().map(|form| (&*form.naming.name, form.hash));
@@ -217,7 +225,8 @@ pub(crate) fn submit(
     if let Some(signed) = options.signed {
         transaction = require_fresh(transaction, &gate.ledger, signed)?;
     }
-    declarations::pin(&mut transaction, codebase, admitted.iter().map(|it| (it.hash, &it.naming)))?;
+    declarations::pin(&mut transaction, codebase, arriving.chain(library.arriving()))?;
+    library.store(&mut transaction)?;
     let mut writer = Writer {
         codebase,
         program,
@@ -230,8 +239,14 @@ pub(crate) fn submit(
     };
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
+    // Wrong steps can keep a property open, so whoever may not move a name may not give it any.
+    let is_allowed = |name: &str| match rows.iter().rfind(|row| row.name == name) {
+        Some(row) => !matches!(&*row.status, "blocked" | "rejected"),
+        None => options.may_create && rejected.is_none(),
+    };
+    let steps = steps.store(&mut writer.transaction, is_allowed);
     writer.transaction.commit()?;
-    Ok(Put { rows, rejected, names: Vec::new(), warning: analyser.warning() })
+    Ok(Put { rows, rejected, steps, names: Vec::new(), warning: analyser.warning() })
 }
 
 /// Drops the forms of each name that already stands as they would leave it.
