@@ -13,7 +13,7 @@ Z3_STAMP := .tools/$(subst ==,-,$(Z3_PACKAGE)).installed
 export OATH_Z3 := $(CURDIR)/$(Z3)
 export CARGO_TARGET_DIR := $(CURDIR)/target
 
-.PHONY: build z3 demo check-examples check-released lock-examples test test-all bench lint wheel test-wheel test-mcp clean
+.PHONY: build z3 demo check-examples check-released lock-examples lock-library test test-all bench lint wheel test-wheel test-mcp clean
 .NOTPARALLEL:
 
 # The link lets oath find Z3 beside itself when it is run without make.
@@ -43,6 +43,8 @@ check-examples: build
 	PATH='$(CURDIR)/target/release':"$$PATH" examples/payments/tour.sh
 	rm -rf target/realistic
 	$(PROVE) --store target/realistic/rooms examples/realistic/meeting-rooms.oath
+	$(PROVE) --store target/realistic/avl examples/realistic/avl-tree.oath
+	target/release/oath fmt --check examples/proven examples/realistic
 	target/release/oath put --store target/realistic/vending examples/realistic/vending-machine.oath
 	$(PROVE) --store target/realistic/vending step run
 
@@ -52,6 +54,12 @@ lock-examples: build
 	target/release/oath check $(EXAMPLES) --update --accept 'examples/wrong is false on purpose'
 	rm -f examples/payments/oath-proofs.lock
 	target/release/oath check --lock examples/payments/oath-proofs.lock --no-cache --update
+
+# Searches afresh for the proofs of the standard library's laws, which the next build ships.
+lock-library: build
+	rm -rf target/library
+	$(PROVE) --store target/library -j 1 toolchain/syntax/std
+	cp target/library/notes/proofs.jsonl toolchain/workspace/src/library-plans.jsonl
 
 test: z3
 	$(CARGO) test --locked --workspace $(TEST_FLAGS)
