@@ -100,24 +100,28 @@ fn asserted<'a>(ledger: &'a Ledger, artifact: Hash, name: Option<&str>) -> Optio
     named.or_else(|| all().rfind(|found| found.publication.author == first))
 }
 
-/// Evaluates `subject`, which is bound to `name`. `closure` includes it, and `name_of` names a
-/// member that was never published.
+/// Evaluates `subject`, which is bound to `name`. `closure` includes it. For a member that was never
+/// published, `unpublished` gives its name, and its licence if it came with oath.
 pub fn evaluate(
     ledger: &Ledger,
     (name, subject): (&str, Hash),
     closure: &BTreeSet<Hash>,
-    name_of: impl Fn(&Hash) -> String,
+    unpublished: impl Fn(&Hash) -> (String, Option<&'static str>),
 ) -> Result<Evaluation> {
     let Model { model, licenses } = serde_json::from_str(MODEL).expect("the model is well formed");
     let input = |artifact: &Hash| {
         let found = asserted(ledger, *artifact, (*artifact == subject).then_some(name));
         let publication = found.map(|found| &found.publication);
+        let (name, license) = match publication {
+            Some(signed) => (signed.name.clone(), signed.license.as_deref()),
+            None => unpublished(artifact),
+        };
         Input {
             artifact: artifact.to_string(),
             publication: found
                 .map_or("-".into(), |found| Hash::of(found.entry.encode().as_bytes()).to_string()),
-            license: publication.and_then(|signed| signed.license.clone()).unwrap_or("-".into()),
-            name: publication.map_or_else(|| name_of(artifact), |signed| signed.name.clone()),
+            license: license.unwrap_or("-").to_owned(),
+            name,
             publisher: publication.map(|signed| signed.author),
         }
     };

@@ -30,7 +30,8 @@ impl Text for Licensed {
         inputs.sort_by_key(|input| &input.name);
         for Input { name, artifact, license, publisher, .. } in inputs {
             let terms = match (publisher, &**license) {
-                (None, _) => "no signed publication".to_owned(),
+                (None, "-") => "no signed publication".to_owned(),
+                (None, _) => format!("{license}, as a part of oath"),
                 (Some(key), "-") => format!("no licence stated by {}", key.short()),
                 (Some(key), _) => format!("{license}, signed by {}", key.short()),
             };

@@ -48,6 +48,9 @@ static LIBRARY: LazyLock<Library> = LazyLock::new(|| {
     Library { env, names, definitions }
 });
 
+/// The terms on which it is offered, which are oath's.
+pub const LICENSE: &str = env!("CARGO_PKG_LICENSE");
+
 /// It is elaborated when it is first asked for.
 pub fn library() -> &'static Library {
     &LIBRARY

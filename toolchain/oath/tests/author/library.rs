@@ -85,6 +85,19 @@ fn an_import_changes_no_other_file_and_nothing_stored_changes_an_import() {
 }
 
 #[test]
+fn it_has_a_licence_that_a_copy_of_it_lacks() {
+    let own = "(data Pair [a b] (Pair a b))";
+    for (header, terms) in [("(import std/pair)", "Apache-2.0"), (own, "-")] {
+        let source = format!("{header} (defn both [] [(n Int)] (Pair Int Int) (Pair n n))");
+        let sandbox = holding(&[("a.oath", &source)]);
+        run(&sandbox, "put a.oath").exits(0);
+        let mut found = run(&sandbox, "license both --json").exits(0).column("inputs", "license");
+        found.sort();
+        assert_eq!(found, ["-", terms]);
+    }
+}
+
+#[test]
 fn its_datatypes_have_the_hashes_of_upstreams() {
     let sandbox = with(
         "(data List [a] (Nil) (Cons a (List a))) (data Option [a] (None) (Some a))

@@ -8,7 +8,7 @@ use crate::Book;
 /// Evaluates artifact 0, called `n0`, over the first `members` artifacts.
 fn evaluation(book: &Book, members: u8) -> Evaluation {
     let closure = (0..members).map(|n| Hash([n; 32])).collect();
-    evaluate(&book.ledger(), ("n0", Hash([0; 32])), &closure, Hash::short).unwrap()
+    evaluate(&book.ledger(), ("n0", Hash([0; 32])), &closure, |hash| (hash.short(), None)).unwrap()
 }
 
 fn letters(terms: Terms) -> String {

@@ -1,6 +1,7 @@
 //! What the licences of a definition and all that it uses permit together.
 
 use oath_registry::license::{Evaluation, evaluate};
+use oath_syntax::library;
 use serde::Serialize;
 
 use super::audit::require_sound;
@@ -45,7 +46,11 @@ pub fn license(job: &Job, name: &str, remote: &Endpoint) -> Result<Licensed> {
             (codebase.lookup(name)?.0, codebase.program)
         }
     };
-    let evaluation =
-        evaluate(ledger, (name, hash), &program.closure([hash]), |hash| program.names.name(hash))?;
+    let unpublished = |hash: &_| {
+        let name = program.names.name(hash);
+        let license = library::has(&name, *hash).then_some(library::LICENSE);
+        (name, license)
+    };
+    let evaluation = evaluate(ledger, (name, hash), &program.closure([hash]), unpublished)?;
     Ok(Licensed { format: "oath-license-report/1", evaluation })
 }
