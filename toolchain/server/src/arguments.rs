@@ -29,7 +29,7 @@ pub struct Context {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Put {
-    /// One or more (data ...), (defn ...) or (type ...) forms, each after those that it uses.
+    /// One or more import, data, type, defn, lemma or proof forms, each after those that it uses.
     pub source: String,
     /// Who the journal says wrote it.
     pub author: Option<String>,

@@ -16,8 +16,11 @@ nothing is falsified, then `prove`. PROVEN holds for every input. REFUTED comes 
 `eval` confirms. NO VERDICT is about the prover and says nothing of the code: ask `why`. Source looks like \
 (data List [a] (Nil) (Cons a (List a))) and \
 (defn double [] [(n Int)] Int (+ n n) (prop even [(n Int)] (== (% (double n) 2) 0))). \
-No datatype or function is predefined; `ls` shows what there is. In a project, every tool answers about \
-the source files as they are now: edit those, and `check` them against the proof lock.";
+`ls` shows what there is. (import std/list) brings a module of the standard library, which `get` prints; \
+the others are int, option, pair, result, string, set, map and sort. Where a property stays open, `put` \
+(lemma NAME [] [(x TYPE)] CLAIM), or steps such as (proof double.even (induct n) (have CLAIM) \
+(use LEMMA ARGUMENT)). In a project, every tool answers about the source files as they are now: edit \
+those, and `check` them against the proof lock.";
 
 /// What a call runs in.
 pub struct Call<'a> {

@@ -15,6 +15,7 @@ use crate::{
     job::{Job, Progress},
     program::Program,
     proving::{Row, RowVerdict},
+    steps,
 };
 
 /// A copy of a store's program, with definitions that exist for one command only.
@@ -98,7 +99,8 @@ impl<'a> Scratch<'a> {
             effort,
             deadline,
             records: self.codebase.records()?,
-            scripts: crate::steps::current(&self.program),
+            // What a name meant before is proven with the steps that it had then.
+            scripts: [&self.codebase.program, &self.program].map(steps::current).concat(),
             ..Request::new(&self.program.env, targets)
         };
         let outcomes = oath_prover::prove(request, &farm, &mut |event| {

@@ -119,6 +119,20 @@ fn a_measure_shows_that_a_function_ends() {
 }
 
 #[test]
+fn keeping_a_spec_counts_what_the_old_body_shows_by_its_steps() {
+    let proof = "(proof walk (measure (- 400 (+ (* 3 a) (* 5 b)))))";
+    let sandbox = holding(&[("a.oath", &format!("{WALK}{proof}"))]);
+    run(&sandbox, "put a.oath").exits(0);
+    sandbox.write("b.oath", WALK.replace("(+ a 7)", "(+ a 9)"));
+    run(&sandbox, "put b.oath --keep-spec").exits(0);
+
+    let sandbox = holding(&[("a.oath", &format!("{WALK}{proof}"))]);
+    run(&sandbox, "put a.oath").exits(0);
+    sandbox.write("b.oath", WALK.replace("(- a 3) (+ b 2)", "(- a 7) (+ b 4)"));
+    run(&sandbox, "put b.oath --keep-spec").exits(2).prints("was proven");
+}
+
+#[test]
 fn a_lock_keeps_a_written_proof_and_new_steps_start_a_new_search() {
     let wrong = PROOF.replace("(use hypothesis l)", "(have false)");
     let sandbox = holding(&[("trees.oath", TREES), ("proof.oath", &wrong)]);

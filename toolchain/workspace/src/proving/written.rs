@@ -24,7 +24,7 @@ pub struct Remark {
 impl Remark {
     fn new(file: &str, Place { line, column, text }: &Place, says: &str) -> Self {
         Self {
-            file: portable(file),
+            file: portable(file.trim_start_matches("./")),
             line: *line,
             column: *column,
             message: format!("{text} {says}"),
