@@ -28,6 +28,6 @@ pub use outcome::*;
 pub use present::Presenter;
 pub use proof::Proof;
 pub use request::*;
-pub use run::{Lending, prove};
+pub use run::{Lending, LoggedTurn, SEARCH_VERSION, Searcher, TurnLog, Unsearched, prove};
 pub use timeline::{Span, Timeline};
 pub use written::{FailedStep, StepFault, Unused};

@@ -58,6 +58,8 @@ pub struct Request<'a> {
     pub search: bool,
     /// Where to note what each worker did when.
     pub timeline: Option<&'a crate::Timeline>,
+    /// Where to note what each turn waited for.
+    pub turn_log: Option<&'a crate::TurnLog>,
 }
 
 impl<'a> Request<'a> {
@@ -76,6 +78,7 @@ impl<'a> Request<'a> {
             scripts: Vec::new(),
             search: true,
             timeline: None,
+            turn_log: None,
         }
     }
 }

@@ -15,7 +15,7 @@ const HOW_TO_GET_Z3: &str = "install it with `pip install z3-solver==4.16.0.0` o
 pub struct Config {
     /// The Z3 executable.
     pub solver: PathBuf,
-    /// How many goals are solved at once on this machine. With workers it may be none.
+    /// How many searches run at once on this machine. With workers it may be none.
     pub jobs: usize,
     /// The cache's folder. Without one, answers last only as long as the farm.
     pub cache: Option<PathBuf>,
@@ -23,16 +23,20 @@ pub struct Config {
     pub memory_mb: u64,
     /// The solver's random seed.
     pub seed: u32,
-    /// The server through which workers take goals too.
+    /// The server through which workers take searches too.
     pub workers: Option<Arc<dyn Address>>,
 }
 
 impl Config {
     /// One job for each core, no cache, 2 GiB for each process, and Z3's own seed.
     pub fn new(solver: impl Into<PathBuf>) -> Self {
-        let jobs = std::thread::available_parallelism().map_or(1, usize::from);
+        let jobs = cores();
         Self { solver: solver.into(), jobs, cache: None, memory_mb: 2048, seed: 0, workers: None }
     }
+}
+
+pub(crate) fn cores() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from)
 }
 
 /// Why a farm cannot work.
@@ -63,6 +67,9 @@ pub enum Error {
         /// What went wrong.
         problem: String,
     },
+    /// A worker could not start the process that makes its searches.
+    #[error("a process for the searches did not start: {0}")]
+    NoSearcher(String),
     /// The cache's file cannot be read or changed.
     #[error("the cache {} cannot be used: {problem}; deleting it costs only time", path.display())]
     UnusableCache {

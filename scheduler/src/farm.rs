@@ -1,4 +1,4 @@
-//! The farm: a cache in front of a pool of lanes, and of any workers.
+//! The farm: a cache in front of a pool of lanes.
 
 use std::path::Path;
 use std::sync::{LazyLock, Mutex, OnceLock};
@@ -9,20 +9,17 @@ use sha2::{Digest, Sha256};
 use tokio::sync::watch;
 
 use crate::cache::{Cache, Entry, Key, digest};
+use crate::config::cores;
 use crate::lane::{Context, Lane, NoSolver};
 use crate::pool::{InFlight, Pool};
 use crate::process::{Output, Stop};
 use crate::record::Slot;
 use crate::reply::Outcome;
-use crate::workers::{Connection, Setback};
+use crate::workers::Workers;
 use crate::{Answer, Config, Error, Query, Reply, Sexp, Transcript, lock, script, transcript};
 
 /// Changes whenever the commands around a goal do, since they decide its cost.
 const DIALOGUE: &[u8] = b"oath-farm/1";
-
-/// How many goals a run with workers may have under way. The least leaves room for workers that
-/// join later, and each goal takes a thread.
-const REMOTE_GOALS: (usize, usize) = (16, 512);
 
 static ISSUER: LazyLock<Option<Issuer>> = LazyLock::new(Issuer::take);
 
@@ -33,7 +30,7 @@ pub struct Stats {
     pub calls: u64,
     /// Queries that the cache answered.
     pub cache_hits: u64,
-    /// Calls and cache hits whose answer came from a worker.
+    /// Searches that a worker made, and whose results passed their check.
     pub remote: u64,
     /// Calls that ended in a fault.
     pub faults: u64,
@@ -59,16 +56,9 @@ pub struct Farm {
     /// Lanes of their own, so that a search can put a goal in the middle of a dialogue.
     pub(crate) dialogues: Pool,
     in_flight: InFlight,
-    stats: Mutex<Stats>,
+    pub(crate) stats: Mutex<Stats>,
     broken: OnceLock<Error>,
-    workers: Option<Workers>,
-}
-
-struct Workers {
-    client: Box<dyn Connection>,
-    /// Stands for them in cache keys, so that only a run that trusts this server finds their answers.
-    fingerprint: Key,
-    warning: OnceLock<String>,
+    pub(crate) workers: Option<Workers>,
 }
 
 impl Farm {
@@ -84,18 +74,15 @@ impl Farm {
             .map_err(|problem| Error::BrokenSolver { path: config.solver.clone(), problem })?;
         let fingerprint =
             digest(&[DIALOGUE, version.as_bytes(), &executable, &config.seed.to_le_bytes()]);
-        let workers = config.workers.as_ref().map(|server| {
-            Ok(Workers {
-                client: server.connect(&version, config.cache.is_some())?,
-                fingerprint: digest(&[b"remote", &fingerprint, server.to_string().as_bytes()]),
-                warning: OnceLock::new(),
-            })
-        });
+        let workers = config.workers.as_deref();
+        let workers = workers.map(|server| Workers::connect(server, &version, &fingerprint));
+        // With no jobs it still checks every proof of its workers, which one lane would hold up.
+        let lanes = if config.jobs == 0 { cores() } else { config.jobs };
         Ok(Self {
             fingerprint,
             workers: workers.transpose()?,
             cache: config.cache.as_deref().map_or_else(|| Ok(Cache::in_memory()), Cache::open)?,
-            pool: Pool::new(config.jobs.max(1)),
+            pool: Pool::new(lanes),
             dialogues: Pool::new(config.jobs.max(1)),
             in_flight: InFlight::default(),
             stats: Mutex::default(),
@@ -104,20 +91,6 @@ impl Farm {
             cancel,
             context,
         })
-    }
-
-    /// How many threads it takes to keep the lanes and the workers busy.
-    pub fn jobs(&self) -> usize {
-        let (least, most) = REMOTE_GOALS;
-        let remote =
-            self.workers.as_ref().map(|workers| workers.client.capacity().clamp(least, most));
-        self.context.config.jobs.saturating_add(remote.unwrap_or(0))
-    }
-
-    /// Set while a farm that should have workers has none.
-    pub fn missing_workers(&self) -> Option<Error> {
-        let client = &self.workers.as_ref()?.client;
-        (client.capacity() == 0).then(|| client.absence())
     }
 
     /// Z3's version, such as `4.16.0`.
@@ -141,7 +114,7 @@ impl Farm {
         std::mem::take(&mut *lock(&self.stats))
     }
 
-    /// Set once a solver has failed its canary, or a farm with no lanes has lost its workers.
+    /// Set once a solver has failed its canary, or a farm with no jobs has lost its workers.
     /// Every query not in the cache is then a fault.
     pub fn broken(&self) -> Option<Error> {
         self.broken.get().cloned()
@@ -189,16 +162,21 @@ impl Farm {
         values.or_else(|| (terms.is_empty() && has_model).then(Vec::new))
     }
 
-    /// What [`remember`](Self::remember) last stored under `key` with this solver and seed.
+    /// What was last remembered under `key` with this solver and seed, or reported by these workers.
     pub fn recall(&self, key: &[u8; 32]) -> Option<Vec<u8>> {
-        self.cache.get(&self.memo_key(key), 0)
+        let mut sources = [&self.fingerprint].into_iter().chain(self.reporter());
+        sources.find_map(|source| self.cache.get(&memo_key(source, key), 0))
     }
 
     /// Stores bytes in the cache, unless the farm is cancelled or broken: they may rest on that.
     pub fn remember(&self, key: [u8; 32], value: Vec<u8>) {
-        if !self.is_cancelled() && self.broken.get().is_none() {
-            self.cache.put(self.memo_key(&key), Entry { budgets: 0..=0, value });
-        }
+        self.store(memo_key(&self.fingerprint, &key), value);
+    }
+
+    /// As [`remember`](Self::remember), for what may rest on a worker's word that it found nothing.
+    /// Only a farm with the same server recalls it.
+    pub fn remember_reported(&self, key: [u8; 32], value: Vec<u8>) {
+        self.store(memo_key(self.reporter().unwrap_or(&self.fingerprint), &key), value);
     }
 
     /// The text of a file that gives the same answer under bare `z3 FILE`.
@@ -222,10 +200,14 @@ impl Farm {
         Transcript::read(script, query, output, started.elapsed())
     }
 
-    fn memo_key(&self, key: &Key) -> Key {
-        let solver =
-            self.workers.as_ref().map_or(&self.fingerprint, |workers| &workers.fingerprint);
-        digest(&[b"memo", solver, key])
+    fn reporter(&self) -> Option<&Key> {
+        self.workers.as_ref().map(|workers| &workers.fingerprint)
+    }
+
+    fn store(&self, key: Key, value: Vec<u8>) {
+        if !self.has_stopped() {
+            self.cache.put(key, Entry { budgets: 0..=0, value });
+        }
     }
 
     fn attempt(&self, query: &Query, terms: &[String]) -> Attempt {
@@ -234,16 +216,12 @@ impl Farm {
         }
         let config = &self.context.config;
         let settings = script::settings_for(query, config.seed, terms);
-        let slot = |solver| Slot::new(solver, config.memory_mb, &settings, query, terms);
-        let local = slot(&self.fingerprint);
-        let _claim = self.in_flight.claim(local.attempt);
-        if let Some(outcome) = local.load(&self.cache) {
-            return self.known(outcome, false);
-        }
-        if let Some(workers) = &self.workers
-            && let Some(attempt) = self.delegate(workers, &slot(&workers.fingerprint), query, terms)
-        {
-            return attempt;
+        let slot = Slot::new(&self.fingerprint, config.memory_mb, &settings, query, terms);
+        let _claim = self.in_flight.claim(slot.attempt);
+        if let Some(outcome) = slot.load(&self.cache) {
+            lock(&self.stats).cache_hits += 1;
+            let (reply, values) = attempt(outcome);
+            return (Reply { cached: true, ..reply }, values);
         }
         let Some(mut lane) = self.pool.borrow(&settings, query.replay) else {
             return refusal(Answer::Cancelled, query);
@@ -256,60 +234,10 @@ impl Farm {
             .solve(&self.context, &settings, query, terms)
             .unwrap_or_else(|why| Outcome::failed(self.excuse(why), query));
         let elapsed = started.elapsed();
-        local.save(&self.cache, &outcome);
+        slot.save(&self.cache, &outcome);
         self.count(&outcome, elapsed);
         let (reply, values) = attempt(outcome);
         (Reply { elapsed, lane: Some(lane.index), ..reply }, values)
-    }
-
-    /// What the workers make of a query, or `None` if a lane here should solve it.
-    fn delegate(
-        &self,
-        workers: &Workers,
-        slot: &Slot,
-        query: &Query,
-        terms: &[String],
-    ) -> Option<Attempt> {
-        if let Some(outcome) = slot.load(&self.cache) {
-            return Some(self.known(outcome, true));
-        }
-        let config = &self.context.config;
-        let has_lanes = config.jobs > 0;
-        let stays_here = has_lanes && (self.pool.has_idle() || !workers.client.has_room());
-        if stays_here || self.broken.get().is_some() {
-            return None;
-        }
-        let started = Instant::now();
-        let answer = match workers.client.solve(query, config.seed, terms, &self.context.cancel) {
-            Ok(delivery) => {
-                slot.save(&self.cache, &delivery.outcome);
-                if delivery.shared {
-                    return Some(self.known(delivery.outcome, true));
-                }
-                let elapsed = started.elapsed();
-                self.count(&delivery.outcome, elapsed);
-                lock(&self.stats).remote += 1;
-                let (reply, values) = attempt(delivery.outcome);
-                return Some((Reply { elapsed, remote: true, ..reply }, values));
-            }
-            Err(Setback::Cancelled) => Answer::Cancelled,
-            Err(Setback::Refused(_)) if has_lanes => return None,
-            Err(Setback::Refused(why)) => Answer::Fault(why),
-            Err(Setback::Lost(error)) if has_lanes => {
-                let _ = workers.warning.set(format!("{error}; goals were solved here instead"));
-                return None;
-            }
-            Err(Setback::Lost(error)) => self.give_up(error),
-        };
-        Some(refusal(answer, query))
-    }
-
-    fn known(&self, outcome: Outcome, remote: bool) -> Attempt {
-        let mut stats = lock(&self.stats);
-        stats.cache_hits += 1;
-        stats.remote += u64::from(remote);
-        let (reply, values) = attempt(outcome);
-        (Reply { cached: true, remote, ..reply }, values)
     }
 
     pub(crate) fn excuse(&self, why: NoSolver) -> Answer {
@@ -322,7 +250,7 @@ impl Farm {
         }
     }
 
-    fn give_up(&self, error: Error) -> Answer {
+    pub(crate) fn give_up(&self, error: Error) -> Answer {
         Answer::Fault(self.broken.get_or_init(|| error).to_string())
     }
 
@@ -358,12 +286,16 @@ fn hash_of(path: &Path) -> std::io::Result<Key> {
     Ok(hasher.finalize().into())
 }
 
+fn memo_key(source: &Key, key: &Key) -> Key {
+    digest(&[b"memo", source, key])
+}
+
 /// A reply, and the values that were asked for.
 type Attempt = (Reply, Option<Vec<Sexp>>);
 
 fn attempt(Outcome { answer, cost, values, .. }: Outcome) -> Attempt {
     let elapsed = Duration::ZERO;
-    (Reply { answer, cost, cached: false, remote: false, elapsed, lane: None }, values)
+    (Reply { answer, cost, cached: false, elapsed, lane: None }, values)
 }
 
 fn refusal(answer: Answer, query: &Query) -> Attempt {

@@ -1,11 +1,12 @@
 //! The solver farm and its goal cache. Internal to oath, with no stable interface.
 //!
 //! Text goes in and an answer comes out; nothing here knows about Oath. A [`Farm`] looks a
-//! [`Query`] up in its cache, or else gives it to a lane, which keeps Z3 processes warm,
-//! or to [`workers`] elsewhere.
+//! [`Query`] up in its cache, or else gives it to a lane, which keeps Z3 processes warm. It can also
+//! hand a whole search, as bytes, to [`workers`] elsewhere.
 
 mod cache;
 mod config;
+pub mod confined;
 mod database;
 mod dialogue;
 mod farm;

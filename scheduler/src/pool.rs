@@ -52,11 +52,6 @@ impl Pool {
         Some(Loan { pool: self, lane: state.idle.remove(position) })
     }
 
-    /// Whether a lane could be borrowed now, without waiting.
-    pub fn has_idle(&self) -> bool {
-        !lock(&self.state).idle.is_empty()
-    }
-
     /// Kills the idle solvers, and lends no more lanes.
     pub fn close(&self) {
         let mut state = lock(&self.state);

@@ -65,11 +65,8 @@ pub struct Reply {
     pub cost: u64,
     /// Whether the answer was already known.
     pub cached: bool,
-    /// Whether a worker gave the answer, now or earlier.
-    pub remote: bool,
-    /// The time in the solver, without any wait for a lane, or the whole wait for a worker.
-    /// Zero when cached.
+    /// The time in the solver, without any wait for a lane. Zero when cached.
     pub elapsed: Duration,
-    /// The lane that solved it here, below [`Farm::jobs`](crate::Farm::jobs).
+    /// The lane that solved it, from 0.
     pub lane: Option<usize>,
 }

@@ -58,7 +58,7 @@ impl<'a> Slot<'a> {
 }
 
 /// Reads what [`encode`] wrote of an outcome of `query`.
-pub fn decode(bytes: &[u8], query: &Query) -> Option<Outcome> {
+fn decode(bytes: &[u8], query: &Query) -> Option<Outcome> {
     let mut fields = str::from_utf8(bytes).ok()?.splitn(3, ' ');
     let (kind, cost) = (fields.next()?, fields.next()?.parse().ok()?);
     let items = match fields.next() {
@@ -81,7 +81,7 @@ pub fn decode(bytes: &[u8], query: &Query) -> Option<Outcome> {
 }
 
 /// The kind of answer, its cost, then any core or values, with spaces between.
-pub fn encode(outcome: &Outcome) -> String {
+fn encode(outcome: &Outcome) -> String {
     let (kind, core) = match &outcome.answer {
         Answer::Unsat { core } => ("unsat", core.as_slice()),
         Answer::Sat => ("sat", &[][..]),

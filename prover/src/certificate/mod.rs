@@ -9,11 +9,14 @@ use std::sync::{Arc, OnceLock};
 
 use oath_kernel::lang::Hash;
 use oath_kernel::logic::{Expr, Fun, FunKind};
-use oath_kernel::proof::{Certificate, Claim, Instance, Obligation, Rule, Source, Theorem};
+use oath_kernel::proof::{
+    Arithmetic, Certificate, Claim, Instance, Obligation, Order, Rule, Source, Theorem,
+};
 use oath_lemmas::terms::callee;
 use oath_lemmas::tuning::TUNING;
 
-pub use replay::{PathStep, Replayer};
+pub use record::Stored;
+pub use replay::{PathStep, Replayer, read_unchecked};
 
 use crate::solver::{Solver, Theory};
 
@@ -50,6 +53,13 @@ impl Certified {
             lemmas,
             strategy,
         )
+    }
+
+    /// A statement with an empty proof, as a worker has its lemmas.
+    pub fn unproven(claim: &Claim, order: Option<Order>) -> Self {
+        let root = Rule::Leaf(Arithmetic::Opaque, Vec::new());
+        let certificate = Certificate { lemmas: Vec::new(), order, inline: Vec::new(), root };
+        Self::new(claim, certificate, Vec::new(), "")
     }
 
     /// The same proof, recorded under `key`.

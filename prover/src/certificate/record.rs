@@ -70,12 +70,12 @@ pub fn shape(claim: &Claim) -> String {
 impl Certified {
     /// The key of its record.
     pub fn key(&self, inventions: &Inventions) -> Hash {
-        *self.key.get_or_init(|| Hash::of(self.stored(inventions, None).to_string().as_bytes()))
+        *self.key.get_or_init(|| Hash::of(self.value(inventions, None).to_string().as_bytes()))
     }
 
     /// Its record. `round` is for a property.
     pub fn record(&self, inventions: &Inventions, round: Option<usize>) -> Record {
-        Record { key: self.key(inventions).to_string(), value: self.stored(inventions, round) }
+        Record { key: self.key(inventions).to_string(), value: self.value(inventions, round) }
     }
 
     /// It and its lemmas, lemmas first, as far as `is_new` accepts their keys.
@@ -96,9 +96,14 @@ impl Certified {
             .collect()
     }
 
-    fn stored(&self, inventions: &Inventions, round: Option<usize>) -> serde_json::Value {
+    fn value(&self, inventions: &Inventions, round: Option<usize>) -> serde_json::Value {
+        serde_json::to_value(self.stored(inventions, round)).expect("a record is plain data")
+    }
+
+    /// What its record holds.
+    pub fn stored(&self, inventions: &Inventions, round: Option<usize>) -> Stored {
         let mut writer = Writer::new(inventions);
-        let stored = Stored {
+        Stored {
             format: FORMAT.into(),
             round,
             shape: round.map(|_| shape(&self.claim)),
@@ -116,8 +121,7 @@ impl Certified {
             lemmas: self.lemmas.iter().map(|lemma| lemma.key(inventions).to_string()).collect(),
             proof: write_rule(&self.certificate.root, &mut writer),
             table: writer.finish(),
-        };
-        serde_json::to_value(stored).expect("a record is plain data")
+        }
     }
 }
 

@@ -20,10 +20,14 @@ use crate::solver::Solver;
 /// The most old statements that one property tries again.
 const LONGEST_PATH: usize = 40;
 
+/// The most bytes in a strategy's name, which a worker chooses and a lock keeps.
+const LONGEST_NAME: usize = 64;
+
 /// Gives the certificate for a record of the older format, from its statement and its lemmas.
 pub type Refill = fn(World, &PathStep, Vec<Arc<Certified>>, &mut Solver) -> Option<Arc<Certified>>;
 
 /// A statement that was once proven, and how.
+#[derive(Clone)]
 pub struct PathStep {
     pub claim: Claim,
     pub order: Option<Order>,
@@ -42,6 +46,36 @@ pub struct Replayer<'a> {
     /// The properties' records, by the shape of their claims.
     by_shape: FxHashMap<String, Vec<Hash>>,
     replayed: Mutex<FxHashMap<Hash, Option<Arc<Certified>>>>,
+}
+
+fn certified(world: World, stored: &Stored, lemmas: Vec<Arc<Certified>>) -> Option<Arc<Certified>> {
+    let claims = lemmas.iter().map(|lemma| lemma.claim.clone()).collect();
+    let (claim, certificate) = stored.decode(Reader::new(world, &stored.table)?, claims)?;
+    Some(Arc::new(Certified::new(&claim, certificate, lemmas, &stored.by)))
+}
+
+/// The last of a worker's `records`, each of which rests on earlier ones or on `known`.
+///
+/// Their keys only link them, and are made afresh. One that a worker chose could be another
+/// proof's, whose record it would replace.
+pub fn read_unchecked(
+    world: World,
+    records: Vec<Record>,
+    known: &[Arc<Certified>],
+) -> Option<Arc<Certified>> {
+    let known = known.iter().map(|known| (known.key(world.inventions).to_string(), known.clone()));
+    let (mut read, mut last): (FxHashMap<_, _>, _) = (known.collect(), None);
+    for Record { key, value } in records {
+        if !read.contains_key(&key) {
+            let stored =
+                Stored::deserialize(value).ok().filter(|it| it.by.len() <= LONGEST_NAME)?;
+            let lemmas = stored.lemmas.iter().map(|key| read.get(key).cloned());
+            let proof = certified(world, &stored, lemmas.collect::<Option<_>>()?)?;
+            read.insert(key.clone(), proof);
+        }
+        last = read.get(&key).cloned();
+    }
+    last
 }
 
 impl<'a> Replayer<'a> {
@@ -131,13 +165,11 @@ impl<'a> Replayer<'a> {
     ) -> Option<Arc<Certified>> {
         let lemma = |key: &String| self.replay(key.parse().ok()?, waiting, solver);
         match self.records.get(&key)? {
-            Entry::Current(stored) => {
-                let lemmas: Vec<_> = stored.lemmas.iter().map(lemma).collect::<Option<_>>()?;
-                let claims = lemmas.iter().map(|lemma| lemma.claim.clone()).collect();
-                let (claim, certificate) =
-                    stored.decode(Reader::new(self.world, &stored.table)?, claims)?;
-                Some(Arc::new(Certified::new(&claim, certificate, lemmas, &stored.by)))
-            }
+            Entry::Current(stored) => certified(
+                self.world,
+                stored,
+                stored.lemmas.iter().map(lemma).collect::<Option<_>>()?,
+            ),
             Entry::Legacy(legacy) => {
                 let (claim, order) = legacy.statement(self.world.env)?;
                 let needed = legacy.lemmas.iter().filter(|key| !self.is_old_law(key));

@@ -25,6 +25,18 @@ impl Table {
             .iter()
             .filter_map(|entry| entry.strip_prefix("stored ")?.split(' ').next()?.parse().ok())
     }
+
+    /// The definitions of the invented functions in it.
+    pub fn inventions(&self) -> impl Iterator<Item = Def> {
+        self.functions.iter().filter_map(|entry| decode(entry.strip_prefix("invented ")?))
+    }
+
+    /// The definitions of `env` that a reader of it needs, with their own dependencies left out.
+    pub fn definitions(&self, env: &Env) -> Vec<Hash> {
+        let spelt = decode(&self.types).into_iter().chain(self.inventions());
+        let used = spelt.flat_map(|def| def.dependencies()).filter(|hash| env.get(hash).is_some());
+        used.chain(self.codes().filter_map(|code| env.by_code(&code))).collect()
+    }
 }
 
 /// Where the functions of a record come from.
@@ -156,9 +168,13 @@ pub struct Reader<'a> {
     shared: Vec<Expr>,
 }
 
+fn decode(hex: &str) -> Option<Def> {
+    Def::decode(&hex::decode(hex).ok()?).ok()
+}
+
 /// The types that `hex` lists.
 pub(super) fn types(hex: &str) -> Option<Vec<Ty>> {
-    let Def::Data(mut data) = Def::decode(&hex::decode(hex).ok()?).ok()? else { return None };
+    let Def::Data(mut data) = decode(hex)? else { return None };
     data.ctors.pop()
 }
 
@@ -208,7 +224,7 @@ impl<'a> Reader<'a> {
                 successor(code, outline)
                     .or_else(|| lower_function(self.env, self.env.by_code(&code)?, &types).ok())
             }
-            ["invented", bytes] => inventions.add(Def::decode(&hex::decode(bytes).ok()?).ok()?),
+            ["invented", bytes] => inventions.add(decode(bytes)?),
             ["safe", owner] => self.function(owner.parse().ok()?)?.definition().safe,
             ["lambda", params @ ..] => {
                 Fun::closure(self.sorts(&numbers(params)?)?, self.term(body)?)

@@ -14,6 +14,7 @@ use oath_scheduler::Farm;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::parts::Parts;
 use crate::Record;
 use crate::certificate::table::World;
 use crate::certificate::{Certified, PathStep, Replayer};
@@ -42,7 +43,7 @@ pub struct Task<'a> {
 
 #[derive(Clone)]
 pub enum Found {
-    /// The kernel has checked it.
+    /// The kernel has checked it, except on a worker.
     Proof(Arc<Certified>),
     /// Inputs, which the caller must run before it believes them.
     Counterexample(Vec<Expr>),
@@ -51,7 +52,7 @@ pub enum Found {
 
 /// A result as the cache has it. A proof there is replayed, never believed.
 #[derive(Serialize, Deserialize)]
-enum Remembered {
+pub(super) enum Remembered {
     Proof(Vec<Record>),
     Counterexample(serde_json::Value),
     Nothing(serde_json::Value),
@@ -65,6 +66,10 @@ pub struct Prover<'a> {
     pub scripts: Scripts,
     /// Results that many properties ask for, such as a function's totality.
     shared: Mutex<FxHashMap<Hash, Found>>,
+    /// What its workers may ask for.
+    pub(super) parts: Parts,
+    /// Unset on a worker, whose proofs are checked by the run that asked for them.
+    pub(super) checks_proofs: bool,
 }
 
 impl From<Cause> for Found {
@@ -99,7 +104,8 @@ impl<'a> Task<'a> {
 
 impl<'a> Prover<'a> {
     pub fn new(world: World<'a>, farm: &'a Farm, deadline: Option<Instant>) -> Self {
-        Self { world, farm, deadline, scripts: Scripts::default(), shared: Mutex::default() }
+        let (scripts, shared, parts) = Default::default();
+        Self { world, farm, deadline, scripts, shared, parts, checks_proofs: true }
     }
 
     pub fn with_scripts(self, scripts: Scripts) -> Self {
@@ -139,6 +145,10 @@ impl<'a> Prover<'a> {
             return found;
         }
         on_search();
+        let _seat = match self.delegate(task, key) {
+            Ok(found) => return found,
+            Err(seat) => seat,
+        };
         let found = match &task.written {
             Some(written) => self.follow(task, written, &mut solver),
             None => self.contest(task, &mut solver),
@@ -158,7 +168,7 @@ impl<'a> Prover<'a> {
         found
     }
 
-    fn remembered(&self, task: &Task, found: &Found) -> Remembered {
+    pub(super) fn remembered(&self, task: &Task, found: &Found) -> Remembered {
         let inventions = self.world.inventions;
         match found {
             Found::Proof(proof) => {
@@ -199,7 +209,7 @@ impl<'a> Prover<'a> {
         })
     }
 
-    fn contest(&self, task: &Task, solver: &mut Solver) -> Found {
+    pub(super) fn contest(&self, task: &Task, solver: &mut Solver) -> Found {
         let mut refuter = task
             .refutable
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
@@ -237,7 +247,7 @@ impl<'a> Prover<'a> {
         }
         let mut report = search.report();
         if let Some(proof) = proof {
-            if proof.check(solver).is_some() {
+            if !self.checks_proofs || proof.check(solver).is_some() {
                 return Found::Proof(proof);
             }
             report.cause = if solver.limit.is_some() { Cause::Watchdog } else { Cause::Resources };

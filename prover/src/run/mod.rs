@@ -1,15 +1,19 @@
 //! A whole request: every definition goes through the rounds, each after its dependencies.
 //!
 //! A turn sees the theorems of what it reaches from this round or earlier, and its lenders' from
-//! earlier rounds. So verdicts depend neither on the number of workers nor on what was replayed.
+//! earlier rounds. So verdicts depend neither on the number of threads nor on what was replayed.
 
 mod attempt;
+mod delegate;
 mod graph;
 mod lending;
 mod library;
+mod log;
+mod parts;
 mod queue;
 mod report;
 mod review;
+mod searcher;
 mod totality;
 mod turn;
 mod written;
@@ -36,10 +40,12 @@ pub use attempt::{Found, Prover, Task};
 use graph::Graph;
 pub use graph::nearby;
 pub use lending::Lending;
+pub use log::{LoggedTurn, TurnLog};
 use queue::Queue;
 pub use review::{Finished, Review};
+pub use searcher::{SEARCH_VERSION, Searcher, Unsearched};
 
-/// What the workers share.
+/// What the threads share.
 struct Run<'a> {
     prover: Prover<'a>,
     graph: Graph,
@@ -89,7 +95,7 @@ impl Run<'_> {
     }
 
     fn send(&self, event: Event) {
-        // The receiver outlives the workers.
+        // The receiver outlives the threads.
         self.events.send(Message::Event(event.into())).ok();
     }
 }
@@ -119,6 +125,7 @@ pub fn prove_then(
         scripts,
         search,
         timeline,
+        turn_log,
     } = request;
     let stated = stated.iter().map(|id| id.definition).collect();
     let mut graph =
@@ -156,35 +163,33 @@ pub fn prove_then(
     let mut outcomes: FxHashMap<PropertyId, Outcome> = FxHashMap::default();
     let (turns, waiting) = unbounded::<(usize, usize)>();
     std::thread::scope(|scope| {
-        let mut idle = 0;
-        for _ in 0..farm.jobs() {
-            let work = || {
-                for (node, round) in &waiting {
-                    run.turn(node, round);
-                    run.events.send(Message::Done(node)).ok();
-                }
-            };
-            idle += usize::from(
-                std::thread::Builder::new()
-                    .stack_size(STACK_BYTES)
-                    .spawn_scoped(scope, work)
-                    .is_ok(),
-            );
-        }
-        let (workers, mut queue) = (idle, Queue::new(&run));
+        let work = || {
+            for (node, round) in &waiting {
+                run.turn(node, round);
+                run.events.send(Message::Done(node)).ok();
+            }
+        };
+        let (mut threads, mut busy, mut queue) = (0, 0, Queue::new(&run, turn_log));
         loop {
-            while idle > 0
+            // Workers come and go, so the number of jobs is read each time.
+            while busy < farm.jobs()
                 && outcomes.len() < run.targets.len()
                 && let Some((node, round)) = queue.pop()
             {
                 if run.is_settled(node) {
                     queue.done(node);
-                } else {
+                    continue;
+                }
+                if threads <= busy {
+                    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+                    threads += usize::from(thread.spawn_scoped(scope, work).is_ok());
+                }
+                if threads > 0 {
                     turns.send((node, round)).ok();
-                    idle -= 1;
+                    busy += 1;
                 }
             }
-            if idle == workers {
+            if busy == 0 {
                 break;
             }
             match messages.recv() {
@@ -198,7 +203,7 @@ pub fn prove_then(
                     on_event(*event);
                 }
                 Ok(Message::Done(node)) => {
-                    idle += 1;
+                    busy -= 1;
                     queue.done(node);
                 }
                 Err(_) => break,

@@ -5,7 +5,10 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
+use rustc_hash::FxHashMap;
+
 use super::Run;
+use super::log::{TurnId, TurnLog};
 use crate::PropertyId;
 
 pub struct Queue<'a> {
@@ -22,10 +25,14 @@ pub struct Queue<'a> {
     /// How many turns of others it still waits for.
     missing: Vec<usize>,
     ready: BinaryHeap<(Reverse<usize>, usize, Reverse<usize>)>,
+    log: Option<&'a TurnLog>,
+    /// For the log: the turn that ended last, and what each definition's next turn has waited for.
+    last_done: Option<TurnId>,
+    after: FxHashMap<usize, Vec<TurnId>>,
 }
 
 impl<'a> Queue<'a> {
-    pub(super) fn new(run: &'a Run<'a>) -> Self {
+    pub(super) fn new(run: &'a Run<'a>, log: Option<&'a TurnLog>) -> Self {
         let count = run.graph.hashes.len();
         let mut height = vec![0; count];
         for node in (0..count).rev() {
@@ -44,17 +51,25 @@ impl<'a> Queue<'a> {
             issued,
             missing,
             ready: BinaryHeap::new(),
+            log,
+            last_done: None,
+            after: FxHashMap::default(),
         };
         (0..count).for_each(|node| queue.carry_on(node));
         queue
     }
 
     /// A definition and the round of its turn.
-    pub fn pop(&mut self) -> Option<(usize, usize)> {
-        self.ready.pop().map(|(Reverse(round), _, Reverse(node))| (node, round))
+    pub fn pop(&mut self) -> Option<TurnId> {
+        let (Reverse(round), _, Reverse(node)) = self.ready.pop()?;
+        if let Some((log, after)) = self.log.zip(self.after.remove(&node)) {
+            log.begin((node, round), after);
+        }
+        Some((node, round))
     }
 
     pub fn done(&mut self, node: usize) {
+        self.last_done = Some((node, self.finished[node]));
         self.finished[node] += 1;
         self.issued[node] = false;
         for other in std::mem::take(&mut self.waiting[node]) {
@@ -96,13 +111,21 @@ impl<'a> Queue<'a> {
                 .iter()
                 .map(|other| (*other, round + 1))
                 .chain(lenders.iter().map(|other| (*other, round)));
-            for (other, rounds) in needs.filter(|(other, rounds)| self.finished[*other] < *rounds) {
+            for (other, rounds) in
+                needs.clone().filter(|(other, rounds)| self.finished[*other] < *rounds)
+            {
                 self.waiting[other].push(node);
                 self.missing[node] += 1;
                 pending.push((other, rounds));
             }
             if self.missing[node] == 0 {
                 self.ready.push((Reverse(round), self.height[node], Reverse(node)));
+                if self.log.is_some() {
+                    let needs = needs.chain([(node, round)]);
+                    let turns =
+                        needs.filter_map(|(other, rounds)| Some((other, rounds.checked_sub(1)?)));
+                    self.after.insert(node, turns.chain(self.last_done).collect());
+                }
             }
         }
     }

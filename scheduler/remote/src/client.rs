@@ -1,92 +1,169 @@
-//! A run's side: looks for a shared answer, or else queues the goal and waits for a worker.
+//! A run's side: queues a task, answers the worker's questions, and waits for the result.
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::convert::Infallible;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use async_nats::Subscriber;
 use async_nats::connection::State;
+use async_nats::jetstream::publish::PublishAck;
+use async_nats::jetstream::response::Response;
+use async_nats::jetstream::stream::LastRawMessageErrorKind;
 use futures_util::StreamExt;
-use oath_scheduler::workers::{Cancel, Connection, Delivery, Outcome, Setback};
-use oath_scheduler::{Error, Query};
-use tokio::time::timeout;
+use oath_scheduler::Error;
+use oath_scheduler::workers::{Cancel, Connection, Setback, Task, excerpt};
+use tokio::time::{sleep, timeout};
 
-use super::link::{BEAT, Link, Network};
+use super::Server;
+use super::link::{BEAT, Link, Network, SILENCE};
 use super::roster::Roster;
-use super::wire::{self, Response};
-use super::{Job, Server};
+use super::wire::{self, LONGEST_TASK, says};
+use crate::lock;
 
-/// One goal waits for each that is being solved, so that no worker waits for the run.
-const GOALS_PER_SLOT: usize = 2;
+/// One task waits for each that is being searched, so that no worker waits for the run.
+const TASKS_PER_SLOT: usize = 2;
 
-/// How often the queue may let go of a goal without an answer arriving.
+/// How often the queue may let go of a task without a result arriving.
 const MOST_LOSSES: usize = 10;
 
-/// JetStream's code for a message that it did not store: here, because it has that goal already.
+/// JetStream's code for a message that it did not store, whether it has that task already or is full.
 const NOT_STORED: u64 = 10077;
 
 pub struct Client {
-    session: Arc<Session>,
-    waiting: AtomicUsize,
-    network: Network,
-}
-
-struct Session {
     server: Server,
     link: Link,
     roster: Arc<Roster>,
-    reads_shared: bool,
+    /// Starts each of this run's tickets.
+    id: String,
+    tickets: AtomicU64,
+    /// When the queue last took one of this run's tasks, or a worker spoke of one.
+    last_progress: Mutex<Instant>,
+    network: Network,
+}
+
+/// What became of an offer.
+enum Offer {
+    Taken,
+    AlreadyQueued,
+    /// With the server's words.
+    Full(String),
 }
 
 impl Client {
-    pub fn connect(server: &Server, version: &str, reads_shared: bool) -> Result<Self, Error> {
+    pub fn connect(server: &Server, version: &str) -> Result<Self, Error> {
         let network = Network::start(server)?;
-        let session = network.handle.block_on(async {
+        let (link, roster) = network.handle.block_on(async {
             let link = Link::open(server, "oath", version).await?;
-            let roster = Roster::keep(link.client.clone(), version).await;
-            let roster = roster.map_err(|error| server.error(error))?;
-            Ok(Arc::new(Session { server: server.clone(), link, roster, reads_shared }))
+            let roster = Roster::keep(link.client.clone(), link.edition.clone()).await;
+            Ok((link, roster.map_err(|error| server.error(error))?))
         })?;
-        Ok(Self { session, waiting: AtomicUsize::new(0), network })
+        let id = wire::last_word(&link.client.new_inbox()).to_owned();
+        let (tickets, last_progress) = (AtomicU64::new(0), Mutex::new(Instant::now()));
+        Ok(Self { server: server.clone(), link, roster, id, tickets, last_progress, network })
+    }
+
+    fn lost(&self, problem: impl ToString) -> Setback {
+        Setback::Lost(self.server.error(problem))
+    }
+
+    /// Answers the worker that has the task, until it gives its result. `heard` is when it last spoke.
+    async fn converse(
+        &self,
+        task: &Task<'_>,
+        mut messages: Subscriber,
+        heard: &Mutex<Option<Instant>>,
+    ) -> Result<Vec<u8>, Setback> {
+        let (client, mut begun) = (&self.link.client, None);
+        while let Some(message) = messages.next().await {
+            let now = Instant::now();
+            (*lock(heard), *lock(&self.last_progress)) = (Some(now), now);
+            let reply = match wire::last_word(&message.subject) {
+                says::DONE => return Ok(message.payload.into()),
+                says::FAILED => {
+                    let why = excerpt(&String::from_utf8_lossy(&message.payload));
+                    return Err(Setback::Failed(format!("a worker gave no result: {why}")));
+                }
+                _ if now - *begun.get_or_insert(now) > LONGEST_TASK + SILENCE => {
+                    return Err(Setback::Failed("a worker held a task for an hour".into()));
+                }
+                says::ASKING => (task.answer)(&message.payload, client.max_payload()),
+                _ => Vec::new(),
+            };
+            if let Some(inbox) = message.reply {
+                // A worker that gets no reply gives the task up, and it is queued again.
+                let _ = client.publish(inbox, reply.into()).await;
+            }
+        }
+        Err(Setback::Lost(self.absence()))
+    }
+
+    /// Offers the task again whenever no worker speaks of it, since a restart empties the queue.
+    async fn keep_queued(
+        &self,
+        subject: &str,
+        task: &[u8],
+        is_patient: bool,
+        heard: &Mutex<Option<Instant>>,
+    ) -> Result<Infallible, Setback> {
+        let (patience, mut losses, mut last_queued) = (self.server.patience, 0, Instant::now());
+        loop {
+            let is_at_work = lock(heard).is_some_and(|heard| heard.elapsed() < 2 * BEAT);
+            let offered =
+                if is_at_work { Ok(Offer::AlreadyQueued) } else { self.offer(subject, task).await };
+            if !is_at_work && self.roster.is_deserted(patience) {
+                return Err(Setback::Lost(self.absence()));
+            }
+            let is_stuck = last_queued.max(*lock(&self.last_progress)).elapsed() > patience;
+            let is_queued = matches!(offered, Ok(Offer::Taken | Offer::AlreadyQueued));
+            match offered {
+                Ok(Offer::Taken) if losses > MOST_LOSSES => {
+                    return Err(self.lost("workers take tasks, but no result arrives"));
+                }
+                Ok(Offer::Taken) => {
+                    losses += 1;
+                    *lock(&self.last_progress) = Instant::now();
+                }
+                Ok(Offer::Full(why)) if is_stuck || !is_patient => {
+                    return Err(self.lost(format!("the stream {} is full: {why}", wire::queue())));
+                }
+                Err(error) if last_queued.elapsed() > patience => {
+                    return Err(self.lost(format!("it takes no tasks: {error}")));
+                }
+                Err(_) => drop(timeout(2 * BEAT, self.link.restore()).await),
+                Ok(Offer::AlreadyQueued | Offer::Full(_)) => {}
+            }
+            if is_queued {
+                last_queued = Instant::now();
+            }
+            sleep(if is_queued { 2 * BEAT } else { BEAT / 5 }).await;
+        }
+    }
+
+    async fn offer(&self, subject: &str, task: &[u8]) -> Result<Offer, async_nats::Error> {
+        let request = self.link.client.request(subject.to_owned(), task.to_vec().into());
+        let reply = timeout(2 * BEAT, request).await??;
+        let error = match serde_json::from_slice::<Response<PublishAck>>(&reply.payload)? {
+            Response::Ok(_) => return Ok(Offer::Taken),
+            Response::Err { error } if error.error_code().0 == NOT_STORED => error,
+            Response::Err { error } => return Err(error.into()),
+        };
+        let queue = self.link.jetstream.get_stream_no_info(wire::queue()).await?;
+        match queue.get_last_raw_message_by_subject(subject).await {
+            Ok(_) => Ok(Offer::AlreadyQueued),
+            Err(absent) if absent.kind() == LastRawMessageErrorKind::NoMessageFound => {
+                Ok(Offer::Full(excerpt(&error.to_string())))
+            }
+            Err(other) => Err(other.into()),
+        }
     }
 }
 
 impl Connection for Client {
     fn capacity(&self) -> usize {
-        GOALS_PER_SLOT * self.session.roster.slots()
+        TASKS_PER_SLOT * self.roster.slots()
     }
 
-    fn has_room(&self) -> bool {
-        self.waiting.load(Ordering::Relaxed) < self.capacity()
-    }
-
-    fn absence(&self) -> Error {
-        self.session.absence()
-    }
-
-    fn solve(
-        &self,
-        query: &Query,
-        seed: u32,
-        terms: &[String],
-        cancel: &Cancel,
-    ) -> Result<Delivery, Setback> {
-        let job = Job::new(query, seed, terms);
-        let (session, mut cancel) = (self.session.clone(), cancel.clone());
-        // On the network's own thread, the steps of the exchange wake no other.
-        let exchange = self.network.handle.spawn(async move {
-            tokio::select! {
-                result = session.exchange(&job) => result,
-                _ = cancel.wait_for(|cancelled| *cancelled) => Err(Setback::Cancelled),
-            }
-        });
-        self.waiting.fetch_add(1, Ordering::Relaxed);
-        let result = self.network.handle.block_on(exchange);
-        self.waiting.fetch_sub(1, Ordering::Relaxed);
-        result.unwrap_or_else(|error| Err(Setback::Lost(self.session.server.error(error))))
-    }
-}
-
-impl Session {
     fn absence(&self) -> Error {
         match self.link.client.connection_state() {
             State::Connected => self.server.error(self.roster.absence()),
@@ -94,90 +171,36 @@ impl Session {
         }
     }
 
-    fn lost(&self, problem: impl ToString) -> Setback {
-        Setback::Lost(self.server.error(problem))
-    }
-
-    /// Offers the goal again while it waits, since a restart empties the queue and drops replies.
-    async fn exchange(&self, job: &Job) -> Result<Delivery, Setback> {
-        let Link { client, names, .. } = &self.link;
-        let payload = wire::to_bytes(job);
-        if payload.len() > client.max_payload() {
-            return Err(Setback::Refused(format!(
-                "the goal has {} bytes, and the NATS server's max_payload is {}",
-                payload.len(),
-                client.max_payload()
-            )));
+    fn exchange(&self, task: &Task, is_patient: bool, cancel: &Cancel) -> Result<Vec<u8>, Setback> {
+        let Link { client, edition, .. } = &self.link;
+        let (size, most) = (task.bytes.len(), client.max_payload());
+        if size > most {
+            let why =
+                format!("a task has {size} bytes, and the NATS server's max_payload is {most}");
+            return Err(Setback::Failed(why));
         }
-        let ticket = wire::ticket(&payload);
-        let responses = client.subscribe(names.response(&ticket)).await;
-        let mut responses = responses.map_err(|error| self.lost(error))?;
-        let (mut losses, mut last_queued) = (0, Instant::now());
-        let mut pause = BEAT;
-        loop {
-            let offer = async {
-                if let Some(outcome) = self.shared(job).await {
-                    return Some(Ok(Delivery { outcome, shared: true }));
-                }
-                let offered = self.offer(&ticket, &payload).await;
-                if self.roster.is_deserted(self.server.patience) {
-                    return Some(Err(Setback::Lost(self.absence())));
-                }
-                match offered {
-                    Ok(_) if losses > MOST_LOSSES => {
-                        return Some(Err(self.lost("workers take goals, but no answer arrives")));
-                    }
-                    Ok(is_new) => {
-                        (losses, last_queued) = (losses + usize::from(is_new), Instant::now())
-                    }
-                    Err(error) if last_queued.elapsed() > self.server.patience => {
-                        return Some(Err(self.lost(format!("it takes no goals: {error}"))));
-                    }
-                    Err(_) => pause = Duration::from_millis(200),
-                }
-                tokio::time::sleep(pause).await;
-                pause = (2 * pause).min(2 * BEAT);
-                None
-            };
+        let ticket = format!("{}-{}", self.id, self.tickets.fetch_add(1, Ordering::Relaxed));
+        let (subject, heard, mut cancel) =
+            (edition.task(&ticket), Mutex::new(None), cancel.clone());
+        let exchange = async {
+            let messages = client.subscribe(wire::to_run(&ticket, "*")).await;
+            let messages = messages.map_err(|error| self.lost(error))?;
             tokio::select! {
                 biased;
-                Some(response) = responses.next() => {
-                    let outcome = Response::read(&response.payload, job).map_err(Setback::Refused)?;
-                    return Ok(Delivery { outcome, shared: false });
+                result = self.converse(task, messages, &heard) => result,
+                Err(setback) = self.keep_queued(&subject, &task.bytes, is_patient, &heard) => {
+                    Err(setback)
                 }
-                ended = offer => if let Some(result) = ended {
-                    return result;
-                }
-            }
-        }
-    }
-
-    async fn shared(&self, job: &Job) -> Option<Outcome> {
-        if !self.reads_shared {
-            return None;
-        }
-        let payload = timeout(BEAT, self.link.answers.get(job.goal_hash())).await.ok()?.ok()??;
-        Response::read(&payload, job).ok().filter(wire::is_shareable)
-    }
-
-    /// Sees that the goal is in the queue, and says whether it was not before.
-    async fn offer(&self, ticket: &str, payload: &[u8]) -> Result<bool, async_nats::Error> {
-        use async_nats::jetstream::{publish::PublishAck, response::Response as Ack};
-        let request =
-            self.link.client.request(self.link.names.goal(ticket), payload.to_vec().into());
-        let acknowledged = async {
-            match serde_json::from_slice::<Ack<PublishAck>>(
-                &timeout(2 * BEAT, request).await??.payload,
-            )? {
-                Ack::Ok(_) => Ok(true),
-                Ack::Err { error } if error.error_code().0 == NOT_STORED => Ok(false),
-                Ack::Err { error } => Err(async_nats::Error::from(error)),
             }
         };
-        let result = acknowledged.await;
-        if result.is_err() {
-            let _ = timeout(2 * BEAT, self.link.restore()).await;
-        }
-        result
+        let left = task.deadline.map(|end| end.saturating_duration_since(Instant::now()));
+        self.network.handle.block_on(async {
+            tokio::select! {
+                biased;
+                _ = cancel.wait_for(|cancelled| *cancelled) => Err(Setback::Cancelled),
+                result = exchange => result,
+                () = sleep(left.unwrap_or(Duration::MAX)) => Err(Setback::Cancelled),
+            }
+        })
     }
 }

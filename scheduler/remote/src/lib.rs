@@ -1,18 +1,19 @@
-//! Solver workers on other machines, reached through NATS JetStream. Internal to oath, with no
-//! stable interface.
+//! Workers on other machines, reached through NATS JetStream. Internal to oath, with no stable
+//! interface.
 //!
-//! The server keeps the queue, redelivers the goals of a worker that dies, and shares answers.
+//! Tasks and results are plain bytes here. The server keeps the queue, and redelivers the task of a
+//! worker that dies. A [`Worker`] gives each task to a [`searcher`], a process that it can stop.
 
-mod admit;
 mod client;
 mod link;
 mod roster;
+pub mod searcher;
 mod server;
 mod wire;
 mod worker;
 
 pub use server::Server;
-use wire::Job;
+pub use wire::LONGEST_TASK;
 pub use worker::{Notice, Tally, Worker};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

@@ -1,24 +1,26 @@
 //! Which workers a run has heard from, and when.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use async_nats::Subscriber;
 use futures_util::StreamExt;
-use oath_scheduler::workers::excerpt;
 use tokio::time::timeout;
 
-use super::link::{BEAT, Names, SILENCE};
-use super::wire::Presence;
+use super::link::{BEAT, SILENCE};
+use super::wire::{self, Edition, Presence};
 use crate::lock;
 
 /// How long the first roll call waits for one more reply.
 const STRAGGLERS: Duration = Duration::from_millis(30);
 
 pub struct Roster {
-    version: String,
+    edition: Edition,
     started: Instant,
+    /// Counted at each roll call, since a run asks for it at every turn.
+    slots: AtomicUsize,
     heard: Mutex<HashMap<String, (Presence, Instant)>>,
 }
 
@@ -26,26 +28,27 @@ impl Roster {
     /// Calls the roll once, and goes on calling it for as long as the runtime lives.
     pub async fn keep(
         client: async_nats::Client,
-        version: &str,
+        edition: Edition,
     ) -> Result<Arc<Self>, async_nats::Error> {
-        let (version, started) = (version.to_owned(), Instant::now());
-        let roster = Arc::new(Self { version, started, heard: Mutex::default() });
+        let (started, slots, heard) = (Instant::now(), AtomicUsize::new(0), Mutex::default());
+        let roster = Arc::new(Self { edition, started, slots, heard });
         let inbox = client.new_inbox();
         let mut replies = client.subscribe(inbox.clone()).await?;
-        client.publish_with_reply(Names::roll_call(), inbox.clone(), "".into()).await?;
+        client.publish_with_reply(wire::roll_call(), inbox.clone(), "".into()).await?;
         // With no worker, the server itself replies at once.
         if roster.hear(&mut replies, BEAT).await {
             while roster.hear(&mut replies, STRAGGLERS).await {}
         }
+        roster.count();
         let kept = roster.clone();
         tokio::spawn(async move {
-            while client
-                .publish_with_reply(Names::roll_call(), inbox.clone(), "".into())
-                .await
-                .is_ok()
-            {
+            loop {
+                // Without the server this waits or fails, and the workers then count as silent.
+                let call = client.publish_with_reply(wire::roll_call(), inbox.clone(), "".into());
+                let _ = timeout(BEAT, call).await;
                 let listen = async { while kept.hear(&mut replies, BEAT).await {} };
                 let _ = tokio::join!(timeout(BEAT, listen), tokio::time::sleep(BEAT));
+                kept.count();
             }
         });
         Ok(roster)
@@ -60,35 +63,39 @@ impl Roster {
             .is_some()
     }
 
-    /// How many goals the live workers of this version solve at once.
+    /// How many tasks the live workers of this edition search at once.
     pub fn slots(&self) -> usize {
+        self.slots.load(Ordering::Relaxed)
+    }
+
+    fn count(&self) {
         let heard = lock(&self.heard);
         let live = heard
             .values()
-            .filter(|(worker, at)| worker.version == self.version && at.elapsed() < SILENCE);
-        live.map(|(worker, _)| usize::from(worker.jobs)).sum()
+            .filter(|(worker, at)| worker.edition == self.edition && at.elapsed() < SILENCE);
+        self.slots.store(live.map(|(worker, _)| usize::from(worker.jobs)).sum(), Ordering::Relaxed);
     }
 
     /// Whether to stop hoping. Workers that have been seen get `patience` to come back.
     pub fn is_deserted(&self, patience: Duration) -> bool {
         let heard = lock(&self.heard);
-        let ours = heard.values().filter(|(worker, _)| worker.version == self.version);
+        let ours = heard.values().filter(|(worker, _)| worker.edition == self.edition);
         match ours.map(|(_, at)| at).max() {
             Some(last) => last.elapsed() > patience,
             None => self.started.elapsed() > patience.min(SILENCE),
         }
     }
 
-    /// Says that no worker is there, and which other versions are.
+    /// Says that no worker is there, and which other editions are.
     pub fn absence(&self) -> String {
         let heard = lock(&self.heard);
-        let others = heard.values().map(|(worker, _)| &worker.version);
+        let others = heard.values().map(|(worker, _)| &worker.edition);
         let others: BTreeSet<_> =
-            others.filter(|other| **other != self.version).map(|other| excerpt(other)).collect();
-        let absence = format!("no worker with Z3 {} answers", self.version);
-        match Vec::from_iter(others).join(", ") {
+            others.filter(|other| **other != self.edition).map(Edition::to_string).collect();
+        let absence = format!("no worker with {} answers", self.edition);
+        match Vec::from_iter(others).join("; ") {
             others if others.is_empty() => absence + " (start one with `oath worker --nats URL`)",
-            others => format!("{absence} (there are workers with Z3 {others})"),
+            others => format!("{absence} (there are workers with {others})"),
         }
     }
 }

@@ -17,6 +17,8 @@ use crate::client::Client;
 pub struct Server {
     /// How long a run goes on waiting once it has lost the server or its last worker.
     pub patience: Duration,
+    /// A hash of the search's code. Runs and workers meet only if they have the same.
+    pub(super) search: &'static str,
     addresses: Vec<ServerAddr>,
     user: Option<String>,
     password: Option<String>,
@@ -29,7 +31,7 @@ pub struct Server {
 
 impl Server {
     /// Reads URLs that commas separate, and the variables that the `nats` command line reads.
-    pub fn from_environment(urls: &str) -> Result<Self, Error> {
+    pub fn from_environment(urls: &str, search: &'static str) -> Result<Self, Error> {
         let usable = |address: &ServerAddr| !address.host().is_empty() && !address.is_websocket();
         let addresses: Option<Vec<ServerAddr>> =
             urls.split(',').map(|url| url.trim().parse().ok().filter(usable)).collect();
@@ -46,6 +48,7 @@ impl Server {
         let is_half_a_pair = certificate.is_some() != key.is_some();
         let server = Self {
             patience: Duration::from_secs(30),
+            search,
             addresses,
             user,
             password: password.or_else(|| variable("NATS_PASSWORD")),
@@ -110,8 +113,8 @@ impl Server {
 }
 
 impl Address for Server {
-    fn connect(&self, version: &str, reads_shared: bool) -> Result<Box<dyn Connection>, Error> {
-        Ok(Box::new(Client::connect(self, version, reads_shared)?))
+    fn connect(&self, version: &str) -> Result<Box<dyn Connection>, Error> {
+        Ok(Box::new(Client::connect(self, version)?))
     }
 }
 

@@ -1,22 +1,27 @@
-//! A worker's side: each lane takes one goal at a time from the queue, and answers it.
+//! A worker's side: each slot takes one task at a time from the queue, and has it searched.
 
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::Duration;
 
-use async_nats::Subscriber;
 use async_nats::jetstream::consumer::PullConsumer;
 use async_nats::jetstream::{AckKind, Message};
+use async_nats::{RequestErrorKind, Subscriber};
 use futures_util::StreamExt;
-use oath_scheduler::workers::{Context, Lane, NoSolver, Outcome, canary, settings_for};
-use oath_scheduler::{Answer, Config, Error, find_solver};
-use tokio::sync::watch;
+use futures_util::future::{join_all, try_join_all};
+use oath_scheduler::workers::excerpt;
+use oath_scheduler::{Config, Error, Farm, Query};
 use tokio::time::{sleep, timeout};
-use tokio_util::task::TaskTracker;
+use tokio_util::sync::CancellationToken;
 
-use super::link::{BEAT, Link, Names, Network, SILENCE};
-use super::wire::{self, Presence, Response};
-use super::{Job, Server, admit};
+use super::Server;
+use super::link::{BEAT, Link, Network, SILENCE};
+use super::searcher::{Ending, Said, Searcher};
+use super::wire::{self, Presence, says};
 use crate::lock;
+
+/// A task names its parts by their hashes, so none that oath sends comes near this many bytes.
+const LARGEST_TASK: usize = 1 << 18;
 
 /// What an operator should hear of.
 #[derive(Debug)]
@@ -25,158 +30,159 @@ pub enum Notice {
     Lost(String),
     /// The queue is back.
     Back,
-    /// A goal held this, which oath never sends.
+    /// A task was this, and so was not searched to its end.
     Refused(String),
-    /// The solver misbehaved on one goal.
+    /// The solver or the search misbehaved on one task.
     Fault(String),
 }
 
 /// What a worker has done.
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
 pub struct Tally {
-    /// Goals that the solver answered, or on which it met a limit.
+    /// Tasks that were searched to their end, whatever was found.
     pub answered: u64,
-    /// Goals on which the solver misbehaved.
+    /// Tasks on which the solver or the search misbehaved.
     pub faults: u64,
-    /// Goals that were kept from the solver.
+    /// Messages that were no tasks, and tasks past a limit.
     pub refused: u64,
 }
 
-/// Answers the goals that runs put in a server's queue. It keeps no cache.
+/// Searches the tasks that runs put in a server's queue. It keeps nothing on disk.
 pub struct Worker {
-    context: Context,
-    stop: watch::Sender<bool>,
-    version: String,
+    config: Config,
+    task_time: Duration,
+    stop: CancellationToken,
     link: Arc<Link>,
     consumer: PullConsumer,
+    /// One for each slot, until [`Self::serve`] takes them.
+    searchers: Mutex<Vec<Searcher>>,
     /// A worker that cannot reach the queue stays out of the roll call, so that no run waits for it.
     is_serving: Arc<AtomicBool>,
     tally: Mutex<Tally>,
     failure: OnceLock<Error>,
-    /// Responses on their way to the server.
-    sending: TaskTracker,
     network: Network,
 }
 
 impl Worker {
-    /// Checks the solver, and only then joins the workers at `server`.
-    pub fn start(mut config: Config, server: &Server) -> Result<Self, Error> {
-        config.solver = find_solver(Some(&config.solver))?;
+    /// Checks the solver and starts the searchers, and only then joins the workers at `server`.
+    pub fn start(mut config: Config, task_time: Duration, server: &Server) -> Result<Self, Error> {
         let jobs = u16::try_from(config.jobs.max(1)).unwrap_or(u16::MAX);
         config.jobs = jobs.into();
-        let (stop, cancel) = watch::channel(false);
-        let context = Context { config, cancel };
-        let broken = |problem| Error::BrokenSolver { path: context.config.solver.clone(), problem };
-        let mut lane = Lane::new(0);
-        let version = lane.version(&context).map_err(broken)?;
-        if let Err(NoSolver::Broken(problem)) = lane.solve(&context, "", &canary(), &[]) {
-            return Err(broken(problem));
-        }
+        let farm = Farm::start(Config { jobs: 1, ..config.clone() })?;
+        // The farm checks each solver that it starts.
+        farm.solve(&Query::new("", 1000));
+        farm.broken().map_or(Ok(()), Err)?;
         let network = Network::start(server)?;
         let is_serving = Arc::new(AtomicBool::new(true));
-        let (link, consumer) = network.handle.block_on(async {
-            let link = Arc::new(Link::open(server, "oath worker", &version).await?);
-            let calls = link.client.subscribe(Names::roll_call()).await;
+        let (link, consumer, searchers) = network.handle.block_on(async {
+            let link = Arc::new(Link::open(server, "oath worker", farm.version()).await?);
+            let searchers = try_join_all((0..jobs).map(|_| Searcher::start())).await;
+            let searchers = searchers.map_err(|error| Error::NoSearcher(error.to_string()))?;
+            let calls = link.client.subscribe(wire::roll_call()).await;
             let calls = calls.map_err(|error| server.error(error))?;
             let consumer = link.consumer().await.map_err(|error| server.error(error))?;
-            let presence = Presence { id: link.client.new_inbox(), version: version.clone(), jobs };
+            let presence =
+                Presence { id: link.client.new_inbox(), edition: link.edition.clone(), jobs };
             tokio::spawn(answer_roll_calls(link.clone(), calls, presence, is_serving.clone()));
-            Ok((link, consumer))
+            Ok((link, consumer, searchers))
         })?;
-        let (tally, failure, sending) = Default::default();
         Ok(Self {
-            context,
-            stop,
-            version,
+            config,
+            task_time,
+            stop: CancellationToken::new(),
             link,
             consumer,
+            searchers: Mutex::new(searchers),
             is_serving,
-            tally,
-            failure,
-            sending,
+            tally: Mutex::default(),
+            failure: OnceLock::new(),
             network,
         })
     }
 
-    /// Z3's version, which is the only one whose goals this takes.
-    pub fn version(&self) -> &str {
-        &self.version
+    /// Its Z3 and its search, in words. It takes tasks only from the runs that have the same.
+    pub fn edition(&self) -> String {
+        self.link.edition.to_string()
     }
 
-    /// How many goals it solves at once.
+    /// How many tasks it searches at once.
     pub fn jobs(&self) -> usize {
-        self.context.config.jobs
+        self.config.jobs
     }
 
-    /// Kills the solvers, gives their goals back to the queue, and ends [`serve`](Self::serve).
+    /// Kills the searchers, gives their tasks back to the queue, and ends [`serve`](Self::serve).
     /// Says whether that is news.
     pub fn stop(&self) -> bool {
-        !self.stop.send_replace(true)
+        let is_news = !self.stop.is_cancelled();
+        self.stop.cancel();
+        is_news
     }
 
-    /// Answers goals until it is stopped, or the solver fails its canary.
-    pub fn serve(&self, notify: &(dyn Fn(Notice) + Sync)) -> Result<Tally, Error> {
-        std::thread::scope(|scope| {
-            for index in 0..self.jobs() {
-                let work = move || self.work(Lane::new(index), notify);
-                if let Err(error) = std::thread::Builder::new().spawn_scoped(scope, work) {
-                    self.fail(format!("{} of them cannot run at once: {error}", self.jobs()));
-                    break;
-                }
-            }
-        });
-        self.sending.close();
+    /// Searches tasks until it is stopped, or the solver fails its canary.
+    pub fn serve(&self, notify: &dyn Fn(Notice)) -> Result<Tally, Error> {
+        let searchers = std::mem::take(&mut *lock(&self.searchers));
         self.network.handle.block_on(async {
-            let _ = timeout(BEAT, self.sending.wait()).await;
+            join_all(searchers.into_iter().map(|searcher| self.work(searcher, notify))).await;
             let _ = timeout(BEAT, self.link.client.flush()).await;
         });
         self.failure.get().cloned().map_or(Ok(*lock(&self.tally)), Err)
     }
 
-    fn fail(&self, problem: String) {
-        let _ = self
-            .failure
-            .set(Error::BrokenSolver { path: self.context.config.solver.clone(), problem });
+    fn fail(&self, error: Error) {
+        let _ = self.failure.set(error);
         self.stop();
     }
 
-    fn work(&self, mut lane: Lane, notify: &(dyn Fn(Notice) + Sync)) {
-        let network = &self.network.handle;
-        while let Some(message) = network.block_on(self.next(notify)) {
-            let progress = network.spawn(report_progress(message.clone()));
-            let result = self.answer(&mut lane, &message.payload, notify);
-            progress.abort();
-            self.sending.spawn_on(respond(self.link.clone(), message, result), network);
+    async fn work(&self, mut searcher: Searcher, notify: &dyn Fn(Notice)) {
+        while let Some(message) = self.stop.run_until_cancelled(self.next(notify)).await {
+            let attended =
+                self.stop.run_until_cancelled(self.attend(&mut searcher, &message)).await;
+            let (ending, is_fit) = match attended {
+                Some((Some(Ending::Broken(problem)), _)) => {
+                    self.fail(Error::BrokenSolver { path: self.config.solver.clone(), problem });
+                    return give_back(&message).await;
+                }
+                Some(attended) => attended,
+                None => return give_back(&message).await,
+            };
+            // Failures here need no care: the server delivers the task again, or the run does.
+            let respond = async {
+                if let Some((what, payload)) = ending.map(|ending| self.response(ending, notify)) {
+                    let subject = wire::to_run(wire::last_word(&message.subject), what);
+                    let _ = self.link.client.publish(subject, payload.into()).await;
+                }
+                let _ = message.ack().await;
+            };
+            let _ = timeout(SILENCE, respond).await;
+            if !is_fit {
+                drop(searcher);
+                searcher = match Searcher::start().await {
+                    Ok(searcher) => searcher,
+                    Err(error) => return self.fail(Error::NoSearcher(error.to_string())),
+                };
+            }
         }
     }
 
-    /// Waits for a goal, through any trouble with the server. `None` once stopped.
-    async fn next(&self, notify: &(dyn Fn(Notice) + Sync)) -> Option<Message> {
-        let wait = async {
-            loop {
-                let pulled = self.pull().await;
-                let was_serving = self.is_serving.swap(pulled.is_ok(), Ordering::Relaxed);
-                match &pulled {
-                    Ok(_) if !was_serving => notify(Notice::Back),
-                    Err(error) if was_serving => notify(Notice::Lost(error.to_string())),
-                    _ => {}
-                }
-                match pulled {
-                    Ok(Some(message)) => return message,
-                    Ok(None) => {}
-                    Err(_) => {
-                        sleep(BEAT / 5).await;
-                        let _ = timeout(SILENCE, self.link.restore()).await;
-                        let _ = timeout(SILENCE, self.link.consumer()).await;
-                    }
+    /// Waits for a task, through any trouble with the server.
+    async fn next(&self, notify: &dyn Fn(Notice)) -> Message {
+        loop {
+            let pulled = self.pull().await;
+            let was_serving = self.is_serving.swap(pulled.is_ok(), Ordering::Relaxed);
+            match &pulled {
+                Ok(_) if !was_serving => notify(Notice::Back),
+                Err(error) if was_serving => notify(Notice::Lost(error.to_string())),
+                _ => {}
+            }
+            match pulled {
+                Ok(Some(message)) => return message,
+                Ok(None) => {}
+                Err(_) => {
+                    sleep(BEAT / 5).await;
+                    let _ = timeout(SILENCE, self.link.restore()).await;
+                    let _ = timeout(SILENCE, self.link.consumer()).await;
                 }
             }
-        };
-        let mut stop = self.context.cancel.clone();
-        tokio::select! {
-            biased;
-            _ = stop.wait_for(|stopped| *stopped) => None,
-            message = wait => Some(message),
         }
     }
 
@@ -185,41 +191,79 @@ impl Worker {
         timeout(3 * BEAT, batch.next()).await.map_err(|_| "the server is silent")?.transpose()
     }
 
-    /// The response, and the key under which to share it. `None` leaves the goal to another worker.
-    fn answer(&self, lane: &mut Lane, payload: &[u8], notify: &dyn Fn(Notice)) -> Option<Answered> {
-        let job =
-            serde_json::from_slice(payload).map_err(|_| "a message that is no goal".to_owned());
-        let job: Job = match job.and_then(|job| admit::check(&job).map(|()| job)) {
-            Ok(job) => job,
-            Err(what) => {
-                lock(&self.tally).refused += 1;
-                notify(Notice::Refused(what.clone()));
-                return Some((Response::Refused(what), None));
-            }
-        };
-        let query = job.query();
-        let settings = settings_for(&query, job.seed, &job.terms);
-        let outcome = match lane.solve(&self.context, &settings, &query, &job.terms) {
-            Ok(outcome) => outcome,
-            Err(NoSolver::Unavailable(answer)) => Outcome::failed(answer, &query),
-            Err(NoSolver::Broken(problem)) => {
-                self.fail(problem);
-                return None;
-            }
-        };
-        match &outcome.answer {
-            Answer::Cancelled => return None,
-            Answer::Fault(words) => {
-                lock(&self.tally).faults += 1;
-                notify(Notice::Fault(words.clone()));
-            }
-            _ => lock(&self.tally).answered += 1,
+    /// How the task ended, unless its run is gone, and whether the searcher is ready for another.
+    async fn attend(&self, searcher: &mut Searcher, message: &Message) -> (Option<Ending>, bool) {
+        let (ticket, size) = (wire::last_word(&message.subject), message.payload.len());
+        if size > LARGEST_TASK {
+            return (Some(Ending::Refused(format!("a task of {size} bytes"))), true);
         }
-        Some((Response::new(&outcome), wire::is_shareable(&outcome).then(|| job.goal_hash())))
+        let search = async {
+            searcher.tell(&message.payload).await;
+            loop {
+                match searcher.hear().await {
+                    Said::Question(question) => {
+                        let subject = wire::to_run(ticket, says::ASKING);
+                        let answer = self.link.client.request(subject, question.into()).await;
+                        let Ok(answer) = answer else { return (None, false) };
+                        searcher.tell(&answer.payload).await;
+                    }
+                    Said::Ending(ending) => {
+                        return (Some(ending), matches!(searcher.hear().await, Said::Ready));
+                    }
+                    Said::Ready => return (None, false),
+                }
+            }
+        };
+        tokio::select! {
+            attended = search => attended,
+            () = self.report_progress(message, ticket) => (None, false),
+            () = sleep(self.task_time) => {
+                (Some(Ending::Refused("a task that went past --task-time".into())), false)
+            }
+        }
+    }
+
+    /// Tells the server and the run that the task is in hand. It ends once the run is gone.
+    async fn report_progress(&self, message: &Message, ticket: &str) {
+        let mut absent = Duration::ZERO;
+        while absent < SILENCE {
+            let beat = async {
+                let _ = message.ack_with(AckKind::Progress).await;
+                self.link.client.request(wire::to_run(ticket, says::WORKING), "".into()).await
+            };
+            sleep(BEAT).await;
+            absent = match timeout(BEAT, beat).await {
+                Ok(Err(error)) if error.kind() == RequestErrorKind::NoResponders => absent + BEAT,
+                _ => Duration::ZERO,
+            };
+        }
+    }
+
+    /// Counts an ending, and gives what to say to the run.
+    fn response(&self, ending: Ending, notify: &dyn Fn(Notice)) -> (&'static str, Vec<u8>) {
+        let (mut tally, most) = (lock(&self.tally), self.link.client.max_payload());
+        let what = match ending {
+            Ending::Done(result) if result.len() <= most => {
+                tally.answered += 1;
+                return (says::DONE, result);
+            }
+            Ending::Fault(words) | Ending::Broken(words) => {
+                tally.faults += 1;
+                notify(Notice::Fault(excerpt(&words)));
+                return (says::FAILED, excerpt(&words).into_bytes());
+            }
+            Ending::Done(_) => "to send a result larger than the NATS server's max_payload".into(),
+            Ending::Refused(what) => excerpt(&what),
+        };
+        tally.refused += 1;
+        notify(Notice::Refused(what.clone()));
+        (says::FAILED, format!("it refused {what}").into_bytes())
     }
 }
 
-type Answered = (Response, Option<String>);
+async fn give_back(message: &Message) {
+    let _ = timeout(BEAT, message.ack_with(AckKind::Nak(None))).await;
+}
 
 async fn answer_roll_calls(
     link: Arc<Link>,
@@ -227,36 +271,10 @@ async fn answer_roll_calls(
     presence: Presence,
     is_serving: Arc<AtomicBool>,
 ) {
+    let presence = serde_json::to_vec(&presence).expect("plain data");
     while let Some(call) = calls.next().await {
         if let Some(inbox) = call.reply.filter(|_| is_serving.load(Ordering::Relaxed)) {
-            let _ = link.client.publish(inbox, wire::to_bytes(&presence).into()).await;
+            let _ = link.client.publish(inbox, presence.clone().into()).await;
         }
     }
-}
-
-async fn report_progress(message: Message) {
-    loop {
-        sleep(BEAT).await;
-        let _ = message.ack_with(AckKind::Progress).await;
-    }
-}
-
-/// Failures here need no care: the server delivers the goal again, or the run asks again.
-async fn respond(link: Arc<Link>, message: Message, answered: Option<Answered>) {
-    let Some((response, mut key)) = answered else {
-        let _ = message.ack_with(AckKind::Nak(None)).await;
-        return;
-    };
-    let mut payload = wire::to_bytes(&response);
-    if payload.len() > link.client.max_payload() {
-        let refusal = "to send an answer larger than the NATS server's max_payload";
-        (payload, key) = (wire::to_bytes(&Response::Refused(refusal.into())), None);
-    }
-    // The ticket comes from the goal itself, so no sender can have it taken for another's.
-    let subject = link.names.response(&wire::ticket(&message.payload));
-    let _ = link.client.publish(subject, payload.clone().into()).await;
-    if let Some(key) = key {
-        let _ = timeout(BEAT, link.answers.put(key, payload.into())).await;
-    }
-    let _ = message.ack().await;
 }

@@ -8,3 +8,4 @@ mod records;
 mod refutation;
 mod support;
 mod termination;
+mod workers;

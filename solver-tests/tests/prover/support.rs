@@ -11,7 +11,16 @@ pub struct Run {
     pub records: Vec<Record>,
 }
 
+pub fn z3() -> PathBuf {
+    let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.tools/bin/z3");
+    find_solver(Some(&std::env::var_os("OATH_Z3").map_or(built, PathBuf::from))).unwrap()
+}
+
 pub fn run(source: &str, adjust: impl FnOnce(&mut Request) + Send) -> Run {
+    run_on(&Farm::start(Config::new(z3())).unwrap(), source, adjust)
+}
+
+pub fn run_on(farm: &Farm, source: &str, adjust: impl FnOnce(&mut Request) + Send) -> Run {
     let work = || {
         let (mut env, mut names) = (Env::default(), oath_syntax::Names::new());
         let source = format!("{}{source}", include_str!("lists.oath"));
@@ -20,11 +29,8 @@ pub fn run(source: &str, adjust: impl FnOnce(&mut Request) + Send) -> Run {
         let target = PropertyId { definition, index: naming.prop_names.len() - 1 };
         let mut request = Request::new(&env, vec![target]);
         adjust(&mut request);
-        let built = Path::new(env!("CARGO_MANIFEST_DIR")).join("../.tools/bin/z3");
-        let z3 = std::env::var_os("OATH_Z3").map_or(built, PathBuf::from);
-        let farm = Farm::start(Config::new(find_solver(Some(&z3)).unwrap())).unwrap();
         let mut records = Vec::new();
-        let mut outcomes = oath_prover::prove(request, &farm, &mut |event| {
+        let mut outcomes = oath_prover::prove(request, farm, &mut |event| {
             if let Event::Record(record) = event {
                 records.push(record);
             }

@@ -50,7 +50,7 @@ fn at_least_one(text: &str) -> Result<usize, &'static str> {
 pub struct FarmArgs {
     #[command(flatten)]
     pub local: SolverArgs,
-    /// Also trust the workers at this NATS server with goals; with -j 0, only them
+    /// Also give searches to the workers at this NATS server; with -j 0, all of them
     #[arg(long, value_name = "URL", required_if_eq("jobs", "0"), help_heading = "Solver")]
     pub nats: Option<String>,
 }
@@ -132,6 +132,11 @@ pub fn duration(text: &str) -> Result<Duration, &'static str> {
     seconds
         .or_else(|| humantime::parse_duration(text).ok())
         .ok_or("expected a duration such as 500ms, 90s or 5m")
+}
+
+/// Reads a limit on the memory of a process of this program.
+pub fn enough_to_start(text: &str) -> Result<u64, &'static str> {
+    Some(size(text)?).filter(|bytes| *bytes >= 64 << 20).ok_or("expected 64M or more")
 }
 
 /// Reads a number of bytes, such as `500M`.

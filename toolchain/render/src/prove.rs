@@ -37,11 +37,8 @@ impl Text for Proved {
             Count(self.solver.cache_hits as usize, "cache hit", "cache hits"),
         )?;
         if self.solver.remote_answers > 0 {
-            let answers = Count(self.solver.remote_answers as usize, "answer", "answers");
-            writeln!(
-                f,
-                "{answers} came from workers; a run without --nats rechecks the proofs and records them"
-            )?;
+            let searches = Count(self.solver.remote_answers as usize, "search", "searches");
+            writeln!(f, "workers made {searches}, and what they found was checked here")?;
         }
         Ok(())
     }

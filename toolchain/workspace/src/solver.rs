@@ -5,6 +5,7 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+use oath_prover::SEARCH_VERSION;
 use oath_remote::Server;
 use oath_scheduler::{Config, Farm, default_cache_dir, find_solver};
 
@@ -29,7 +30,7 @@ pub struct SolverSettings {
     pub no_cache: bool,
     /// A lower cap on each solver's memory, in mebibytes.
     pub memory_mb: Option<u64>,
-    /// The NATS server whose workers are trusted with the goals of a search.
+    /// The NATS server whose workers make searches too.
     pub nats: Option<String>,
 }
 
@@ -45,7 +46,11 @@ impl SolverSettings {
 
     /// The farm with its workers, if it is to have any.
     pub fn config(&self) -> Result<Config> {
-        let workers = self.nats.as_deref().map(Server::from_environment).transpose()?;
+        let workers = self
+            .nats
+            .as_deref()
+            .map(|urls| Server::from_environment(urls, SEARCH_VERSION))
+            .transpose()?;
         let (workers, local) = (workers.map(|server| Arc::new(server) as _), self.local()?);
         Ok(Config { workers, jobs: self.jobs.unwrap_or(local.jobs), ..local })
     }

@@ -212,8 +212,10 @@ impl Report {
             )
         });
         let base = self.base.iter().map(|commit| format!("Compared with commit {commit}."));
-        let remote =
-            self.solver.remote.then_some("Some of the solver's answers came from workers.");
+        let remote = self
+            .solver
+            .remote
+            .then_some("Workers made some of the searches, and what they found was checked here.");
         base.chain(solver).chain(remote.map(str::to_owned)).chain(self.advice()).collect()
     }
 

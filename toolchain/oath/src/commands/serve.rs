@@ -17,7 +17,7 @@ use oath_workspace::{Error, Result, Workspace, files};
 
 use crate::{
     call::Call,
-    flags::{Author, SolverArgs, duration, size},
+    flags::{Author, SolverArgs, duration, enough_to_start, size},
 };
 
 const MAX_CREDENTIALS_BYTES: usize = 16 << 20;
@@ -73,10 +73,6 @@ pub struct LimitArgs {
     /// How large the store may grow before calls that write to it are refused
     #[arg(long, value_name = "SIZE", default_value = "1G", requires = "http", value_parser = size)]
     pub max_store: u64,
-}
-
-fn enough_to_start(text: &str) -> std::result::Result<u64, &'static str> {
-    Some(size(text)?).filter(|bytes| *bytes >= 64 << 20).ok_or("expected 64M or more")
 }
 
 fn within_a_day(text: &str) -> std::result::Result<Duration, &'static str> {

@@ -5,7 +5,6 @@
 
 use std::{
     io::{self, BufRead, Read},
-    path::PathBuf,
     process::Stdio,
     thread,
     time::{Duration, Instant},
@@ -14,6 +13,7 @@ use std::{
 use indicatif::HumanBytes;
 use oath_registry::PublicKey;
 use oath_render::print;
+use oath_scheduler::confined;
 use oath_workspace::{Error, Job, Result, Settings};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
@@ -66,19 +66,15 @@ pub async fn run(order: &Order, limits: &LimitSettings) -> Outcome {
 }
 
 async fn exchange(order: &Order) -> io::Result<Outcome> {
-    // The link still leads to this program after an upgrade has replaced its file.
-    let link = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
-    let mut command = Command::new(link.map_or_else(std::env::current_exe, Ok)?);
-    command.arg0(std::env::args_os().next().unwrap_or_default());
-    command.args(std::env::args_os().skip(1)).env(MARK, "true");
     // In a group of its own, it finishes when Ctrl-C asks the server to stop.
-    command.process_group(0).kill_on_drop(true);
+    let mut command = Command::from(confined::this_program(MARK)?);
+    command.kill_on_drop(true);
     let mut child =
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
     let mut input = child.stdin.take().expect("it was piped");
     input.write_all(format!("{}\n", json!(order)).as_bytes()).await?;
     let output = child.wait_with_output().await?;
-    if output.status.code() == Some(quotas::OUT_OF_MEMORY) {
+    if output.status.code() == Some(confined::OUT_OF_MEMORY) {
         return Err(io::ErrorKind::OutOfMemory.into());
     }
     serde_json::from_slice(&output.stdout).map_err(|_| io::Error::other(output.status.to_string()))
@@ -94,7 +90,7 @@ pub fn answer(mut settings: Settings, limits: &LimitSettings) -> Result<()> {
     let follow_server = || io::stdin().read_to_end(&mut Vec::new()).and_then(|_| raise(SIGKILL));
     thread::Builder::new().spawn(follow_server).map_err(Error::System)?;
 
-    quotas::limit_memory(limits.call_memory)?;
+    confined::limit_memory(limits.call_memory).map_err(Error::System)?;
 
     settings.solver.memory_mb = Some(limits.call_memory >> 20);
     let mut job = Job::new(super::open(settings)?, &principal, |_| {});

@@ -1,30 +1,11 @@
-//! How much memory one call may use, and how large the store may grow.
+//! How large the store may grow.
 
-use std::{io, os::unix::fs::MetadataExt, path::Path, thread, time::Duration};
+use std::{io, os::unix::fs::MetadataExt, path::Path};
 
 use indicatif::HumanBytes;
 use oath_store::Store;
 use oath_workspace::{Error, Result};
 use walkdir::{DirEntry, WalkDir};
-
-/// The exit status of a call that went past its memory limit.
-pub const OUT_OF_MEMORY: i32 = 3;
-
-/// A call can gain only some megabytes in this time.
-const MEMORY_POLL: Duration = Duration::from_millis(5);
-
-/// Ends this process once more than `limit` bytes of it are resident.
-///
-/// A limit on address space would count the large stacks that are reserved and never touched.
-pub fn limit_memory(limit: u64) -> Result<()> {
-    let watch = move || {
-        while memory_stats::memory_stats().is_none_or(|used| used.physical_mem as u64 <= limit) {
-            thread::sleep(MEMORY_POLL);
-        }
-        signal_hook::low_level::exit(OUT_OF_MEMORY)
-    };
-    thread::Builder::new().spawn(watch).map(drop).map_err(Error::System)
-}
 
 /// Refuses a call if `incoming` more bytes would take the store past `limit`.
 pub fn require_room(store: &Store, incoming: usize, limit: u64) -> Result<()> {

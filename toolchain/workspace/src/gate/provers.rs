@@ -55,7 +55,7 @@ impl<'a> Provers<'a> {
 
     /// Runs `request` on solvers with another random seed.
     pub fn ask_with_seed(&self, request: Request, seed: u32) -> Result<Outcomes> {
-        let config = Config { seed, ..self.job.workspace.solver().config()? };
+        let config = Config { seed, ..self.job.workspace.solver().local()? };
         Self::with(self.job, config)?.ask(request, "replaying", &mut Plans::default())
     }
 }

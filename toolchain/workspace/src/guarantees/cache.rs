@@ -22,10 +22,9 @@ impl Memo {
         serde_json::from_slice(&farm.recall(&self.key())?).ok()
     }
 
-    /// Nothing is kept from a run in which a remote worker answered.
     pub fn remember(&self, farm: &Farm, value: &impl Serialize) {
         let bytes = serde_json::to_vec(value).expect("plain data");
-        if farm.stats().remote == 0 && farm.recall(&self.key()).as_ref() != Some(&bytes) {
+        if farm.recall(&self.key()).as_ref() != Some(&bytes) {
             farm.remember(self.key(), bytes);
         }
     }

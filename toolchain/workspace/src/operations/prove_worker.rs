@@ -122,12 +122,7 @@ impl<'a> Worker<'a> {
         let name = &*pending.name;
         let hash: Hash = pending.hash.parse().expect("the ledger queues only hashes");
         let mut codebase = self.open_with(name, hash)?;
-        let farm = self.job.farm()?;
-        let mut shortfall = self.prove(&codebase, name, &farm)?;
-        // Other machines may do the searching, but the key signs only what was replayed here.
-        if shortfall.is_none() && farm.stats().remote > 0 {
-            shortfall = self.prove(&self.open_with(name, hash)?, name, &*self.job.local_farm()?)?;
-        }
+        let shortfall = self.prove(&codebase, name, &*self.job.farm()?)?;
         codebase = self.open_with(name, hash)?;
 
         let standing = codebase.standing(hash);

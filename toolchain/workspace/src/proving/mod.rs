@@ -46,7 +46,7 @@ pub struct SolverUse {
     pub version: String,
     pub calls: u64,
     pub cache_hits: u64,
-    /// How many of the calls and hits were a worker's answer.
+    /// How many searches were made by workers.
     pub remote_answers: u64,
 }
 

@@ -49,7 +49,7 @@ pub fn facts(program: &Program, needs: &BTreeMap<Hash, bool>, provers: &Provers)
             falsified: positions(|outcome| matches!(outcome, Outcome::Falsified(_))),
             indeterminate: positions(|outcome| matches!(outcome, Outcome::Indeterminate(_))),
         };
-        farm.remember(key(hash), serde_json::to_vec(&fact).expect("plain data"));
+        farm.remember_reported(key(hash), serde_json::to_vec(&fact).expect("plain data"));
         facts.insert(*hash, fact);
     }
     Ok(facts)

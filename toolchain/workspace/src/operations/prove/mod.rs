@@ -109,9 +109,7 @@ pub(crate) fn settle(
             if let Some(error) = farm.broken() {
                 return Err(error.into());
             }
-            if farm.stats().remote == 0 {
-                recent.remember(codebase, outcomes);
-            }
+            recent.remember(codebase, outcomes);
         }
     }
     let mut proved = Proved::new(properties, farm, started.elapsed());

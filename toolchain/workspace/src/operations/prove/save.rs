@@ -86,13 +86,6 @@ fn change(codebase: &Codebase, farm: &Farm, event: Event) -> Option<Change> {
     match event {
         Event::Working(_) => None,
         Event::Record(record) => Some(Change::Record(record)),
-        // Commands that trust no worker read the store. Plans are rechecked, and witnesses are run.
-        Event::Terminates(_)
-        | Event::Settled(Outcome { verdict: Verdict::Proven(_) | Verdict::Open(_), .. })
-            if farm.stats().remote > 0 =>
-        {
-            None
-        }
         Event::Terminates(hash) => {
             termination::remember_descent(hash, farm);
             let is_known = termination::is_known(&codebase.metas.get(&hash)?.termination);
