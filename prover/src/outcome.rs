@@ -107,6 +107,8 @@ pub enum Reason {
     },
     /// The solver crashed or misbehaved; its own words.
     Aborted(String),
+    /// The second solver found a model for a goal of its proof. The words name both solvers.
+    Disputed(String),
 }
 
 impl Reason {
@@ -118,7 +120,7 @@ impl Reason {
             Self::Unsupported { .. } => "unsupported",
             Self::Termination(_) => "termination",
             Self::MayRaise { .. } => "may-raise",
-            Self::Aborted(_) => "aborted",
+            Self::Aborted(_) | Self::Disputed(_) => "aborted",
         }
     }
 }

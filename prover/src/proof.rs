@@ -23,6 +23,8 @@ pub struct Proof {
     pub replayed: bool,
     /// The steps that its author wrote, and that it does without.
     pub unused: Vec<Unused>,
+    /// Whether the second solver closed every goal under it too, if the request has one.
+    pub confirmed: Option<bool>,
 }
 
 impl Proof {
@@ -45,6 +47,7 @@ impl Proof {
             cost: 0,
             replayed: false,
             unused: Vec::new(),
+            confirmed: None,
         })
     }
 

@@ -56,6 +56,8 @@ pub struct Request<'a> {
     pub scripts: Vec<(Subject, Arc<Script>)>,
     /// Whether to search where no record replays.
     pub search: bool,
+    /// The solver that must not dispute any proof, and may confirm it.
+    pub second_solver: Option<&'a oath_scheduler::SecondSolver>,
     /// Where to note what each worker did when.
     pub timeline: Option<&'a crate::Timeline>,
     /// Where to note what each turn waited for.
@@ -77,6 +79,7 @@ impl<'a> Request<'a> {
             hints: Vec::new(),
             scripts: Vec::new(),
             search: true,
+            second_solver: None,
             timeline: None,
             turn_log: None,
         }

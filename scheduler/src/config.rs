@@ -48,7 +48,14 @@ pub enum Error {
     /// The solver that was named is not there.
     #[error("the solver {} is not an executable file; {HOW_TO_GET_Z3}", .0.display())]
     MissingSolver(PathBuf),
-    /// The solver is not Z3, or failed its start-up check.
+    /// cvc5 is wanted, and is not where it was named or looked for.
+    #[error(
+        "confirming proofs needs cvc5, and {}; install it with `apt install cvc5` or from \
+         https://cvc5.github.io, or name one with --second-solver or OATH_CVC5",
+        .0.as_ref().map_or("none is on PATH".into(), |path| format!("{} is not an executable file", path.display()))
+    )]
+    NoSecondSolver(Option<PathBuf>),
+    /// The solver is not the one that it should be, or failed its start-up check.
     #[error("the solver {} does not work: {problem}", path.display())]
     BrokenSolver {
         /// The executable.
@@ -97,12 +104,24 @@ pub enum Error {
 /// A solver that is named and missing is an error, never a reason to use another.
 pub fn find_solver(named: Option<&Path>) -> Result<PathBuf, Error> {
     if let Some(path) = named.map(Path::to_owned).or_else(|| path_variable("OATH_Z3")) {
-        let is_bare_name = path.parent() == Some(Path::new(""));
-        let found = executable(&path).or_else(|| is_bare_name.then(|| on_path(&path)).flatten());
-        return found.ok_or(Error::MissingSolver(path));
+        return locate(&path).ok_or(Error::MissingSolver(path));
     }
     let beside = env::current_exe().ok().and_then(|oath| executable(&oath.with_file_name("z3")));
     beside.or_else(|| on_path(Path::new("z3"))).ok_or(Error::NoSolver)
+}
+
+/// Finds cvc5: `named`, else `OATH_CVC5`, else the one on `PATH`.
+pub(crate) fn find_second_solver(named: Option<&Path>) -> Result<PathBuf, Error> {
+    let named = named.map(Path::to_owned).or_else(|| path_variable("OATH_CVC5"));
+    named
+        .as_deref()
+        .map_or_else(|| on_path(Path::new("cvc5")), locate)
+        .ok_or(Error::NoSecondSolver(named))
+}
+
+fn locate(path: &Path) -> Option<PathBuf> {
+    let is_bare_name = path.parent() == Some(Path::new(""));
+    executable(path).or_else(|| is_bare_name.then(|| on_path(path)).flatten())
 }
 
 /// The folder `OATH_CACHE`, else `oath` in the platform's cache folder.

@@ -43,7 +43,7 @@ impl Farm {
         let terms = Query { core: true, ..terms };
         Dialogue {
             farm: self,
-            settings: script::settings(&terms, self.context.config.seed),
+            settings: script::settings(&terms, self.z3.context.config.seed),
             terms,
             lane: None,
             process: None,
@@ -103,11 +103,14 @@ impl Dialogue<'_> {
         let lane = self.lane.as_mut().filter(|_| !farm.is_cancelled()).ok_or(Answer::Cancelled)?;
         let process = match self.process.take() {
             Some(process) => process,
-            None => lane.lend(&farm.context, &self.settings).map_err(|why| farm.excuse(why))?,
+            None => lane
+                .lend(&farm.z3.context, &self.settings)
+                .map_err(|why| farm.excuse(&farm.z3, why))?,
         };
         let process = self.process.insert(process);
-        let mut ask =
-            |text: String| lane.ask(process, &farm.context, &(text + ASK_END), self.terms.watchdog);
+        let mut ask = |text: String| {
+            lane.ask(process, &farm.z3.context, &(text + ASK_END), self.terms.watchdog)
+        };
         let text = format!(
             "{}{commands}(check-sat-assuming ({assumed}))\n{ASK_DETAILS}",
             std::mem::take(&mut self.unsent)

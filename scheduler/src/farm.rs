@@ -10,6 +10,7 @@ use tokio::sync::watch;
 
 use crate::cache::{Cache, Entry, Key, digest};
 use crate::config::cores;
+use crate::dialect::Dialect;
 use crate::lane::{Context, Lane, NoSolver};
 use crate::pool::{InFlight, Pool};
 use crate::process::{Output, Stop};
@@ -20,6 +21,7 @@ use crate::{Answer, Config, Error, Query, Reply, Sexp, Transcript, lock, script,
 
 /// Changes whenever the commands around a goal do, since they decide its cost.
 const DIALOGUE: &[u8] = b"oath-farm/1";
+const SECOND_DIALOGUE: &[u8] = b"oath-farm-cvc5/1";
 
 static ISSUER: LazyLock<Option<Issuer>> = LazyLock::new(Issuer::take);
 
@@ -46,19 +48,38 @@ pub struct Stats {
 ///
 /// Dropping it writes the cache and kills its solvers.
 pub struct Farm {
-    pub(crate) context: Context,
+    pub(crate) z3: Solvers,
     cancel: watch::Sender<bool>,
-    version: String,
-    /// Stands for the solver in every cache key.
-    fingerprint: Key,
     cache: Cache,
-    pool: Pool,
     /// Lanes of their own, so that a search can put a goal in the middle of a dialogue.
     pub(crate) dialogues: Pool,
     in_flight: InFlight,
     pub(crate) stats: Mutex<Stats>,
     broken: OnceLock<Error>,
     pub(crate) workers: Option<Workers>,
+}
+
+/// One executable, and the lanes that run it.
+pub(crate) struct Solvers {
+    pub context: Context,
+    pub version: String,
+    /// Stands for it in every cache key.
+    fingerprint: Key,
+    pub pool: Pool,
+}
+
+impl Solvers {
+    pub fn start(context: Context) -> Result<Self, Error> {
+        let config = &context.config;
+        let (version, executable) = identify(&context)
+            .map_err(|problem| Error::BrokenSolver { path: config.solver.clone(), problem })?;
+        let dialogue = if context.dialect == Dialect::Z3 { DIALOGUE } else { SECOND_DIALOGUE };
+        let fingerprint =
+            digest(&[dialogue, version.as_bytes(), &executable, &config.seed.to_le_bytes()]);
+        // With no jobs a run still checks every proof of its workers, which one lane would hold up.
+        let pool = Pool::new(if config.jobs == 0 { cores() } else { config.jobs });
+        Ok(Self { context, version, fingerprint, pool })
+    }
 }
 
 impl Farm {
@@ -68,39 +89,30 @@ impl Farm {
         config.jobs = config.jobs.max(config.workers.is_none().into());
         config.solver = crate::find_solver(Some(&config.solver))?;
         let (cancel, cancelled) = watch::channel(false);
-        let context = Context { config, cancel: cancelled };
-        let config = &context.config;
-        let (version, executable) = identify(&context)
-            .map_err(|problem| Error::BrokenSolver { path: config.solver.clone(), problem })?;
-        let fingerprint =
-            digest(&[DIALOGUE, version.as_bytes(), &executable, &config.seed.to_le_bytes()]);
+        let z3 = Solvers::start(Context { config, dialect: Dialect::Z3, cancel: cancelled })?;
+        let config = &z3.context.config;
         let workers = config.workers.as_deref();
-        let workers = workers.map(|server| Workers::connect(server, &version, &fingerprint));
-        // With no jobs it still checks every proof of its workers, which one lane would hold up.
-        let lanes = if config.jobs == 0 { cores() } else { config.jobs };
+        let workers = workers.map(|server| Workers::connect(server, &z3.version, &z3.fingerprint));
         Ok(Self {
-            fingerprint,
             workers: workers.transpose()?,
             cache: config.cache.as_deref().map_or_else(|| Ok(Cache::in_memory()), Cache::open)?,
-            pool: Pool::new(lanes),
             dialogues: Pool::new(config.jobs.max(1)),
             in_flight: InFlight::default(),
             stats: Mutex::default(),
             broken: OnceLock::new(),
-            version,
             cancel,
-            context,
+            z3,
         })
     }
 
     /// Z3's version, such as `4.16.0`.
     pub fn version(&self) -> &str {
-        &self.version
+        &self.z3.version
     }
 
     /// The solver's version and seed, which decide its answers.
     pub fn identity(&self) -> String {
-        format!("z3 {} seed {}", self.version, self.context.config.seed)
+        format!("z3 {} seed {}", self.z3.version, self.z3.context.config.seed)
     }
 
     /// What the farm has done so far.
@@ -133,7 +145,7 @@ impl Farm {
     /// Writes the cache, kills the solvers, and ends every present and later call as cancelled.
     pub fn cancel(&self) {
         self.cancel.send_replace(true);
-        self.pool.close();
+        self.z3.pool.close();
         self.dialogues.close();
         self.cache.flush();
     }
@@ -145,7 +157,7 @@ impl Farm {
 
     /// Answers a query.
     pub fn solve(&self, query: &Query) -> Reply {
-        self.attempt(query, &[]).0
+        self.attempt(&self.z3, query, &[]).0
     }
 
     /// Answers a query, with the receipt that the kernel asks for if the answer is `unsat`.
@@ -157,31 +169,31 @@ impl Farm {
 
     /// The values of `terms` in the model, or candidate model, that the solver has for `query`.
     pub fn values(&self, query: &Query, terms: &[String]) -> Option<Vec<Sexp>> {
-        let (reply, values) = self.attempt(query, terms);
+        let (reply, values) = self.attempt(&self.z3, query, terms);
         let has_model = matches!(reply.answer, Answer::Sat | Answer::Incomplete);
         values.or_else(|| (terms.is_empty() && has_model).then(Vec::new))
     }
 
     /// What was last remembered under `key` with this solver and seed, or reported by these workers.
     pub fn recall(&self, key: &[u8; 32]) -> Option<Vec<u8>> {
-        let mut sources = [&self.fingerprint].into_iter().chain(self.reporter());
+        let mut sources = [&self.z3.fingerprint].into_iter().chain(self.reporter());
         sources.find_map(|source| self.cache.get(&memo_key(source, key), 0))
     }
 
     /// Stores bytes in the cache, unless the farm is cancelled or broken: they may rest on that.
     pub fn remember(&self, key: [u8; 32], value: Vec<u8>) {
-        self.store(memo_key(&self.fingerprint, &key), value);
+        self.store(memo_key(&self.z3.fingerprint, &key), value);
     }
 
     /// As [`remember`](Self::remember), for what may rest on a worker's word that it found nothing.
     /// Only a farm with the same server recalls it.
     pub fn remember_reported(&self, key: [u8; 32], value: Vec<u8>) {
-        self.store(memo_key(self.reporter().unwrap_or(&self.fingerprint), &key), value);
+        self.store(memo_key(self.reporter().unwrap_or(&self.z3.fingerprint), &key), value);
     }
 
     /// The text of a file that gives the same answer under bare `z3 FILE`.
     pub fn script(&self, query: &Query) -> String {
-        script::settings(query, self.context.config.seed) + &script::check(query)
+        script::settings(query, self.z3.context.config.seed) + &script::check(query)
     }
 
     /// Runs a query afresh and keeps all that the solver prints.
@@ -189,11 +201,11 @@ impl Farm {
         let script = self.script(query);
         let commands = transcript::commands(&script);
         let stopped = |stop| Output { stdout: String::new(), stderr: String::new(), stop };
-        let lane = self.pool.borrow("", query.replay);
+        let lane = self.z3.pool.borrow("", query.replay);
         let started = Instant::now();
         let output = match lane {
             Some(mut lane) => lane
-                .run_once(&self.context, &commands, query.watchdog)
+                .run_once(&self.z3.context, &commands, query.watchdog)
                 .unwrap_or_else(|error| stopped(Stop::Died(format!("did not start: {error}")))),
             None => stopped(Stop::Cancelled),
         };
@@ -210,20 +222,20 @@ impl Farm {
         }
     }
 
-    fn attempt(&self, query: &Query, terms: &[String]) -> Attempt {
+    pub(crate) fn attempt(&self, solvers: &Solvers, query: &Query, terms: &[String]) -> Attempt {
         if self.is_cancelled() {
             return refusal(Answer::Cancelled, query);
         }
-        let config = &self.context.config;
+        let config = &solvers.context.config;
         let settings = script::settings_for(query, config.seed, terms);
-        let slot = Slot::new(&self.fingerprint, config.memory_mb, &settings, query, terms);
+        let slot = Slot::new(&solvers.fingerprint, config.memory_mb, &settings, query, terms);
         let _claim = self.in_flight.claim(slot.attempt);
         if let Some(outcome) = slot.load(&self.cache) {
             lock(&self.stats).cache_hits += 1;
             let (reply, values) = attempt(outcome);
             return (Reply { cached: true, ..reply }, values);
         }
-        let Some(mut lane) = self.pool.borrow(&settings, query.replay) else {
+        let Some(mut lane) = solvers.pool.borrow(&settings, query.replay) else {
             return refusal(Answer::Cancelled, query);
         };
         if let Some(error) = self.broken() {
@@ -231,8 +243,8 @@ impl Farm {
         }
         let started = Instant::now();
         let outcome = lane
-            .solve(&self.context, &settings, query, terms)
-            .unwrap_or_else(|why| Outcome::failed(self.excuse(why), query));
+            .solve(&solvers.context, &settings, query, terms)
+            .unwrap_or_else(|why| Outcome::failed(self.excuse(solvers, why), query));
         let elapsed = started.elapsed();
         slot.save(&self.cache, &outcome);
         self.count(&outcome, elapsed);
@@ -240,11 +252,11 @@ impl Farm {
         (Reply { elapsed, lane: Some(lane.index), ..reply }, values)
     }
 
-    pub(crate) fn excuse(&self, why: NoSolver) -> Answer {
+    pub(crate) fn excuse(&self, solvers: &Solvers, why: NoSolver) -> Answer {
         match why {
             NoSolver::Unavailable(answer) => answer,
             NoSolver::Broken(problem) => {
-                let path = self.context.config.solver.clone();
+                let path = solvers.context.config.solver.clone();
                 self.give_up(Error::BrokenSolver { path, problem })
             }
         }
@@ -291,7 +303,7 @@ fn memo_key(source: &Key, key: &Key) -> Key {
 }
 
 /// A reply, and the values that were asked for.
-type Attempt = (Reply, Option<Vec<Sexp>>);
+pub(crate) type Attempt = (Reply, Option<Vec<Sexp>>);
 
 fn attempt(Outcome { answer, cost, values, .. }: Outcome) -> Attempt {
     let elapsed = Duration::ZERO;

@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use tokio::runtime::Runtime;
 
+use crate::dialect::Dialect;
 use crate::process::{Cancel, Output, Process, Stop};
 use crate::reply::{self, Outcome};
-use crate::script::{self, ASK_CORE, ASK_DETAILS, ASK_END, PLAIN_VALUES};
+use crate::script::{self, ASK_CORE, ASK_END};
 use crate::{Answer, Config, Query};
 
 /// How many idle processes a lane keeps, each with other options.
@@ -30,6 +31,8 @@ pub enum NoSolver {
 pub struct Context {
     /// The solver and its limits.
     pub config: Config,
+    /// Which solver that is.
+    pub dialect: Dialect,
     /// Ends every dialogue.
     pub cancel: Cancel,
 }
@@ -128,25 +131,25 @@ impl Lane {
         commands: &str,
         patience: Duration,
     ) -> std::io::Result<Output> {
-        runtime(&mut self.runtime)?.block_on(async {
-            Ok(start(&context.config)?.ask(commands, patience, &context.cancel).await)
-        })
+        runtime(&mut self.runtime)?
+            .block_on(async { Ok(start(context)?.ask(commands, patience, &context.cancel).await) })
     }
 
-    /// Asks the solver which Z3 it is.
+    /// Asks the solver for its version.
     pub fn version(&mut self, context: &Context) -> Result<String, String> {
+        let (name, (flag, before)) = (context.dialect.name(), context.dialect.version());
         let output = runtime(&mut self.runtime).and_then(|runtime| {
             runtime.block_on(async {
-                let mut process = Process::start(&context.config, &["-version"])?;
+                let mut process = Process::start(context, &[flag.into()])?;
                 Ok(process.ask("", START_PATIENCE, &context.cancel).await)
             })
         });
         let Output { stdout, stderr, .. } = output.map_err(|error| error.to_string())?;
-        let line = stdout.lines().find_map(|line| line.strip_prefix("Z3 version "));
+        let line = stdout.lines().find_map(|line| Some(line.split_once(before)?.1));
         let version = line.and_then(|rest| rest.split_whitespace().next());
         version.map(reply::excerpt).ok_or_else(|| match reply::excerpt(&(stdout + &stderr)) {
             said if said.is_empty() => "it printed nothing when asked for its version".into(),
-            said => format!("asked for Z3's version, it printed: {said}"),
+            said => format!("asked for {name}'s version, it printed: {said}"),
         })
     }
 }
@@ -186,13 +189,13 @@ async fn take_warm(warm: &mut Vec<Warm>, settings: &str, context: &Context) -> O
     is_silent(&process.ask("", RESET_PATIENCE, &context.cancel).await).then_some(process)
 }
 
-fn start(config: &Config) -> std::io::Result<Process> {
-    Process::start(config, &["-in", "-smt2", &format!("-memory:{}", config.memory_mb)])
+fn start(context: &Context) -> std::io::Result<Process> {
+    Process::start(context, &context.dialect.arguments(&context.config))
 }
 
 /// Starts a solver, has it answer the canary, and only then gives it its options.
 async fn start_checked(context: &Context, settings: &str) -> Result<Process, NoSolver> {
-    let mut process = start(&context.config).map_err(unavailable)?;
+    let mut process = start(context).map_err(unavailable)?;
     let canary = Query { watchdog: START_PATIENCE, ..script::canary() };
     let problem = match converse(&mut process, context, &canary, &[]).await {
         (Outcome { answer: Answer::Sat, .. }, true) => None,
@@ -207,7 +210,7 @@ async fn start_checked(context: &Context, settings: &str) -> Result<Process, NoS
     if let Some(problem) = problem {
         return Err(NoSolver::Broken(problem));
     }
-    let commands = format!("(reset)\n{PLAIN_VALUES}{settings}{ASK_END}");
+    let commands = format!("(reset)\n{}{settings}{ASK_END}", context.dialect.preamble());
     let output = process.ask(&commands, START_PATIENCE, &context.cancel).await;
     match output.stop {
         _ if is_silent(&output) => Ok(process),
@@ -230,8 +233,8 @@ async fn converse(
     let mut ask = async |commands: String| {
         process.ask(&(commands + ASK_END), query.watchdog, &context.cancel).await
     };
-    let mut output = ask(script::check(query) + ASK_DETAILS).await;
-    let mut outcome = reply::check(&output, query);
+    let mut output = ask(context.dialect.check(query)).await;
+    let mut outcome = context.dialect.read(&output, query);
     match outcome.answer {
         _ if outcome.hung => {}
         Answer::Unsat { .. } if query.core => {

@@ -11,8 +11,7 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::sync::watch;
 
-use crate::Config;
-use crate::script::END;
+use crate::lane::Context;
 
 /// The most that one reply may hold.
 const MAX_OUTPUT: usize = 16 << 20;
@@ -108,11 +107,13 @@ pub struct Process {
     stderr: ChildStderr,
     /// The same pipe, to read what has arrived without waiting for the runtime to notice it.
     stderr_now: File,
+    /// The line that ends each reply.
+    end: &'static str,
 }
 
 impl Process {
-    pub fn start(config: &Config, arguments: &[&str]) -> io::Result<Self> {
-        let mut group = Group::new()?;
+    pub fn start(context: &Context, arguments: &[String]) -> io::Result<Self> {
+        let (config, mut group) = (&context.config, Group::new()?);
         let cap_kb = config.memory_mb.saturating_add(ADDRESS_SPACE_MARGIN_MB).saturating_mul(1024);
         // The limit is refused where a lower one is in force, or the system has none.
         let solver = Command::new("/bin/sh")
@@ -136,6 +137,7 @@ impl Process {
             stdin: ChildStdin::from_std(stdin)?,
             stdout: ChildStdout::from_std(stdout)?,
             stderr: ChildStderr::from_std(stderr)?,
+            end: context.dialect.end(),
             group,
         })
     }
@@ -167,7 +169,7 @@ impl Process {
         matches!(tokio::time::timeout(Duration::from_secs(1), write).await, Ok(Ok(())))
     }
 
-    /// Sends `commands` and reads up to the line [`END`], or until something stops the solver.
+    /// Sends `commands` and reads to the end of the reply, or until something stops the solver.
     pub async fn ask(&mut self, commands: &str, patience: Duration, cancel: &Cancel) -> Output {
         let mut cancel = cancel.clone();
         let mut unsent = commands.as_bytes();
@@ -196,7 +198,7 @@ impl Process {
                         tokio::time::sleep(Duration::from_millis(10)).await;
                         break Stop::Died(self.group.end());
                     }
-                    if let Some(length) = length_before_end(&stdout).filter(|_| unsent.is_empty()) {
+                    if let Some(length) = length_before(self.end, &stdout).filter(|_| unsent.is_empty()) {
                         stdout.truncate(length);
                         break Stop::Finished;
                     }
@@ -228,7 +230,7 @@ impl Process {
     }
 }
 
-fn length_before_end(stdout: &[u8]) -> Option<usize> {
-    let before = stdout.strip_suffix(b"\n")?.strip_suffix(END.as_bytes())?;
+fn length_before(end: &str, stdout: &[u8]) -> Option<usize> {
+    let before = stdout.strip_suffix(b"\n")?.strip_suffix(end.as_bytes())?;
     matches!(before.last(), None | Some(b'\n')).then_some(before.len())
 }

@@ -49,6 +49,19 @@ pub fn check(output: &Output, query: &Query) -> Outcome {
     outcome.unwrap_or_else(|| Outcome::failed(unexpected(&output.stdout), query))
 }
 
+/// Reads a reply that is one word. With no count of resources, it holds for this budget alone.
+pub fn bare_check(output: &Output, query: &Query) -> Outcome {
+    let answer = trouble(output).unwrap_or_else(|| match output.stdout.trim() {
+        "unsat" => Answer::Unsat { core: vec![] },
+        "sat" => Answer::Sat,
+        "unknown" => Answer::Incomplete,
+        "" if output.stop == Stop::Watchdog => Answer::TimedOut,
+        said => unexpected(said),
+    });
+    let hung = output.stop == Stop::Watchdog && answer != Answer::TimedOut;
+    Outcome { hung, ..Outcome::failed(answer, query) }
+}
+
 fn answer_before_hang(said: &str, query: &Query) -> Option<Outcome> {
     let answer = match said {
         "unsat" => Answer::Unsat { core: vec![] },

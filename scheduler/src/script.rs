@@ -4,10 +4,7 @@ use std::fmt::Write;
 
 use crate::Query;
 
-/// The line that ends each reply, so that silence is never mistaken for the end.
-pub const END: &str = "oath-end";
-
-/// Asks for [`END`].
+/// Asks for the line that ends each reply, so that silence is never mistaken for the end.
 pub const ASK_END: &str = "(echo \"oath-end\")\n";
 
 /// Asks what a check cost and why it gave up.

@@ -108,7 +108,7 @@ impl Farm {
     /// How many threads it takes to keep this machine and the present workers busy.
     pub fn jobs(&self) -> usize {
         let away = self.workers.as_ref().map_or(0, |workers| workers.client.capacity());
-        self.context.config.jobs.saturating_add(away.min(MOST_TASKS)).max(1)
+        self.z3.context.config.jobs.saturating_add(away.min(MOST_TASKS)).max(1)
     }
 
     /// Set while a farm that should have workers has none.
@@ -128,7 +128,7 @@ impl Farm {
         let (Some(workers), false) = (&self.workers, self.has_stopped()) else {
             return Err(Seat(None));
         };
-        let seats = self.context.config.jobs;
+        let seats = self.z3.context.config.jobs;
         if let Some(seat) = workers.free_seat(seats) {
             return Err(seat);
         }
@@ -136,7 +136,7 @@ impl Farm {
         let Some(task) = is_wanted.then(task).flatten() else {
             return Err(workers.wait_for_seat(seats));
         };
-        let result = workers.client.exchange(&task, seats == 0, &self.context.cancel);
+        let result = workers.client.exchange(&task, seats == 0, &self.z3.context.cancel);
         let trouble = match result.and_then(|bytes| check(&bytes)) {
             Ok(found) => {
                 lock(&self.stats).remote += 1;

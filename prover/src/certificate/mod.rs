@@ -1,5 +1,6 @@
 //! Certificates with all that they rest on: their check by the kernel, their records and replay.
 
+mod confirm;
 mod legacy;
 mod record;
 mod replay;
@@ -14,6 +15,7 @@ use oath_kernel::proof::{
 };
 use oath_lemmas::terms::callee;
 use oath_lemmas::tuning::TUNING;
+use oath_scheduler::Opinion;
 
 pub use record::Stored;
 pub use replay::{PathStep, Replayer, read_unchecked};
@@ -31,6 +33,7 @@ pub struct Certified {
     /// The key of its record: the claim's for a property, and otherwise a hash of the whole proof.
     key: OnceLock<Hash>,
     checked: OnceLock<(Theorem, u64)>,
+    opinion: OnceLock<Opinion>,
 }
 
 impl Certified {
@@ -40,8 +43,16 @@ impl Certified {
         lemmas: Vec<Arc<Self>>,
         strategy: &str,
     ) -> Self {
-        let (key, checked) = Default::default();
-        Self { claim: claim.clone(), certificate, lemmas, strategy: strategy.into(), key, checked }
+        let (key, checked, opinion) = Default::default();
+        Self {
+            claim: claim.clone(),
+            certificate,
+            lemmas,
+            strategy: strategy.into(),
+            key,
+            checked,
+            opinion,
+        }
     }
 
     /// A proof with no induction.

@@ -205,7 +205,7 @@ impl<'a> Case<'a> {
         }
         self.result.remedy = match reason {
             Reason::Termination(function) => self.descent(claim, *function),
-            Reason::Aborted(_) => None,
+            Reason::Aborted(_) | Reason::Disputed(_) => None,
             _ => self
                 .sufficient_hints(&task, &open)
                 .or_else(|| self.dependencies(&task))

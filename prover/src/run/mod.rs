@@ -27,7 +27,7 @@ use oath_kernel::lang::{Hash, Prop, STACK_BYTES, Term};
 use oath_kernel::proof::Claim;
 use oath_lemmas::invent::Inventions;
 use oath_lemmas::tuning::TUNING;
-use oath_scheduler::Farm;
+use oath_scheduler::{Farm, SecondSolver};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::certificate::table::World;
@@ -58,6 +58,7 @@ struct Run<'a> {
     /// The work for one property in each round.
     rounds: &'static [u64],
     search: bool,
+    second_solver: Option<&'a SecondSolver>,
     timeline: Option<&'a crate::Timeline>,
     /// Set once every target has its verdict.
     finished: AtomicBool,
@@ -124,6 +125,7 @@ pub fn prove_then(
         hints,
         scripts,
         search,
+        second_solver,
         timeline,
         turn_log,
     } = request;
@@ -154,6 +156,7 @@ pub fn prove_then(
         hints,
         rounds,
         search,
+        second_solver,
         timeline,
         finished: AtomicBool::new(false),
         recorded: Mutex::default(),

@@ -4,11 +4,12 @@ use std::sync::PoisonError;
 
 use oath_kernel::logic::FunKind;
 use oath_kernel::proof::{Claim, Rule};
+use oath_scheduler::Opinion;
 
 use super::turn::Turn;
 use crate::certificate::Certified;
 use crate::state::Induction;
-use crate::{Lemma, Origin, Proof, PropertyId, Record};
+use crate::{Lemma, Origin, Proof, PropertyId, Reason, Record, Verdict};
 
 impl Certified {
     pub fn induction(&self) -> Induction {
@@ -56,6 +57,18 @@ impl Turn<'_> {
             (proof.lemmas.iter().map(|known| lemma(known)).collect(), *cost, replayed);
         paired.unused.extend(self.written().iter().flat_map(|it| it.unused(world.env, proof)));
         Some(paired)
+    }
+
+    /// `verdict`, once any second solver has heard its `proof`. One by evaluation has no goals.
+    pub(super) fn confirmed(&self, mut verdict: Verdict, proof: Option<&Certified>) -> Verdict {
+        if let (Verdict::Proven(paired), Some(second)) = (&mut verdict, self.run.second_solver) {
+            let solver = self.run.prover.solver();
+            match proof.map_or(&Opinion::Agrees, |proof| proof.confirm(second, &solver)) {
+                Opinion::Disputes(words) => return Verdict::Open(Reason::Disputed(words.clone())),
+                opinion => paired.confirmed = Some(*opinion == Opinion::Agrees),
+            }
+        }
+        verdict
     }
 
     /// The nearest property that says what `lemma` says.

@@ -169,13 +169,9 @@ impl Turn<'_> {
                         |_| Hash::of(&[&definition.0[..], &prop.encode()].concat()),
                         |claim| claim.key(),
                     );
-                    return Some(paired(Proof::new(
-                        env,
-                        self.id,
-                        &theorem,
-                        key.to_string(),
-                        Method::Evaluation,
-                    )));
+                    let proof =
+                        Proof::new(env, self.id, &theorem, key.to_string(), Method::Evaluation);
+                    return Some(self.confirmed(paired(proof), None));
                 }
                 _ if !prop.binders.is_empty() => {}
                 Ok(None) => return Some(Verdict::Refuted(Vec::new())),
@@ -214,7 +210,7 @@ impl Turn<'_> {
     }
 
     fn proven(&mut self, proof: Arc<Certified>, round: usize, replayed: bool) -> Verdict {
-        let verdict = paired(self.proof(&proof, replayed));
+        let verdict = self.confirmed(paired(self.proof(&proof, replayed)), Some(&proof));
         if matches!(verdict, Verdict::Proven(_)) {
             self.record(&proof, round, |record| self.run.send(Event::Record(record)));
             self.state.proven = Some((proof, round));

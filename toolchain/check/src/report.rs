@@ -183,6 +183,9 @@ pub struct Row {
     /// The properties that its proof uses, directly or through discovered lemmas.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub lemmas: Vec<(String, String)>,
+    /// Whether a second solver closed every goal of its proof too, if one was asked.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub confirmed: Option<bool>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub cost: Option<u64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -260,6 +263,11 @@ impl Row {
     /// `definition.property`.
     pub fn name(&self) -> String {
         format!("{}.{}", self.definition, self.property)
+    }
+
+    /// Whether it is proven, and a second solver agrees.
+    pub fn is_confirmed(&self) -> bool {
+        self.confirmed == Some(true)
     }
 }
 

@@ -20,6 +20,8 @@ pub struct Config {
     format: Option<i64>,
     pub sources: Vec<String>,
     pub mutation_floor: Option<u8>,
+    /// The lowest zone whose proofs a second solver must confirm.
+    pub confirm: Option<Zone>,
     pub shape: Option<String>,
     pub zones: BTreeMap<String, Zone>,
     #[serde(rename = "exception")]
@@ -105,6 +107,9 @@ impl Config {
             toml_edit::de::from_str(text).map_err(|error| Error(error.to_string()))?;
         match config.mutation_floor {
             Some(101..) => Err(Error("mutation-floor is a percentage, from 0 to 100".into())),
+            _ if config.confirm == Some(Zone::Draft) => {
+                Err(Error("confirm is hardened or critical, since a draft has no rules".into()))
+            }
             _ => Ok(config),
         }
     }

@@ -11,8 +11,12 @@ use crate::{
 };
 
 pub enum Criterion {
-    /// Each property, as its function and its position.
-    Proven(Vec<(usize, usize)>),
+    Proven {
+        /// Each as its function and its position.
+        properties: Vec<(usize, usize)>,
+        /// Whether a second solver must agree.
+        confirmed: bool,
+    },
     Holds(String),
     Score(Members, usize),
 }
@@ -33,8 +37,11 @@ fn describe(gaps: &[Gap]) -> String {
 impl Law<'_> {
     pub(crate) fn criterion(&self, text: &str) -> Result<Criterion> {
         let mut words = Sentence::new(self, text);
-        let criterion = match words.keyword(&["proven", "holds", "score"])? {
-            "proven" => Criterion::Proven(self.properties(words.word("a group or a property")?)?),
+        let criterion = match words.keyword(&["proven", "confirmed", "holds", "score"])? {
+            word @ ("proven" | "confirmed") => Criterion::Proven {
+                confirmed: word == "confirmed",
+                properties: self.properties(words.word("a group or a property")?)?,
+            },
             "holds" => match words.word("a claim")? {
                 claim if self.claims.contains_key(claim) => Criterion::Holds(claim.to_owned()),
                 claim => return Err(Error::unknown("claim", claim, self.claims.keys().copied())),
@@ -90,19 +97,26 @@ impl Law<'_> {
     fn lacks(&self, criterion: &str, rows: &[Row], facts: &Facts) -> Vec<Gap> {
         let functions = &self.graph.functions;
         match &self.criteria[criterion] {
-            Criterion::Proven(properties) => {
+            Criterion::Proven { properties, confirmed } => {
                 let gap = |&(node, index): &(usize, usize)| {
                     let property = &functions[node].1.properties[index];
                     let id = &property.id;
                     let row = rows_of(rows, &id.definition).find(|row| row.property == id.property);
                     let verdict = row.and_then(|row| row.verdict).unwrap_or(Verdict::NoVerdict);
                     let is_vacuous = row.is_some_and(|row| row.vacuous);
+                    if verdict == Verdict::Proven && !is_vacuous {
+                        return (*confirmed && !row.is_some_and(Row::is_confirmed)).then(|| Gap {
+                            message: format!("{id} is not confirmed by cvc5"),
+                            subject: format!("{id} {} unconfirmed", property.meaning),
+                            function: Some(node),
+                        });
+                    }
                     let how = match verdict {
                         Verdict::Refuted => "false",
                         _ if is_vacuous => "vacuous",
                         _ => "not proven",
                     };
-                    (verdict != Verdict::Proven || is_vacuous).then(|| Gap {
+                    Some(Gap {
                         message: format!("{id} is {how}"),
                         subject: format!(
                             "{id} {} {}",

@@ -99,6 +99,12 @@ impl<'a> Law<'a> {
         rulings
     }
 
+    /// Whether any rule asks for proofs that a second solver has confirmed.
+    pub fn needs_confirmation(&self) -> bool {
+        let asks = |it: &_| matches!(it, contract::Criterion::Proven { confirmed: true, .. });
+        self.config.confirm.is_some() || self.criteria.values().any(asks)
+    }
+
     fn judge_shape(&self, pinned: &str) -> Ruling {
         let shape = self.graph.shape().to_string();
         match shape.eq_ignore_ascii_case(pinned) {

@@ -54,6 +54,7 @@ impl Law<'_> {
             add("sources", "", &json(&config.sources));
         }
         config.mutation_floor.iter().for_each(|floor| add("mutation-floor", "", floor));
+        config.confirm.iter().for_each(|zone| add("confirm", "", zone));
         config.shape.iter().for_each(|pin| add("shape", "", &pin.to_lowercase()));
         config.zones.iter().for_each(|(pattern, zone)| add("pattern", pattern, zone));
         let zoned = self.zones().filter(|(_, zone)| *zone > Zone::Draft);
@@ -163,6 +164,14 @@ impl Earlier<'_> {
         if now < was && old.iter().any(|zone| *zone > Zone::Draft) {
             found.push(self.loosened("mutation-floor", format!("it fell from {was} to {now}")));
         }
+        let was = self.lock.rules.get("confirm").and_then(|zone| zone.parse::<Zone>().ok());
+        match (was, self.law.config.confirm) {
+            (Some(_), None) => found.push(self.loosened("confirm", GONE.into())),
+            (Some(was), Some(now)) if now > was => {
+                found.push(self.loosened("confirm", format!("it rose from {was} to {now}")))
+            }
+            _ => {}
+        }
         found
     }
 
@@ -265,8 +274,8 @@ impl Earlier<'_> {
         let any = |test: &dyn Fn(&Criterion) -> bool| new.criteria.values().any(test);
         for (name, text) in of_kind(rules, "criterion") {
             let is_kept = old.criterion(&renamed(text)).is_ok_and(|criterion| match criterion {
-                Criterion::Proven(properties) => properties.iter().all(|property| {
-                    any(&|new| matches!(new, Criterion::Proven(all) if all.contains(property)))
+                Criterion::Proven { properties, confirmed: was } => properties.iter().all(|property| {
+                    any(&|new| matches!(new, Criterion::Proven { properties, confirmed } if properties.contains(property) && *confirmed >= was))
                 }),
                 Criterion::Holds(claim) => any(&|criterion| {
                     matches!(criterion, Criterion::Holds(other)

@@ -172,6 +172,7 @@ impl Law<'_> {
     fn gaps(&self, node: usize, rows: &[Row], facts: &Facts) -> Vec<String> {
         let ((name, def), is_critical) =
             (self.graph.functions[node], self.zones[node] == Zone::Critical);
+        let must_confirm = self.config.confirm.is_some_and(|lowest| lowest <= self.zones[node]);
         let fact = facts.get(&def.hash).cloned().unwrap_or_default();
         let mut gaps =
             Vec::from_iter((!fact.terminates).then(|| format!("{name} is not known to terminate")));
@@ -179,6 +180,9 @@ impl Law<'_> {
             let row = rows_of(rows, name).find(|row| row.property == property.id.property);
             let gap = match row.and_then(|row| row.verdict) {
                 _ if row.is_some_and(|row| row.vacuous) => "is vacuous",
+                Some(Verdict::Proven) if must_confirm && !row.is_some_and(Row::is_confirmed) => {
+                    "is not confirmed by cvc5"
+                }
                 Some(Verdict::Proven) => continue,
                 Some(Verdict::Refuted) => "is false",
                 _ if fact.falsified.contains(&index) => "is false",

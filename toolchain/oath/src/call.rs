@@ -9,7 +9,7 @@ use oath_render::{Report, Status, emit};
 use oath_workspace::{Job, Result, Settings, SolverSettings, Workspace};
 
 use crate::{
-    flags::{Author, FarmArgs, LockArg, SolverArgs},
+    flags::{Author, ConfirmArgs, FarmArgs, LockArg, SolverArgs},
     terminal::{Live, Terminal},
 };
 
@@ -36,6 +36,12 @@ impl Call {
         let mut call = self.solver(local);
         call.settings.solver.nats = nats;
         call
+    }
+
+    /// It comes after [`Self::solver`], which sets the rest.
+    pub fn confirm(mut self, ConfirmArgs { confirm, second_solver }: ConfirmArgs) -> Self {
+        self.settings.solver = SolverSettings { confirm, second_solver, ..self.settings.solver };
+        self
     }
 
     pub fn cache(self, cache: Option<PathBuf>) -> Self {

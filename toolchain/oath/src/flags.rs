@@ -55,6 +55,18 @@ pub struct FarmArgs {
     pub nats: Option<String>,
 }
 
+/// The flags of a command that can have a second solver confirm its proofs.
+#[derive(Clone, Debug, Default, clap::Args)]
+#[command(next_help_heading = "Solver")]
+pub struct ConfirmArgs {
+    /// Have cvc5 answer every goal of each proof too
+    #[arg(long)]
+    pub confirm: bool,
+    /// The cvc5 executable [default: OATH_CVC5, else the one on PATH]
+    #[arg(long, value_name = "FILE")]
+    pub second_solver: Option<PathBuf>,
+}
+
 /// The flag that says which project is meant.
 #[derive(Clone, Debug, clap::Args)]
 pub struct LockArg {

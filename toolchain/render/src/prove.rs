@@ -2,14 +2,17 @@
 
 use std::fmt;
 
-use oath_workspace::{proving::Proved, words::Count};
+use oath_workspace::{
+    proving::{Proved, Row, RowVerdict},
+    words::Count,
+};
 
 use crate::{Report, Status, Text};
 
 impl Report for Proved {
     fn status(&self) -> Status {
         match self.counts() {
-            _ if self.interrupted => Status::Failed,
+            _ if self.interrupted || self.disputed => Status::Failed,
             [_, 0, _] => Status::Fine,
             _ => Status::Found,
         }
@@ -36,6 +39,13 @@ impl Text for Proved {
             Count(self.solver.calls as usize, "solver call", "solver calls"),
             Count(self.solver.cache_hits as usize, "cache hit", "cache hits"),
         )?;
+        if let Some(version) = &self.solver.second_version {
+            let is_confirmed = |row: &&Row| {
+                matches!(row.verdict, RowVerdict::Proven { confirmed: Some(true), .. })
+            };
+            let confirmed = self.properties.iter().filter(is_confirmed).count();
+            writeln!(f, "cvc5 {version} confirmed {confirmed} of the {proven} proven")?;
+        }
         if self.solver.remote_answers > 0 {
             let searches = Count(self.solver.remote_answers as usize, "search", "searches");
             writeln!(f, "workers made {searches}, and what they found was checked here")?;

@@ -5,7 +5,7 @@ use std::{
     time::{Duration, Instant},
 };
 
-use oath_scheduler::{Config, Farm};
+use oath_scheduler::{Config, Farm, SecondSolver};
 use oath_store::Store;
 
 use crate::{
@@ -54,6 +54,7 @@ pub struct Job {
 struct Solvers {
     local: Option<LocalFarm>,
     with_workers: Option<Arc<Farm>>,
+    second: Option<Arc<SecondSolver>>,
 }
 
 /// Stops a job, from any thread.
@@ -114,10 +115,11 @@ impl Job {
     ///
     /// This blocks, so it must not happen in an async task.
     pub fn release_solvers(&self) {
-        let Solvers { local, with_workers } = std::mem::take(&mut *self.solvers());
+        let Solvers { local, with_workers, second } = std::mem::take(&mut *self.solvers());
         self.canceller.state().farms.clear();
         let mut farms = with_workers.iter().chain(local.iter().map(|local| &local.farm));
         farms.find_map(|farm| farm.warning()).iter().for_each(|warning| self.warn(warning));
+        second.and_then(|second| second.warning()).iter().for_each(|warning| self.warn(warning));
         local.into_iter().for_each(|local| self.workspace.idle_farm.put(local));
     }
 
@@ -166,6 +168,22 @@ impl Job {
         };
         let local = slot.take().map_or_else(take, Ok)?;
         Ok(slot.insert(local).farm.clone())
+    }
+
+    /// The second solver of `farm`, if the settings ask for one or it `is_required`.
+    pub(crate) fn second_solver(
+        &self,
+        farm: &Farm,
+        is_required: bool,
+    ) -> Result<Option<Arc<SecondSolver>>> {
+        let settings = self.workspace.solver();
+        if !settings.confirm && !is_required {
+            return Ok(None);
+        }
+        let named = settings.second_solver.as_deref();
+        let second = Arc::new(SecondSolver::start(farm, named, settings.cache_folder().ok())?);
+        self.solvers().second = Some(second.clone());
+        Ok(Some(second))
     }
 
     /// A farm with settings of its own, which is cancelled with the job.

@@ -32,6 +32,10 @@ pub struct SolverSettings {
     pub memory_mb: Option<u64>,
     /// The NATS server whose workers make searches too.
     pub nats: Option<String>,
+    /// Whether a second solver confirms proofs, even where no rule requires it.
+    pub confirm: bool,
+    /// The cvc5 executable.
+    pub second_solver: Option<PathBuf>,
 }
 
 impl SolverSettings {

@@ -216,7 +216,16 @@ impl Report {
             .solver
             .remote
             .then_some("Workers made some of the searches, and what they found was checked here.");
-        base.chain(solver).chain(remote.map(str::to_owned)).chain(self.advice()).collect()
+        let asked = Vec::from_iter(self.properties.iter().filter_map(|row| row.confirmed));
+        let confirmed = (!asked.is_empty()).then(|| {
+            let agreed = asked.iter().filter(|confirmed| **confirmed).count();
+            format!("cvc5 confirmed {agreed} of the {} proven.", asked.len())
+        });
+        base.chain(solver)
+            .chain(confirmed)
+            .chain(remote.map(str::to_owned))
+            .chain(self.advice())
+            .collect()
     }
 
     /// The last line.

@@ -7,7 +7,7 @@ use oath_workspace::{Result, operations::evidence};
 
 use crate::{
     call::Call,
-    flags::{KeyArg, LockArg, SolverArgs},
+    flags::{ConfirmArgs, KeyArg, LockArg, SolverArgs},
 };
 
 /// Export or verify the evidence that the contract in oath.toml is met, or waive a part of it
@@ -33,6 +33,8 @@ enum Action {
         at: LockArg,
         #[command(flatten)]
         solver: SolverArgs,
+        #[command(flatten)]
+        second: ConfirmArgs,
     },
     /// Replay a file's proofs and judge its rules again, with no store and no cache
     Verify {
@@ -43,6 +45,8 @@ enum Action {
         law: Option<PathBuf>,
         #[command(flatten)]
         solver: SolverArgs,
+        #[command(flatten)]
+        second: ConfirmArgs,
     },
     /// Sign for what a criterion lacks today, and add the waiver to oath.toml
     Waive(Waive),
@@ -61,19 +65,23 @@ struct Waive {
     at: LockArg,
     #[command(flatten)]
     solver: SolverArgs,
+    #[command(flatten)]
+    second: ConfirmArgs,
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
     match args.action {
-        Action::Export { output, at, solver } => {
-            call.at(at).solver(solver).show(|job| evidence::export(job, &output))
+        Action::Export { output, at, solver, second } => {
+            call.at(at).solver(solver).confirm(second).show(|job| evidence::export(job, &output))
         }
-        Action::Verify { file, law, solver } => {
-            call.solver(solver).show(|job| evidence::verify(job, &file, law.as_deref()))
-        }
-        Action::Waive(Waive { criterion, reason, key, at, solver }) => call
+        Action::Verify { file, law, solver, second } => call
+            .solver(solver)
+            .confirm(second)
+            .show(|job| evidence::verify(job, &file, law.as_deref())),
+        Action::Waive(Waive { criterion, reason, key, at, solver, second }) => call
             .at(at)
             .solver(solver)
+            .confirm(second)
             .show(|job| evidence::waive(job, &criterion, &reason, &key.into())),
     }
 }

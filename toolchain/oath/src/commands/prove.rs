@@ -10,7 +10,7 @@ use oath_workspace::{
 
 use crate::{
     call::Call,
-    flags::{Author, EffortArg, FarmArgs, duration},
+    flags::{Author, ConfirmArgs, EffortArg, FarmArgs, duration},
     terminal::Live,
 };
 
@@ -41,13 +41,15 @@ pub struct Args {
     pub author: Author,
     #[command(flatten)]
     pub solver: FarmArgs,
+    #[command(flatten)]
+    pub second: ConfirmArgs,
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
     let Args { targets, all, time_limit, .. } = args;
     let request =
         Request { names: Vec::new(), targets, all, effort: args.effort.into(), time_limit };
-    let mut call = call.farm(args.solver).by(args.author);
+    let mut call = call.farm(args.solver).confirm(args.second).by(args.author);
     call.live = if call.json { Live::Heartbeat } else { Live::Verdicts };
     let proved = call.run(|job| prove(job, &request))?;
     let status = emit(&proved, call.json)?;

@@ -4,6 +4,8 @@ mod branches;
 mod cache;
 mod check;
 mod claims;
+#[cfg(feature = "cvc5")]
+mod confirm;
 mod evidence;
 mod formats;
 mod gate;

@@ -65,7 +65,7 @@ impl Doctor<'_> {
         };
         let target = &self.target;
         match (reason, &self.scribe.explanation.remedy) {
-            (Reason::Aborted(_), _) => (
+            (Reason::Aborted(_) | Reason::Disputed(_), _) => (
                 Kind::SolverFailed,
                 format!("The solver failed, which says nothing about the code: {detail}"),
                 vec!["oath doctor".to_owned(), format!("oath why --transcripts DIR {target}")],

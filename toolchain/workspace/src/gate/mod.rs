@@ -37,6 +37,8 @@ pub struct Options {
     pub frozen: bool,
     pub effort: Effort,
     pub require_proven: bool,
+    /// Whether rules that the request leaves out need a second solver.
+    pub confirm: bool,
     pub stability: u32,
     pub max_cost_growth: Option<f64>,
     pub shard: Option<Shard>,
@@ -72,6 +74,8 @@ pub fn check(request: Request, provers: &Provers) -> Result<(Report, Lock)> {
     let (survey, version) = (&project.survey, provers.farm.version());
     let baseline = Baseline::new(survey, lock);
     let mut session = Session::new(request, &baseline, provers);
+    let confirms = options.confirm || request.law.is_some_and(Law::needs_confirmation);
+    session.second_solver = provers.job.second_solver(&provers.farm, confirms)?;
     let part = selection::Part::of(&session)?;
     let checked = session.check(&part.properties)?;
     let base = request.base.map(|base| base.describe(&checked, &session)).transpose()?;

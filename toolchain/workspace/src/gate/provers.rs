@@ -69,7 +69,7 @@ pub fn is_proven(outcome: &Outcome) -> bool {
 }
 
 pub fn is_aborted(outcome: &Outcome) -> bool {
-    matches!(outcome.verdict, Verdict::Open(Reason::Aborted(_)))
+    matches!(outcome.verdict, Verdict::Open(Reason::Aborted(_) | Reason::Disputed(_)))
 }
 
 /// Whether a replay was cut short, so that it says nothing about the plan.

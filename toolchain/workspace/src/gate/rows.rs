@@ -159,6 +159,7 @@ impl RowWriter<'_> {
             lemmas.extend(beneath.into_iter().filter_map(|key| self.owners.get(key).copied()));
         }
         row.lemmas = lemmas.iter().map(|id| (id.definition.clone(), id.property.clone())).collect();
+        row.confirmed = proof.confirmed;
         let guard = self.guards.get(&property.target).copied();
         row.vacuous = guard == Some(Guard::Vacuous);
         let has_plan = proof.method != oath_prover::Method::Evaluation;

@@ -1,6 +1,6 @@
 //! Settles properties: by replay where the lock allows, and otherwise by search.
 
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use oath_check::{
     Baseline, Checked, Oracle, Property,
@@ -8,6 +8,7 @@ use oath_check::{
 };
 use oath_kernel::lang::{Env, Hash, Prop};
 use oath_prover::{Effort, Lending, PropertyId, Record, Request};
+use oath_scheduler::SecondSolver;
 
 use super::provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven, needs_search};
 use crate::{
@@ -29,6 +30,8 @@ pub struct Session<'a> {
     pub searched: HashSet<PropertyId>,
     /// The properties that the solver failed on.
     pub unchecked: HashSet<PropertyId>,
+    /// What confirms each proof as it is replayed.
+    pub second_solver: Option<Arc<SecondSolver>>,
     lending: Lending<'a>,
     /// What each written proof does.
     steps: Vec<Hash>,
@@ -54,6 +57,7 @@ impl<'a> Session<'a> {
             outcomes: Outcomes::new(),
             searched: HashSet::new(),
             unchecked: HashSet::new(),
+            second_solver: None,
             lending: Lending::new(&request.project.program.request(Vec::new())),
             steps: (request.project.program.names.scripts().values().flatten())
                 .map(|(_, script)| script.meaning())
@@ -136,7 +140,8 @@ impl<'a> Session<'a> {
     }
 
     fn replay(&mut self, targets: Vec<PropertyId>) -> Result<Outcomes> {
-        let request = Request { search: false, ..self.prover_request(targets) };
+        let second_solver = self.second_solver.as_deref();
+        let request = Request { search: false, second_solver, ..self.prover_request(targets) };
         self.provers.ask(request, "replaying", &mut self.plans)
     }
 

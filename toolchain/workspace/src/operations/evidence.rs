@@ -94,7 +94,8 @@ pub fn verify(job: &Job, file: &Path, own_law: Option<&Path>) -> Result<Verified
         Err(problem) => return Ok(Verified { fault: Some(fault("law", problem)), ..nothing }),
     };
 
-    let options = Options { frozen: true, effort: Effort::Quick, ..Options::default() };
+    let confirm = law.needs_confirmation();
+    let options = Options { frozen: true, effort: Effort::Quick, confirm, ..Options::default() };
     let provers = Provers::with(job, Config { cache: None, ..job.workspace.solver().local()? })?;
     let mut checked = Checked::run(gate::Request::new(&project, &lock, options), provers)?;
     rules::judge(&project, &law, &mut checked.report, &checked.provers)?;

@@ -34,6 +34,9 @@ pub struct Proved {
     pub unused: Vec<Remark>,
     /// Whether the farm was cancelled before the run ended.
     pub interrupted: bool,
+    /// Whether the second solver disputed a proof.
+    #[serde(skip)]
+    pub disputed: bool,
     #[serde(skip)]
     pub elapsed: Duration,
     /// The names that were asked for and have no property.
@@ -48,6 +51,9 @@ pub struct SolverUse {
     pub cache_hits: u64,
     /// How many searches were made by workers.
     pub remote_answers: u64,
+    /// cvc5's version, if it was asked to confirm the proofs.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub second_version: Option<String>,
 }
 
 impl SolverUse {
@@ -58,6 +64,7 @@ impl SolverUse {
             calls: stats.calls,
             cache_hits: stats.cache_hits,
             remote_answers: stats.remote,
+            second_version: None,
         }
     }
 }
@@ -72,6 +79,7 @@ impl Proved {
             old_callees: BTreeMap::new(),
             unused: Vec::new(),
             interrupted: farm.is_cancelled(),
+            disputed: false,
             elapsed,
             unspecified: Vec::new(),
         }

@@ -35,7 +35,7 @@ impl fmt::Display for Row {
             .map(|(file, line)| format!("  {file}:{line}"))
             .unwrap_or_default();
         match &self.verdict {
-            RowVerdict::Proven { method, lemmas, discovered } => {
+            RowVerdict::Proven { method, lemmas, discovered, confirmed } => {
                 let discovered = (!discovered.is_empty()).then_some(Count(
                     discovered.len(),
                     "discovered lemma",
@@ -51,7 +51,8 @@ impl fmt::Display for Row {
                 } else {
                     format!(", using {}", used.join(", "))
                 };
-                writeln!(f, "✓ {name}  PROVEN ({method}{using})")
+                let note = if *confirmed == Some(false) { "  not confirmed" } else { "" };
+                writeln!(f, "✓ {name}  PROVEN ({method}{using}){note}")
             }
             RowVerdict::Refuted { witness, inputs } => {
                 writeln!(f, "✗ {name}  REFUTED{place}")?;

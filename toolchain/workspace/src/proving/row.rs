@@ -36,6 +36,9 @@ pub enum RowVerdict {
         lemmas: Vec<String>,
         /// The prover's own lemmas that it uses directly, as `(prop ...)` forms.
         discovered: Vec<String>,
+        /// Whether the second solver closed every goal too, if it was asked.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        confirmed: Option<bool>,
     },
     Refuted {
         witness: Option<String>,
@@ -175,7 +178,7 @@ impl<'a> Speller<'a> {
             }
         }
         lemmas.sort();
-        RowVerdict::Proven { method, lemmas, discovered }
+        RowVerdict::Proven { method, lemmas, discovered, confirmed: proof.confirmed }
     }
 
     /// Data is shown as `eval` shows it. A function has no such form, so it is shown as a term.
@@ -230,7 +233,7 @@ impl<'a> Speller<'a> {
                 inputs = self.inputs(raising.as_deref().unwrap_or_default());
                 error.clone()
             }
-            Reason::Aborted(words) => words.clone(),
+            Reason::Aborted(words) | Reason::Disputed(words) => words.clone(),
         };
         RowVerdict::NoVerdict { reason: reason.name(), detail, inputs, stuck }
     }

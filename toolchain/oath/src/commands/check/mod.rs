@@ -19,7 +19,7 @@ use oath_workspace::{
 
 use crate::{
     call::Call,
-    flags::{EffortArg, FarmArgs, LockArg},
+    flags::{ConfirmArgs, EffortArg, FarmArgs, LockArg},
 };
 
 /// Replay the proof lock against the sources, and fail if a promise or a rule is broken
@@ -71,7 +71,7 @@ pub struct Args {
     /// Join the JSON reports of all shards into the unsharded report
     #[arg(long, value_name = "FILE", num_args = 1.., conflicts_with_all = [
         "update", "frozen", "shard", "effort", "require_proven", "stability", "max_cost_growth",
-        "base", "only",
+        "base", "only", "confirm",
     ])]
     pub merge: Vec<PathBuf>,
     /// Also write the report as JUnit XML
@@ -88,6 +88,8 @@ pub struct Args {
     pub github: bool,
     #[command(flatten)]
     pub solver: FarmArgs,
+    #[command(flatten)]
+    pub second: ConfirmArgs,
 }
 
 fn factor(text: &str) -> std::result::Result<f64, &'static str> {
@@ -109,16 +111,18 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
         frozen: args.frozen,
         effort: args.effort.into(),
         require_proven: args.require_proven,
+        confirm: false,
         stability: args.stability,
         max_cost_growth: args.max_cost_growth,
         shard: args.shard,
     };
     let Args { paths, accept, base, only, .. } = args;
     let (request, json) = (Request { paths, options, accept, base, only }, call.json);
-    let report = call.at(args.at).farm(args.solver).run(|job| match &args.merge[..] {
-        [] => check::check(job, &request),
-        shards => check::merge(job, shards, &request.paths),
-    });
+    let report =
+        call.at(args.at).farm(args.solver).confirm(args.second).run(|job| match &args.merge[..] {
+            [] => check::check(job, &request),
+            shards => check::merge(job, shards, &request.paths),
+        });
     let report = report.inspect_err(|error| {
         // The check's own error is the one to show.
         drop(outputs.stop(error));

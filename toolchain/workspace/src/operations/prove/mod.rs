@@ -91,12 +91,14 @@ pub(crate) fn settle(
         }
         job.report(Progress { stage: "proving", done: properties.len(), total, subject: &subject });
     };
-    match recent.recall(codebase, &selection.targets(), farm) {
+    let second = job.second_solver(farm, false)?;
+    match recent.recall(codebase, &selection.targets(), farm).filter(|_| second.is_none()) {
         Some(outcomes) => outcomes.into_iter().for_each(|outcome| show(&Event::Settled(outcome))),
         None => {
             let timeline = Timeline::default();
             let request = oath_prover::Request {
                 timeline: Some(&timeline),
+                second_solver: second.as_deref(),
                 ..request(codebase, selection, options)?
             };
             let outcomes = save::in_background(codebase, options.author, farm, |save| {
@@ -114,6 +116,8 @@ pub(crate) fn settle(
     }
     let mut proved = Proved::new(properties, farm, started.elapsed());
     proved.unused = unneeded(&codebase.program, settled.iter());
+    proved.solver.second_version = second.as_ref().map(|second| second.version().to_owned());
+    proved.disputed = second.is_some_and(|second| second.warning().is_some());
     let mut finder = Finder::new(codebase);
     let names = BTreeSet::from_iter(selection.names()).into_iter();
     let old_callees = names.filter_map(|name| Some((name.clone(), finder.old_callee(name)?)));
