@@ -30,6 +30,21 @@ pub struct Record {
     pub value: serde_json::Value,
 }
 
+/// A [`Record`] as it was kept. It is read only if a run needs it.
+#[derive(Clone, Debug)]
+pub struct RecordText {
+    /// Its key.
+    pub key: String,
+    /// Its value.
+    pub json: Arc<str>,
+}
+
+impl From<Record> for RecordText {
+    fn from(Record { key, value }: Record) -> Self {
+        Self { key, json: value.to_string().into() }
+    }
+}
+
 /// One run of the prover.
 pub struct Request<'a> {
     /// Every definition that the targets depend on.
@@ -44,10 +59,12 @@ pub struct Request<'a> {
     pub stated: Vec<PropertyId>,
     /// How hard to try.
     pub effort: Effort,
+    /// A lower limit on the rounds. A target that needs more is left open, as interrupted.
+    pub most_rounds: usize,
     /// When to give up on whatever is still open.
     pub deadline: Option<Instant>,
     /// The records of earlier runs, replayed before any search.
-    pub records: Vec<Record>,
+    pub records: Vec<RecordText>,
     /// Recorded counterexamples, one closed term for each binder. They are run again first.
     pub witnesses: Vec<(PropertyId, Vec<Term>)>,
     /// Lemmas to prove first and offer to a property. `SelfRef` is the property's definition.
@@ -73,6 +90,7 @@ impl<'a> Request<'a> {
             lemmas: Vec::new(),
             stated: Vec::new(),
             effort: Effort::Normal,
+            most_rounds: usize::MAX,
             deadline: None,
             records: Vec::new(),
             witnesses: Vec::new(),

@@ -18,6 +18,9 @@ use crate::{Error, lock};
 /// The most work that SIGKILL can lose.
 const WRITE_INTERVAL: Duration = Duration::from_millis(250);
 
+/// A longer value, such as the result of a whole search, leaves memory once it is on disk.
+const LONGEST_KEPT: usize = 256;
+
 pub type Key = [u8; 32];
 
 /// SHA-256 of `parts`, each with its length, so that no two lists read alike.
@@ -39,7 +42,6 @@ pub struct Entry {
 
 #[derive(Default)]
 pub struct Cache {
-    memory: Mutex<HashMap<Key, Vec<Entry>>>,
     disk: Arc<Disk>,
     /// The writer stops when the sender is dropped.
     writer: Option<(Sender<()>, JoinHandle<()>)>,
@@ -49,6 +51,7 @@ pub struct Cache {
 #[derive(Default)]
 struct Disk {
     path: PathBuf,
+    memory: Mutex<HashMap<Key, Vec<Entry>>>,
     reading: Mutex<Option<Database>>,
     writing: Mutex<Option<Database>>,
     unwritten: Mutex<Vec<(Key, Entry)>>,
@@ -77,7 +80,7 @@ impl Cache {
                 None
             }
         };
-        Ok(Self { memory: Mutex::default(), disk, writer })
+        Ok(Self { disk, writer })
     }
 
     pub fn in_memory() -> Self {
@@ -85,7 +88,7 @@ impl Cache {
     }
 
     pub fn get(&self, key: &Key, budget: u32) -> Option<Vec<u8>> {
-        let recent = lock(&self.memory).get(key).and_then(|entries| {
+        let recent = lock(&self.disk.memory).get(key).and_then(|entries| {
             let entry = entries.iter().find(|entry| entry.budgets.contains(&budget))?;
             Some(entry.value.clone())
         });
@@ -97,7 +100,7 @@ impl Cache {
     }
 
     pub fn put(&self, key: Key, entry: Entry) {
-        let mut memory = lock(&self.memory);
+        let mut memory = lock(&self.disk.memory);
         if self.writer.is_some() {
             lock(&self.disk.unwritten).push((key, entry.clone()));
         }
@@ -150,10 +153,19 @@ impl Disk {
             batch if batch.is_empty() && read.is_empty() => Ok(()),
             // Failing to note a use loses no answer, and is worth no warning.
             batch if batch.is_empty() => file.put_all(&[], &read).or(Ok(())),
-            batch => file.put_all(&batch, &read),
+            batch => file.put_all(&batch, &read).map(|()| self.forget(&batch)),
         });
         if written.is_none() {
             take();
+        }
+    }
+
+    fn forget(&self, written: &[(Key, Entry)]) {
+        let mut memory = lock(&self.memory);
+        for (key, entry) in written.iter().filter(|(_, entry)| entry.value.len() > LONGEST_KEPT) {
+            if memory.get(key).is_some_and(|all| all.iter().all(|it| it.value == entry.value)) {
+                memory.remove(key);
+            }
         }
     }
 

@@ -5,6 +5,12 @@ use crate::reply::{self, Outcome};
 use crate::script::{self, ASK_DETAILS, PLAIN_VALUES};
 use crate::{Config, Query};
 
+/// The most that cvc5 may spend on a goal in a process that has had others. Nearly all need less.
+pub const WARM_BUDGET: u64 = 20_000;
+
+/// With these, cvc5 1.0.3 closes the laws of products and quotients on which many proofs rest.
+const NONLINEAR: &str = "(set-option :nl-ext-rewrite false)\n(set-option :nl-ext-split-zero true)";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Dialect {
     Z3,
@@ -57,11 +63,16 @@ impl Dialect {
         match self {
             Self::Z3 => script::check(query) + ASK_DETAILS,
             Self::Cvc5 => format!(
-                "(set-option :rlimit-per {})\n(set-logic ALL)\n{}\n(check-sat)\n",
+                "(set-option :rlimit-per {})\n{NONLINEAR}\n(set-logic ALL)\n{}\n(check-sat)\n",
                 query.limit(),
                 query.text.trim_end()
             ),
         }
+    }
+
+    /// Whether `query` gets a new process. Even after `(reset)`, cvc5's search depends on its past.
+    pub fn wants_own_process(self, query: &Query) -> bool {
+        self == Self::Cvc5 && query.budget > WARM_BUDGET
     }
 
     pub fn read(self, output: &Output, query: &Query) -> Outcome {

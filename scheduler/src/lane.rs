@@ -73,6 +73,11 @@ impl Lane {
         query: &Query,
         terms: &[String],
     ) -> Result<Outcome, NoSolver> {
+        if context.dialect.wants_own_process(query) {
+            let commands = context.dialect.check(query) + ASK_END;
+            let output = self.run_once(context, &commands, query.watchdog).map_err(unavailable)?;
+            return Ok(context.dialect.read(&output, query));
+        }
         let runtime = runtime(&mut self.runtime).map_err(unavailable)?;
         let warm = &mut self.warm;
         runtime.block_on(async {

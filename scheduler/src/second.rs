@@ -6,14 +6,14 @@ use std::time::Duration;
 use std::{fmt::Write, fs, io};
 
 use crate::cache::digest;
-use crate::dialect::Dialect;
+use crate::dialect::{Dialect, WARM_BUDGET};
 use crate::farm::Solvers;
 use crate::lane::Context;
 use crate::script::{self, ASK_END};
 use crate::{Answer, Config, Error, Farm, Query, config, private_folder};
 
 /// cvc5's resource limit for one goal, in its own units.
-const BUDGET: u64 = 2_000_000;
+const BUDGET: u64 = 1_000_000;
 
 /// Its resource count does not bound its time on nonlinear numbers either.
 const WATCHDOG: Duration = Duration::from_secs(10);
@@ -52,7 +52,8 @@ impl SecondSolver {
         let context = Context { config, dialect: Dialect::Cvc5, cancel: cancel.clone() };
         let solvers = Solvers::start(context)?;
         if let Some(mut lane) = solvers.pool.borrow("", false) {
-            let checked = lane.solve(&solvers.context, "", &script::canary(), &[]);
+            let canary = Query { budget: WARM_BUDGET, ..script::canary() };
+            let checked = lane.solve(&solvers.context, "", &canary, &[]);
             checked.map_err(|why| farm.excuse(&solvers, why)).ok();
         }
         farm.broken().map_or(Ok(Self { solvers, cache_folder, warning: OnceLock::new() }), Err)
@@ -70,12 +71,15 @@ impl SecondSolver {
 
     /// Its opinion of `closed`, to which the Z3 of `farm` answered `unsat`.
     pub fn opinion(&self, farm: &Farm, closed: &Query) -> Opinion {
-        let query = Query { watchdog: WATCHDOG, ..Query::new(closed.text.clone(), BUDGET) };
-        match farm.attempt(&self.solvers, &query, &[]).0.answer {
-            Answer::Unsat { .. } => Opinion::Agrees,
-            Answer::Sat => Opinion::Disputes(self.dispute(farm, closed, &query)),
-            _ => Opinion::Abstains,
+        for budget in [WARM_BUDGET, BUDGET] {
+            let query = Query { watchdog: WATCHDOG, ..Query::new(closed.text.clone(), budget) };
+            match farm.attempt(&self.solvers, &query, &[]).0.answer {
+                Answer::Unsat { .. } => return Opinion::Agrees,
+                Answer::Sat => return Opinion::Disputes(self.dispute(farm, closed, &query)),
+                _ => {}
+            }
         }
+        Opinion::Abstains
     }
 
     fn dispute(&self, farm: &Farm, closed: &Query, query: &Query) -> String {

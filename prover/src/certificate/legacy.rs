@@ -11,7 +11,6 @@ pub const FORMAT: &str = "oath-plan/1";
 /// Numbers are positions among the table's entries, or its types.
 #[derive(Deserialize)]
 pub struct Legacy {
-    pub stage: Option<usize>,
     variables: Vec<usize>,
     claim: usize,
     order: Option<StoredOrder>,

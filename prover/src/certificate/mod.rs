@@ -80,6 +80,15 @@ impl Certified {
         Self { key: key.into(), checked: self.checked.clone(), ..copy }
     }
 
+    /// All but the rules under its first split. It is for one that has been checked and recorded.
+    pub fn without_leaves(mut self) -> Self {
+        match &mut self.certificate.root {
+            Rule::Split(_, arms) => *arms = Vec::new(),
+            root => *root = Rule::Leaf(Arithmetic::Opaque, Vec::new()),
+        }
+        self
+    }
+
     /// Has the kernel check it, lemmas first. Gives the theorem and the solver's resource count for
     /// its own goals.
     pub fn check(&self, solver: &mut Solver) -> Option<&(Theorem, u64)> {

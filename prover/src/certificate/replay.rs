@@ -1,27 +1,33 @@
 //! Earns recorded theorems again, lemmas first, and finds the records that an edit has outdated.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::collections::BTreeSet;
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use oath_kernel::lang::Hash;
+use oath_kernel::lang::{Env, Hash};
 use oath_kernel::logic::{Fun, FunKind};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::terms::{distinct, functions, reachable};
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashMap;
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
 
 use super::Certified;
 use super::legacy::{self, Legacy};
 use super::record::{self, Stored, shape};
 use super::table::{Reader, World, outline};
-use crate::Record;
 use crate::solver::Solver;
+use crate::written::WRITTEN;
+use crate::{Record, RecordText};
 
 /// The most old statements that one property tries again.
 const LONGEST_PATH: usize = 40;
 
 /// The most bytes in a strategy's name, which a worker chooses and a lock keeps.
 const LONGEST_NAME: usize = 64;
+
+/// No record this short can nest deeply enough to exhaust the stack that terms need anyway.
+const LONGEST_DEEP_RECORD: usize = 1 << 19;
 
 /// Gives the certificate for a record of the older format, from its statement and its lemmas.
 pub type Refill = fn(World, &PathStep, Vec<Arc<Certified>>, &mut Solver) -> Option<Arc<Certified>>;
@@ -38,14 +44,44 @@ enum Entry {
     Legacy(Legacy),
 }
 
+/// The members of a record of either format that are wanted without the rest.
+#[derive(Deserialize)]
+struct Heading {
+    format: String,
+    round: Option<usize>,
+    /// The older format's round, of which there were twice as many.
+    stage: Option<usize>,
+    shape: Option<String>,
+}
+
+fn parse<T: DeserializeOwned>(json: &str) -> Option<T> {
+    let mut reader = serde_json::Deserializer::from_str(json);
+    if json.len() <= LONGEST_DEEP_RECORD {
+        reader.disable_recursion_limit();
+    }
+    T::deserialize(&mut reader).ok()
+}
+
 /// The records of earlier runs, and the theorems that they have given so far.
 pub struct Replayer<'a> {
     world: World<'a>,
     refill: Refill,
-    records: FxHashMap<Hash, Entry>,
+    records: FxHashMap<Hash, Arc<str>>,
     /// The properties' records, by the shape of their claims.
-    by_shape: FxHashMap<String, Vec<Hash>>,
+    by_shape: OnceLock<FxHashMap<String, Vec<Hash>>>,
+    /// Unset where nothing will read a proof once it is checked, which saves its memory.
+    pub keeps_leaves: bool,
     replayed: Mutex<FxHashMap<Hash, Option<Arc<Certified>>>>,
+}
+
+impl RecordText {
+    /// Whether `env` has every function that it mentions. A property's must also be `stated` there.
+    pub fn is_within(&self, env: &Env, is_stated: bool) -> bool {
+        parse::<Stored>(&self.json).is_some_and(|stored| {
+            (is_stated || stored.round.is_none())
+                && stored.table.codes().all(|code| env.by_code(&code).is_some())
+        })
+    }
 }
 
 fn certified(world: World, stored: &Stored, lemmas: Vec<Arc<Certified>>) -> Option<Arc<Certified>> {
@@ -83,38 +119,27 @@ impl<'a> Replayer<'a> {
     pub fn new(
         world: World<'a>,
         refill: Refill,
-        records: Vec<Record>,
+        records: Vec<impl Into<RecordText>>,
         known: &[Arc<Certified>],
     ) -> Self {
-        let entry = |Record { key, value }: Record| {
-            let entry = match value.get("format")?.as_str()? {
-                record::FORMAT => Entry::Current(Stored::deserialize(value).ok()?),
-                legacy::FORMAT => Entry::Legacy(Legacy::deserialize(value).ok()?),
-                _ => return None,
-            };
-            Some((key.parse().ok()?, entry))
-        };
-        let records: Vec<(Hash, Entry)> = records.into_iter().filter_map(entry).collect();
-        let mut by_shape: FxHashMap<_, Vec<_>> = FxHashMap::default();
-        for (key, entry) in &records {
-            if let Entry::Current(Stored { shape: Some(shape), .. }) = entry {
-                by_shape.entry(shape.clone()).or_default().push(*key);
-            }
-        }
+        let records = records.into_iter().map(Into::into);
+        let records =
+            records.filter_map(|RecordText { key, json }| Some((key.parse().ok()?, json)));
         let replayed = known.iter().map(|known| (known.key(world.inventions), Some(known.clone())));
         Self {
             world,
             refill,
-            records: records.into_iter().collect(),
-            by_shape,
+            records: records.collect(),
+            by_shape: OnceLock::new(),
+            keeps_leaves: true,
             replayed: Mutex::new(replayed.collect()),
         }
     }
 
     /// Whether the record under `key` gave a theorem, so that it need not be written again.
     pub fn holds(&self, key: Hash) -> bool {
-        matches!(self.records.get(&key), Some(Entry::Current(_)))
-            && matches!(self.replayed().get(&key), Some(Some(_)))
+        let has_replayed = matches!(self.replayed().get(&key), Some(Some(_)));
+        has_replayed && self.is_current(key)
     }
 
     /// The theorem for a property's claim, and the round that first proved it.
@@ -122,11 +147,38 @@ impl<'a> Replayer<'a> {
         let proven = self
             .replay(claim.key(), &mut Vec::new(), solver)
             .filter(|proven| proven.claim == *claim)?;
-        let round = match self.records.get(&claim.key())? {
-            Entry::Current(stored) => stored.round,
-            Entry::Legacy(legacy) => legacy.stage.map(|stage| stage / 2),
+        let Heading { round, stage, .. } = self.heading(claim.key())?;
+        Some((proven, round.or(stage.map(|stage| stage / 2)).unwrap_or(0)))
+    }
+
+    fn heading(&self, key: Hash) -> Option<Heading> {
+        parse(self.records.get(&key)?)
+    }
+
+    fn is_current(&self, key: Hash) -> bool {
+        self.heading(key).is_some_and(|heading| heading.format == record::FORMAT)
+    }
+
+    fn entry(&self, key: Hash) -> Option<Entry> {
+        match &*self.heading(key)?.format {
+            record::FORMAT => parse(&self.records[&key]).map(Entry::Current),
+            legacy::FORMAT => parse(&self.records[&key]).map(Entry::Legacy),
+            _ => None,
+        }
+    }
+
+    /// The keys of the properties' records with this shape, in order.
+    fn with_shape(&self, shape: &str) -> Option<&Vec<Hash>> {
+        let group = || {
+            let mut by_shape: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for key in BTreeSet::from_iter(self.records.keys().copied()) {
+                if let Some(Heading { shape: Some(shape), .. }) = self.heading(key) {
+                    by_shape.entry(shape).or_default().push(key);
+                }
+            }
+            by_shape
         };
-        Some((proven, round.unwrap_or(0)))
+        self.by_shape.get_or_init(group).get(shape)
     }
 
     fn replayed(&self) -> MutexGuard<'_, FxHashMap<Hash, Option<Arc<Certified>>>> {
@@ -147,8 +199,13 @@ impl<'a> Replayer<'a> {
             return None;
         }
         waiting.push(key);
-        let proven = self.read(key, waiting, solver).map(|proven| Arc::new(proven.under(key)));
+        let proven = self.read(key, waiting, solver).map(|proven| proven.under(key));
         let proven = proven.filter(|proven| proven.check(solver).is_some());
+        // An older record is written again from its leaves, and written steps are compared with them.
+        let is_whole =
+            |it: &Certified| self.keeps_leaves || it.strategy == WRITTEN || !self.is_current(key);
+        let proven =
+            proven.map(|it| Arc::new(if is_whole(&it) { it } else { it.without_leaves() }));
         waiting.pop();
         // A solver that failed this once says nothing about the record.
         if proven.is_some() || (!solver.has_stopped() && solver.limit.is_none()) {
@@ -164,7 +221,7 @@ impl<'a> Replayer<'a> {
         solver: &mut Solver,
     ) -> Option<Arc<Certified>> {
         let lemma = |key: &String| self.replay(key.parse().ok()?, waiting, solver);
-        match self.records.get(&key)? {
+        match &self.entry(key)? {
             Entry::Current(stored) => certified(
                 self.world,
                 stored,
@@ -181,7 +238,7 @@ impl<'a> Replayer<'a> {
 
     /// Whether the record is one of the laws of arithmetic that instantiation has built in.
     fn is_old_law(&self, key: &str) -> bool {
-        let entry = key.parse().ok().and_then(|key: Hash| self.records.get(&key));
+        let entry = key.parse().ok().and_then(|key| self.entry(key));
         let Some(Entry::Legacy(legacy)) = entry else { return false };
         let statement = legacy.statement(self.world.env);
         statement.is_some_and(|(claim, _)| functions(claim.body()).is_empty())
@@ -190,7 +247,7 @@ impl<'a> Replayer<'a> {
     /// The statements by which a property like `claim` was proven before an edit. They are read
     /// with today's functions, and lemmas come first.
     pub fn path(&self, claim: &Claim) -> Vec<PathStep> {
-        let Some(keys) = self.by_shape.get(&shape(claim)) else { return Vec::new() };
+        let Some(keys) = self.with_shape(&shape(claim)) else { return Vec::new() };
         let today = reachable(functions(claim.body()), TUNING.horizon);
         let code =
             |fun: &Fun| if let FunKind::Stored(code, _) = fun.kind() { Some(*code) } else { None };
@@ -215,7 +272,7 @@ impl<'a> Replayer<'a> {
                 successors.push((old, fun));
                 Some(fun)
             };
-            let mut read = |stored: &&Stored| {
+            let mut read = |stored: &Stored| {
                 let (claim, order) = stored.statement(&mut Reader::with_successors(
                     self.world,
                     &stored.table,
@@ -233,9 +290,9 @@ impl<'a> Replayer<'a> {
     }
 
     /// The record under `key`, and those of the lemmas that were discovered for it, users first.
-    fn outdated(&self, key: Hash) -> Vec<&Stored> {
+    fn outdated(&self, key: Hash) -> Vec<Stored> {
         let current = |key: &Hash| {
-            if let Entry::Current(stored) = self.records.get(key)? { Some(stored) } else { None }
+            if let Entry::Current(stored) = self.entry(*key)? { Some(stored) } else { None }
         };
         let (mut keys, mut next) = (vec![key], 0);
         while let Some(stored) =

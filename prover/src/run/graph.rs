@@ -7,6 +7,10 @@ use oath_lemmas::terms::distinct;
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// How many of the definitions that speak of one function may lend. Without a limit, a function that
+/// all others use would make the choice of lenders quadratic in the store.
+const MOST_SPEAKERS: usize = 256;
+
 #[derive(Default)]
 pub struct Graph {
     pub hashes: Vec<Hash>,
@@ -88,6 +92,10 @@ impl Graph {
                         speakers.entry(subject).or_default().push(node);
                     }
                 }
+                for all in speakers.values_mut().filter(|all| all.len() > MOST_SPEAKERS) {
+                    all.sort_by_cached_key(|other| self.rank(env, *other, &[]));
+                    all.truncate(MOST_SPEAKERS);
+                }
                 speakers
             });
             let (reached, code) =
@@ -95,19 +103,17 @@ impl Graph {
             let speaking =
                 reached.iter().filter_map(|node| speakers.get(&code(*node)?)).flatten().copied();
             let mut lenders = distinct(speaking.filter(|other| !reached.contains(other)));
-            lenders.sort_by_cached_key(|other| {
-                let foreign =
-                    self.dependencies[*other].iter().filter(|used| !reached.contains(used)).count();
-                (
-                    !self.lemmas.contains(&self.hashes[*other]),
-                    foreign,
-                    code(*other),
-                    self.hashes[*other],
-                )
-            });
+            lenders.sort_by_cached_key(|other| self.rank(env, *other, &reached));
             lenders.truncate(TUNING.lenders);
             distinct(self.named.get(&node).into_iter().flatten().copied().chain(lenders))
         })
+    }
+
+    /// How good a lender `node` is to one that reaches `reached`. The best is the least.
+    fn rank(&self, env: &Env, node: usize, reached: &[usize]) -> impl Ord + use<> {
+        let hash = self.hashes[node];
+        let foreign = self.dependencies[node].iter().filter(|used| !reached.contains(used)).count();
+        (!self.lemmas.contains(&hash), foreign, env.code_hash(&hash), hash)
     }
 
     /// `node` and the nearest of its dependencies, in an order that no hash decides.

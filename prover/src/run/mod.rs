@@ -103,7 +103,8 @@ impl Run<'_> {
 
 /// Settles the request's targets, reporting as it goes, and returns their outcomes in order.
 pub fn prove(request: Request, farm: &Farm, on_event: &mut dyn FnMut(Event)) -> Vec<Outcome> {
-    prove_then(request, farm, on_event, |_, _| ())
+    let keeps_leaves = request.search || request.second_solver.is_some();
+    settle(request, farm, keeps_leaves, on_event, |_, _| ())
 }
 
 /// As [`prove`], with a look at the run once it has ended.
@@ -113,12 +114,23 @@ pub fn prove_then(
     on_event: &mut dyn FnMut(Event),
     then: impl FnOnce(&Finished, &[Outcome]),
 ) -> Vec<Outcome> {
+    settle(request, farm, true, on_event, then)
+}
+
+fn settle(
+    request: Request,
+    farm: &Farm,
+    keeps_leaves: bool,
+    on_event: &mut dyn FnMut(Event),
+    then: impl FnOnce(&Finished, &[Outcome]),
+) -> Vec<Outcome> {
     let Request {
         env,
         targets,
         lemmas,
         stated,
         effort,
+        most_rounds,
         deadline,
         records,
         witnesses,
@@ -142,6 +154,8 @@ pub fn prove_then(
         .map(|hash| Mutex::new(vec![Property::default(); count(hash)]))
         .collect();
     let rounds = &TUNING.rounds[..if search { TUNING.efforts[effort as usize] } else { 1 }];
+    let mut replayer = Replayer::new(world, refill, records, &[]);
+    replayer.keeps_leaves = keeps_leaves;
     let (events, messages) = unbounded();
     let run = Run {
         prover: Prover::new(world, farm, deadline).with_scripts(scripts),
@@ -151,7 +165,7 @@ pub fn prove_then(
             .into_iter()
             .filter(|target| target.index < count(&target.definition))
             .collect(),
-        replayer: Replayer::new(world, refill, records, &[]),
+        replayer,
         witnesses: witnesses.into_iter().collect(),
         hints,
         rounds,
@@ -172,7 +186,7 @@ pub fn prove_then(
                 run.events.send(Message::Done(node)).ok();
             }
         };
-        let (mut threads, mut busy, mut queue) = (0, 0, Queue::new(&run, turn_log));
+        let (mut threads, mut busy, mut queue) = (0, 0, Queue::new(&run, most_rounds, turn_log));
         loop {
             // Workers come and go, so the number of jobs is read each time.
             while busy < farm.jobs()

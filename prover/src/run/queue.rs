@@ -13,6 +13,7 @@ use crate::PropertyId;
 
 pub struct Queue<'a> {
     run: &'a Run<'a>,
+    rounds: usize,
     /// The definitions that wait for each one's next turn.
     waiting: Vec<Vec<usize>>,
     /// The longest chain of definitions that depend on each, which is why it goes early.
@@ -32,7 +33,7 @@ pub struct Queue<'a> {
 }
 
 impl<'a> Queue<'a> {
-    pub(super) fn new(run: &'a Run<'a>, log: Option<&'a TurnLog>) -> Self {
+    pub(super) fn new(run: &'a Run<'a>, most_rounds: usize, log: Option<&'a TurnLog>) -> Self {
         let count = run.graph.hashes.len();
         let mut height = vec![0; count];
         for node in (0..count).rev() {
@@ -44,6 +45,7 @@ impl<'a> Queue<'a> {
         let (waiting, issued) = (vec![Vec::new(); count], vec![false; count]);
         let mut queue = Self {
             run,
+            rounds: run.rounds.len().min(most_rounds),
             waiting,
             height,
             finished,
@@ -89,10 +91,7 @@ impl<'a> Queue<'a> {
             !property.settled && self.run.targets.contains(&PropertyId { definition, index })
         };
         let has_open = self.run.properties(node).iter().enumerate().any(is_open);
-        self.want(
-            node,
-            if has_open { (self.finished[node] + 1).min(self.run.rounds.len()) } else { 0 },
-        );
+        self.want(node, if has_open { (self.finished[node] + 1).min(self.rounds) } else { 0 });
     }
 
     fn want(&mut self, node: usize, rounds: usize) {

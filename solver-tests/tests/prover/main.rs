@@ -4,6 +4,7 @@ mod arithmetic;
 mod contracts;
 mod discovery;
 mod induction;
+mod lending;
 mod records;
 mod refutation;
 mod support;

@@ -12,7 +12,7 @@ fn recorded() -> Vec<Record> {
 
 fn replay(records: Vec<Record>) -> Verdict {
     run(&claim("(xs (List Int))", INVOLUTION), |request| {
-        (request.records, request.search) = (records, false)
+        (request.records, request.search) = (records.into_iter().map(Into::into).collect(), false)
     })
     .verdict
 }

@@ -1,61 +1,24 @@
 //! How `put` and `prove --all` grow with the store. Arguments: the two sizes, by default 1000 10000.
 
-use std::{
-    fs::{self, File},
-    path::Path,
-    process::Command,
-    thread,
-    time::{Duration, Instant},
-};
+#[allow(dead_code)]
+mod measure;
 
-use serde_json::Value;
+use std::fs;
 
-struct Measured {
-    seconds: f64,
-    peak_mb: u64,
-    json: Value,
-}
-
-/// Runs `oath` in `folder`. The peak is of its own resident memory, without the solvers'.
-fn oath(folder: &Path, args: &[&str]) -> Measured {
-    let output = folder.join("output.json");
-    let mut command = Command::new(env!("CARGO_BIN_EXE_oath"));
-    command
-        .args(args)
-        .arg("--json")
-        .current_dir(folder)
-        .env("OATH_STORE", "codebase")
-        .env("OATH_CACHE", "cache");
-    let started = Instant::now();
-    let mut child = command.stdout(File::create(&output).unwrap()).spawn().unwrap();
-    let mut peak_mb = 0;
-    while child.try_wait().unwrap().is_none() {
-        let status = fs::read_to_string(format!("/proc/{}/status", child.id())).unwrap_or_default();
-        let peak = status
-            .lines()
-            .find_map(|line| line.strip_prefix("VmHWM:")?.split_whitespace().next()?.parse().ok());
-        peak_mb = peak_mb.max(peak.unwrap_or(0) / 1024);
-        thread::sleep(Duration::from_millis(5));
-    }
-    let seconds = started.elapsed().as_secs_f64();
-    assert!(child.wait().unwrap().success(), "oath {args:?} failed");
-    Measured { seconds, peak_mb, json: serde_json::from_slice(&fs::read(output).unwrap()).unwrap() }
-}
+use measure::{Measured, OATH, large};
 
 /// Prints each step's figures for a store of `size` functions. Gives the seconds of put, cold and
 /// warm, and the solver calls after an edit at the bottom of one chain of ten.
 fn measure(size: usize) -> ([f64; 3], u64) {
     let folder = tempfile::tempdir().unwrap();
-    let generator = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/bin/make-large");
-    let source =
-        String::from_utf8(Command::new(generator).arg(size.to_string()).output().unwrap().stdout)
-            .unwrap();
+    let source = large(size);
     let edited = source.replacen("(if (< h 0) 0 h)", "(if (<= h 0) 0 h)", 1);
     assert_ne!(source, edited);
     fs::write(folder.path().join("large.oath"), source).unwrap();
 
     let step = |label: &str, args: &[&str]| {
-        let Measured { seconds, peak_mb, json } = oath(folder.path(), args);
+        let Measured { seconds, peak_mb, json, .. } =
+            measure::measure(OATH, folder.path(), args, &[0]);
         let calls = json["solver"]["calls"].as_u64().unwrap_or(0);
         println!("{size:6}  {label:20} {seconds:8.2} s {peak_mb:6} MB {calls:8} solver calls");
         (seconds, calls)

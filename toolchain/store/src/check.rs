@@ -248,7 +248,7 @@ impl Findings {
     }
 
     /// Keeps `meta`, less any claim that the verdicts reached here contradict.
-    fn check_claims(&mut self, hash: Hash, mut meta: Meta) {
+    pub(crate) fn check_claims(&mut self, hash: Hash, mut meta: Meta) {
         let claimed = (meta.guarantee.level == Level::Proven, meta.guarantee.proven);
         meta.proven_props.retain(|index| self.verdicts.allow_claim(hash, *index));
         let mut earned = meta.clone();

@@ -6,6 +6,8 @@
 mod check;
 mod disk;
 mod error;
+mod excerpt;
+mod index;
 pub mod journal;
 mod meta;
 pub mod notes;
@@ -18,6 +20,7 @@ mod verdicts;
 pub use check::{Findings, Problem};
 pub use disk::{Disk, RealDisk};
 pub use error::{Error, Result};
+pub use excerpt::{Index, Pervasive};
 pub use meta::{Guarantee, Level, Meta, Spelling};
 pub use store::{Bindings, Store};
 pub use transaction::{Receipt, Transaction};

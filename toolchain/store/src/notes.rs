@@ -103,8 +103,8 @@ pub struct Source {
 pub type Hints = BTreeMap<String, Vec<String>>;
 
 #[derive(Serialize, Deserialize)]
-struct Record<K, V> {
-    key: K,
+pub(crate) struct Record<K, V> {
+    pub key: K,
     value: V,
 }
 
@@ -127,20 +127,20 @@ pub struct Notes<T = Value> {
 
 impl<T: DeserializeOwned> Notes<T> {
     pub(crate) fn read(root: &Path, book: Book) -> Result<Self> {
-        Self::read_each(root, book, |_, _| {})
+        Self::parse(root, book, &read(&root.join(book.file()))?.unwrap_or_default(), |_, _| {})
     }
 
-    /// Shows `each` every record, superseded ones too.
-    pub(crate) fn read_each(
+    /// Reads lines of `book`, and shows `each` every record, superseded ones too.
+    pub(crate) fn parse(
         root: &Path,
         book: Book,
+        bytes: &[u8],
         mut each: impl FnMut(&str, &T),
     ) -> Result<Self> {
         let path = root.join(book.file());
-        let bytes = read(&path)?.unwrap_or_default();
         let torn = bytes.last().is_some_and(|&last| last != b'\n');
         let mut notes = Self { records: BTreeMap::new(), superseded: 0, unreadable: 0, torn };
-        for line in whole_lines(&bytes) {
+        for line in whole_lines(bytes) {
             let mut reader = serde_json::Deserializer::from_slice(line);
             if line.len() <= MAX_DEEP_LINE {
                 reader.disable_recursion_limit();

@@ -17,6 +17,7 @@ use crate::{
     Bindings, Error, Meta, Result, Store,
     disk::{list, read, tail},
     error::Doing,
+    index::Appending,
     journal::{Entry, Head},
     notes::{self, Book, Notes, Verdicts},
     objects::dependencies_first,
@@ -349,9 +350,10 @@ impl Transaction<'_> {
         }
         store.install(&objects)?;
         for (book, lines) in &self.notes {
-            let path = at(book.file());
+            let (path, index) = (at(book.file()), Appending::begin(&store.root, book.file()));
             let header = if store.trim(&path)? == 0 { book.header() } else { String::new() };
             store.append(&path, &(header + lines))?;
+            index.into_iter().for_each(Appending::end);
         }
         store.install(&metas)?;
         if !self.lines.is_empty() {

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
+    disk::read,
     notes::{Book, Notes, line},
 };
 
@@ -41,8 +42,12 @@ pub struct Verdicts {
 impl Verdicts {
     /// The verdicts, and the state of the file that they came from.
     pub(crate) fn read(root: &Path) -> Result<(Self, Notes<Verdict>)> {
+        Self::parse(root, &read(&root.join(Book::Verdicts.file()))?.unwrap_or_default())
+    }
+
+    pub(crate) fn parse(root: &Path, lines: &[u8]) -> Result<(Self, Notes<Verdict>)> {
         let mut witnesses = BTreeMap::<_, Vec<_>>::new();
-        let mut notes = Notes::read_each(root, Book::Verdicts, |key, verdict| {
+        let mut notes = Notes::parse(root, Book::Verdicts, lines, |key, verdict| {
             if let Verdict::Refuted { witness } = verdict {
                 witnesses.entry(key.to_owned()).or_default().push(witness.clone());
             }

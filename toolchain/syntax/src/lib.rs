@@ -32,6 +32,7 @@ pub use names::{Constructor, Names, Naming, Scripts};
 pub use order::{forms_of, order};
 pub use print::Printer;
 pub use references::{DeclaredType, Reference, References};
+pub use reserved::is_operator;
 pub use rewrite::outside;
 pub use source::{MAX_SOURCE_BYTES, Source};
 pub use typed::as_typed;

@@ -6,7 +6,7 @@ use oath_kernel::lang::{Prim, Ty};
 pub(crate) const BUILT_IN: &str = "builtin.";
 
 /// Whether `word`, at the head of a call, is a built-in form or a primitive.
-pub(crate) fn is_operator(word: &str) -> bool {
+pub fn is_operator(word: &str) -> bool {
     matches!(word, "fn" | "let" | "if" | "match" | "list" | ".") || Prim::from_name(word).is_some()
 }
 

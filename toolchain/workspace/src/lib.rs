@@ -10,6 +10,7 @@ mod codebase;
 mod counterexamples;
 mod declarations;
 mod error;
+mod excerpt;
 pub mod explaining;
 pub mod files;
 mod gate;

@@ -6,11 +6,11 @@ use std::{
     sync::LazyLock,
 };
 
+use oath_check::lock::Plan;
 use oath_kernel::lang::{Hash, Term};
 use oath_prover::Record;
 use oath_store::{Meta, Transaction};
 use oath_syntax::Naming;
-use serde_json::Value;
 
 use crate::{
     codebase::Codebase, declarations::spelling, error::Result, guarantees::Analysis,
@@ -18,18 +18,18 @@ use crate::{
 };
 
 /// Like any others, these plans are replayed and never believed. `make lock-library` writes them.
-static PLANS: LazyLock<BTreeMap<String, Value>> = LazyLock::new(|| {
+static PLANS: LazyLock<BTreeMap<String, Plan>> = LazyLock::new(|| {
     let records = include_str!("library-plans.jsonl").lines().flat_map(serde_json::from_str);
     let from_the_start = |Record { key, mut value }| {
         // A law is offered at once, however late its own search ended.
         value.get_mut("round").into_iter().for_each(|round| *round = 0.into());
-        (key, value)
+        (key, value.into())
     };
     records.map(from_the_start).collect()
 });
 
 /// The library's plans, if `program` uses it.
-pub fn plans(program: &Program) -> BTreeMap<String, Value> {
+pub fn plans(program: &Program) -> BTreeMap<String, Plan> {
     program.names.library().map(|_| PLANS.clone()).unwrap_or_default()
 }
 

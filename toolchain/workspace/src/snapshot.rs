@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, sync::OnceLock};
 
 use oath_check::lock::Plans;
 use oath_kernel::lang::{Func, Hash, Term};
-use oath_prover::Record;
+use oath_prover::RecordText;
 use oath_store::{
     Bindings, Findings, Meta, Problem, Store,
     notes::{Book, Source, Verdicts},
@@ -31,6 +31,8 @@ pub struct Snapshot {
     pub problems: Vec<Problem>,
     /// What a project adds. It is already part of the members above.
     pub overlay: Option<Overlay>,
+    /// Whether it has only what a few names need.
+    pub is_excerpt: bool,
     plans: OnceLock<Plans>,
 }
 
@@ -76,8 +78,14 @@ impl Snapshot {
             verdicts,
             problems,
             overlay: None,
+            is_excerpt: false,
             plans: OnceLock::new(),
         }
+    }
+
+    /// Marks it as a part of the store, for which `plans` are all that count.
+    pub fn into_excerpt(self, plans: Plans) -> Self {
+        Self { is_excerpt: true, plans: plans.into(), ..self }
     }
 
     /// Adds a stored object that no name need reach, and all that it depends on.
@@ -181,14 +189,19 @@ impl Snapshot {
     }
 
     /// The plans, as the prover takes them.
-    pub fn records(&self) -> Result<Vec<Record>> {
-        Ok(self.plans()?.0.clone().into_iter().map(|(key, value)| Record { key, value }).collect())
+    pub fn records(&self) -> Result<Vec<RecordText>> {
+        self.plans().map(records)
     }
 
     /// A recorded counterexample of a property, if one still refutes it.
     pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
         Some(counterexamples::on_record(&self.program.env, &self.verdicts, hash, index)?.inputs)
     }
+}
+
+/// `plans`, as the prover takes them.
+pub fn records(plans: &Plans) -> Vec<RecordText> {
+    plans.0.iter().map(|(key, plan)| RecordText { key: key.clone(), json: plan.json() }).collect()
 }
 
 /// The note that keeps what metadata has no place for.

@@ -1,14 +1,15 @@
 //! `oath-proofs.lock`: what was proven and how. Nothing in it is believed until it is replayed.
 
 mod merge;
+mod plans;
 mod read;
 mod write;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use oath_kernel::lang::Hash;
-use serde_json::Value;
 
+pub use plans::{Plan, Plans};
 pub use read::Error;
 
 use crate::{Breach, Id, Promise, Property, Specs, Survey, Verdict};
@@ -179,36 +180,6 @@ impl Recorded {
     /// The cost of its proof.
     pub fn cost(&self) -> Option<u64> {
         if let Self::Proven { cost, .. } = self { Some(*cost) } else { None }
-    }
-}
-
-/// The prover's records, by key.
-#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
-pub struct Plans(pub BTreeMap<String, Value>);
-
-impl Plans {
-    /// The keys of the lemmas that the plan under `key` uses directly.
-    pub fn lemmas(&self, key: &str) -> impl Iterator<Item = &str> {
-        let lemmas = self.0.get(key).and_then(|plan| plan.get("lemmas")?.as_array());
-        lemmas.into_iter().flatten().filter_map(Value::as_str)
-    }
-
-    /// `roots` and the keys that they rest on, without looking past a key where `stop` holds.
-    pub fn reach<'a>(
-        &'a self,
-        roots: impl Iterator<Item = &'a str>,
-        stop: impl Fn(&str) -> bool,
-    ) -> BTreeSet<&'a str> {
-        let roots = Vec::from_iter(roots);
-        let lemmas = |key: &Option<&'a str>| {
-            let lemmas = match *key {
-                None => roots.clone(),
-                Some(key) if stop(key) => Vec::new(),
-                Some(key) => self.lemmas(key).collect(),
-            };
-            lemmas.into_iter().map(Some)
-        };
-        pathfinding::prelude::bfs_reach(None, lemmas).flatten().collect()
     }
 }
 

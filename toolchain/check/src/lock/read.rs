@@ -3,14 +3,11 @@
 use std::{borrow::Cow, str::FromStr};
 
 use oath_kernel::lang::{Def, Hash};
-use serde::{Deserialize, de::DeserializeOwned};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::{Acceptance, Entry, FAMILY, Lock, Recorded, Shape, VERSION};
+use super::{Acceptance, Entry, FAMILY, Lock, Plan, Recorded, Shape, VERSION};
 use crate::{Id, Promise, Verdict};
-
-/// No line this short can nest deeply enough to exhaust the stack that terms need anyway.
-const MAX_DEEP_LINE: usize = 1 << 19;
 
 /// The lines that a block has once, and that a merge can give it twice.
 const FIELDS: [&str; 22] = [
@@ -320,13 +317,7 @@ impl Block<'_> {
         })
     }
 
-    fn plan(&mut self) -> Result<Value> {
-        self.one("plan", |text| {
-            let mut reader = serde_json::Deserializer::from_str(text);
-            if text.len() <= MAX_DEEP_LINE {
-                reader.disable_recursion_limit();
-            }
-            Value::deserialize(&mut reader).ok().filter(|_| reader.end().is_ok())
-        })
+    fn plan(&mut self) -> Result<Plan> {
+        self.one("plan", Plan::parse)
     }
 }

@@ -1,6 +1,6 @@
 //! Draws how many problems each tool settles within a given time.
 
-const COLOURS: [&str; 3] = ["#0b62c4", "#c2570c", "#5b6470"];
+const COLOURS: [&str; 4] = ["#0b62c4", "#1a7f37", "#c2570c", "#5b6470"];
 /// The resolution of the CPU clock, in seconds.
 const FASTEST: f64 = 0.01;
 

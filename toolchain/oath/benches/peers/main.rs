@@ -1,7 +1,9 @@
-//! oath, cvc5 and Z3 on the TIP suites, each with the same CPU limit for a problem.
+//! oath, its last release, cvc5 and Z3 on the TIP suites, each with the same CPU limit for a problem.
 //!
 //! Arguments: the limit in seconds, by default 5, and the suites. It writes `cactus.svg`.
 
+#[path = "../baseline/mod.rs"]
+mod baseline;
 mod cactus;
 
 use std::path::{Path, PathBuf};
@@ -11,7 +13,7 @@ use std::{fs, thread};
 
 const OATH: &str = env!("CARGO_BIN_EXE_oath");
 const SUITES: [&str; 5] = ["tip-isaplanner", "tip-prod", "tip-lemmas", "tip-2015", "tip-false"];
-const TOOLS: [&str; 3] = ["oath", "cvc5", "Z3"];
+const TOOLS: [&str; 4] = ["oath", baseline::RELEASE, "cvc5", "Z3"];
 
 /// One tool on one problem.
 #[derive(Clone, Copy)]
@@ -39,7 +41,7 @@ fn timed(folder: &Path, limit: u32, command: &[&str]) -> (String, f64) {
     (String::from_utf8_lossy(&output.stdout).into_owned(), cpu)
 }
 
-fn contest(problem: &Path, limit: u32, z3: &str) -> [Try; 3] {
+fn contest(problem: &Path, limit: u32, z3: &str, released: &str) -> [Try; 4] {
     let folder = tempfile::tempdir().unwrap();
     let run = |command: &[&str]| timed(folder.path(), limit, command);
     // The limit binds each process alone, so oath is judged on the sum with its solvers.
@@ -47,12 +49,14 @@ fn contest(problem: &Path, limit: u32, z3: &str) -> [Try; 3] {
         cpu: cpu.min(limit.into()),
         settled: answered && cpu <= limit.into(),
     };
-    let (json, cpu) = run(&[OATH, "prove", problem.to_str().unwrap(), "--json", "-j", "1"]);
-    let json: serde_json::Value = serde_json::from_str(&json).unwrap_or_default();
-    let ours = judged(
-        cpu,
-        matches!(json["properties"][0]["verdict"].as_str(), Some("proven" | "refuted")),
-    );
+    let prove = |oath: &str, folder: &Path| {
+        let command = [oath, "prove", problem.to_str().unwrap(), "--json", "-j", "1"];
+        let (json, cpu) = timed(folder, limit, &command);
+        let json: serde_json::Value = serde_json::from_str(&json).unwrap_or_default();
+        judged(cpu, matches!(json["properties"][0]["verdict"].as_str(), Some("proven" | "refuted")))
+    };
+    let (ours, released) =
+        (prove(OATH, folder.path()), prove(released, tempfile::tempdir().unwrap().path()));
 
     // Where there is no SMT-LIB form, the script is empty and the peers spend nothing.
     fs::write(folder.path().join("goal.smt2"), run(&[OATH, "smt", "goal.holds"]).0).unwrap();
@@ -67,19 +71,22 @@ fn contest(problem: &Path, limit: u32, z3: &str) -> [Try; 3] {
     };
     [
         ours,
+        released,
         peer(&["cvc5", "--quant-ind", "--conjecture-gen", "goal.smt2"]),
         peer(&[z3, "goal.smt2"]),
     ]
 }
 
-fn suite(folder: PathBuf, limit: u32, z3: &str) -> Vec<[Try; 3]> {
+fn suite(folder: PathBuf, limit: u32, z3: &str, released: &str) -> Vec<[Try; 4]> {
     let files = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
     let problems =
         Mutex::new(files.filter(|file| file.extension().is_some_and(|kind| kind == "oath")));
     let next = || problems.lock().unwrap().next();
     thread::scope(|scope| {
         let work = || {
-            std::iter::from_fn(next).map(|problem| contest(&problem, limit, z3)).collect::<Vec<_>>()
+            std::iter::from_fn(next)
+                .map(|problem| contest(&problem, limit, z3, released))
+                .collect::<Vec<_>>()
         };
         let workers: Vec<_> = (0..thread::available_parallelism().unwrap().get())
             .map(|_| scope.spawn(work))
@@ -88,7 +95,7 @@ fn suite(folder: PathBuf, limit: u32, z3: &str) -> Vec<[Try; 3]> {
     })
 }
 
-fn print_row(name: &str, results: &[[Try; 3]]) {
+fn print_row(name: &str, results: &[[Try; 4]]) {
     print!("| {name} | {} |", results.len());
     for tool in 0..TOOLS.len() {
         let tries = || results.iter().map(|tries| tries[tool]);
@@ -108,12 +115,13 @@ fn main() {
     let z3 =
         oath_scheduler::find_solver(std::env::var_os("OATH_Z3").as_deref().map(Path::new)).unwrap();
 
-    println!("| Suite | Problems | {} |\n|---|---|---|---|---|", TOOLS.join(" | "));
+    let released = baseline::executable();
+    println!("| Suite | Problems | {} |\n|---|---|---|---|---|---|", TOOLS.join(" | "));
     let mut all = Vec::new();
     for name in chosen {
         let folder =
             Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared/suites").join(name);
-        let results = suite(folder, limit, z3.to_str().unwrap());
+        let results = suite(folder, limit, z3.to_str().unwrap(), released.to_str().unwrap());
         print_row(name, &results);
         all.extend(results);
     }

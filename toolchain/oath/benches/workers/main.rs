@@ -3,35 +3,30 @@
 //! The argument `overhead` or `simulate` runs only that part. A number is the size of the large
 //! program in the simulation, and `small` leaves out the corpus.
 
-#[path = "../clock/mod.rs"]
-mod clock;
 #[allow(dead_code)]
 #[path = "../../tests/cluster/mod.rs"]
 mod cluster;
+#[allow(dead_code)]
+#[path = "../measure/mod.rs"]
+mod measure;
 #[allow(dead_code)]
 #[path = "../../tests/sandbox/mod.rs"]
 mod sandbox;
 mod simulation;
 mod trace;
 
-use std::{env, fs, thread, time::Instant};
+use std::{env, fs, thread};
 
-use clock::children_cpu;
 use cluster::Nats;
+use measure::{OATH, large, measure};
 use oath_kernel::lang::STACK_BYTES;
-use sandbox::{Ran, Sandbox, workspace};
+use sandbox::Sandbox;
 use simulation::{Machines, makespan};
 
 const ROUNDS: usize = 3;
 
 fn shared(file: &str) -> String {
-    fs::read_to_string(workspace().join("../shared").join(file)).unwrap()
-}
-
-fn large(size: usize) -> String {
-    let generator = workspace().join("../shared/bin/make-large");
-    let mut command = Sandbox::new().command(generator.to_str().unwrap(), &[&size.to_string()]);
-    Ran::from(command.current_dir(workspace()).output().unwrap()).exits(0).out
+    fs::read_to_string(measure::shared(file)).unwrap()
 }
 
 /// Proves a file cold, with one search at a time here, and with one on a worker. They take turns.
@@ -43,19 +38,18 @@ fn overhead(label: &str, source: &str) {
         let nats = Nats::start(&sandbox);
         let _worker = nats.worker(&["-j1"]);
         let prove = |name: &str, flags: &[&str], best: &mut f64| {
-            let store = format!("--store={name}");
-            sandbox.oath(&["put", "source.oath", "--no-cache", &store]).exits(0);
-            let args = ["prove", "--all", "--json", &store, &format!("--cache={name}-cache")];
-            let (started, before) = (Instant::now(), children_cpu());
-            let ran = sandbox.oath(&[&args, flags].concat()).exits(0);
-            *best = best.min(started.elapsed().as_secs_f64());
-            (ran, children_cpu() - before)
+            let folder = sandbox.path(name);
+            fs::create_dir(&folder).unwrap();
+            measure(OATH, &folder, &["put", "../source.oath", "--no-cache"], &[0]);
+            let run = measure(OATH, &folder, &[&["prove", "--all"], flags].concat(), &[0]);
+            *best = best.min(run.seconds);
+            run
         };
-        let (here, _) = prove("local", &["-j1"], &mut local);
-        let (there, used) = prove("remote", &["-j0", "--nats", &nats.url()], &mut remote);
-        assert_eq!(here.json()["properties"], there.json()["properties"]);
-        own_cpu = own_cpu.min(used);
-        tasks = there.json()["solver"]["remote_answers"].as_u64().unwrap();
+        let here = prove("local", &["-j1"], &mut local);
+        let there = prove("remote", &["-j0", "--nats", &nats.url()], &mut remote);
+        assert_eq!(here.json["properties"], there.json["properties"]);
+        own_cpu = own_cpu.min(there.cpu);
+        tasks = there.json["solver"]["remote_answers"].as_u64().unwrap();
     }
     let ratio = remote / local;
     println!("{label:16} {tasks:6} {local:8.2} {remote:9.2} {ratio:6.2} {own_cpu:12.2}");
@@ -77,7 +71,7 @@ fn simulate(label: &str, sources: &[String]) {
     }
 }
 
-fn measure() {
+fn run() {
     let lacks = |part| env::args().all(|arg| arg != part);
     if lacks("simulate") {
         println!("workload          tasks  local s  remote s  ratio  run's CPU s");
@@ -99,5 +93,5 @@ fn measure() {
 }
 
 fn main() {
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(measure).unwrap().join().unwrap();
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(run).unwrap().join().unwrap();
 }

@@ -10,6 +10,7 @@ mod damage;
 mod faults;
 mod input;
 mod interruptions;
+mod large;
 #[cfg(feature = "nats")]
 mod logins;
 mod prove;

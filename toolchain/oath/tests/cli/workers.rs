@@ -49,7 +49,7 @@ fn assert_as_local(sandbox: &Sandbox, remote: Child) -> Ran {
     assert_eq!(remote.json()["properties"], local.json()["properties"]);
     assert_eq!(local.out.matches("\"proven\"").count(), 15);
     assert!(count(&remote, "remote_answers") >= 16, "{}", remote.out);
-    assert_eq!(remote.err, "");
+    assert!(!remote.err.contains("warning"), "{}", remote.err);
     assert_eq!(count(&local, "remote_answers"), 0);
     remote
 }

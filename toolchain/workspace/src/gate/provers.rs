@@ -39,7 +39,7 @@ impl<'a> Provers<'a> {
     ) -> Result<Outcomes> {
         let (mut done, total) = (0, request.targets.len());
         let outcomes = oath_prover::prove(request, &self.farm, &mut |event| match event {
-            Event::Record(record) => drop(plans.0.insert(record.key, record.value)),
+            Event::Record(record) => drop(plans.0.insert(record.key, record.value.into())),
             Event::Settled(outcome) => {
                 done += usize::from(outcome.target);
                 self.job.report(Progress { stage, done, total, subject: "" });

@@ -7,7 +7,7 @@ use oath_check::{
     lock::{self, Entry, Plans, Recorded},
 };
 use oath_kernel::lang::{Env, Hash, Prop};
-use oath_prover::{Effort, Lending, PropertyId, Record, Request};
+use oath_prover::{Effort, Lending, PropertyId, Request};
 use oath_scheduler::SecondSolver;
 
 use super::provers::{Outcomes, Provers, is_aborted, is_cut_short, is_proven, needs_search};
@@ -15,6 +15,7 @@ use crate::{
     error::{Error, Result},
     library,
     project::Project,
+    snapshot::records,
     witness,
 };
 
@@ -155,14 +156,10 @@ impl<'a> Session<'a> {
             Some((property.target, witness::decode(&program.env, this, self.prop(property), text)?))
         });
         Request {
-            records: self.records(),
+            records: records(&self.plans),
             witnesses: witnesses.collect(),
             ..program.request(targets)
         }
-    }
-
-    fn records(&self) -> Vec<Record> {
-        self.plans.0.clone().into_iter().map(|(key, value)| Record { key, value }).collect()
     }
 
     pub fn prop(&self, property: &Property) -> &'a Prop {
@@ -252,7 +249,7 @@ impl Oracle for &Session<'_> {
     fn proves(&mut self, env: &Env, target: PropertyId, briefly: bool) -> Result<bool> {
         let effort = if briefly { Effort::Quick } else { self.request.options.effort };
         let request =
-            Request { effort, records: self.records(), ..Request::new(env, vec![target]) };
+            Request { effort, records: records(&self.plans), ..Request::new(env, vec![target]) };
         let outcomes = self.provers.ask(request, "comparing", &mut Plans::default())?;
         match outcomes.values().any(is_aborted) {
             true => {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use oath_kernel::lang::Env;
-use oath_prover::{Outcome, PropertyId, Record, Request, Verdict};
+use oath_prover::{Outcome, PropertyId, RecordText, Request, Verdict};
 use oath_scheduler::Farm;
 
 use super::cache::Memo;
@@ -60,6 +60,6 @@ pub fn replay(
 }
 
 /// Plans that cannot be read earn nothing, and `doctor` names the damage.
-pub fn plans(codebase: &Codebase) -> Vec<Record> {
+pub fn plans(codebase: &Codebase) -> Vec<RecordText> {
     codebase.records().unwrap_or_default()
 }

@@ -73,7 +73,7 @@ pub fn import(job: &Job, file: &Path) -> Result<Done> {
     let present = transaction.notes::<serde::de::IgnoredAny>(Book::Proofs)?.records;
     let offered = plans.len();
     plans.retain(|key, _| !present.contains_key(key));
-    plans.iter().for_each(|(key, plan)| transaction.note(Book::Proofs, key, plan));
+    plans.iter().for_each(|(key, plan)| transaction.note(Book::Proofs, key, &plan.to_value()));
     transaction.commit()?;
     Ok(Figures::Imported { imported: plans.len(), already_present: offered - plans.len() }.into())
 }

@@ -3,7 +3,7 @@
 use oath_kernel::lang::{self, FUEL};
 use serde::Serialize;
 
-use crate::{codebase::Codebase, error::Result, job::Job};
+use crate::{codebase::Codebase, error::Result, excerpt::Needs, job::Job};
 
 #[derive(Debug, Serialize)]
 pub struct Evaluated {
@@ -21,8 +21,10 @@ impl Evaluated {
 }
 
 pub fn eval(job: &Job, expression: &str) -> Result<Evaluated> {
-    let codebase = &Codebase::current(job)?;
-
+    let reads = |it: &Codebase| {
+        oath_syntax::declared_expression(expression, &it.program.env, &it.program.names).is_ok()
+    };
+    let codebase = &Codebase::around(job, expression, Needs::Code, reads)?;
     let program = &codebase.program;
     let (term, ty) =
         match oath_syntax::declared_expression(expression, &program.env, &program.names) {

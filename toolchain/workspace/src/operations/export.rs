@@ -31,7 +31,9 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
     let program = &codebase.program;
     let (root, root_naming) = codebase.lookup(name)?;
     let own = program.closure([root]);
-    let plans = plans_for(&program.env, own.iter().copied(), codebase.plans()?.0.clone());
+    let plans = codebase.plans()?.0.iter();
+    let plans = plans.filter_map(|(key, plan)| Some((key.clone(), plan.to_value()?))).collect();
+    let plans = plans_for(&program.env, own.iter().copied(), plans);
     let codes = BTreeSet::from_iter(own.iter().map(|hash| program.env.code_hash(hash)));
     let mut helpers = functions_in(&program.env, &plans);
     helpers.retain(|hash| !codes.contains(&program.env.code_hash(hash)));

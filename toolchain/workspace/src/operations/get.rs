@@ -4,7 +4,7 @@ use oath_syntax::{FormKind, library, witness_from_terms};
 use serde::Serialize;
 
 use super::{ls::Summary, put::describe_confinement};
-use crate::{codebase::Codebase, error::Result, job::Job, outdated::Finder};
+use crate::{codebase::Codebase, error::Result, excerpt::Needs, job::Job, outdated::Finder};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Definition {
@@ -33,8 +33,7 @@ pub struct Property {
 }
 
 pub fn get(job: &Job, name: &str) -> Result<Definition> {
-    let codebase = &Codebase::current(job)?;
-
+    let codebase = &Codebase::around(job, name, Needs::Proofs, |part| part.lookup(name).is_ok())?;
     let program = &codebase.program;
     if let Some(built_in) = from_library(name).filter(|_| !codebase.bindings.contains_key(name)) {
         return Ok(built_in);

@@ -59,6 +59,7 @@ impl fmt::Display for Remark {
 pub fn unneeded<'a>(
     program: &Program,
     outcomes: impl Iterator<Item = &'a Outcome> + Clone,
+    is_whole: bool,
 ) -> Vec<Remark> {
     let mut remarks = BTreeSet::new();
     for outcome in outcomes.clone() {
@@ -72,7 +73,8 @@ pub fn unneeded<'a>(
         steps::outdated(program).filter(|(subject, _)| asked.contains(&subject.definition));
     let says = "was written for definitions that have changed; put it again";
     remarks.extend(outdated.map(|(_, script)| Remark::new(&script.file, &script.place, says)));
-    remarks.extend(idle_lemmas(program, outcomes).into_iter().flatten());
+    remarks
+        .extend(is_whole.then(|| idle_lemmas(program, outcomes)).flatten().into_iter().flatten());
     Vec::from_iter(remarks)
 }
 

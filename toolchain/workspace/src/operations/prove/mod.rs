@@ -1,5 +1,6 @@
 //! Proves or refutes stored properties, and saves each verdict as it arrives.
 
+mod nearby;
 pub(crate) mod recent;
 pub(crate) mod save;
 
@@ -22,7 +23,7 @@ use serde::de::IgnoredAny;
 use crate::{
     codebase::Codebase,
     error::Result,
-    hints,
+    excerpt, hints,
     job::{self, Job, Progress},
     last_run::LastRun,
     outdated::Finder,
@@ -47,10 +48,13 @@ pub fn prove(job: &Job, request: &Request) -> Result<Proved> {
     let (effort, deadline) = (request.effort, job.within(request.time_limit));
     let mut reading = job.clone();
     reading.tests_end = request.time_limit.and(deadline);
-    let Targets { codebase, selection, unspecified } = targets::select(&reading, request)?;
     let options = Options { effort, deadline, author: &job.author };
+    let nearby = nearby::select(job, request, &options)?;
+    let Targets { codebase, selection, unspecified } =
+        nearby.map_or_else(|| targets::select(&reading, request), Ok)?;
     let mut proved = settle(&codebase, &selection, &options, &*job.farm()?, job)?;
     proved.unspecified = unspecified;
+    excerpt::refresh_index(&codebase.store);
     Ok(proved)
 }
 
@@ -115,7 +119,7 @@ pub(crate) fn settle(
         }
     }
     let mut proved = Proved::new(properties, farm, started.elapsed());
-    proved.unused = unneeded(&codebase.program, settled.iter());
+    proved.unused = unneeded(&codebase.program, settled.iter(), !codebase.is_excerpt);
     proved.solver.second_version = second.as_ref().map(|second| second.version().to_owned());
     proved.disputed = second.is_some_and(|second| second.warning().is_some());
     let mut finder = Finder::new(codebase);
@@ -131,10 +135,11 @@ pub(crate) fn request<'a>(
     selection: &Selection,
     options: &Options,
 ) -> Result<oath_prover::Request<'a>> {
-    let notes = codebase.store.notes::<IgnoredAny>(Book::Proofs)?;
+    let count = || codebase.store.notes::<IgnoredAny>(Book::Proofs);
+    let notes = (!codebase.is_excerpt).then(count).transpose()?;
     let mut transaction = codebase.store.begin()?;
     transaction.check_journal()?;
-    if notes.superseded > notes.records.len() {
+    if notes.is_some_and(|notes| notes.superseded > notes.records.len()) {
         transaction.compact(Book::Proofs)?;
     }
     transaction.commit()?;

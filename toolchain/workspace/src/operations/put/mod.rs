@@ -21,6 +21,7 @@ use crate::{
     counterexamples,
     declarations::{self, spelling},
     error::Result,
+    excerpt,
     guarantees::Analysis,
     job::Job,
     library::Unstored,
@@ -246,6 +247,7 @@ pub(crate) fn submit(
     };
     let steps = steps.store(&mut writer.transaction, is_allowed);
     writer.transaction.commit()?;
+    excerpt::refresh_index(&codebase.store);
     Ok(Put { rows, rejected, steps, names: Vec::new(), warning: analyser.warning() })
 }
 
