@@ -6,22 +6,47 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Term, Ty};
-use oath_kernel::logic::{Fun, FunKind, Sort, lower_function};
+use oath_kernel::logic::{Fun, FunKind, Shape, Sort, lower_function};
 use rustc_hash::FxHashMap;
 
-use crate::terms::list_shape;
+use crate::terms::{is_numeral, list_shape};
 
 /// What can be invented for a datatype. Its *items* are its fields of one other sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Invention {
     /// `(every p xs)`: whether each item satisfies `p`.
     Every(Sort),
+    /// `(sum-of f xs)`: the sum of what `f` makes of each item.
+    Sum(Sort),
     /// `(pairwise r xs)`: whether each item of a list stands in the relation to each later one.
     Pairwise(Sort),
     /// `(append xs ys)` of two lists.
     Append,
     /// `(last-first xs)`: a list with its last item moved to the front.
     LastFirst,
+    /// `(number n)`: the Int that a numeral stands for. A numeral's constructors hold nothing but
+    /// another numeral: one such counts in unary, and several are digits.
+    Number,
+}
+
+impl Invention {
+    /// The sort of the items that it looks at, if it takes a function of them.
+    pub fn item(self) -> Option<Sort> {
+        match self {
+            Self::Every(item) | Self::Sum(item) | Self::Pairwise(item) => Some(item),
+            Self::Append | Self::LastFirst | Self::Number => None,
+        }
+    }
+
+    /// The same for items of another sort.
+    pub fn of_item(self, item: Option<Sort>) -> Self {
+        match (self, item) {
+            (Self::Every(_), Some(item)) => Self::Every(item),
+            (Self::Sum(_), Some(item)) => Self::Sum(item),
+            (Self::Pairwise(_), Some(item)) => Self::Pairwise(item),
+            _ => self,
+        }
+    }
 }
 
 /// The definitions that one run has invented or read, beside the author's.
@@ -54,6 +79,22 @@ impl Inventions {
         fun
     }
 
+    /// What `fun` is, and of which datatype, if it is an invention.
+    pub fn origin(&self, fun: Fun) -> Option<(Invention, Sort)> {
+        self.definition(fun)?;
+        let (first, sort) = (fun.params().first()?, *fun.params().last()?);
+        let kinds = match *first.shape() {
+            Shape::Arrow(item, _) => {
+                [Invention::Every, Invention::Sum, Invention::Pairwise].map(|it| it(item))
+            }
+            _ => [Invention::Append, Invention::LastFirst, Invention::Number],
+        };
+        kinds
+            .into_iter()
+            .find(|kind| self.function(*kind, sort) == Some(fun))
+            .map(|kind| (kind, sort))
+    }
+
     /// Admits a definition, if it passes the gate.
     pub fn add(&self, definition: Def) -> Option<Fun> {
         let mut known = self.known();
@@ -75,8 +116,12 @@ impl Inventions {
         let test = |item: Sort, result| arrow(item.ty().clone(), result);
         let (params, result, body) = match invention {
             Invention::Every(item) => {
-                let body = writer.every(item);
+                let body = writer.fold(item, Prim::And, Term::Bool(true));
                 (vec![test(item, Ty::Bool), own], Ty::Bool, body)
+            }
+            Invention::Sum(item) => {
+                let body = writer.fold(item, Prim::Add, Term::Int(0.into()));
+                (vec![test(item, Ty::Int), own], Ty::Int, body)
             }
             Invention::Pairwise(item) => {
                 let every = self.definition(self.function(Invention::Every(item), sort)?)?.hash();
@@ -87,6 +132,7 @@ impl Inventions {
                 )
             }
             Invention::Append => (vec![own.clone(), own.clone()], own, writer.append()?),
+            Invention::Number => (vec![own], Ty::Int, writer.number()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
         };
         let body = params.iter().rfold(body, |body, param| Term::Lam(param.clone(), body.into()));
@@ -137,7 +183,8 @@ impl Writer<'_> {
         self.built(cons, fields)
     }
 
-    fn every(&self, item: Sort) -> Term {
+    /// Joins what a function makes of each item.
+    fn fold(&self, item: Sort, join: Prim, neutral: Term) -> Term {
         self.matching(Term::Var(0), |_, fields| {
             let function = || Term::Var(fields.len() as u32 + 1);
             let parts = fields.iter().enumerate().filter_map(|(at, sort)| {
@@ -147,9 +194,7 @@ impl Writer<'_> {
                     sort => (sort == item).then(|| apply(function(), [value])),
                 }
             });
-            parts
-                .reduce(|all, part| Term::Prim(Prim::And, vec![all, part]))
-                .unwrap_or(Term::Bool(true))
+            parts.reduce(|all, part| Term::Prim(join, vec![all, part])).unwrap_or(neutral.clone())
         })
     }
 
@@ -168,6 +213,27 @@ impl Writer<'_> {
             );
             Term::Prim(Prim::And, vec![later, recur([relation, rest])])
         }))
+    }
+
+    fn number(&self) -> Option<Term> {
+        let ctors = self.sort.ctors();
+        let is_digit = |fields: &&Vec<Sort>| **fields == [self.sort];
+        let base = ctors.iter().filter(is_digit).count();
+        let int = |n: usize| Term::Int(n.into());
+        // Digits start from a leading one, so that each number has one numeral.
+        is_numeral(self.sort).then(|| {
+            self.matching(Term::Var(0), |ctor, fields| match (fields, base) {
+                ([], _) => int(usize::from(base > 1)),
+                (_, 1) => Term::Prim(Prim::Add, vec![int(1), recur([Term::Var(0)])]),
+                _ => {
+                    let higher = Term::Prim(Prim::Mul, vec![int(base), recur([Term::Var(0)])]);
+                    Term::Prim(
+                        Prim::Add,
+                        vec![int(ctors[..ctor].iter().filter(is_digit).count()), higher],
+                    )
+                }
+            })
+        })
     }
 
     fn append(&self) -> Option<Term> {

@@ -8,6 +8,7 @@ pub mod conjecture;
 pub mod contract;
 pub mod invent;
 pub mod relevance;
+pub mod roles;
 pub mod run;
 pub mod stuck;
 pub mod terms;

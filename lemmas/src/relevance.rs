@@ -1,9 +1,10 @@
 //! Picks the few lemmas that can help a claim, since the others only slow the solver down.
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 
-use crate::terms::{conjuncts, functions, horn, reachable};
+use crate::terms::{callee, conjuncts, functions, horn, operands, reachable};
 use crate::tuning::TUNING;
 
 /// The positions of the most relevant of `lemmas`, at most `limit`, best first.
@@ -24,7 +25,9 @@ pub fn select<'a>(
         for (at, lemma) in lemmas.iter().enumerate().filter(|(at, _)| !chosen.contains(at)) {
             let mentioned = functions(lemma.body());
             let foreign = mentioned.iter().filter(|fun| !known.contains(fun)).count();
-            if !mentioned.is_empty() && (foreign == 0 || fires_on(lemma, &known)) {
+            if !mentioned.is_empty()
+                && (foreign == 0 || fires_on(lemma, &known) || undoes(lemma, &own))
+            {
                 let distance = mentioned.iter().filter(|fun| !own.contains(fun)).count();
                 round.push((foreign, distance, at));
             }
@@ -49,5 +52,15 @@ fn fires_on(lemma: &Claim, known: &[Fun]) -> bool {
         // A stated invariant says something of a call, whether or not the claim knows its name.
         let is_relation = matches!(part.op(), Op::Prim(_) | Op::Call(_));
         within(part) || (is_relation && part.args().iter().any(within))
+    })
+}
+
+/// Whether `lemma` says that another function gets back the argument of one of `own`, which tells
+/// that no two arguments have one result.
+fn undoes(lemma: &Claim, own: &[Fun]) -> bool {
+    let (_, conclusion) = horn(lemma.body());
+    operands(&conclusion, Prim::Eq).is_some_and(|(left, right)| {
+        let is_own = |call: &Expr| callee(call).is_some_and(|fun| own.contains(&fun));
+        functions(right).is_empty() && right.scope() > 0 && left.args().iter().any(is_own)
     })
 }

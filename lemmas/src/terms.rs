@@ -9,6 +9,9 @@ use crate::tuning::TUNING;
 
 /// Variables from here on stand for anything in a pattern; lower ones are constants.
 pub const PATTERN: usize = 10_000;
+/// Above any variable of a conjecture, so that a lambda's parameter is the highest.
+pub const BOUND: usize = 500;
+const MOST_PARTS: usize = 12;
 
 /// The index of `expr`, if it is a variable.
 pub fn var_index(expr: &Expr) -> Option<usize> {
@@ -43,6 +46,31 @@ pub fn is_ctor(expr: &Expr) -> bool {
 /// Whether values of `sort` can hold others of it.
 pub fn is_recursive(sort: Sort) -> bool {
     sort.parts().iter().any(|part| part.reachable().contains(&sort))
+}
+
+/// Whether `sort` has one empty constructor, and others that hold just another value of it.
+pub fn is_numeral(sort: Sort) -> bool {
+    let digits = sort.ctors().iter().filter(|fields| **fields == [sort]).count();
+    digits > 0 && digits + 1 == sort.ctors().len() && sort.ctors().iter().any(Vec::is_empty)
+}
+
+/// The sorts of what a recursive datatype holds.
+pub fn items(container: Sort) -> Vec<Sort> {
+    let mut items = distinct(container.parts());
+    items.retain(|item| is_recursive(container) && !item.reachable().contains(&container));
+    items
+}
+
+/// `value`, and the fields of it that are always there.
+pub fn parts(value: &Expr) -> Vec<Expr> {
+    let (mut found, mut next) = (vec![value.clone()], 0);
+    while let Some(part) = found.get(next).filter(|_| found.len() < MOST_PARTS).cloned() {
+        if part.sort().ctors().len() == 1 && !is_recursive(part.sort()) {
+            found.extend(part.fields(0));
+        }
+        next += 1;
+    }
+    found
 }
 
 /// The variables of `expr`, in order of first occurrence.
@@ -266,6 +294,25 @@ pub fn is_transparent(fun: Fun) -> bool {
         && !composes
         && !matches!(fun.kind(), FunKind::Closure)
         && definition.body.as_ref().is_some_and(is_short)
+}
+
+/// Whether `fun` has no recursion, and divides so often that a lemma about it serves the solver
+/// better than its body does.
+pub fn is_dear_to_unfold(fun: Fun) -> bool {
+    let body = fun.definition().body.as_ref().filter(|_| !fun.definition().recursive).map(inlined);
+    let divides = |term: &&&Expr| matches!(term.op(), Op::Prim(Prim::Div | Prim::Rem));
+    body.is_some_and(|body| body.subterms().iter().filter(divides).count() > 3)
+}
+
+/// Whether `fun` takes apart a part of its argument too, as one that compares neighbours does.
+pub fn looks_two_deep(fun: Fun) -> bool {
+    let is_second = |test: &Expr| match (test.op(), test.args()) {
+        (Op::Is(_), [part]) if matches!(part.op(), Op::Sel(..)) => {
+            var_index(&part.args()[0]).is_some() && part.args()[0].sort() == part.sort()
+        }
+        _ => false,
+    };
+    fun.definition().body.iter().flat_map(Expr::subterms).any(is_second)
 }
 
 /// Whether `fun` makes a tree or a list from others by looking into them, with no recursion.

@@ -4,6 +4,18 @@
 //! microsecond. A *level* says how far-fetched an instance is: the costs of the instances that led
 //! to its terms, plus its own. A *cost* orders the steps of the goal graph.
 
+/// A way to guess. Which guesses a search meets first decides much, and one that has not succeeded
+/// soon seldom does. So a dear search is a few short ones, each in its own manner.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Manner {
+    /// Summaries alone: one function at a time, in the words of the program's observers.
+    Modular,
+    /// Whatever speaks against the failing branch, in its own words.
+    Direct,
+    /// The same without the library, whose lemmas bring in terms that draw the guesses away.
+    Bare,
+}
+
 /// See the module.
 pub struct Tuning {
     /// The work for one property in each round of a run. Cheap rounds come first, so that easy
@@ -12,6 +24,8 @@ pub struct Tuning {
     pub rounds: [u64; 15],
     /// How many of those rounds quick, normal and deep effort take.
     pub efforts: [usize; 3],
+    /// The manners of a search that is dearer than the first round's, with their shares of its work.
+    pub manners: [(Manner, u64); 3],
     /// The share of a round, in hundredths, that goes to tests, and again to bounded unfolding.
     /// Most properties are true.
     pub refuting_share: u64,
@@ -34,7 +48,7 @@ pub struct Tuning {
     pub lenders: usize,
     /// The most lemmas offered to one search. Each costs matching in every exchange.
     pub offered: usize,
-    /// With more lemmas than this, a step that runs out of work is tried again without them.
+    /// With more lemmas than this, a search is also made without them.
     pub crowd: usize,
     /// How many functions around a claim are looked at.
     pub horizon: usize,
@@ -70,6 +84,10 @@ pub struct Tuning {
     pub plain_work: u64,
     /// The same with guessing.
     pub guessing_work: u64,
+    /// The same with summaries, which are few.
+    pub summarising_work: u64,
+    /// The work for finding which guesses a closed case can do without.
+    pub sparing_work: u64,
     /// How often one case may guess. Each failing branch may need facts of its own.
     pub guesses: usize,
     /// How many calls of a failing branch get contracts, and how many patterns get laws.
@@ -80,6 +98,9 @@ pub struct Tuning {
     pub depth_cost: u32,
     /// What each reduction that a statement already has adds to the cost of its other steps.
     pub detour_cost: u32,
+    /// The dearest step on a stated goal that is taken with summaries. They work at once or not at
+    /// all, and the next manner has more use for the work.
+    pub dearest_modular_step: u32,
     /// How many inductions are tried on one statement.
     pub inductions: usize,
 
@@ -115,6 +136,17 @@ pub struct Tuning {
     pub least_support: u32,
     /// The weight that a contract gains each time that the rows it is about are halved.
     pub rarity_weight: f32,
+
+    /// The highest level of a term that is summarised. Summaries bring in terms of their own.
+    pub topic_level: u8,
+    /// How many topics may add facts before the solver is asked again.
+    pub topics_per_guess: usize,
+    /// How often one case may ask for summaries.
+    pub summary_rounds: usize,
+    /// The most summaries of one topic: a number may need an equation and a bound for each side.
+    pub summaries_per_topic: usize,
+    /// How contrived a summary may be.
+    pub heaviest_summary: i32,
 }
 
 /// The values.
@@ -124,6 +156,7 @@ pub const TUNING: Tuning = Tuning {
         160_000, 160_000, 45_000_000, 8_000_000, 800_000,
     ],
     efforts: [8, 12, 15],
+    manners: [(Manner::Modular, 4), (Manner::Direct, 6), (Manner::Bare, 2)],
     refuting_share: 10,
     first_tests: 1_000,
     call_work: 2_500,
@@ -154,11 +187,14 @@ pub const TUNING: Tuning = Tuning {
 
     plain_work: 100_000,
     guessing_work: 500_000,
+    summarising_work: 400_000,
+    sparing_work: 40_000,
     guesses: 16,
     subjects: 8,
     retry_cost: 5,
     depth_cost: 1,
     detour_cost: 2,
+    dearest_modular_step: 7,
     inductions: 5,
 
     guess_depth: 3,
@@ -177,4 +213,10 @@ pub const TUNING: Tuning = Tuning {
     beam: 3,
     least_support: 5,
     rarity_weight: 2.0,
+
+    topic_level: 7,
+    topics_per_guess: 6,
+    summary_rounds: 24,
+    summaries_per_topic: 4,
+    heaviest_summary: 32,
 };

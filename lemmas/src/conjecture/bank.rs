@@ -14,6 +14,8 @@ pub(crate) type Column = [Val; ROWS];
 /// How many terms of each cost are tried, for each operator.
 const QUOTA: usize = 1_500;
 const SEARCH_QUOTA: usize = 30_000;
+/// The steps that those may take. A dear function gets fewer terms.
+const OPERATOR_STEPS: u64 = 300_000;
 
 struct Operator {
     op: Op,
@@ -103,8 +105,11 @@ impl Bank {
     fn grow(&mut self, machine: &mut Machine, cost: usize) {
         for at in 0..self.operators.len() {
             let Operator { op, params, result } = &self.operators[at];
-            let mut made = Vec::new();
+            let (mut made, end) = (Vec::new(), machine.work + OPERATOR_STEPS);
             self.combinations(params, cost - 1, QUOTA, &mut |args| {
+                if machine.work > end {
+                    return;
+                }
                 let mut column = [Val::UNDEFINED; ROWS];
                 let mut failures = 0;
                 for (row, value) in column.iter_mut().enumerate() {
@@ -222,8 +227,10 @@ impl Bank {
         for Operator { op, params, .. } in
             self.operators.iter().filter(|operator| operator.result == sort)
         {
+            let end = machine.work + 2 * OPERATOR_STEPS;
             self.combinations(params, 2, SEARCH_QUOTA, &mut |args| {
                 if found.len() < 12
+                    && machine.work <= end
                     && rows.iter().all(|&row| self.value(machine, op, args, row) == column[row])
                 {
                     found.push(Expr::new(

@@ -1,11 +1,13 @@
 //! Guesses lemmas for stuck clauses. Every guess has passed tests; none is proven.
 
+mod algebra;
 pub(crate) mod bank;
 mod generalise;
 mod patterns;
 mod relations;
 mod synthesise;
 
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 use oath_kernel::logic::{Expr, Fun, Op};
@@ -14,7 +16,8 @@ use rustc_hash::FxHashMap;
 
 pub use patterns::patterns;
 
-use crate::contract::Samples;
+use crate::contract::{Probes, Samples};
+use crate::roles::Roles;
 use crate::terms::{distinct, functions, is_stored, reachable};
 use crate::testing::Tester;
 use crate::tuning::TUNING;
@@ -28,32 +31,60 @@ pub struct Explorer {
     /// The functions that guesses may mention.
     pub(crate) signature: Vec<Fun>,
     pub(crate) samples: Samples,
+    /// The goal, and other statements about its functions.
+    statements: Vec<Expr>,
+    avoided: Option<Fun>,
+    probes: OnceCell<Probes>,
+    roles: OnceCell<Roles>,
     banks: FxHashMap<Vec<Expr>, Rc<bank::Bank>>,
     laws: FxHashMap<Expr, Vec<Claim>>,
 }
 
 impl Explorer {
-    /// An explorer for `goal`. Its guesses may also mention `others`.
-    pub fn new(goal: &Claim, others: impl IntoIterator<Item = Fun>) -> Self {
+    /// An explorer for `goal`. Its guesses may also mention the functions of `lemmas`.
+    pub fn new<'a>(goal: &'a Claim, lemmas: impl Iterator<Item = &'a Claim>) -> Self {
+        let statements: Vec<Expr> =
+            [goal].into_iter().chain(lemmas).map(|it| it.body().clone()).collect();
+        let others = statements.iter().flat_map(functions);
         let own = reachable(functions(goal.body()), TUNING.horizon);
         let mut signature = distinct(own.into_iter().chain(others));
         signature.retain(|fun| is_stored(*fun) && !fun.params().is_empty() && !is_wrapper(*fun));
         signature.truncate(TUNING.signature);
         // Of equal terms the first found is built upon, and that should be the plainest.
         signature.sort_by_key(|fun| fun.params().len());
-        let (banks, laws) = Default::default();
+        let (avoided, probes, roles, banks, laws) = Default::default();
         Self {
             tester: Tester::new(goal.body()),
             signature,
             samples: Samples::of(goal),
+            statements,
+            avoided,
+            probes,
+            roles,
             banks,
             laws,
         }
     }
 
+    /// Lets summaries use the words of `statements`, and tests their operations.
+    pub fn consider(&mut self, statements: &[Claim]) {
+        self.statements.extend(statements.iter().map(|claim| claim.body().clone()));
+        self.tester.build_with(statements.iter().flat_map(|claim| functions(claim.body())));
+    }
+
+    pub(crate) fn roles(&self) -> &Roles {
+        self.roles.get_or_init(|| Roles::of(&self.statements))
+    }
+
+    pub(crate) fn probes(&self) -> &Probes {
+        self.probes.get_or_init(|| Probes::of(&self.statements, self.avoided))
+    }
+
     /// Keeps its guesses from mentioning `fun`, of which nothing can be proven yet.
     pub fn avoid(&mut self, fun: Fun) {
-        self.signature.retain(|other| !reachable([*other], TUNING.horizon).contains(&fun));
+        let is_apart = |roots: Vec<Fun>| !reachable(roots, TUNING.horizon).contains(&fun);
+        self.signature.retain(|other| is_apart(vec![*other]));
+        self.avoided = Some(fun);
     }
 
     /// Counts symbolic steps, each worth many of the evaluator's, towards the work done.

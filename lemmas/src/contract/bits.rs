@@ -23,6 +23,10 @@ impl Bits {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
     }
 
+    pub fn without(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
+    }
+
     pub fn len(self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }

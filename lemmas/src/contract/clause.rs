@@ -1,8 +1,10 @@
 //! Finds, for each conclusion, the plainest premises under which no row denies it.
 
-use oath_kernel::logic::Expr;
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
 
 use super::bits::Bits;
+use crate::terms::{callee, contains, distinct, guards, implication, negation, operands};
 use crate::tuning::TUNING;
 
 /// A formula that the failing model makes true, or is silent on.
@@ -34,6 +36,33 @@ pub struct Clause {
 }
 
 impl Clause {
+    /// What it says, under the tests that make its fields exist.
+    pub fn formula(&self) -> Expr {
+        let parts = self.premises.iter().chain([&self.conclusion]);
+        // A conditional term has its own tests.
+        let unguarded = |part: &Expr| {
+            part.replace(&mut |term| {
+                let is_guarded = *term.op() == Op::Ite && term.sort() == Sort::int();
+                is_guarded.then(|| Expr::var(0, Sort::int()))
+            })
+        };
+        let premises = distinct(
+            parts.flat_map(|part| guards(&unguarded(part))).chain(self.premises.iter().cloned()),
+        );
+        positively(premises, &self.conclusion)
+    }
+
+    /// Whether its conclusion is an equation for `term` that does without `call`.
+    pub fn is_definition(&self, term: &Expr, call: &Expr) -> bool {
+        let sides = operands(&self.conclusion, Prim::Eq);
+        sides.is_some_and(|(left, right)| left == term && !contains(right, call))
+    }
+
+    /// Whether it is about all the rows that `other` is about.
+    pub fn is_as_wide_as(&self, other: &Self) -> bool {
+        other.seeds[0].is_within(self.seeds[0])
+    }
+
     /// Whether, as far as the rows show, it says all that `other` does.
     pub fn covers(&self, other: &Self) -> bool {
         self.conclusion == other.conclusion
@@ -143,7 +172,10 @@ fn premises(literals: &[Literal], conclusion: &Conclusion, work: &mut u64) -> Ve
     };
     found.sort_by_cached_key(score);
     found.dedup_by_key(|choice| choice.good);
+    // The weakest premises are the likeliest to hold again where the function recurs.
+    let widest = found.iter().rev().max_by_key(|choice| choice.good.len()).cloned();
     found.truncate(2);
+    found.extend(widest.filter(|widest| found.iter().all(|known| known.good != widest.good)));
     found
 }
 
@@ -161,4 +193,17 @@ fn pruned(literals: &[Literal], conclusion: &Conclusion, mut chosen: Vec<usize>)
     chosen.sort_unstable();
     let weight = chosen.iter().map(|at| literals[*at].weight).sum();
     Choice { good: within(conclusion.good, &chosen), bad: Bits::default(), chosen, weight }
+}
+
+/// The implication, turned round if it would conclude that one predicate fails from another's failing.
+fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
+    let denied =
+        |formula: &Expr| negation(formula).filter(|inner| callee(inner).is_some()).cloned();
+    let last = premises.iter().rposition(|premise| denied(premise).is_some());
+    let (Some(assumed), Some(at)) = (denied(conclusion), last) else {
+        return implication(&premises, conclusion);
+    };
+    let conclusion = premises.remove(at).negated();
+    premises.push(assumed);
+    implication(&premises, &conclusion)
 }

@@ -7,6 +7,7 @@
 mod affine;
 mod bits;
 mod clause;
+mod summary;
 mod table;
 mod vocabulary;
 
@@ -14,17 +15,15 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 
+pub(crate) use summary::Probes;
+pub use summary::Wording;
 pub(crate) use table::Samples;
 
 use crate::Oracle;
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
 use crate::run::Run;
-use crate::terms::{
-    callee, claim_of, distinct, guards, implication, is_ctor, negation, operands, replaced,
-    var_index, variables,
-};
-use crate::testing::Hunt;
+use crate::terms::{claim_of, is_ctor, operands, replaced, var_index, variables};
 use crate::tuning::TUNING;
 use vocabulary::Study;
 
@@ -50,6 +49,8 @@ pub struct Contract {
     pub instance: Vec<Expr>,
     /// How contrived it looks. The plainest are likeliest to be provable.
     pub weight: i32,
+    /// Whether it says, with no premise, what its topic equals.
+    pub is_exact: bool,
 }
 
 /// What to guess from, beyond a sighting.
@@ -93,11 +94,7 @@ impl Explorer {
                 {
                     break;
                 }
-                let parts =
-                    [&clause.premises[..], std::slice::from_ref(&clause.conclusion)].concat();
-                let premises =
-                    distinct(parts.iter().flat_map(guards).chain(clause.premises.iter().cloned()));
-                let formula = positively(premises, &clause.conclusion);
+                let formula = clause.formula();
                 let claim = claim_of(&formula);
                 let is_outdone = found
                     .first()
@@ -110,31 +107,12 @@ impl Explorer {
                 {
                     continue;
                 }
-                if !table.is_tested(&claim) {
-                    let mut hunt = Hunt::new(&mut self.tester, &table.sorts, &formula);
-                    let seeds = clause.seeds.iter().flat_map(|seeds| seeds.spread(12));
-                    // Learning a counterexample may have dropped some rows.
-                    for row in seeds.filter_map(|row| table.rows.get(row)) {
-                        hunt.offer(&mut self.tester, row);
-                    }
-                    let found = hunt.probe(&mut self.tester);
-                    if let Some(row) =
-                        found.or_else(|| hunt.breed(&mut self.tester, TUNING.contract_tests))
-                    {
-                        table.learn(row);
-                        refuted += 1;
-                        continue;
-                    }
-                    table.mark_tested(&claim);
+                if !table.withstands(&mut self.tester, &formula, &clause) {
+                    refuted += 1;
+                    continue;
                 }
-                let order = variables(&formula);
-                let subject = sighting.subject.replace(&mut |term| {
-                    Some(Expr::var(order.iter().position(|known| known == term)?, term.sort()))
-                });
-                let actual = |variable| actuals.iter().find(|(known, _)| known == variable);
-                let instance =
-                    order.iter().filter_map(actual).map(|(_, term)| term.clone()).collect();
-                found.push(Contract { claim, subject, instance, weight: clause.weight + detail });
+                let weight = clause.weight + detail;
+                found.extend(Contract::new(&formula, &sighting.subject, &actuals, weight));
                 settled.push(clause);
             }
             if refuted == 0 || !found.is_empty() {
@@ -146,17 +124,18 @@ impl Explorer {
     }
 }
 
-/// The implication, turned round if it would conclude that one predicate fails from another's failing.
-fn positively(mut premises: Vec<Expr>, conclusion: &Expr) -> Expr {
-    let denied =
-        |formula: &Expr| negation(formula).filter(|inner| callee(inner).is_some()).cloned();
-    let last = premises.iter().rposition(|premise| denied(premise).is_some());
-    let (Some(assumed), Some(at)) = (denied(conclusion), last) else {
-        return implication(&premises, conclusion);
-    };
-    let conclusion = premises.remove(at).negated();
-    premises.push(assumed);
-    implication(&premises, &conclusion)
+impl Contract {
+    /// `actuals` are the variables of `formula` and `subject`, each with its term in the branch.
+    fn new(formula: &Expr, subject: &Expr, actuals: &[(Expr, Expr)], weight: i32) -> Option<Self> {
+        let order = variables(formula);
+        let subject = subject.replace(&mut |term| {
+            Some(Expr::var(order.iter().position(|known| known == term)?, term.sort()))
+        });
+        let actual = |variable| actuals.iter().find(|(known, _)| known == variable);
+        let instance = order.iter().map(|variable| Some(actual(variable)?.1.clone()));
+        let instance = instance.collect::<Option<_>>()?;
+        Some(Self { claim: claim_of(formula), subject, instance, weight, is_exact: false })
+    }
 }
 
 /// Whether the clause only says that equal things can replace each other, or restates a plainer one.

@@ -8,6 +8,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Sighting;
 use super::bits::{Bits, ROWS};
+use super::clause::Clause;
+use super::summary::{Summary, Wording};
 use crate::terms::{callee, distinct, var_index, variables};
 use crate::testing::{Hunt, Machine, Rng, Sampler, Tester, Val};
 use crate::tuning::TUNING;
@@ -16,6 +18,8 @@ use crate::tuning::TUNING;
 const TRACED: usize = 190;
 const NEAR: usize = 80;
 const FILLED: usize = 420;
+/// The most steps that an observer may take on a row, on average.
+const DEAREST_ROW: u64 = 400;
 
 /// The tables of one search.
 pub(crate) struct Samples {
@@ -36,7 +40,9 @@ pub(super) struct Table {
     columns: FxHashMap<Expr, Rc<Vec<Val>>>,
     /// The invented facts that hold of each part of the arguments, on the traced rows.
     pub invariants: FxHashMap<Expr, bool>,
-    tested: FxHashSet<Claim>,
+    tested: FxHashSet<Expr>,
+    /// By the terms of their topic.
+    pub summaries: FxHashMap<(Vec<Expr>, Wording), Vec<Summary>>,
 }
 
 impl Samples {
@@ -131,9 +137,10 @@ impl Table {
         }
         let wild = tester.rows(&sorts, FILLED - rows.len());
         rows.extend(wild.iter().take(FILLED - rows.len()).cloned());
-        let (columns, invariants, tested) = Default::default();
+        let (columns, invariants, tested, summaries) = Default::default();
         let (subject, own) = (subject.clone(), sorts.len());
-        let mut table = Self { subject, sorts, own, rows, traced, columns, invariants, tested };
+        let mut table =
+            Self { subject, sorts, own, rows, traced, columns, invariants, tested, summaries };
         let values = table.column(&mut tester.machine, &table.subject.clone());
         (values.iter().filter(|value| **value != Val::UNDEFINED).count() > FILLED / 4)
             .then_some(table)
@@ -171,6 +178,9 @@ impl Table {
                 1 => shifted(inside.iter().min(), -1),
                 2 => shifted(any, 1),
                 3 => None,
+                4 if sort != Sort::int() || rng.below(2) == 0 => {
+                    Some(tester.machine.simplest(sort))
+                }
                 _ => any.copied().filter(|_| sort.ctors().is_empty() || rng.below(3) == 0),
             };
             let size = rng.below(4);
@@ -199,6 +209,15 @@ impl Table {
         column.clone()
     }
 
+    /// Whether a column for `term` is worth its work, to judge by a few rows.
+    pub fn is_cheap(&self, machine: &mut Machine, term: &Expr) -> bool {
+        self.columns.contains_key(term) || {
+            let (program, before) = (machine.compile(term), machine.work);
+            self.rows.iter().step_by(FILLED / 8).for_each(|row| _ = machine.run(&program, row));
+            machine.work - before <= 8 * DEAREST_ROW
+        }
+    }
+
     /// The rows on which the subject recurs more than once, or all if that cannot be told.
     pub fn deep_rows(&mut self, machine: &mut Machine) -> Bits {
         let descent = callee(&self.subject).and_then(|fun| fun.definition().descent.first());
@@ -214,7 +233,7 @@ impl Table {
     }
 
     /// Keeps a counterexample to a guess.
-    pub fn learn(&mut self, row: Vec<Val>) {
+    fn learn(&mut self, row: Vec<Val>) {
         if self.rows.len() == ROWS {
             self.rows.drain(FILLED..(FILLED + ROWS) / 2);
             self.columns.values_mut().for_each(|column| Rc::make_mut(column).truncate(FILLED));
@@ -222,11 +241,58 @@ impl Table {
         self.rows.push(row);
     }
 
-    pub fn is_tested(&self, claim: &Claim) -> bool {
-        self.tested.contains(claim)
+    /// Breeds rows that meet `premise`, if few do.
+    pub fn meet(&mut self, tester: &mut Tester, premise: &Expr) {
+        let (column, deep) =
+            (self.column(&mut tester.machine, premise), self.deep_rows(&mut tester.machine));
+        let met = Bits::of(column.len(), |row| column[row] == Val::TRUE);
+        if met.and(deep).len() < 4 * TUNING.least_support
+            && self.tested.insert(premise.implies(premise))
+        {
+            let mut hunt = Hunt::new(tester, &self.sorts, &premise.implies(premise));
+            met.spread(12).chain(0..12).for_each(|row| _ = hunt.offer(tester, &self.rows[row]));
+            let mut bred = Vec::new();
+            for _ in 0..4 {
+                hunt.breed(tester, TUNING.contract_tests);
+                bred.extend(hunt.examples().cloned());
+            }
+            distinct(bred.into_iter().rev())
+                .into_iter()
+                .take(NEAR / 3)
+                .for_each(|row| self.learn(row));
+        }
     }
 
-    pub fn mark_tested(&mut self, claim: &Claim) {
-        self.tested.insert(claim.clone());
+    /// Learns that `formula` is false on `values`, which are for its variables in order of
+    /// occurrence, and on the rows near those that are too.
+    pub fn recant(&mut self, tester: &mut Tester, formula: &Expr, values: &[Val]) {
+        self.tested.remove(formula);
+        let used: Vec<usize> = variables(formula).iter().filter_map(var_index).collect();
+        let (mut row, mut rng) = (self.rows[0].clone(), Rng::new(5));
+        used.iter().zip(values).for_each(|(at, value)| row[*at] = *value);
+        let (program, mut found) = (tester.machine.compile(formula), vec![row]);
+        for _ in 0..NEAR {
+            let parent = rng.below(found.len());
+            let row = tester.mutated(&mut rng, &self.sorts, &used, &found[parent]);
+            found.extend((tester.machine.run(&program, &row) == Val::FALSE).then_some(row));
+        }
+        distinct(found).into_iter().take(NEAR / 8).for_each(|row| self.learn(row));
+    }
+
+    /// Whether `formula`, which is what `clause` says, passes tests bred from the rows. If not, the
+    /// table learns the counterexample.
+    pub fn withstands(&mut self, tester: &mut Tester, formula: &Expr, clause: &Clause) -> bool {
+        if self.tested.contains(formula) {
+            return true;
+        }
+        let mut hunt = Hunt::new(tester, &self.sorts, formula);
+        let seeds = clause.seeds.iter().flat_map(|seeds| seeds.spread(12));
+        // Learning a counterexample may have dropped some rows.
+        seeds.filter_map(|row| self.rows.get(row)).for_each(|row| _ = hunt.offer(tester, row));
+        match hunt.probe(tester).or_else(|| hunt.breed(tester, TUNING.contract_tests)) {
+            Some(row) => self.learn(row),
+            None => return self.tested.insert(formula.clone()),
+        }
+        false
     }
 }

@@ -14,6 +14,9 @@ use super::program::{Action, Program, Step};
 use super::sample::{Layout, Rng, Sampler};
 use crate::terms::is_literal;
 
+/// With more calls than this remembered, looking one up costs more than most take to run.
+const MOST_REMEMBERED: usize = 100_000;
+
 pub(super) type Vals = SmallVec<[Val; 4]>;
 
 /// A value of one machine. Equal data are equal words.
@@ -114,6 +117,9 @@ impl Machine {
     /// The value of `program` on `inputs`.
     pub fn run(&mut self, program: &Program, inputs: &[Val]) -> Val {
         self.fuel = self.fuel_per_run;
+        if self.calls.len() > MOST_REMEMBERED && self.trace.is_none() && self.drawn.is_empty() {
+            self.calls.clear();
+        }
         self.stack.clear();
         self.stack.extend_from_slice(inputs);
         self.frame(program, 0)

@@ -30,7 +30,8 @@ pub struct Tester {
     pub(super) stock: FxHashMap<Sort, Vec<Val>>,
     /// Values on which a guess was false, though its tests had passed.
     pub(super) lessons: FxHashMap<Sort, Vec<Val>>,
-    survivors: FxHashMap<Claim, bool>,
+    /// Each claim that was tested thoroughly, with a counterexample if one was found.
+    trials: FxHashMap<Claim, Option<Vec<Val>>>,
     tables: FxHashMap<Vec<Sort>, Rows>,
     verdicts: FxHashMap<(Claim, usize), bool>,
 }
@@ -38,17 +39,21 @@ pub struct Tester {
 impl Tester {
     /// A tester for statements about the code that `formula` reaches.
     pub fn new(formula: &Expr) -> Self {
-        let mut builders = reachable(functions(formula), TUNING.horizon);
-        builders.retain(|fun| {
-            let own = fun.params().iter().filter(|param| **param == fun.result()).count();
-            is_stored(*fun)
-                && !fun.result().ctors().is_empty()
-                && own == 1
-                && fun.params().len() > 1
-        });
-        let mut tester = Self { constants: constants(formula), builders, ..Self::default() };
+        let mut tester = Self { constants: constants(formula), ..Self::default() };
+        tester.build_with(functions(formula));
         tester.stock_runs(formula);
         tester
+    }
+
+    /// Has inputs made by the operations among `funs` and what they reach, too.
+    pub fn build_with(&mut self, funs: impl IntoIterator<Item = Fun>) {
+        for fun in reachable(funs, TUNING.horizon) {
+            let own = fun.params().iter().filter(|param| **param == fun.result()).count();
+            let builds = !fun.result().ctors().is_empty() && own == 1 && fun.params().len() > 1;
+            if is_stored(fun) && builds && !self.builders.contains(&fun) {
+                self.builders.push(fun);
+            }
+        }
     }
 
     /// A value for each sort, of about this size. Some are made by the program's own operations.
@@ -70,16 +75,17 @@ impl Tester {
     }
 
     /// Keeps the values of a counterexample, to try on later guesses.
-    pub fn remember(&mut self, sorts: &[Sort], row: &[Val]) {
-        for (sort, value) in sorts.iter().zip(row) {
+    pub fn remember(&mut self, claim: &Claim, row: &[Val]) {
+        self.trials.insert(claim.clone(), Some(row.to_vec()));
+        for (sort, value) in claim.variables().iter().zip(row) {
             self.lessons.entry(*sort).or_default().push(*value);
         }
     }
 
     /// Whether `claim` withstands the most thorough tests that a conjecture gets.
     pub fn survives(&mut self, claim: &Claim) -> bool {
-        if let Some(known) = self.survivors.get(claim) {
-            return *known;
+        if let Some(known) = self.trials.get(claim) {
+            return known.is_none();
         }
         let (sorts, mut rng) = (claim.variables(), Rng::new(1));
         let mut hunt = Hunt::new(self, sorts, claim.body());
@@ -97,12 +103,16 @@ impl Tester {
                     .collect(),
             );
         }
-        let holds =
-            !rows.iter().take(TUNING.few_tests).chain(&long).any(|row| hunt.offer(self, row))
-                && hunt.probe(self).is_none()
-                && hunt.breed(self, TUNING.many_tests).is_none();
-        self.survivors.insert(claim.clone(), holds);
-        holds
+        let mut fixed = rows.iter().take(TUNING.few_tests).chain(&long);
+        let found = fixed.find(|row| hunt.offer(self, row)).cloned();
+        let found =
+            found.or_else(|| hunt.probe(self)).or_else(|| hunt.breed(self, TUNING.many_tests));
+        self.trials.entry(claim.clone()).or_insert(found).is_none()
+    }
+
+    /// The values on which `claim` was found false.
+    pub fn counterexample(&self, claim: &Claim) -> Option<&[Val]> {
+        self.trials.get(claim)?.as_deref()
     }
 
     /// At least `count` rows for these sorts. Asking for more keeps the earlier ones.

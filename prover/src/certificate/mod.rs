@@ -4,6 +4,7 @@ mod confirm;
 mod legacy;
 mod record;
 mod replay;
+mod retype;
 pub mod table;
 
 use std::sync::{Arc, OnceLock};

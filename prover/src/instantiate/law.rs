@@ -1,11 +1,14 @@
 //! Lemmas and hypotheses as laws: a formula, and the terms that call for its instances.
 
+use std::rc::Rc;
+
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Source;
+use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     PATTERN, callee, conjuncts, contains, distinct, functions, horn, implication, is_nonlinear,
-    operands, unknowns, var_index,
+    is_stored, operands, owner, unknowns, var_index,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -53,6 +56,37 @@ impl Law {
             laws.push(Self { formula: formula.clone(), ..cue.clone() });
         }
         laws
+    }
+
+    /// The law as it fires for a goal that reaches these functions: it brings in no other observer
+    /// unasked, but of a run, whose invariants are worth having in any words.
+    pub fn confined_to(self: &Rc<Self>, reached: &[Fun]) -> Rc<Self> {
+        let (_, conclusion) = horn(&self.formula);
+        let is_own = |fun: &Fun| reached.contains(&owner(*fun)) || !is_stored(*fun);
+        let is_harmless = |fun: &Fun| is_own(fun) || fun.result().ctors().is_empty();
+        if functions(&conclusion).iter().all(is_own)
+            && functions(&self.formula).iter().all(is_harmless)
+        {
+            return self.clone();
+        }
+        let is_relation = operands(&conclusion, Prim::Eq).is_some_and(|(left, right)| {
+            [(left, right), (right, left)].iter().any(|(own, other)| {
+                callee(own).is_some()
+                    && functions(own).iter().all(is_own)
+                    && callee(other).is_some_and(|fun| !is_own(&fun))
+            })
+        });
+        let confined = |trigger: &Trigger| {
+            let is_run = |term| Run::of(term).is_some_and(|run| run.is_from_constant());
+            let is_asked = !trigger.terms.iter().flat_map(functions).all(|fun| is_own(&fun));
+            let is_kept = is_asked || trigger.terms.iter().any(is_run);
+            // It leads from the goal's words to others, and so cannot feed itself.
+            let level =
+                if is_relation { trigger.level.min(TUNING.wide_level) } else { trigger.level };
+            (is_kept || is_relation).then(|| Trigger { level, ..trigger.clone() })
+        };
+        let triggers = self.triggers.iter().filter_map(confined).collect();
+        Rc::new(Self { triggers, ..Self::clone(self) })
     }
 }
 

@@ -12,6 +12,7 @@ mod products;
 mod sighting;
 mod survey;
 mod terms;
+mod topic;
 mod unfold;
 
 use std::fmt::Write;
@@ -20,7 +21,7 @@ use std::rc::Rc;
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Arithmetic, Case, Instance, Rule, Source, View, evaluate};
 use oath_lemmas::contract::Sighting;
-use oath_lemmas::terms::{callee, distinct, functions, owner};
+use oath_lemmas::terms::{callee, distinct, functions, is_dear_to_unfold, owner};
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Answer;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -28,6 +29,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub use law::Law;
 pub use products::arithmetic_laws;
 pub use sighting::Detail;
+pub use topic::{Interest, Kind};
 
 use crate::solver::{Solver, Theory};
 use model::Model;
@@ -89,13 +91,23 @@ pub struct Dialogue {
     specified: FxHashSet<Fun>,
     /// The functions that wait until all guessing is done.
     pub folded: Vec<Fun>,
+    /// Whether the recursive calls that make data wait to be unfolded, but for the case's own.
+    pub is_modular: bool,
+    /// Whether the case's variables are known further than its split, so that calls on them do not wait.
+    pub looks_further: bool,
+    /// How many terms the case itself has.
+    own_terms: usize,
     /// The relevant calls that their arguments decide, or that a lemma rewrites.
     settled: FxHashSet<Id>,
     has_model: bool,
     core: Vec<usize>,
+    /// An answer after which the solver has forgotten the case, so that it stands for all later ones.
+    last_word: Option<Answer>,
     /// The solver's last answer, and the resources that it has spent.
     pub answer: Answer,
     pub cost: u64,
+    /// What the last check alone cost.
+    pub last_cost: u64,
 }
 
 impl Dialogue {
@@ -115,11 +127,16 @@ impl Dialogue {
             offers,
             specified,
             folded: Vec::new(),
+            is_modular: false,
+            looks_further: false,
+            own_terms: 0,
             settled,
             has_model: false,
             core,
+            last_word: None,
             answer: Answer::Cancelled,
             cost: 0,
+            last_cost: 0,
         };
         for formula in case.assumptions.iter().cloned().chain([case.conclusion.negated()]) {
             let id = dialogue.model.terms.intern(&view.apply(&formula), 0);
@@ -127,6 +144,7 @@ impl Dialogue {
             _ = writeln!(dialogue.model.terms.printer.script.text, "(assert {name})");
             dialogue.roots.push(id);
         }
+        dialogue.own_terms = dialogue.model.terms.len();
         dialogue
     }
 
@@ -136,12 +154,10 @@ impl Dialogue {
             let mentioned =
                 law.triggers.iter().flat_map(|trigger| &trigger.terms).flat_map(functions);
             self.specified.extend(mentioned.filter(|fun| {
-                !fun.definition().recursive
-                    && fun
-                        .definition()
-                        .body
-                        .as_ref()
-                        .is_some_and(|body| body.size() > TUNING.transparent_size)
+                let is_large = |body: &Expr| body.size() > TUNING.transparent_size;
+                let definition = fun.definition();
+                is_dear_to_unfold(*fun)
+                    || (!definition.recursive && definition.body.iter().any(is_large))
             }));
         }
         self.offers.push(Offer { law, is_guess, forbidden });
@@ -152,13 +168,32 @@ impl Dialogue {
         &mut self,
         instance: Instance,
         formula: &Expr,
-        is_guess: bool,
+        (level, is_guess): (u8, bool),
         anchor: Option<Expr>,
     ) {
-        if self.facts.iter().all(|fact| fact.instance != instance || fact.is_withdrawn) {
-            let fact = self.tell(instance, formula, None, u8::from(is_guess), is_guess);
+        if !self.has(&instance) {
+            let fact = self.tell(instance, formula, None, level, is_guess);
             self.standing.push((fact, anchor.map(|term| self.view.apply(&term))));
         }
+    }
+
+    /// Tells the solver an instance that closed a case like this one, with its formula unless it is
+    /// a definition.
+    pub fn start_from(&mut self, instance: &Instance, formula: Option<&Expr>) {
+        match formula {
+            // Several parts of one hypothesis are one instance.
+            Some(formula) => {
+                let fact = self.tell(instance.clone(), formula, None, 0, false);
+                self.standing.push((fact, None));
+            }
+            None if self.told.contains_key(&(None, instance.clone())) => {}
+            None => self.define(instance.clone(), 0, 0),
+        }
+    }
+
+    /// Whether the solver has been told `instance`.
+    pub fn has(&self, instance: &Instance) -> bool {
+        self.facts.iter().any(|fact| fact.instance == *instance && !fact.is_withdrawn)
     }
 
     /// Takes back a guess, and all its instances.
@@ -273,6 +308,9 @@ impl Dialogue {
     }
 
     fn check(&mut self, solver: &mut Solver, facts: &[usize], wants_model: bool) -> Answer {
+        if let Some(answer) = &self.last_word {
+            return answer.clone();
+        }
         let assumed = facts.iter().fold(String::new(), |mut text, fact| {
             _ = write!(text, "a{fact} ");
             text
@@ -281,7 +319,7 @@ impl Dialogue {
         let commands = std::mem::take(&mut terms.printer.script.text);
         let round =
             solver.exchange(&commands, &assumed, if wants_model { &terms.question } else { "" });
-        self.cost += round.cost;
+        (self.cost, self.last_cost) = (self.cost + round.cost, round.cost);
         match &round.answer {
             Answer::Unsat { core } => {
                 self.core = core
@@ -295,7 +333,8 @@ impl Dialogue {
                 self.model.read(&round.values);
                 self.has_model = true;
             }
-            _ => {}
+            Answer::Sat => {}
+            answer => self.last_word = Some(answer.clone()),
         }
         if wants_model {
             self.answer = round.answer.clone();

@@ -3,7 +3,7 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op};
 use oath_kernel::proof::{Arithmetic, Instance, Source};
-use oath_lemmas::terms::{PATTERN, callee, operands, var_index};
+use oath_lemmas::terms::{PATTERN, callee, is_recursive, operands, var_index};
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
 
@@ -178,8 +178,19 @@ impl Dialogue {
             && term.expr.sort().ctors().is_empty();
         let level = if is_own { adds } else { term.level.saturating_add(adds) };
         let waits = callee(&term.expr).is_some_and(|fun| self.specified.contains(&fun));
+        let makes_data = callee(&term.expr).is_some_and(|fun| fun.definition().recursive)
+            && is_recursive(term.expr.sort());
+        let is_decided = self.looks_further
+            && adds == TUNING.tested_level
+            && term
+                .expr
+                .args()
+                .iter()
+                .any(|arg| var_index(arg).is_some() && is_recursive(arg.sort()));
         let rank = if callee(&term.expr).is_some_and(|fun| self.folded.contains(&fun)) {
             TUNING.usual_reach
+        } else if self.is_modular && adds > 0 && makes_data && id >= self.own_terms && !is_decided {
+            level.max(TUNING.plain_reach)
         } else if waits {
             level.max(TUNING.wide_level)
         } else if adds == 0 {
@@ -271,6 +282,9 @@ impl Dialogue {
                 } else {
                     level
                 };
+                // Summaries say what the factors are, so they go before any multiplying out.
+                let is_waiting = self.is_modular && !matches!(basis, Basis::Division);
+                let rank = rank.max(u8::from(is_waiting) * TUNING.wide_level);
                 let origin = Origin::Arithmetic { basis: basis as usize, identity };
                 survey.wanted.push(Candidate { instance: key.1, origin, level, rank });
             }

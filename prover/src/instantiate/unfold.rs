@@ -1,6 +1,6 @@
 //! Which instance of its definition a relevant term calls for, and how far-fetched that is.
 
-use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, SelfCall, Shape, Sort, original};
 use oath_kernel::proof::{Instance, Source};
 use oath_lemmas::terms::{is_ctor, is_transparent, owner, var_index};
 use oath_lemmas::tuning::TUNING;
@@ -31,7 +31,7 @@ pub fn evident(call: &Expr) -> Option<Instance> {
     {
         return at(Source::Evaluation, vec![call.clone()]);
     }
-    match owner(fun).definition().descent.first().map(|at| &args[*at]) {
+    match deciding(fun, args).map(|at| &args[at]) {
         _ if !fun.definition().recursive => {
             let is_open = matched(body).is_some_and(|at| !is_ctor(&args[at]));
             at(Source::Equation(fun), args.to_vec()).filter(|_| !is_open)
@@ -44,6 +44,22 @@ pub fn evident(call: &Expr) -> Option<Instance> {
             at(Source::Equation(fun), args.to_vec()).filter(|_| is_counted)
         }
     }
+}
+
+/// The argument whose constructor decides the next step of a structural call. Where a call can keep
+/// one argument and shrink a later one, as a merge does, that is the later one.
+fn deciding(fun: Fun, args: &[Expr]) -> Option<usize> {
+    let definition = owner(fun).definition();
+    let is_kept = |at: usize| {
+        let is_taken = |test: &Expr| test.substitute(args).as_bool() != Some(false);
+        let keeps = |call: &&SelfCall| {
+            let arg = original(&call.args[at], &call.path);
+            !call.in_lambda && (var_index(&arg) == Some(at) || arg.substitute(args) == args[at])
+        };
+        definition.calls.iter().filter(keeps).any(|call| call.path.iter().all(is_taken))
+    };
+    let (last, earlier) = definition.descent.split_last()?;
+    Some(earlier.iter().copied().find(|at| !is_ctor(&args[*at]) || !is_kept(*at)).unwrap_or(*last))
 }
 
 fn is_long(value: &Expr) -> bool {
@@ -99,8 +115,8 @@ impl Model {
     fn by_shape(&self, fun: Fun, id: Id) -> Option<Unfolding> {
         let (term, body) = (&self.terms[id], fun.definition().body.as_ref()?);
         let (mut args, test) = (term.expr.args().to_vec(), first_test(body));
-        let descent = owner(fun).definition().descent.first().copied();
-        let tested = matched(body);
+        let descent = deciding(fun, &args);
+        let tested = matched(body).map(|at| descent.filter(|_| is_ctor(&args[at])).unwrap_or(at));
         let shape = |at: Option<usize>| Some((at?, self.ctor(term.args[at?])?.1));
         let is_small = body.size() <= TUNING.transparent_size;
         let adds = match shape(descent).or(shape(tested)) {
@@ -127,6 +143,8 @@ impl Model {
             {
                 TUNING.guessing_reach
             }
+            // The first argument has decided that the step is taken.
+            None if tested != matched(body) => TUNING.counting_level,
             None if tested.is_some() => TUNING.speculative_level,
             None => {
                 let known = test.and_then(|test| self.terms.find(&test.substitute(&args)));

@@ -1,7 +1,7 @@
 //! Names the functions that a proof uses and the program lacks.
 
 use oath_kernel::lang::{Def, Func, Hash, Prim, Term, Ty};
-use oath_kernel::logic::{Expr, Fun, FunKind, Shape, Sort, lower_function};
+use oath_kernel::logic::{Expr, Fun, FunKind, Sort, lower_function};
 use oath_lemmas::invent::{Invention, Inventions};
 use oath_lemmas::terms::{callee, functions};
 
@@ -62,20 +62,15 @@ impl Presenter<'_> {
 
 /// What to call `fun` and its parameters.
 pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'static str]) {
-    let is = |invention, sort: &Sort| inventions.function(invention, *sort) == Some(fun);
-    let item = fun.params().first().and_then(|first| match first.shape() {
-        Shape::Arrow(item, _) => Some(*item),
-        _ => None,
-    });
-    match (fun.params(), item) {
-        _ if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
-        ([list], _) if is(Invention::LastFirst, list) => ("last-first", &["xs"]),
-        ([list, _], None) if is(Invention::Append, list) => ("append", &["xs", "ys"]),
-        ([_, all], Some(item)) if is(Invention::Every(item), all) => ("every", &["test", "items"]),
-        ([_, all], Some(item)) if is(Invention::Pairwise(item), all) => {
-            ("pairwise", &["related", "items"])
-        }
-        _ => ("helper", &[]),
+    match inventions.origin(fun).map(|(invention, _)| invention) {
+        Some(Invention::Every(_)) => ("every", &["test", "items"]),
+        Some(Invention::Sum(_)) => ("sum-of", &["measure", "items"]),
+        Some(Invention::Pairwise(_)) => ("pairwise", &["related", "items"]),
+        Some(Invention::Append) => ("append", &["xs", "ys"]),
+        Some(Invention::LastFirst) => ("last-first", &["xs"]),
+        Some(Invention::Number) => ("number", &["numeral"]),
+        None if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
+        None => ("helper", &[]),
     }
 }
 

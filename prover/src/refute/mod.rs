@@ -68,18 +68,19 @@ pub fn is_false_guess(claim: &Claim, tester: &mut Tester, solver: &mut Solver) -
     }
     let budget = TUNING.guess_refuting_work * TUNING.units_per_work;
     let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget) else { return false };
+    let row = inputs.get(..claim.variables().len()).and_then(|it| falsifying(tester, &program, it));
+    row.inspect(|row| tester.remember(claim, row)).is_some()
+}
+
+/// The values of a model's `inputs`, if `program` is false on them.
+fn falsifying(tester: &mut Tester, program: &Program, inputs: &[Expr]) -> Option<Vec<Val>> {
     let machine = &mut tester.machine;
-    let mut value = |input: &Expr| {
+    let value = |input: &Expr| {
         let program = machine.compile(input);
         machine.run(&program, &[])
     };
-    let row: Vec<Val> = inputs.iter().take(claim.variables().len()).map(&mut value).collect();
-    let is_false =
-        row.len() == claim.variables().len() && machine.run(&program, &row) == Val::FALSE;
-    if is_false {
-        tester.remember(claim.variables(), &row);
-    }
-    is_false
+    let row: Vec<Val> = inputs.iter().map(value).collect();
+    (machine.run(program, &row) == Val::FALSE).then_some(row)
 }
 
 impl<'a> Refuter<'a> {
@@ -164,15 +165,8 @@ impl<'a> Refuter<'a> {
 
     fn confirm_model(&mut self, inputs: &[Expr]) -> Option<Vec<Expr>> {
         let (mut tester, program) = self.tester();
-        let value = |input: &Expr| {
-            let program = tester.machine.compile(input);
-            tester.machine.run(&program, &[])
-        };
-        let values: Vec<Val> = inputs.iter().map(value).collect();
-        let fails = tester.machine.run(&program, &values) == Val::FALSE;
-        fails
-            .then(|| self.confirm_smallest(&mut tester, &program, &values))
-            .flatten()
+        falsifying(&mut tester, &program, inputs)
+            .and_then(|values| self.confirm_smallest(&mut tester, &program, &values))
             .or_else(|| self.confirm(inputs.to_vec()))
     }
 

@@ -34,6 +34,8 @@ pub struct Task<'a> {
     pub hints: Vec<Claim>,
     /// Conjectures to try before any guess.
     pub suggested: Vec<Claim>,
+    /// Other statements about its functions, proven or not, whose words its guesses may use.
+    pub nearby: Vec<Claim>,
     /// How it was proven before an edit.
     pub path: Vec<PathStep>,
     pub work: u64,
@@ -80,8 +82,18 @@ impl From<Cause> for Found {
 
 impl<'a> Task<'a> {
     pub fn new(claim: &'a Claim, library: Vec<Arc<Certified>>, work: u64) -> Self {
-        let (hints, suggested, path) = Default::default();
-        Self { claim, refutable: None, library, hints, suggested, path, work, written: None }
+        let (hints, suggested, nearby, path) = Default::default();
+        Self {
+            claim,
+            refutable: None,
+            library,
+            hints,
+            suggested,
+            nearby,
+            path,
+            work,
+            written: None,
+        }
     }
 
     /// A hash of what it is offered, whatever its budget.
@@ -91,10 +103,12 @@ impl<'a> Task<'a> {
             .hints
             .iter()
             .chain(&self.suggested)
+            .chain(&self.nearby)
             .chain(self.path.iter().map(|step| &step.claim))
             .chain([self.claim]);
         let counts =
-            [self.library.len(), self.hints.len(), self.suggested.len()].map(usize::to_le_bytes);
+            [self.library.len(), self.hints.len(), self.suggested.len(), self.nearby.len()]
+                .map(usize::to_le_bytes);
         let keys =
             lemmas.chain(claims.map(Claim::key)).chain(self.written.iter().map(Written::key));
         let keys = keys.flat_map(|key| key.0);
@@ -132,6 +146,22 @@ impl<'a> Prover<'a> {
             shared().extend((!found.is_cut_short()).then(|| (key, found.clone())));
             found
         })
+    }
+
+    /// `proof` carried over to `claim`, which says the same at other types, if the kernel accepts it.
+    pub fn retyped(&self, proof: &Certified, claim: &Claim) -> Option<Arc<Certified>> {
+        let key = Hash::of(&[proof.key(self.world.inventions).0, claim.key().0].concat());
+        let shared = || self.shared.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = shared().get(&key).cloned();
+        let found = known.unwrap_or_else(|| {
+            let mut solver = self.solver();
+            let checked =
+                proof.retyped(claim, self.world).filter(|it| it.check(&mut solver).is_some());
+            let found = checked.map_or(Cause::Stuck.into(), Found::Proof);
+            shared().extend((!solver.has_stopped()).then(|| (key, found.clone())));
+            found
+        });
+        if let Found::Proof(proof) = found { Some(proof) } else { None }
     }
 
     /// `on_search` is called if the result is not remembered.
@@ -214,6 +244,7 @@ impl<'a> Prover<'a> {
             .refutable
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
         let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
+        search.explorer.consider(&task.nearby);
         let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);
         let mut first: Vec<_> =
             search.follow(&task.path).into_iter().filter(|id| *id != root).collect();
@@ -223,27 +254,31 @@ impl<'a> Prover<'a> {
         task.suggested.iter().for_each(|claim| _ = search.suggest(claim));
 
         // Most properties are true, so a part of the search goes before the long tests.
-        let mut proof = None;
-        let mut end = search.work() + task.work - 2 * refuting;
-        for (tests, pause) in [(TUNING.first_tests, task.work / 3), (refuting, task.work)] {
-            if let Some(refuter) = refuter.as_mut().filter(|_| proof.is_none()) {
-                let tested = refuter.test(tests, &|| search.solver.is_interrupted());
+        let mut tests = [TUNING.first_tests, refuting].into_iter();
+        let mut test = |search: &mut Search| {
+            let (refuter, work) = (refuter.as_mut()?, tests.next()?);
+            let tested = refuter.test(work, &|| search.solver.is_interrupted());
+            let solved =
+                || (work == refuting).then(|| refuter.solve(search.solver, work)).flatten();
+            let inputs = tested.or_else(solved).map(Found::Counterexample);
+            inputs.or(refuter.raised.take().map(|(error, inputs)| {
+                Found::Nothing(Arc::new(Report { inputs, ..Cause::MayRaise(error).into() }))
+            }))
+        };
+        let (mut proof, mut left) = (None, 0);
+        for (manner, work) in search.manners(task.work - 2 * refuting) {
+            search.turn_to(manner);
+            left += work;
+            for pause in [task.work / 4, task.work] {
+                if proof.is_none()
+                    && let Some(found) = test(&mut search)
+                {
+                    return found;
+                }
                 let before = search.work();
-                if let Some(inputs) = tested.or_else(|| {
-                    (tests == refuting).then(|| refuter.solve(search.solver, refuting)).flatten()
-                }) {
-                    return Found::Counterexample(inputs);
-                }
-                end += search.work() - before;
-                if let Some((error, inputs)) = refuter.raised.take() {
-                    return Found::Nothing(Arc::new(Report {
-                        inputs,
-                        ..Cause::MayRaise(error).into()
-                    }));
-                }
+                proof = proof.or_else(|| search.prove_within(root, pause, left));
+                left = left.saturating_sub(search.work() - before);
             }
-            let left = end.saturating_sub(search.work());
-            proof = proof.or_else(|| search.prove_within(root, pause, left));
         }
         let mut report = search.report();
         if let Some(proof) = proof {

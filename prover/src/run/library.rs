@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use oath_kernel::lang::Prop;
 use oath_kernel::proof::{Claim, Rule};
-use oath_lemmas::terms::{functions, is_nonlinear, is_transparent, reachable};
+use oath_lemmas::terms::{functions, is_dear_to_unfold, is_nonlinear, is_transparent, reachable};
 use oath_lemmas::tuning::TUNING;
 use oath_lemmas::{analogy, relevance};
 use rustc_hash::FxHashSet;
 
 use super::turn::Turn;
+use crate::PropertyId;
 use crate::certificate::Certified;
 use crate::schedule::{PART, TOGETHER};
 
@@ -66,23 +68,57 @@ impl Turn<'_> {
         always
     }
 
-    /// The statements nearby, restated at the types at which `claim` uses their functions.
-    pub fn analogues(&self, claim: &Claim) -> Vec<Claim> {
+    /// What is stated nearby about the functions that `claim` reaches.
+    pub fn statements(&self, claim: &Claim) -> Vec<Claim> {
+        let (env, own) =
+            (self.run.prover.world.env, reachable(functions(claim.body()), TUNING.horizon));
+        let stated =
+            self.props().filter_map(|(id, prop)| Claim::of_property(env, id.definition, prop).ok());
+        let is_related = |other: &Claim| {
+            other != claim && functions(other.body()).iter().any(|fun| own.contains(fun))
+        };
+        stated.take(TUNING.offered).filter(is_related).collect()
+    }
+
+    /// The properties nearby, nearest first.
+    fn props(&self) -> impl Iterator<Item = (PropertyId, &Prop)> {
         let (env, graph) = (self.run.prover.world.env, &self.run.graph);
-        let wanted = reachable(functions(claim.body()), TUNING.horizon);
-        let nearby = self.nearby().into_iter().map(|node| graph.hashes[node]);
-        let props = nearby.flat_map(|hash| {
-            env.func(&hash).into_iter().flat_map(|func| &func.props).map(move |prop| (hash, prop))
+        self.nearby().into_iter().map(|node| graph.hashes[node]).flat_map(|hash| {
+            env.func(&hash)
+                .into_iter()
+                .flat_map(|func| func.props.iter().enumerate())
+                .map(move |(index, prop)| (PropertyId { definition: hash, index }, prop))
+        })
+    }
+
+    /// The statements nearby, restated at the types at which `claim` uses their functions: those that
+    /// their certificates prove there too, and the others.
+    pub fn analogues(&self, claim: &Claim) -> (Vec<Arc<Certified>>, Vec<Claim>) {
+        let (env, wanted) =
+            (self.run.prover.world.env, reachable(functions(claim.body()), TUNING.horizon));
+        let restated = self.props().flat_map(|(id, prop)| {
+            analogy::analogues(env, id.definition, prop, &wanted)
+                .into_iter()
+                .map(move |it| (id, it))
         });
-        let restated = props.flat_map(|(hash, prop)| analogy::analogues(env, hash, prop, &wanted));
-        let restated: Vec<Claim> = restated
-            .filter(|analogue| analogue.body().scope() > 0)
+        let restated: Vec<(PropertyId, Claim)> = restated
+            .filter(|(_, analogue)| analogue.body().scope() > 0)
             .take(4 * TUNING.offered)
             .collect();
-        relevance::select(claim, restated.iter(), TUNING.offered / 4)
-            .into_iter()
-            .map(|at| restated[at].clone())
-            .collect()
+        let (mut proven, mut open) = (Vec::new(), Vec::new());
+        for at in relevance::select(claim, restated.iter().map(|(_, it)| it), TUNING.offered / 2) {
+            let (id, analogue) = &restated[at];
+            let original = self.run.properties(self.run.graph.positions[&id.definition])[id.index]
+                .proven
+                .clone();
+            let original = original.filter(|(_, round)| *round < self.round);
+            match original.and_then(|(proof, _)| self.run.prover.retyped(&proof, analogue)) {
+                Some(proof) => proven.push(proof),
+                None => open.push(analogue.clone()),
+            }
+        }
+        open.truncate(TUNING.offered / 4);
+        (proven, open)
     }
 }
 
@@ -90,6 +126,7 @@ impl Turn<'_> {
 fn is_worth_offering(known: &Certified) -> bool {
     let is_plain = |fun: oath_kernel::logic::Fun| {
         is_transparent(fun)
+            && !is_dear_to_unfold(fun)
             && !fun.definition().body.iter().flat_map(|body| body.subterms()).any(is_nonlinear)
     };
     let is_immediate = matches!(known.certificate.root, Rule::Leaf(..))

@@ -24,6 +24,7 @@ pub struct Errand {
     pub library: Vec<(String, String)>,
     pub hints: Vec<String>,
     pub suggested: Vec<String>,
+    pub nearby: Vec<String>,
     pub path: Vec<String>,
     pub work: u64,
 }
@@ -82,6 +83,7 @@ impl Parts {
             library: task.library.iter().map(|known| lemma(known)).collect(),
             hints: task.hints.iter().map(name).collect(),
             suggested: task.suggested.iter().map(name).collect(),
+            nearby: task.nearby.iter().map(name).collect(),
             path: path.collect(),
             work: task.work,
         })

@@ -92,7 +92,8 @@ impl Searcher {
         }
         let definition = hashes(errand.refutable.iter().map(|(definition, _)| definition))?;
         let lemmas = errand.library.iter().map(|(statement, _)| statement);
-        let others = [&errand.hints, &errand.suggested, &errand.path].into_iter().flatten();
+        let others =
+            [&errand.hints, &errand.suggested, &errand.nearby, &errand.path].into_iter().flatten();
         let statements = hashes(lemmas.chain(others).chain([&errand.claim]))?;
         // One part ahead is the definition of a new claim.
         let mut fetcher = Fetcher { ask, arrived: FxHashMap::default(), ahead: 2 };
@@ -116,6 +117,7 @@ impl Searcher {
             |names: &[String]| names.iter().map(&mut step).collect::<Result<Vec<_>, _>>();
         let claims = |steps: Vec<PathStep>| steps.into_iter().map(|step| step.claim).collect();
         let (hints, suggested) = (claims(steps(&errand.hints)?), claims(steps(&errand.suggested)?));
+        let nearby = claims(steps(&errand.nearby)?);
         let (path, claim) = (steps(&errand.path)?, step(&errand.claim)?.claim);
         let mut lemma = |(statement, key): &(String, String)| {
             let unproven = Certified::unproven(&step(statement)?.claim, None);
@@ -129,8 +131,14 @@ impl Searcher {
             }
             None => None,
         };
-        let task =
-            Task { refutable, hints, suggested, path, ..Task::new(&claim, library, errand.work) };
+        let task = Task {
+            refutable,
+            hints,
+            suggested,
+            nearby,
+            path,
+            ..Task::new(&claim, library, errand.work)
+        };
 
         let mut prover = Prover::new(world, farm, None);
         prover.checks_proofs = false;

@@ -262,7 +262,8 @@ impl Turn<'_> {
 
     pub fn task<'c>(&self, claim: &'c Claim, work: u64) -> Task<'c> {
         let hints = self.hints();
-        let suggested = if self.round > 0 { self.analogues(claim) } else { Vec::new() };
+        let (retyped, suggested) =
+            if self.round > 0 { self.analogues(claim) } else { Default::default() };
         let path = if work <= self.run.rounds[self.round.min(5)] {
             self.run.replayer.path(claim)
         } else {
@@ -271,9 +272,10 @@ impl Turn<'_> {
         let work = if path.is_empty() { work } else { work.max(TUNING.guessing_work) };
         self.with_steps(Task {
             suggested,
+            nearby: if work > TUNING.rounds[0] { self.statements(claim) } else { Vec::new() },
             path,
             ..Task {
-                library: self.library(claim, &hints),
+                library: [self.library(claim, &hints), retyped].concat(),
                 hints,
                 ..Task::new(claim, Vec::new(), work)
             }

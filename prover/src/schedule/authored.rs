@@ -38,8 +38,9 @@ impl Search<'_, '_> {
         let (end, mut banned) = (self.work() + 2 * step.work, Vec::new());
         for tries in 0..if step.closing == Closing::Guesses { GUESSING_TRIES } else { 1 } {
             self.limit = end.min(self.work() + step.work);
-            let rule =
-                self.close(self.root, &Step { tries, ..step.clone() }, 0, focus, &banned).ok()?;
+            let rule = self
+                .close(self.root, &Step { tries, ..step.clone() }, 0, focus, &banned, &[])
+                .ok()?;
             let needs = self.lemmas_in(&rule);
             let unproven = needs.into_iter().find(|need| {
                 let left = end.saturating_sub(self.work());

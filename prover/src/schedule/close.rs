@@ -2,10 +2,12 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::Expr;
+use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Case, Goal, Instance, Rule, Source, evaluate};
-use oath_lemmas::terms::{PATTERN, callee, contains, simplest};
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::terms::{
+    PATTERN, callee, contains, functions, looks_two_deep, reachable, simplest,
+};
+use oath_lemmas::tuning::{Manner, TUNING};
 use oath_scheduler::Answer;
 
 use super::Search;
@@ -26,10 +28,13 @@ pub(super) struct Attempt<'a> {
     /// The statements that may not be assumed here.
     pub banned: Vec<NodeId>,
     pub offered: Vec<NodeId>,
+    /// The functions that the focus reaches.
+    pub reached: Vec<Fun>,
 }
 
 impl Search<'_, '_> {
-    /// The proof of `focus` in one branch of `step`. Its lemmas are nodes, and may be open.
+    /// The proof of `focus` in one branch of `step`. Its lemmas are nodes, and may be open. It starts
+    /// from the `known` instances, each with its formula unless it is a definition.
     pub(super) fn close(
         &mut self,
         id: NodeId,
@@ -37,6 +42,7 @@ impl Search<'_, '_> {
         at: usize,
         focus: &Expr,
         banned: &[NodeId],
+        known: &[(Instance, Option<Expr>)],
     ) -> Result<Rule, Ending> {
         let branch = &step.scheme.branches[at];
         let case =
@@ -60,10 +66,19 @@ impl Search<'_, '_> {
             dialogue,
             banned: [banned, &above].concat(),
             offered: Vec::new(),
+            reached: reachable(functions(focus), TUNING.horizon),
         };
         let mut given = self.hypotheses(&mut attempt);
+        attempt.dialogue.looks_further =
+            step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);
+        attempt.dialogue.is_modular = self.manner == Manner::Modular;
+        known.iter().for_each(|(instance, formula)| {
+            attempt.dialogue.start_from(instance, formula.as_ref())
+        });
         for lemma in (0..self.graph.nodes.len())
-            .filter(|lemma| !self.bases.contains(lemma) && (!step.is_bare || *lemma > self.root))
+            .filter(|lemma| {
+                !self.bases.contains(lemma) && (self.manner != Manner::Bare || *lemma > self.root)
+            })
             .collect::<Vec<_>>()
         {
             if self.graph.proof(lemma).is_some_and(|proof| proof.total().is_none()) {
@@ -164,17 +179,17 @@ impl Search<'_, '_> {
                     .into_iter()
                     .for_each(|law| dialogue.offer(Rc::new(law), false, Vec::new()));
             }
-            dialogue.assume(Instance { source, args }, &formula, false, anchor);
+            dialogue.assume(Instance { source, args }, &formula, (0, false), anchor);
         }
         for (instance, formula) in &branch.written {
-            dialogue.assume(instance.clone(), formula, false, None);
+            dialogue.assume(instance.clone(), formula, (0, false), None);
         }
         let mut given = Vec::new();
         for (lemma, args) in &branch.given {
             let instance =
                 Instance { source: Source::Lemma(self.state(lemma)), args: args.clone() };
             if branch.size.is_none() {
-                dialogue.assume(instance.clone(), &lemma.body().substitute(args), false, None);
+                dialogue.assume(instance.clone(), &lemma.body().substitute(args), (0, false), None);
             }
             given.push(instance);
         }
@@ -204,8 +219,13 @@ impl Search<'_, '_> {
                 .map(Rc::new)
                 .collect()
         });
-        laws.iter()
-            .for_each(|law| attempt.dialogue.offer(law.clone(), is_guess, forbidden.clone()));
+        for law in laws {
+            let law = match self.manner {
+                Manner::Modular => law.confined_to(&attempt.reached),
+                _ => law.clone(),
+            };
+            attempt.dialogue.offer(law, is_guess, forbidden.clone());
+        }
     }
 
     /// The values at which `lemma` would speak of the very call that this induction is about.
@@ -236,6 +256,16 @@ impl Search<'_, '_> {
             let mut args = Expr::vars(PATTERN, node.claim.variables());
             for (own, theirs) in pairs.iter().filter(|(own, _)| hypothesis.fixed.contains(own)) {
                 args[*theirs] = hypothesis.args[*own].clone();
+            }
+            if pairs.len() == args.len() {
+                let mut values = args.clone();
+                pairs
+                    .iter()
+                    .for_each(|(own, theirs)| values[*theirs] = hypothesis.args[*own].clone());
+                let formula = hypothesis.guard.implies(&node.claim.body().substitute(&values));
+                let instance = Instance { source: Source::Lemma(peer), args: values };
+                let anchor = subject.substitute(&hypothesis.args);
+                attempt.dialogue.assume(instance, &formula, (1, true), Some(anchor));
             }
             let defaults: Vec<Expr> =
                 node.claim.variables().iter().copied().map(simplest).collect();

@@ -6,13 +6,13 @@ use oath_kernel::logic::{Expr, Sort};
 use oath_kernel::proof::{Claim, Instance, Source};
 use oath_lemmas::Oracle;
 use oath_lemmas::conjecture::patterns;
-use oath_lemmas::contract::Setting;
+use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, implication,
-    is_ctor, is_instance, operands, without_safety,
+    Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
+    is_ctor, operands, without_safety,
 };
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::tuning::{Manner, TUNING};
 
 use super::Search;
 use super::close::Attempt;
@@ -33,6 +33,16 @@ enum Recipe {
     Synthesis,
 }
 
+/// The calls that get contracts.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Subjects {
+    /// The runs from a fixed start.
+    Runs,
+    All,
+    /// All, and each is also compared with every small term.
+    Defined,
+}
+
 impl Search<'_, '_> {
     pub(super) fn guess(&mut self, attempt: &mut Attempt) -> Ending {
         let needed = self.graph.below(self.root);
@@ -48,19 +58,15 @@ impl Search<'_, '_> {
                 self.offer(attempt, lemma);
             }
         }
+        if self.manner == Manner::Modular {
+            return self.summarise(attempt);
+        }
         let recipes = recipes(&self.plain(attempt.id), attempt.branch.size.is_some());
         let (mut reach, mut guesses, mut idle) = (TUNING.guessing_reach, 0, 0);
         let (mut facts, mut turn) = (usize::MAX, attempt.step.tries as usize);
         loop {
-            match self.converse(attempt, reach) {
-                Ending::Closed if self.accept(attempt) => return Ending::Closed,
-                Ending::Closed => continue,
-                Ending::Stuck if self.work() >= self.limit => return Ending::Spent,
-                Ending::Stuck => {}
-                ending => return ending,
-            }
-            if self.is_exposed(attempt.id) {
-                return Ending::Abandoned;
+            if let Some(ending) = self.ending(attempt, reach) {
+                return ending;
             }
             idle = if facts == attempt.dialogue.facts.len() { idle + 1 } else { 0 };
             guesses += usize::from(idle == 0);
@@ -77,6 +83,18 @@ impl Search<'_, '_> {
             } else {
                 return Ending::Stuck;
             }
+        }
+    }
+
+    /// Works the case up to `reach`. `None` if it is stuck, and is worth another guess.
+    pub(super) fn ending(&mut self, attempt: &mut Attempt, reach: u8) -> Option<Ending> {
+        loop {
+            return match self.converse(attempt, reach) {
+                Ending::Closed if !self.accept(attempt) => continue,
+                Ending::Stuck if self.work() >= self.limit => Some(Ending::Spent),
+                Ending::Stuck => self.is_exposed(attempt.id).then_some(Ending::Abandoned),
+                ending => Some(ending),
+            };
         }
     }
 
@@ -106,7 +124,12 @@ impl Search<'_, '_> {
             (needed.contains(id), u32::MAX - self.graph.nodes[*id].claim.body().size())
         });
         let size = |id: NodeId| self.graph.nodes[id].claim.body().size();
+        // Where the solver finds the case hard, asking again costs more than an idle guess does.
+        let allowance = self.solver.work + TUNING.sparing_work;
         for guess in used {
+            if self.solver.work + attempt.dialogue.last_cost / TUNING.units_per_work > allowance {
+                break;
+            }
             let is_plainer = |other| matches!(other, Source::Lemma(id) if size(id) < size(guess) && !needed.contains(&guess));
             attempt.dialogue.spare(self.solver, Source::Lemma(guess), &is_plainer);
         }
@@ -121,8 +144,8 @@ impl Search<'_, '_> {
 
     fn conjecture(&mut self, attempt: &mut Attempt, recipe: Recipe, heaviest: i32) {
         let claims = match recipe {
-            Recipe::Contracts => return self.contracts(attempt, false, heaviest),
-            Recipe::Synthesis => return self.contracts(attempt, true, heaviest),
+            Recipe::Contracts => return self.contracts(attempt, Subjects::All, heaviest),
+            Recipe::Synthesis => return self.contracts(attempt, Subjects::Defined, heaviest),
             Recipe::Laws => self.laws(attempt),
             Recipe::Generalisations => self.generalisations(attempt),
         };
@@ -132,26 +155,27 @@ impl Search<'_, '_> {
         }
     }
 
-    fn contracts(&mut self, attempt: &mut Attempt, synthesise: bool, heaviest: i32) {
+    pub(super) fn contracts(&mut self, attempt: &mut Attempt, subjects: Subjects, heaviest: i32) {
         let own = attempt
             .step
             .scheme
             .subject
             .as_ref()
             .map(|call| call.substitute(&attempt.case.instance));
-        let details = [Detail::Start, Detail::General, Detail::Shaped];
+        let all = [Detail::Start, Detail::General, Detail::Shaped];
+        let details = if subjects == Subjects::Runs { &all[..1] } else { &all };
         let (mut found, deepest) = (Vec::new(), self.deepest_allowed(attempt));
         let restated = claim_of(&without_safety(&self.plain(attempt.id)));
-        for sighting in attempt.dialogue.sightings(own.as_ref(), &details) {
+        for sighting in attempt.dialogue.sightings(own.as_ref(), details) {
             let is_wanted = |claim: &Claim| {
                 nesting(claim) <= deepest
-                    && !restates(claim, &restated)
+                    && !restates(&claim_of(&self.view.apply(claim.body())), &restated)
                     && self.graph.find(claim).is_none_or(|id| {
                         !attempt.banned.contains(&id)
                             && !matches!(self.graph.nodes[id].status, Status::False)
                     })
             };
-            let is_dear = synthesise && sighting.subject.sort() != Sort::bool();
+            let is_dear = subjects == Subjects::Defined && sighting.subject.sort() != Sort::bool();
             let setting = Setting {
                 oracle: &attempt.dialogue,
                 inventions: self.world.inventions,
@@ -173,27 +197,29 @@ impl Search<'_, '_> {
                 && seen.len() <= TUNING.contracts_per_guess
         });
         for (rank, contract) in found.into_iter().enumerate() {
-            let lemma = self.graph.node(&contract.claim, Some(contract.subject));
-            let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
-            if !is_guess
-                || own.is_empty()
-                || own.iter().any(|(at, value)| contract.instance[*at] != *value)
-            {
-                let formula = contract.claim.body().substitute(&contract.instance);
-                let anchor = self.graph.nodes[lemma]
-                    .subject
-                    .as_ref()
-                    .map(|call| call.substitute(&contract.instance));
-                attempt.dialogue.assume(
-                    Instance { source: Source::Lemma(lemma), args: contract.instance },
-                    &formula,
-                    is_guess,
-                    anchor,
-                );
-                // The others are guessed again wherever a model breaks them.
-                if rank < TUNING.contracts_as_laws {
-                    self.offer(attempt, lemma);
-                }
+            // The others are guessed again wherever a model breaks them.
+            self.assume(attempt, contract, 1, rank < TUNING.contracts_as_laws);
+        }
+    }
+
+    /// Assumes the instance for which `contract` was guessed, and with `is_law` any other too.
+    pub(super) fn assume(
+        &mut self,
+        attempt: &mut Attempt,
+        contract: Contract,
+        level: u8,
+        is_law: bool,
+    ) {
+        let Contract { claim, subject, instance: args, .. } = contract;
+        let anchor = Some(subject.substitute(&args));
+        let lemma = self.graph.node(&claim, Some(subject));
+        let (is_guess, own) = (self.graph.is_open(lemma), self.own_instance(attempt, lemma));
+        if !is_guess || own.is_empty() || own.iter().any(|(at, value)| args[*at] != *value) {
+            let formula = claim.body().substitute(&args);
+            let instance = Instance { source: Source::Lemma(lemma), args };
+            attempt.dialogue.assume(instance, &formula, (level, is_guess), anchor);
+            if is_law {
+                self.offer(attempt, lemma);
             }
         }
     }
@@ -345,25 +371,34 @@ fn recipes(formula: &Expr, is_of_run: bool) -> [Recipe; 6] {
     }
 }
 
-/// Whether `special` is an instance of `general`, with its equation read either way.
+/// Whether `special` is an instance of `general`, with its equation read either way, and with any
+/// more conditions in any order.
 fn follows(special: &Claim, general: &Claim) -> bool {
-    let (conditions, conclusion) = horn(special.body());
-    let flipped = operands(&conclusion, Prim::Eq)
-        .map(|(left, right)| implication(&conditions, &right.equals(left)));
-    special.body().size() >= general.body().size()
-        && [special.body().clone()]
-            .into_iter()
-            .chain(flipped)
-            .any(|formula| is_instance(claim_of(&formula).body(), general.body()))
+    fn is_met(wanted: &[Expr], given: &[Expr], bindings: &Bindings) -> bool {
+        let Some((first, rest)) = wanted.split_first() else { return true };
+        given.iter().any(|condition| {
+            let mut bindings = bindings.clone();
+            bindings.unify(first, condition) && is_met(rest, given, &bindings)
+        })
+    }
+    if special.body().size() + 8 < general.body().size() {
+        return false;
+    }
+    let ((given, shown), (wanted, pattern)) =
+        (horn(special.body()), horn(&as_pattern(general.body())));
+    let flipped = operands(&shown, Prim::Eq).map(|(left, right)| right.equals(left));
+    let mut matches =
+        [&shown].into_iter().chain(&flipped).filter_map(|it| Bindings::matching(&pattern, it));
+    wanted.len() <= 8 && matches.any(|bindings| is_met(&wanted, &given, &bindings))
 }
 
 /// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.
-fn restates(claim: &Claim, goal: &Claim) -> bool {
+pub(super) fn restates(claim: &Claim, goal: &Claim) -> bool {
     let (_, conclusion) = horn(claim.body());
     let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
     let halves =
         sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
-    follows(claim, goal) || halves.into_iter().any(|half| claim_of(&half) == *goal)
+    follows(claim, goal) || halves.into_iter().any(|half| follows(&claim_of(&half), goal))
 }
 
 /// Whether `law` only equates a nest of calls with a larger one that leaves its parts as they are.

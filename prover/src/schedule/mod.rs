@@ -4,6 +4,8 @@ mod authored;
 mod close;
 mod diagnose;
 mod guess;
+mod manner;
+mod summarise;
 mod together;
 
 use std::rc::Rc;
@@ -12,8 +14,8 @@ use std::sync::Arc;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Certificate, Claim, Order, Rule, Source, View};
 use oath_lemmas::conjecture::Explorer;
-use oath_lemmas::terms::{distinct, functions, reachable, to_inline};
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::terms::{distinct, functions, is_dear_to_unfold, reachable, to_inline};
+use oath_lemmas::tuning::{Manner, TUNING};
 use rustc_hash::FxHashMap;
 
 use crate::certificate::table::World;
@@ -46,6 +48,7 @@ pub struct Search<'s, 'a> {
     suggested: Vec<NodeId>,
     /// Whether it may make conjectures of its own.
     pub may_guess: bool,
+    manner: Manner,
     /// The cases that have closed with no guess.
     closed: FxHashMap<CaseId, Rule>,
     /// The work at which the step in hand must stop.
@@ -93,15 +96,16 @@ impl<'s, 'a> Search<'s, 'a> {
             )
         };
         let bases = arithmetic_laws().map(|law| know(Arc::new(by_solver(law))));
-        let mut explorer =
-            Explorer::new(claim, library.iter().flat_map(|lemma| functions(lemma.claim.body())));
+        let mut explorer = Explorer::new(claim, library.iter().map(|lemma| &lemma.claim));
         if let Some(oath_kernel::logic::FunKind::Safe(fun)) =
             oath_lemmas::terms::callee(claim.body()).map(|safe| safe.kind())
         {
             explorer.avoid(*fun);
         }
         let claims = || library.iter().map(|lemma| &lemma.claim);
-        let inline = to_inline([claim].into_iter().chain(claims()).map(Claim::body));
+        let mut inline = to_inline([claim].into_iter().chain(claims()).map(Claim::body));
+        let spoken: Vec<_> = claims().flat_map(|lemma| functions(lemma.body())).collect();
+        inline.retain(|fun| !spoken.contains(fun) || !is_dear_to_unfold(*fun));
         let view = View::new(&inline, claims()).expect("no transparent function recurs");
         let totals = View::new(&[], claims()).unwrap_or_default();
         library.into_iter().for_each(|lemma| _ = know(lemma));
@@ -118,6 +122,7 @@ impl<'s, 'a> Search<'s, 'a> {
             stated: vec![root],
             suggested: Vec::new(),
             may_guess: true,
+            manner: Manner::Direct,
             closed: FxHashMap::default(),
             limit: 0,
             stuck: None,
@@ -243,11 +248,11 @@ impl<'s, 'a> Search<'s, 'a> {
             tester: &mut self.explorer.tester,
         };
         self.solver.work += 200;
-        STRATEGIES.iter().flat_map(|strategy| strategy.propose(&goal, &mut context)).collect()
+        let steps = STRATEGIES.iter().flat_map(|strategy| strategy.propose(&goal, &mut context));
+        manner::suited(steps.collect(), self.manner, &goal)
     }
 
     fn take(&mut self, id: NodeId, step: Step, end: u64) {
-        let step = Step { is_bare: step.is_bare || self.graph.nodes[id].is_bare, ..step };
         self.limit = end.min(self.work() + step.work);
         let (banned, focus) = (self.given_up(id, &step), self.graph.nodes[id].claim.body().clone());
         let mut rules = Vec::new();
@@ -255,7 +260,7 @@ impl<'s, 'a> Search<'s, 'a> {
             let key = (id, step.scheme.order.clone(), step.scheme.split.clone(), at);
             let rule = match self.closed.get(&key) {
                 Some(rule) => rule.clone(),
-                None => match self.close(id, &step, at, &focus, &banned) {
+                None => match self.close(id, &step, at, &focus, &banned, &[]) {
                     Ok(rule) => rule,
                     Err(ending) => return Some(ending),
                 },
@@ -269,10 +274,6 @@ impl<'s, 'a> Search<'s, 'a> {
         let again =
             Step { cost: step.cost + TUNING.retry_cost, tries: step.tries + 1, ..step.clone() };
         let is_guessing = step.closing == Closing::Guesses && self.may_guess;
-        // Many lemmas breed terms, which then draw the guesses away from the goal.
-        let is_crowded = self.root > TUNING.crowd && !step.is_bare && step.tries == 0;
-        let is_drowned = ending == Some(Ending::Spent) && is_guessing && self.work() < end;
-        let bare = (is_crowded && is_drowned).then(|| Step { is_bare: true, ..step.clone() });
         let again = match ending {
             // It is the round that ran out, and not the step.
             Some(Ending::Spent) if self.work() >= end => Some(step.clone()),
@@ -284,16 +285,21 @@ impl<'s, 'a> Search<'s, 'a> {
                 .filter(|_| is_guessing && step.tries < 2),
             None => Some(again).filter(|_| is_guessing),
         };
+        let is_spared = self.manner == Manner::Modular && self.stated.contains(&id);
+        let again = again.map(|step| match is_spared && step.scheme.order.is_none() {
+            true => Step { cost: step.cost + TUNING.detour_cost, ..step },
+            false => step,
+        });
+        let again = again.filter(|step| !is_spared || step.cost <= TUNING.dearest_modular_step);
         self.was_starved |= id == self.root && ending == Some(Ending::Spent) && !is_guessing;
         if ending.is_none() {
             let rule = step.scheme.join(rules);
             let needs = self.lemmas_in(&rule);
-            needs.iter().for_each(|need| self.graph.nodes[*need].is_bare |= step.is_bare);
             self.graph.nodes[id].reductions.push(Reduction { step, rule, needs });
         }
         let node = &mut self.graph.nodes[id];
         node.tries += 1;
-        node.agenda.get_or_insert_default().extend(again.into_iter().chain(bare));
+        node.agenda.get_or_insert_default().extend(again);
     }
 
     /// The guesses that another try of `step` must do without: those that have held up its earlier

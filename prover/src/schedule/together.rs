@@ -9,13 +9,16 @@ use oath_lemmas::terms::simplest;
 use oath_lemmas::tuning::TUNING;
 
 use super::Search;
-use crate::certificate::Certified;
-use crate::state::{NodeId, Status};
-use crate::strategy::{Closing, Statement, Step, alignment, scheme_for};
+use crate::certificate::{Certified, leaves};
+use crate::state::{NodeId, Reduction, Status};
+use crate::strategy::{Closing, Scheme, Statement, Step, alignment, scheme_for};
 
 /// The strategies under which the conjunction, and each statement drawn from it, are recorded.
 pub const TOGETHER: &str = "together";
 pub const PART: &str = "part";
+
+/// A statement, the positions of its variables in the conjunction, and its formula over those.
+type Member = (NodeId, Vec<usize>, Expr);
 
 impl Search<'_, '_> {
     /// `group` is the statements, each with the reduction by which it needs the others.
@@ -71,8 +74,9 @@ impl Search<'_, '_> {
         let mut rules = Vec::new();
         for (at, branch) in scheme.branches.iter().enumerate() {
             let mut rule = None;
-            for (.., formula) in members.iter().rev() {
-                let own = self.close(whole, &step, at, formula, &[]).ok()?;
+            for (member, (.., formula)) in group.iter().zip(&members).rev() {
+                let known = self.instances_of(*member, &members, (&scheme, at));
+                let own = self.close(whole, &step, at, formula, &[], &known).ok()?;
                 let shown = formula.substitute(&branch.case.instance);
                 rule =
                     Some(rule.map_or(own.clone(), |rest| Rule::Cut(shown, Box::new([own, rest]))));
@@ -104,5 +108,51 @@ impl Search<'_, '_> {
             self.graph.nodes[id].status = Status::Proven(Arc::new(part));
         }
         Some(())
+    }
+
+    /// The instances that closed one member's case alone, as they read in the conjunction's case.
+    /// Each comes with its formula, unless it is a definition.
+    fn instances_of(
+        &self,
+        (id, reduction): (NodeId, usize),
+        members: &[Member],
+        (scheme, at): (&Scheme, usize),
+    ) -> Vec<(Instance, Option<Expr>)> {
+        let Reduction { step, rule, .. } = &self.graph.nodes[id].reductions[reduction];
+        let member = |id: NodeId| members.iter().find(|(own, ..)| *own == id);
+        let (branch, alone) = (&scheme.branches[at], step.scheme.branches.get(at));
+        let (Some((_, positions, _)), Some(alone)) = (member(id), alone) else { return Vec::new() };
+        let fields = &branch.case.variables[branch.case.instance.len()..];
+        let own = positions.iter().map(|at| Expr::var(*at, branch.case.variables[*at]));
+        let renamed: Vec<Expr> =
+            own.chain(Expr::vars(branch.case.instance.len(), fields)).collect();
+        if !renamed.iter().map(Expr::sort).eq(alone.case.variables.iter().copied()) {
+            return Vec::new();
+        }
+        let arm = if let Rule::Split(_, arms) = rule { &arms[at] } else { rule };
+        let carried = |Instance { source, args }: &Instance| {
+            let args: Vec<Expr> = args.iter().map(|arg| arg.substitute(&renamed)).collect();
+            let (_, positions, formula) = match *source {
+                Source::Hypothesis => member(id)?,
+                Source::Lemma(lemma) if member(lemma).is_some() => member(lemma)?,
+                Source::Lemma(lemma) => {
+                    let formula = self.graph.proof(lemma)?.claim.body().substitute(&args);
+                    return Some((Instance { source: *source, args }, Some(formula)));
+                }
+                source => return Some((Instance { source, args }, None)),
+            };
+            branch.hypotheses.iter().find_map(|hypothesis| {
+                let mut values = hypothesis.args.clone();
+                positions.iter().zip(&args).for_each(|(at, arg)| values[*at] = arg.clone());
+                let formula = hypothesis.guard.implies(&formula.substitute(&values));
+                let is_smaller =
+                    hypothesis.fixed.iter().all(|at| values[*at] == hypothesis.args[*at]);
+                is_smaller.then_some((
+                    Instance { source: Source::Hypothesis, args: values },
+                    Some(formula),
+                ))
+            })
+        };
+        leaves(arm).into_iter().flatten().filter_map(carried).collect()
     }
 }

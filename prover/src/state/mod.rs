@@ -32,8 +32,6 @@ pub struct Node {
     pub reductions: Vec<Reduction>,
     /// How many of its steps have been taken.
     pub tries: u32,
-    /// Whether a step that did without the library needs it, so that its own steps do too.
-    pub is_bare: bool,
     /// Whether the solver has been asked for a counterexample.
     pub is_challenged: bool,
     /// Its laws, once it has been offered as a lemma.
@@ -92,7 +90,6 @@ impl Graph {
                 agenda: None,
                 reductions: Vec::new(),
                 tries: 0,
-                is_bare: false,
                 is_challenged: false,
                 laws: None,
             });

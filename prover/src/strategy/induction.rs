@@ -5,8 +5,8 @@ use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_recursive, owner,
-    unfolded, var_index, variables,
+    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_ctor, is_recursive,
+    owner, unfolded, var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
@@ -27,9 +27,27 @@ impl Strategy for Induction {
             let builds = |call: &Expr| !call.sort().ctors().is_empty();
             let is_outdone = !builds(call)
                 && calls.iter().any(|other| builds(other) && order_of(other, context).is_some());
-            let is_named = goal.subject == Some(call) && !is_outdone;
+            // A variable that another call builds up is no use to take apart.
+            let is_built = |at: &usize| {
+                calls.iter().filter(|other| *other != call).any(|other| {
+                    let fun = callee(other).expect("a call");
+                    let grows = |own: usize| {
+                        let mut passed =
+                            fun.definition().calls.iter().map(|inner| &inner.args[own]);
+                        passed.any(|arg| callee(arg).is_some() || is_ctor(arg))
+                    };
+                    (0..other.args().len()).any(|own| {
+                        var_index(&other.args()[own]) == Some(*at)
+                            && grows(own)
+                            && !fun.definition().descent.contains(&own)
+                    })
+                })
+            };
+            let is_accumulator = descent(call).is_some_and(|own| own.iter().any(is_built));
+            let is_named = goal.subject == Some(call) && !is_outdone && !is_accumulator;
             ranked.push((
-                merit(&order, call, &calls) + 100 * i32::from(is_named),
+                merit(&order, call, &calls) + 100 * i32::from(is_named)
+                    - 20 * i32::from(is_accumulator),
                 order,
                 Some(call),
             ));

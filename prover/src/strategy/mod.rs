@@ -9,6 +9,7 @@ mod induction;
 mod measures;
 mod reverse;
 mod scheme;
+mod starts;
 mod termination;
 #[cfg(test)]
 mod tests;
@@ -27,10 +28,11 @@ pub use scheme::{Branch, Hypothesis, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 6] = [
+pub const STRATEGIES: [&dyn Strategy; 7] = [
     &direct::Direct,
     &builders::Builders,
     &accumulator::Accumulator,
+    &starts::Starts,
     &reverse::Reverse,
     &induction::Induction,
     &termination::Termination,
@@ -88,8 +90,6 @@ pub struct Step {
     pub work: u64,
     /// How often it has been taken before.
     pub tries: u32,
-    /// Whether it starts without the library, and guesses again what it needs of that.
-    pub is_bare: bool,
 }
 
 /// How the cases of a step are closed.
@@ -115,7 +115,6 @@ impl Step {
             arithmetic: Arithmetic::Opaque,
             work,
             tries: 0,
-            is_bare: false,
         }
     }
 

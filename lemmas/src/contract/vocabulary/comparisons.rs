@@ -66,6 +66,9 @@ impl Study<'_> {
     fn compare(&mut self, left: &Number, right: &Number) {
         let (low, high) =
             if left.in_model <= right.in_model { (left, right) } else { (right, left) };
+        if !self.is_apt(&low.term.equals(&high.term)) {
+            return;
+        }
         let gap = high.in_model.zip(low.in_model).map_or(0, |(high, low)| high.saturating_sub(low));
         let count = self.table.rows.len();
         self.explorer.tester.machine.work += count as u64 / 6;

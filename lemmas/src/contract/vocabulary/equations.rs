@@ -166,6 +166,9 @@ impl Study<'_> {
                         continue;
                     }
                     let sum = a.term.binary(Prim::Add, &b.term);
+                    if !self.is_apt(&sum.equals(&c.term)) {
+                        continue;
+                    }
                     let (low, high) = if sign == 1 { (&sum, &c.term) } else { (&c.term, &sum) };
                     let high = if most == 0 {
                         high.clone()

@@ -10,10 +10,11 @@ use super::bits::Bits;
 use super::clause::{Conclusion, Literal};
 use super::table::Table;
 use crate::conjecture::Explorer;
+use crate::roles::Casting;
 use crate::run::Run;
 use crate::terms::{
     callee, changes, contains, distinct, functions, guards, is_ctor, is_literal, is_nonlinear,
-    is_recursive, negation, operands, owner, reachable, replaced, var_index, variables,
+    is_recursive, negation, operands, owner, parts, reachable, replaced, var_index, variables,
 };
 use crate::testing::Val;
 use crate::tuning::TUNING;
@@ -45,6 +46,7 @@ pub(super) struct Study<'a> {
     setting: Setting<'a>,
     /// The functions that the goal reaches. Others come from lemmas, and matter less often.
     reached: Vec<Fun>,
+    casting: Casting,
     numbers: Vec<Number>,
     /// The terms that are neither numbers nor formulas.
     objects: Vec<Expr>,
@@ -68,6 +70,7 @@ impl<'a> Study<'a> {
         let reached = reachable(functions(explorer.samples.goal.body()), TUNING.horizon);
         let mut study = Self {
             reached,
+            casting: explorer.roles().casting([&table.subject].into_iter().chain(seen)),
             explorer,
             table,
             actuals,
@@ -87,7 +90,7 @@ impl<'a> Study<'a> {
         seen.sort_by_cached_key(|term| study.weight(term));
         seen.truncate(MOST_TERMS);
         let mut further = study.further_terms(&seen);
-        further.retain(|term| study.is_worth_observing(term));
+        further.retain(|term| study.is_worth_observing(term) && study.is_apt(term));
         for (at, term) in distinct(seen.iter().cloned().chain(further)).iter().enumerate() {
             study.admit(term, at < seen.len());
         }
@@ -127,6 +130,11 @@ impl<'a> Study<'a> {
 
     fn truth(&self, formula: &Expr) -> Option<bool> {
         self.setting.oracle.truth(&self.actual(formula))
+    }
+
+    /// Whether `term` uses each number as the program does.
+    fn is_apt(&self, term: &Expr) -> bool {
+        self.explorer.roles().admits(term, &self.casting)
     }
 
     fn is_about(&self, term: &Expr) -> bool {
@@ -330,14 +338,9 @@ impl<'a> Study<'a> {
     fn further_terms(&mut self, seen: &[Expr]) -> Vec<Expr> {
         let subject = self.table.subject.clone();
         let inputs = distinct(
-            subject
-                .args()
-                .iter()
-                .cloned()
-                .chain(variables(&subject))
-                .flat_map(|arg| observers::parts(&arg)),
+            subject.args().iter().cloned().chain(variables(&subject)).flat_map(|arg| parts(&arg)),
         );
-        let outputs = observers::parts(&subject);
+        let outputs = parts(&subject);
         let mut found = Vec::new();
         for term in seen.iter().filter(|term| {
             self.is_about(term) && !outputs.contains(term) && self.weight(term) <= 14

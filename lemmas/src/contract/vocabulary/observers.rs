@@ -6,24 +6,8 @@ use oath_kernel::logic::{Expr, Op, Sort};
 use super::super::bits::Bits;
 use super::Study;
 use crate::invent::Invention;
-use crate::terms::{distinct, is_recursive, list_shape, var_index, variables};
+use crate::terms::{BOUND, is_recursive, items, list_shape, parts, var_index, variables};
 use crate::testing::Val;
-
-const MOST_PARTS: usize = 12;
-/// Above any variable of a table, so that a lambda's parameter is the highest.
-const BOUND: usize = 500;
-
-/// `value`, and the fields of it that are always there.
-pub fn parts(value: &Expr) -> Vec<Expr> {
-    let (mut found, mut next) = (vec![value.clone()], 0);
-    while let Some(part) = found.get(next).filter(|_| found.len() < MOST_PARTS).cloned() {
-        if part.sort().ctors().len() == 1 && !is_recursive(part.sort()) {
-            found.extend(part.fields(0));
-        }
-        next += 1;
-    }
-    found
-}
 
 impl Study<'_> {
     /// The program's predicates and measures of each of `objects`. Any further parameter takes a
@@ -74,10 +58,7 @@ impl Study<'_> {
             .map(|number| number.term.clone())
             .collect();
         for container in inputs.into_iter().filter(|input| is_recursive(input.sort())) {
-            let items = distinct(container.sort().parts());
-            for item in
-                items.into_iter().filter(|item| !item.reachable().contains(&container.sort()))
-            {
+            for item in items(container.sort()) {
                 for family in self.candidates(&container, item, &bounds) {
                     if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
                         self.invented_fact(&fact);

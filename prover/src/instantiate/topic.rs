@@ -1,0 +1,458 @@
+//! Picks out of a failing branch what to ask for summaries of: an observer with the call that it
+//! looks at, or two observers of one value.
+
+use oath_kernel::logic::{Expr, Fun, FunKind, Op, Sort};
+use oath_lemmas::contract::Sighting;
+use oath_lemmas::run::Run;
+use oath_lemmas::terms::{
+    callee, changes, is_numeral, is_recursive, is_stored, list_shape, parts, replaced, simplest,
+    var_index, variables,
+};
+use oath_lemmas::tuning::TUNING;
+use rustc_hash::FxHashSet;
+
+use super::Dialogue;
+use super::model::Model;
+use super::terms::Id;
+
+/// The most terms from an observer down to the call that it looks at.
+const LONGEST_CHAIN: usize = 5;
+
+/// The kinds of topic, from those whose summaries are likeliest to be needed and to be provable.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An observer of a call's result, or a result that is a number.
+    Near,
+    /// A premise of the statement, as said of a call's result.
+    Kept,
+    /// Two observers of one value.
+    Pairs,
+    /// An observer through a view, or of a call with a constructor or another call in it.
+    Far,
+    /// A result that is data, by itself.
+    Whole,
+}
+
+/// Builds a topic from the call outwards.
+struct Outliner<'a> {
+    model: &'a Model,
+    actuals: Vec<Expr>,
+    /// The variables for data and functions, by class. Equal numbers may be a coincidence.
+    shared: Vec<(Id, Expr)>,
+    /// Whether constructors, and calls on the shared variables, are kept.
+    is_detailed: bool,
+    shares_numbers: bool,
+}
+
+/// What a case is about.
+pub struct Interest {
+    /// The call that its induction is on.
+    pub own: Option<Expr>,
+    /// The functions that its statement calls itself, rather than through a recursion.
+    pub named: Vec<Fun>,
+    /// Its statement's premises about one variable.
+    pub invariants: Vec<Expr>,
+    /// Whether its induction is on the last event of a run.
+    pub is_of_run: bool,
+}
+
+impl Dialogue {
+    /// The topics of this kind, each with its level, lowest first.
+    pub fn topics(&self, kind: Kind, interest: &Interest) -> Vec<(Sighting, u8)> {
+        let own = interest.own.as_ref();
+        let (model, own) = (&self.model, own.and_then(|call| self.value(call).id));
+        let is_own = |id: Id| own.is_some_and(|own| model.twin(own) == id);
+        let terms = model.relevant.iter().copied().filter(|id| model.twin(*id) == *id);
+        let mut terms: Vec<Id> =
+            terms.filter(|id| model.terms[*id].level <= TUNING.topic_level).collect();
+        terms.sort_by_key(|id| model.terms[*id].level);
+        model.count(4 * terms.len());
+        let mut found = Vec::new();
+        if kind == Kind::Kept {
+            let calls = terms.iter().filter(|id| self.is_opaque(**id) && !is_own(**id));
+            return calls.flat_map(|id| self.kept(*id, &interest.invariants)).collect();
+        } else if kind == Kind::Pairs {
+            terms.retain(|id| !is_own(*id) && self.is_observer(*id));
+            for (at, &later) in terms.iter().enumerate() {
+                let level = model.terms[later].level;
+                found.extend(
+                    terms[..at].iter().filter_map(|it| Some((self.pair(*it, later)?, level))),
+                );
+            }
+            found.extend(self.siblings(&terms, interest));
+            return found;
+        }
+        let compared = self.compared();
+        for &id in &terms {
+            let (mut chains, level) = (Vec::new(), model.terms[id].level);
+            self.chains(&mut vec![id], interest, &mut chains);
+            // What a list or a tree equals matters only to an equation between such.
+            let is_asked =
+                !is_recursive(model.terms[id].expr.sort()) || compared.contains(&model.class(id));
+            for chain in chains.into_iter().filter(|chain| !is_own(chain[chain.len() - 1])) {
+                let own_kind = match self.kind(&chain, interest) {
+                    Some(Kind::Whole)
+                        if chain.len() == 1 && is_accumulating(&model.terms[id].expr) =>
+                    {
+                        Some(Kind::Near)
+                    }
+                    own => own.filter(|_| is_asked),
+                };
+                let detailed_kind =
+                    own_kind.map(|own| if own == Kind::Whole { own } else { Kind::Far });
+                if own_kind == Some(kind) || detailed_kind == Some(kind) {
+                    let [plain, detailed] = [false, true].map(|it| self.topic(&chain, it));
+                    let is_more = detailed_kind == Some(kind) && detailed.terms != plain.terms;
+                    found.extend((own_kind == Some(kind)).then_some((plain, level)));
+                    found.extend(is_more.then_some((detailed, level)));
+                }
+            }
+        }
+        found
+    }
+
+    /// How many calls of `fun` bear on the model.
+    pub fn calls_of(&self, fun: Fun) -> usize {
+        self.model.with_head(&Op::Call(fun)).len()
+    }
+
+    /// The classes of the data that make up the sides of the equations which the model denies.
+    fn compared(&self) -> FxHashSet<Id> {
+        let (model, mut found) = (&self.model, FxHashSet::default());
+        let mut pending: Vec<Id> = model.unequal.iter().flat_map(|(a, b)| [*a, *b]).collect();
+        while let Some(id) = pending.pop() {
+            if !model.terms[id].expr.sort().ctors().is_empty() && found.insert(model.class(id)) {
+                pending.extend(model.members(id).iter().flat_map(|id| &model.terms[*id].args));
+            }
+        }
+        found
+    }
+
+    /// Whether the model may say what it likes of the call `id`.
+    fn is_opaque(&self, id: Id) -> bool {
+        callee(&self.model.terms[id].expr).is_some_and(|fun| {
+            is_stored(fun) && fun.definition().recursive && !self.settled.contains(&id)
+        })
+    }
+
+    fn is_observer(&self, id: Id) -> bool {
+        let expr = &self.model.terms[id].expr;
+        callee(expr).is_some_and(is_view) && expr.sort().ctors().is_empty()
+    }
+
+    /// Extends `chain` by an argument of its last term, until that is an opaque call.
+    fn chains(&self, chain: &mut Vec<Id>, interest: &Interest, found: &mut Vec<Vec<Id>>) {
+        let (model, last) = (&self.model, chain[chain.len() - 1]);
+        let term = &model.terms[last];
+        // A run from a fixed start has invariants instead.
+        if Run::of(&term.expr).is_some_and(|run| {
+            run.is_from_constant()
+                && !is_measure(&run)
+                && (interest.is_of_run || var_index(&run.call.args()[run.events]).is_some())
+        }) {
+            return;
+        }
+        found.extend(self.is_opaque(last).then(|| chain.clone()));
+        let is_repeated =
+            chain[..chain.len() - 1].iter().any(|id| model.terms[*id].head == term.head);
+        let looks = match term.expr.op() {
+            Op::Sel(..) => !is_recursive(term.expr.args()[0].sort()),
+            Op::Is(_) => {
+                let sort = term.expr.args()[0].sort();
+                let is_empty =
+                    model.ctor(term.args[0]).is_some_and(|(ctor, _)| sort.ctors()[ctor].is_empty());
+                chain.len() == 1 && (!is_recursive(sort) || (sort.ctors().len() == 2 && is_empty))
+            }
+            Op::Call(fun) if !is_view(*fun) || is_repeated => false,
+            Op::Call(_) if term.expr.sort() == Sort::int() && is_accumulating(&term.expr) => false,
+            Op::Call(fun) if chain.len() == 1 => {
+                let is_plain = fun.result().ctors().is_empty()
+                    || !is_recursive(fun.result()) && fun.result().ctors().len() > 1;
+                is_plain || is_recursive(fun.result()) || interest.named.contains(fun)
+            }
+            Op::Call(fun) => changes_kind(*fun) && interest.named.contains(fun),
+            _ => false,
+        };
+        let data =
+            term.args.iter().filter(|arg| !model.terms[**arg].expr.sort().ctors().is_empty());
+        for arg in data.filter(|_| looks && chain.len() < LONGEST_CHAIN).collect::<Vec<_>>() {
+            for &member in model.members(*arg).iter().take(6) {
+                if !chain.contains(&member) {
+                    model.count(2);
+                    chain.push(member);
+                    self.chains(chain, interest, found);
+                    chain.pop();
+                }
+            }
+        }
+    }
+
+    fn kind(&self, chain: &[Id], interest: &Interest) -> Option<Kind> {
+        let exprs = || chain.iter().map(|id| &self.model.terms[*id].expr);
+        let (outer, call) = (exprs().next()?, exprs().next_back()?);
+        // A field of what a lookup finds is summarised where it is put to use.
+        if matches!(outer.op(), Op::Sel(..)) && chain.len() > 2 && call.sort().ctors().len() > 1 {
+            return None;
+        }
+        let observers: Vec<Fun> = exprs().take(chain.len() - 1).filter_map(callee).collect();
+        let is_data = |term: &Expr| !term.sort().ctors().is_empty();
+        Some(match observers.as_slice() {
+            // A numeral is summarised by its number.
+            _ if outer.sort().holds_function() || is_numeral(outer.sort()) => return None,
+            // A field of what an observer finds is summarised with the rest of it.
+            [_, ..] if matches!(outer.op(), Op::Sel(..)) => return None,
+            [] if is_data(outer) => Kind::Whole,
+            [] if matches!(outer.op(), Op::Is(_)) && is_recursive(outer.args()[0].sort()) => {
+                Kind::Far
+            }
+            [] if call.sort() == Sort::bool() => {
+                return call.args().iter().all(|arg| is_numeral(arg.sort())).then_some(Kind::Near);
+            }
+            [] => Kind::Near,
+            [only] if is_data(outer) && !changes_kind(*only) => Kind::Whole,
+            [_] => Kind::Near,
+            _ if is_recursive(outer.sort()) => return None,
+            // What the outer observers make of this view is for its own summaries to say.
+            _ if callee(call)
+                .is_some_and(|fun| is_only_view(fun) && interest.named.contains(&fun)) =>
+            {
+                return None;
+            }
+            _ => Kind::Far,
+        })
+    }
+
+    fn topic(&self, chain: &[Id], is_detailed: bool) -> Sighting {
+        let (model, mut outliner) = (&self.model, Outliner::new(&self.model, is_detailed));
+        let call = chain[chain.len() - 1];
+        let subject = outliner.around(call, None);
+        let wrap =
+            |(inner, term): (Id, Expr), &id: &Id| (id, outliner.around(id, Some((inner, term))));
+        let (_, target) = chain.iter().rev().skip(1).fold((call, subject.clone()), wrap);
+        let terms = vec![signed(target, model.number(chain[0]) != Some(1))];
+        Sighting { subject, actuals: outliner.actuals, terms }
+    }
+
+    /// The topics of `invariants` on the call `id`, where it takes and gives what they are about.
+    fn kept(&self, id: Id, invariants: &[Expr]) -> Vec<(Sighting, u8)> {
+        let mut outliner = Outliner::new(&self.model, false);
+        let (subject, level) = (outliner.around(id, None), self.model.terms[id].level);
+        let of_result = |(invariant, part): (&Expr, Expr)| {
+            let own = variables(invariant).pop().filter(|own| own.sort() == part.sort())?;
+            let terms = vec![replaced(invariant, &own, &part)];
+            let topic =
+                Sighting { subject: subject.clone(), actuals: outliner.actuals.clone(), terms };
+            is_recursive(own.sort()).then_some((topic, level))
+        };
+        let pairs = invariants
+            .iter()
+            .flat_map(|it| parts(&subject).into_iter().map(move |part| (it, part)));
+        pairs.filter_map(of_result).collect()
+    }
+
+    /// The topic of two observers, if they look at one value.
+    fn pair(&self, a: Id, b: Id) -> Option<Sighting> {
+        let model = &self.model;
+        let rank = |id: &Id| {
+            let expr = &model.terms[*id].expr;
+            (self.is_opaque(*id), expr.sort() != Sort::bool(), model.number(*id) == Some(0))
+        };
+        let (main, other) = if rank(&a) >= rank(&b) { (a, b) } else { (b, a) };
+        let is_shared = |arg: &Id| {
+            is_recursive(model.terms[*arg].expr.sort())
+                && model.terms[other].args.iter().any(|own| model.class(*own) == model.class(*arg))
+        };
+        model.count(2);
+        model.terms[main].args.iter().find(|arg| is_shared(arg) && self.is_opaque(main))?;
+        let mut outliner = Outliner { shares_numbers: true, ..Outliner::new(model, false) };
+        let (subject, companion) = (outliner.around(main, None), outliner.around(other, None));
+        let terms = vec![
+            signed(subject.clone(), model.number(main) != Some(1)),
+            signed(companion.clone(), model.number(other) == Some(1)),
+        ];
+        (companion != subject).then_some(Sighting { subject, actuals: outliner.actuals, terms })
+    }
+
+    /// The topics of one measure of two calls that share their data, as two halves of a list do.
+    fn siblings(&self, observers: &[Id], interest: &Interest) -> Vec<(Sighting, u8)> {
+        let (model, mut chains, mut found) = (&self.model, Vec::new(), Vec::new());
+        observers.iter().for_each(|id| self.chains(&mut vec![*id], interest, &mut chains));
+        chains.retain(|chain| chain.len() == 2 && model.terms[chain[0]].expr.sort() == Sort::int());
+        for (at, own) in chains.iter().enumerate() {
+            for other in &chains[..at] {
+                let [a, b] =
+                    [own, other].map(|chain| (&model.terms[chain[0]], &model.terms[chain[1]]));
+                let is_shared = |arg: &Id| {
+                    is_recursive(model.terms[*arg].expr.sort())
+                        && b.1.args.iter().any(|own| model.class(*own) == model.class(*arg))
+                };
+                if a.0.head == b.0.head && a.1.args.iter().any(is_shared) {
+                    let mut outliner =
+                        Outliner { shares_numbers: true, ..Outliner::new(model, false) };
+                    let subject = outliner.around(own[1], None);
+                    let target = outliner.around(own[0], Some((own[1], subject.clone())));
+                    let sibling = outliner.around(other[1], None);
+                    let terms = vec![target, outliner.around(other[0], Some((other[1], sibling)))];
+                    found.push((Sighting { subject, actuals: outliner.actuals, terms }, a.0.level));
+                }
+            }
+        }
+        found
+    }
+
+    /// The two sides of each equation that the model denies, or their fields, and their level.
+    pub fn denied_equations(&self) -> Vec<(Expr, Expr, u8)> {
+        let (model, terms, mut pairs) =
+            (&self.model, &self.model.terms, self.model.unequal.clone());
+        for &(a, b) in &model.unequal {
+            if let Some(((left, a), (right, b))) = model.ctor(a).zip(model.ctor(b))
+                && left == right
+            {
+                let fields = terms[a].args.iter().copied().zip(terms[b].args.iter().copied());
+                pairs.extend(fields.filter(|(x, y)| {
+                    model.class(*x) != model.class(*y)
+                        && terms[*x].expr.sort() != terms[a].expr.sort()
+                }));
+            }
+        }
+        let sides = |(a, b): (Id, Id)| {
+            (terms[a].expr.clone(), terms[b].expr.clone(), terms[a].level.max(terms[b].level))
+        };
+        pairs.into_iter().map(sides).collect()
+    }
+}
+
+/// Whether `run` only works out a number.
+fn is_measure(run: &Run) -> bool {
+    run.call.sort().ctors().is_empty()
+}
+
+/// The parameter in which `fun` builds up its result.
+fn accumulator(fun: Fun) -> Option<usize> {
+    let definition = fun.definition();
+    let builds = |at: &usize| {
+        fun.params()[*at] == fun.result() && changes(fun, *at) && !definition.descent.contains(at)
+    };
+    let is_growing = fun.result() == Sort::int() || list_shape(fun.result()).is_some();
+    (0..fun.params().len()).find(builds).filter(|_| is_growing && !definition.descent.is_empty())
+}
+
+/// Whether `call` starts from anything but the least accumulator.
+fn is_accumulating(call: &Expr) -> bool {
+    callee(call).and_then(accumulator).is_some_and(|at| {
+        let start = &call.args()[at];
+        start.scope() > 0 || *start != simplest(start.sort())
+    })
+}
+
+/// Whether `fun` goes through a list with a function that it is given, as `map` and `filter` do.
+fn is_only_view(fun: Fun) -> bool {
+    fun.params().iter().any(|param| param.holds_function()) && accumulator(fun).is_none()
+}
+
+fn signed(term: Expr, holds: bool) -> Expr {
+    if term.sort() == Sort::bool() && !holds { term.negated() } else { term }
+}
+
+/// Whether `fun` looks at data, and is no step of the program that unfolding will explain.
+fn is_view(fun: Fun) -> bool {
+    let looks = fun.params().iter().any(|param| !param.ctors().is_empty());
+    let is_own = is_stored(fun) || matches!(fun.kind(), FunKind::Size { .. });
+    is_own
+        && looks
+        && (fun.definition().recursive
+            || fun.result().ctors().is_empty()
+            || fun.params().len() == 1)
+}
+
+/// Whether `fun` makes something else of its data, or works through a function that it is given.
+fn changes_kind(fun: Fun) -> bool {
+    let recurs_on = fun.definition().descent.first().map(|at| fun.params()[*at]);
+    recurs_on.map_or(!fun.definition().recursive, |sort| sort != fun.result())
+        || fun.params().iter().any(|param| param.holds_function())
+}
+
+impl<'a> Outliner<'a> {
+    fn new(model: &'a Model, is_detailed: bool) -> Self {
+        Self {
+            model,
+            actuals: Vec::new(),
+            shared: Vec::new(),
+            is_detailed,
+            shares_numbers: is_detailed,
+        }
+    }
+
+    /// The term `id` on variables, but for the argument that equals `inner`, which is as given.
+    fn around(&mut self, id: Id, mut inner: Option<(Id, Expr)>) -> Expr {
+        let (model, term) = (self.model, &self.model.terms[id]);
+        let is_subject = inner.is_none() && self.actuals.is_empty();
+        let descent = callee(&term.expr).map_or(&[][..], |fun| &fun.definition().descent);
+        // Where an observer starts from is for its own summary to say.
+        let start = callee(&term.expr).and_then(accumulator).filter(|_| inner.is_some());
+        let arg = |(at, arg): (usize, &Id)| match inner
+            .take_if(|(own, _)| model.class(*own) == model.class(*arg))
+        {
+            Some((_, given)) => given,
+            None if start == Some(at) && model.terms[*arg].expr.scope() == 0 => {
+                model.terms[*arg].expr.clone()
+            }
+            // A constructor where the call recurs is for unfolding to deal with.
+            None if is_subject && descent.contains(&at) && self.is_detailed => {
+                self.is_detailed = false;
+                let image = self.argument(*arg, true);
+                self.is_detailed = true;
+                image
+            }
+            None => self.argument(*arg, is_subject),
+        };
+        term.expr.with_args(term.args.iter().enumerate().map(arg).collect())
+    }
+
+    fn argument(&mut self, id: Id, is_of_subject: bool) -> Expr {
+        let model = self.model;
+        let shared = self.shared.iter().find(|(class, _)| *class == model.class(id));
+        if let Some((_, image)) = shared.filter(|_| !is_of_subject || self.is_detailed) {
+            return image.clone();
+        }
+        let member =
+            |test: &dyn Fn(Id) -> bool| model.members(id).iter().copied().find(|id| test(*id));
+        let is_lambda = |id: Id| matches!(model.terms[id].expr.op(), Op::Lambda(_));
+        let is_detail = |id: Id| match model.terms[id].expr.op() {
+            Op::Ctor(..) => is_of_subject && model.terms[id].is_told,
+            Op::Call(fun) => {
+                let is_shared = |arg: &Id| self.shared.iter().any(|it| it.0 == model.class(*arg));
+                !is_of_subject
+                    && fun.definition().recursive
+                    && model.terms[id].args.iter().any(is_shared)
+            }
+            _ => false,
+        };
+        let image = match (member(&is_lambda), member(&is_detail).filter(|_| self.is_detailed)) {
+            (Some(lambda), _) => self.with_arguments(lambda, is_of_subject),
+            (_, Some(detail)) => {
+                self.is_detailed = false;
+                let image = self.with_arguments(detail, is_of_subject);
+                self.is_detailed = true;
+                image
+            }
+            _ => {
+                self.actuals.push(model.terms[id].expr.clone());
+                Expr::var(self.actuals.len() - 1, model.terms[id].expr.sort())
+            }
+        };
+        let is_scalar = image.sort().ctors().is_empty() && !image.sort().holds_function();
+        let is_variable = var_index(&image).is_some();
+        let is_constant = model.terms[id].expr.scope() == 0;
+        if is_variable && (!is_scalar || (self.shares_numbers && !is_constant)) {
+            self.shared.push((model.class(id), image.clone()));
+        }
+        image
+    }
+
+    fn with_arguments(&mut self, id: Id, is_of_subject: bool) -> Expr {
+        let term = &self.model.terms[id];
+        term.expr
+            .with_args(term.args.iter().map(|arg| self.argument(*arg, is_of_subject)).collect())
+    }
+}

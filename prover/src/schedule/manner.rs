@@ -1,0 +1,75 @@
+//! Shares a search's work among the manners of guessing.
+
+use std::rc::Rc;
+
+use oath_kernel::logic::{Expr, Op};
+use oath_lemmas::terms::{callee, changes, is_builder, is_numeral, unfolded, var_index};
+use oath_lemmas::tuning::{Manner, TUNING};
+
+use super::Search;
+use crate::strategy::{Closing, Statement, Step};
+
+impl Search<'_, '_> {
+    /// The manners in which to spend `work`, each with its part of that.
+    pub fn manners(&self, work: u64) -> Vec<(Manner, u64)> {
+        if work <= TUNING.rounds[0] {
+            return vec![(Manner::Direct, work)];
+        } else if work <= TUNING.summarising_work {
+            return vec![(Manner::Modular, work)];
+        }
+        let is_crowded = self.root > TUNING.crowd;
+        let shares =
+            TUNING.manners.iter().filter(|(manner, _)| *manner != Manner::Bare || is_crowded);
+        let total: u64 = shares.clone().map(|(_, share)| share).sum();
+        shares.map(|(manner, share)| (*manner, work * share / total)).collect()
+    }
+
+    /// Goes on in another manner. What is proven or false stays so, and the rest starts again.
+    pub fn turn_to(&mut self, manner: Manner) {
+        if std::mem::replace(&mut self.manner, manner) != manner {
+            for node in self.graph.nodes.iter_mut().filter(|node| node.tries > 0) {
+                (node.agenda, node.tries) = (None, 0);
+                node.reductions.clear();
+            }
+        }
+    }
+}
+
+/// The steps that are worth taking in `manner`.
+pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Step> {
+    if manner == Manner::Modular {
+        let guessing = steps.iter().filter(|step| step.closing == Closing::Guesses);
+        let schemes: Vec<_> = guessing.map(|step| step.scheme.clone()).collect();
+        // Summaries are few, so a step that may use them costs little more than one that may not.
+        steps.retain(|step| {
+            step.closing != Closing::Instances(TUNING.plain_reach)
+                || !schemes.iter().any(|scheme| Rc::ptr_eq(scheme, &step.scheme))
+        });
+        steps.retain(|step| !goal.is_stated || step.cost <= TUNING.dearest_modular_step);
+        for step in steps.iter_mut().filter(|step| step.closing == Closing::Guesses) {
+            step.work = TUNING.summarising_work / if step.scheme.order.is_none() { 3 } else { 1 };
+            if goal.is_stated && step.scheme.order.is_none() && is_composite(&goal.plain) {
+                step.cost = step.cost.min(1);
+            }
+        }
+    }
+    steps
+}
+
+/// Whether `formula` is about more than what observers make of calls on variables, and so follows
+/// from summaries sooner than it is one.
+fn is_composite(formula: &Expr) -> bool {
+    let formula = unfolded(formula, &|fun| !fun.definition().recursive && !is_builder(fun));
+    let is_recursive = |term: &&Expr| callee(term).is_some_and(|fun| fun.definition().recursive);
+    let is_nest = |call: &Expr| {
+        let is_plain = |arg: &Expr| var_index(arg).is_some() || matches!(arg.op(), Op::Lambda(_));
+        let is_fixed = |at: usize| {
+            call.args()[at].scope() == 0 && callee(call).is_some_and(|fun| changes(fun, at))
+        };
+        let mut inner = call.args().iter().flat_map(Expr::subterms).filter(is_recursive);
+        (0..call.args().len()).any(is_fixed)
+            || inner.any(|inner| !inner.args().iter().all(is_plain))
+    };
+    let calls = formula.subterms().into_iter().filter(is_recursive);
+    calls.into_iter().any(|call| is_nest(call) || is_numeral(call.sort()))
+}

@@ -1,0 +1,210 @@
+//! Closes a case with summaries, taking the plainest kind that still has something to add.
+
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::proof::{Claim, Instance, Source};
+use oath_lemmas::Oracle;
+use oath_lemmas::contract::{Contract, Sighting, Wording};
+use oath_lemmas::invent::Invention;
+use oath_lemmas::terms::{
+    claim_of, functions, horn, list_shape, looks_two_deep, simplest, unfolded, variables,
+    without_safety,
+};
+use oath_lemmas::tuning::TUNING;
+
+use super::Search;
+use super::close::Attempt;
+use super::guess::{Subjects, restates};
+use crate::instantiate::{Ending, Interest, Kind};
+use crate::state::{NodeId, Status};
+
+/// What to do for a case that is stuck.
+#[derive(Clone, Copy, Debug)]
+enum Move {
+    /// Says that numerals differ only where their numbers do.
+    Numerals,
+    /// Offers the laws of functions that join two values, or count down.
+    Algebra,
+    Summaries(Kind, Wording),
+    /// Guesses invariants of the runs from a fixed start.
+    Invariants,
+    /// Lets instances up to this level in.
+    Reach(u8),
+}
+
+/// How many of the moves a first step without induction makes. An induction may do with less.
+const PLAIN_MOVES: usize = 11;
+
+const MOVES: [Move; 15] = [
+    Move::Numerals,
+    Move::Algebra,
+    Move::Summaries(Kind::Near, Wording::Own),
+    Move::Reach(TUNING.guessing_reach),
+    Move::Summaries(Kind::Kept, Wording::Own),
+    Move::Summaries(Kind::Pairs, Wording::Own),
+    Move::Invariants,
+    Move::Summaries(Kind::Far, Wording::Own),
+    Move::Summaries(Kind::Whole, Wording::Own),
+    Move::Reach(TUNING.plain_reach),
+    Move::Summaries(Kind::Near, Wording::Invented),
+    Move::Summaries(Kind::Far, Wording::Invented),
+    Move::Summaries(Kind::Pairs, Wording::Invented),
+    Move::Summaries(Kind::Whole, Wording::Invented),
+    Move::Reach(TUNING.usual_reach),
+];
+
+impl Search<'_, '_> {
+    pub(super) fn summarise(&mut self, attempt: &mut Attempt) -> Ending {
+        let (mut reach, mut asked) = (TUNING.lemma_level, 0);
+        let count = match (attempt.step.tries, &attempt.step.scheme.order) {
+            (0, None) => PLAIN_MOVES,
+            _ => MOVES.len(),
+        };
+        let cheap = self.work() + attempt.step.work / 4;
+        self.fold_neighbours(attempt);
+        for _ in 0..TUNING.summary_rounds {
+            if let Some(ending) = self.ending(attempt, reach) {
+                return ending;
+            }
+            let before = (attempt.dialogue.facts.len() + attempt.offered.len(), reach);
+            let has_moved = MOVES[..count].iter().any(|&next| {
+                match next {
+                    _ if self.work() >= self.limit => {}
+                    // Deep unfolding is for a case that has been cheap so far.
+                    Move::Reach(level) if level > TUNING.plain_reach && self.work() > cheap => {}
+                    Move::Reach(level) => reach = reach.max(level),
+                    _ if !self.may_guess => {}
+                    Move::Algebra => self.algebra(attempt),
+                    Move::Numerals => self.numerals(attempt),
+                    Move::Summaries(kind, wording) => self.summaries(attempt, kind, wording),
+                    Move::Invariants => {
+                        let heaviest = TUNING.first_weight + TUNING.contract_slack * (asked / 4);
+                        self.contracts(attempt, Subjects::Runs, heaviest);
+                        asked += 1;
+                    }
+                }
+                before != (attempt.dialogue.facts.len() + attempt.offered.len(), reach)
+            });
+            if !has_moved {
+                break;
+            }
+        }
+        self.ending(attempt, reach).unwrap_or(Ending::Stuck)
+    }
+
+    /// A test of each item against the next takes apart whatever follows, and so unrolls the calls
+    /// that make the list. Where it is a test against all later items, that law stands in for it.
+    fn fold_neighbours(&mut self, attempt: &mut Attempt) {
+        for (fun, topic) in
+            attempt.reached.clone().into_iter().filter_map(|fun| Some((fun, first_step(fun)?)))
+        {
+            let laws = self.explorer.summaries(&topic, Wording::Invented, self.world.inventions);
+            let Some(law) = laws.into_iter().find(|law| law.is_exact) else { continue };
+            let (call, cell) = (&topic.subject, &topic.subject.args()[0]);
+            let empty = claim_of(&call.with_args(vec![simplest(cell.sort())]));
+            let ids = [&law.claim, &empty].map(|claim| self.graph.node(claim, None));
+            let is_usable = |id: &NodeId| {
+                !attempt.banned.contains(id)
+                    && !matches!(self.graph.nodes[*id].status, Status::False)
+            };
+            if ids.iter().all(is_usable) && self.explorer.tester.survives(&empty) && self.may_guess
+            {
+                attempt.dialogue.folded.push(fun);
+                ids.into_iter().for_each(|id| self.offer(attempt, id));
+            }
+        }
+    }
+
+    fn summaries(&mut self, attempt: &mut Attempt, kind: Kind, wording: Wording) {
+        let subject = attempt.step.scheme.subject.as_ref();
+        let own = subject.map(|call| call.substitute(&attempt.case.instance));
+        let restated = claim_of(&without_safety(&self.plain(attempt.id)));
+        let named = functions(&unfolded(attempt.focus, &|fun| !fun.definition().recursive));
+        let named = [named, functions(&self.plain(attempt.id))].concat();
+        let mut invariants = horn(&without_safety(attempt.focus)).0;
+        invariants
+            .retain(|premise| variables(premise).len() == 1 && !functions(premise).is_empty());
+        let (mut found, mut topics) = (Vec::new(), 0);
+        for (topic, level) in attempt.dialogue.topics(
+            kind,
+            &Interest { own, named, invariants, is_of_run: attempt.branch.size.is_some() },
+        ) {
+            if topics == TUNING.topics_per_guess || self.work() >= self.limit {
+                break;
+            }
+            let (count, mut is_telling) = (found.len(), false);
+            // A folded predicate has been put in invented words already.
+            let is_folded = functions(&topic.terms[0])
+                .iter()
+                .any(|fun| attempt.dialogue.folded.contains(fun) && fun.definition().recursive);
+            let wording = if is_folded && kind == Kind::Far { Wording::Invented } else { wording };
+            for summary in self.explorer.summaries(&topic, wording, self.world.inventions) {
+                let formula = summary.claim.body().substitute(&summary.instance);
+                if !restates(&claim_of(&self.view.apply(summary.claim.body())), &restated)
+                    && self.is_news(attempt, &summary)
+                {
+                    is_telling |= attempt.dialogue.truth(&formula) != Some(true);
+                    found.push((summary, level + 1));
+                }
+            }
+            // The next model is likely to break the other bound, if this one breaks either.
+            found.truncate(if is_telling { found.len() } else { count });
+            topics += usize::from(is_telling);
+        }
+        found.into_iter().for_each(|(summary, level)| self.assume(attempt, summary, level, true));
+    }
+
+    /// Whether the case may assume this instance, and has not yet.
+    fn is_news(&self, attempt: &Attempt, summary: &Contract) -> bool {
+        self.graph.find(&summary.claim).is_none_or(|id| {
+            let instance = Instance { source: Source::Lemma(id), args: summary.instance.clone() };
+            !attempt.banned.contains(&id)
+                && !matches!(self.graph.nodes[id].status, Status::False)
+                && !attempt.dialogue.has(&instance)
+        })
+    }
+
+    fn algebra(&mut self, attempt: &mut Attempt) {
+        for fun in attempt.reached.clone() {
+            let calls = attempt.dialogue.calls_of(fun);
+            let mut laws = if calls > 0 { self.explorer.as_join(fun) } else { Vec::new() };
+            // With fewer calls than this law has, it could only bring in more.
+            laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
+            for (claim, subject) in laws {
+                let lemma = self.graph.node(&claim, Some(subject));
+                if self.graph.is_open(lemma) && !attempt.banned.contains(&lemma) {
+                    self.offer(attempt, lemma);
+                }
+            }
+        }
+    }
+
+    fn numerals(&mut self, attempt: &mut Attempt) {
+        for (left, right, level) in attempt.dialogue.denied_equations() {
+            let sort = left.sort();
+            let number = self.world.inventions.function(Invention::Number, sort);
+            let Some(number) = number.filter(|_| level <= TUNING.guessing_reach) else { continue };
+            let [a, b] = [0, 1].map(|index| Expr::var(index, sort));
+            let subject = number.call(vec![a.clone()]);
+            let claim: Claim =
+                claim_of(&subject.equals(&number.call(vec![b.clone()])).implies(&a.equals(&b)));
+            let lemma = self.graph.node(&claim, Some(subject));
+            let args = vec![left.clone(), right];
+            let formula = claim.body().substitute(&args);
+            if !attempt.banned.contains(&lemma) {
+                let (instance, is_guess) =
+                    (Instance { source: Source::Lemma(lemma), args }, self.graph.is_open(lemma));
+                attempt.dialogue.assume(instance, &formula, (level, is_guess), Some(left));
+            }
+        }
+    }
+}
+
+/// The topic of `fun` on a list that is not empty, if it is a predicate that looks two items deep.
+fn first_step(fun: Fun) -> Option<Sighting> {
+    let &[list] = fun.params() else { return None };
+    let is_test = fun.result() == Sort::bool() && fun.definition().recursive && looks_two_deep(fun);
+    let (_, cons, _) = list_shape(list).filter(|_| is_test)?;
+    let actuals = Expr::vars(0, &list.ctors()[cons]);
+    let subject = fun.call(vec![Expr::new(Op::Ctor(list, cons), actuals.clone())]);
+    Some(Sighting { terms: vec![subject.clone()], subject, actuals })
+}
