@@ -108,3 +108,17 @@ fn a_recursion_that_counts_up_is_measured_by_its_distance() {
     let Some(Order::Measure(terms)) = &steps[0].scheme.order else { panic!("no measure") };
     assert_eq!(oath_lemmas::terms::variables(&terms[0]).len(), 2);
 }
+
+#[test]
+fn recursions_that_start_in_step_share_one_variable() {
+    let program = format!(
+        "{LISTS} (defn skips [] [(n Int) (xs (List Int))] Int
+           (match xs ((Nil) n) ((Cons x r) (skips (+ n 1) r))))"
+    );
+    let proposed = |body| steps(&starts::Starts, &program, "(xs (List Int))", body);
+    let found = proposed("(== (count 0 xs) (skips 0 (cat xs (Nil [Int]))))");
+    let (general, values) = &found[0].scheme.branches[0].given[0];
+    assert_eq!(general.variables().len(), 2);
+    assert!(values.contains(&Expr::int(0)));
+    assert!(proposed("(== (+ (count 0 xs) (skips 0 xs)) (* 2 (len xs)))").is_empty());
+}

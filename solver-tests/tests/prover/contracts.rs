@@ -66,3 +66,26 @@ fn a_truth_value_among_the_inputs_can_be_tested() {
     let claim = "(== (flips on (rev xs)) (flips on xs))";
     proven_by_discovery(program, "(on Bool) (xs (List Int))", claim);
 }
+
+#[test]
+fn a_chain_of_calls_is_proven_from_a_summary_of_each() {
+    let program = "
+        (defn place [] [(x Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) (Cons x xs)) ((Cons h t) (if (<= x h) (Cons x xs) (Cons h (place x t))))))
+        (defn order [] [(xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons h t) (place h (order t)))))
+        (defn evict [] [(x Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons h t) (if (== h x) (evict x t) (Cons h (evict x t))))))";
+    let claim = "(not (has x (order (rev (evict x (cat xs ys))))))";
+    proven_by_discovery(program, "(x Int) (xs (List Int)) (ys (List Int))", claim);
+}
+
+#[test]
+fn a_numeral_is_reasoned_about_as_the_number_that_it_stands_for() {
+    let program = "
+        (data Tally [] (Zero) (Stroke Tally))
+        (defn plus [] [(a Tally) (b Tally)] Tally (match a ((Zero) b) ((Stroke n) (Stroke (plus n b)))))
+        (defn times [] [(a Tally) (b Tally)] Tally (match a ((Zero) a) ((Stroke n) (plus b (times n b)))))";
+    let claim = "(== (times a (plus b c)) (plus (times c a) (times b a)))";
+    proven_by_discovery(program, "(a Tally) (b Tally) (c Tally)", claim);
+}

@@ -1,0 +1,73 @@
+//! What is guessed about a few lines of Oath. None of this needs a solver.
+
+use oath_kernel::lang::{Env, Prim};
+use oath_kernel::logic::Expr;
+use oath_kernel::proof::Claim;
+use oath_lemmas::conjecture::Explorer;
+use oath_lemmas::contract::{Sighting, Wording};
+use oath_lemmas::invent::Inventions;
+use oath_lemmas::roles::Roles;
+use oath_lemmas::terms::{callee, claim_of, variables};
+
+const PROGRAM: &str = "
+    (data List [a] (Nil) (Cons a (List a)))
+    (defn len [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ 1 (len r)))))
+    (defn twice [] [(xs (List Int))] (List Int)
+      (match xs ((Nil) xs) ((Cons x r) (Cons x (Cons x (twice r))))))
+    (defn without [] [(k Int) (xs (List Int))] (List Int)
+      (match xs ((Nil) xs) ((Cons x r) (if (== k x) (without k r) (Cons x (without k r))))))";
+
+fn claim(binders: &str, body: &str) -> (Env, Claim) {
+    let source = format!("{PROGRAM} (defn claim [] [] Bool true (prop holds [{binders}] {body}))");
+    let mut env = Env::default();
+    let loaded = oath_syntax::load(&source, &mut env, &mut oath_syntax::Names::new());
+    let (hash, _) = loaded.unwrap().pop().unwrap();
+    let claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
+    (env, claim)
+}
+
+/// The call in `claim` whose last argument is a call, and that argument.
+fn nest(claim: &Claim) -> (Expr, Expr) {
+    let calls = claim.body().subterms().into_iter().filter(|term| callee(term).is_some());
+    let mut pairs = calls.map(|outer| (outer.clone(), outer.args().last().unwrap().clone()));
+    pairs.find(|(_, inner)| callee(inner).is_some()).unwrap()
+}
+
+/// For each summary of the nest in `body`, whether it is exact. All must be true.
+fn summaries(binders: &str, body: &str) -> Vec<bool> {
+    let (env, claim) = claim(binders, body);
+    let (observed, subject) = nest(&claim);
+    let topic = Sighting { actuals: variables(&subject), subject, terms: vec![observed.clone()] };
+    let mut explorer = Explorer::new(&claim, [].into_iter());
+    let found = explorer.summaries(&topic, Wording::Own, &Inventions::new(&env));
+    for summary in &found {
+        assert!(explorer.tester.survives(&summary.claim));
+    }
+    let denial = claim_of(&observed.binary(Prim::Lt, &Expr::int(0)));
+    assert!(!explorer.tester.survives(&denial));
+    found.iter().map(|summary| summary.is_exact).collect()
+}
+
+#[test]
+fn an_exact_summary_is_the_only_one() {
+    assert_eq!(summaries("(xs (List Int))", "(<= 0 (len (twice xs)))"), [true]);
+}
+
+#[test]
+fn a_measure_with_no_equation_is_bounded() {
+    let found = summaries("(k Int) (xs (List Int))", "(<= 0 (len (without k xs)))");
+    assert!(found.contains(&false), "{found:?}");
+}
+
+#[test]
+fn a_key_is_not_compared_with_a_length() {
+    let (_, claim) = claim("(k Int) (xs (List Int))", "(<= 0 (len (without k xs)))");
+    let (length, removal) = nest(&claim);
+    let roles = Roles::of(&[claim.body().clone()]);
+    let casting = roles.casting([&length]);
+    let (key, list) = (&removal.args()[0], &removal.args()[1]);
+    let before = callee(&length).unwrap().call(vec![list.clone()]);
+    assert!(roles.admits(&length.binary(Prim::Le, &before), &casting));
+    assert!(!roles.admits(&key.binary(Prim::Le, &length), &casting));
+    assert!(!roles.admits(&key.binary(Prim::Lt, &Expr::int(0)), &casting));
+}
