@@ -16,7 +16,7 @@ pub struct Span {
     pub property: PropertyId,
     /// The worker, from 0. Each drives one solver at a time.
     pub lane: usize,
-    /// When the turn began, counted from the making of the timeline.
+    /// When the turn began, counted from the start of the run.
     pub start: Duration,
     /// How long it took.
     pub length: Duration,
@@ -28,13 +28,12 @@ pub struct Timeline {
     seen: Mutex<(Vec<ThreadId>, Vec<Span>)>,
 }
 
-impl Default for Timeline {
-    fn default() -> Self {
-        Self { origin: Instant::now(), seen: Mutex::default() }
-    }
-}
-
 impl Timeline {
+    /// One for a run that began at `origin`.
+    pub fn since(origin: Instant) -> Self {
+        Self { origin, seen: Mutex::default() }
+    }
+
     /// Notes that this thread has worked on `property` from `started` until now.
     pub(crate) fn record(&self, property: PropertyId, started: Instant) {
         let (length, thread) = (started.elapsed(), thread::current().id());

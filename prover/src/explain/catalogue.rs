@@ -1,14 +1,20 @@
 //! Numbers the statements of one explanation, and enters their proofs.
 
-use oath_kernel::lang::Term;
-use oath_kernel::logic::{Expr, Fun, FunKind, Op, SelfCall};
+use std::cell::OnceCell;
+
+use oath_kernel::lang::{Env, Hash, Prop, Term};
+use oath_kernel::logic::{Expr, Fun, FunKind, Op, SelfCall, Sort, lower_function};
 use oath_kernel::proof::Claim;
-use oath_lemmas::terms::{callee, claim_of, distinct, functions, replaced, var_index, variables};
+use oath_lemmas::terms::{
+    callee, claim_of, distinct, functions, is_stored, reachable, replaced, var_index, variables,
+    without_safety,
+};
+use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashMap;
 
 use super::{Derivation, Function, Statement};
 use crate::certificate::Certified;
-use crate::present::Presenter;
+use crate::present::{Folder, Presenter};
 use crate::{Origin, PropertyId, StuckCase};
 
 pub struct Catalogue<'a> {
@@ -17,6 +23,10 @@ pub struct Catalogue<'a> {
     authors: FxHashMap<Expr, PropertyId>,
     /// By formula, which is all that a report keeps of a statement.
     numbers: FxHashMap<Expr, usize>,
+    /// The property's formula, and the definitions near it.
+    around: (&'a Env, Option<Expr>, Vec<Hash>),
+    /// The author's functions among those. Most explanations never ask for them.
+    vocabulary: OnceCell<(Vec<Fun>, Folder)>,
 }
 
 impl<'a> Catalogue<'a> {
@@ -25,9 +35,12 @@ impl<'a> Catalogue<'a> {
         presenter: Presenter<'a>,
         (id, claim): (PropertyId, Option<Claim>),
         authored: &[(PropertyId, Claim, bool)],
+        (env, nearby): (&'a Env, &[Hash]),
     ) -> Self {
         Self {
             presenter,
+            around: (env, claim.as_ref().map(|claim| claim.body().clone()), nearby.to_vec()),
+            vocabulary: OnceCell::new(),
             statements: vec![Origin::Property(id).into()],
             authors: authored
                 .iter()
@@ -36,6 +49,41 @@ impl<'a> Catalogue<'a> {
                 .collect(),
             numbers: claim.map(|claim| (claim.body().clone(), 0)).into_iter().collect(),
         }
+    }
+
+    fn vocabulary(&self) -> &(Vec<Fun>, Folder) {
+        self.vocabulary.get_or_init(|| {
+            let (env, formula, nearby) = &self.around;
+            let is_plain = |hash: &&Hash| env.func(hash).is_some_and(|func| func.type_params == 0);
+            let plain = nearby.iter().filter(is_plain).take(TUNING.horizon);
+            let plain = plain.filter_map(|hash| lower_function(env, *hash, &[]).ok());
+            let reached = reachable(formula.iter().flat_map(functions), TUNING.horizon);
+            let mut all = distinct(reached.into_iter().chain(plain));
+            all.retain(|fun| is_stored(*fun) && !self.is_claim(*fun));
+            (all.clone(), Folder::new(all))
+        })
+    }
+
+    /// Whether `fun` is only the claim of a stated lemma, which no source can call.
+    fn is_claim(&self, fun: Fun) -> bool {
+        let body = fun.definition().body.as_ref().map(without_safety);
+        fun.result() == Sort::bool()
+            && self.authors.keys().any(|claim| Some(without_safety(claim)) == body)
+    }
+
+    /// The author's functions near the property.
+    pub fn functions(&self) -> &[Fun] {
+        &self.vocabulary().0
+    }
+
+    pub fn folder(&self) -> &Folder {
+        &self.vocabulary().1
+    }
+
+    /// A guess as its author would have stated it, if Oath can spell it.
+    pub fn prop(&self, claim: &Claim) -> Option<Prop> {
+        let folded = Claim::new(claim.variables().to_vec(), self.folder().fold(claim.body()));
+        self.presenter.prop(folded.as_ref().unwrap_or(claim))
     }
 
     pub fn number(&mut self, claim: &Claim) -> usize {
@@ -51,7 +99,7 @@ impl<'a> Catalogue<'a> {
             });
         let authored = self.authors.get(claim.body()).copied().map(Origin::Property);
         let origin = total.map(Origin::Total).or(authored);
-        let origin = origin.unwrap_or_else(|| Origin::Discovered(self.presenter.prop(claim)));
+        let origin = origin.unwrap_or_else(|| Origin::Discovered(self.prop(claim)));
         let is_unspelled = matches!(origin, Origin::Discovered(None));
         let mut about: Vec<Function> = Vec::new();
         for fun in functions(claim.body()).into_iter().filter(|_| is_unspelled) {

@@ -1,12 +1,16 @@
 //! Says why properties have their verdicts, and what would settle those that are open.
 //!
 //! The request is run as usual. An open property is then explained from the report of its dearest
-//! search, which the cache keeps. Only steering, and a remedy that needs a trial, search again.
+//! search, which the cache keeps. Only steering searches again.
 
 mod attempts;
+mod branch;
 mod catalogue;
 mod remedies;
 mod result;
+mod story;
+mod trace;
+mod vetting;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -16,7 +20,7 @@ use oath_kernel::lang::{Prop, STACK_BYTES};
 use oath_kernel::proof::Claim;
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Farm;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use result::*;
 
@@ -24,7 +28,7 @@ use crate::certificate::Certified;
 use crate::present::Presenter;
 use crate::run::{Found, Review, Task, prove_then};
 use crate::schedule::Search;
-use crate::state::Report;
+use crate::state::{Cause, Report};
 use crate::{Event, Limit, Origin, Outcome, Proof, Reason, Request, Verdict};
 use catalogue::Catalogue;
 
@@ -89,6 +93,11 @@ impl Explanation {
             hints: Vec::new(),
             suggestions: Vec::new(),
             refutation: None,
+            branch: None,
+            closest: None,
+            contracts: Vec::new(),
+            goals: Vec::new(),
+            trace: None,
         }
     }
 }
@@ -98,6 +107,8 @@ struct Case<'a> {
     inquiry: Inquiry,
     review: Review<'a>,
     catalogue: Catalogue<'a>,
+    /// Whether each lemma that has been put to the refuter withstood it.
+    vetted: FxHashMap<Claim, bool>,
     result: Explanation,
 }
 
@@ -106,8 +117,15 @@ impl<'a> Case<'a> {
         let world = review.prover.world;
         let presenter = Presenter::new(world.env, &review.nearby).with_helpers(world.inventions);
         let own = (outcome.property, review.claim.clone());
-        let catalogue = Catalogue::new(presenter, own, &review.neighbours);
-        Self { inquiry, review, catalogue, result: Explanation::bare(outcome) }
+        let catalogue =
+            Catalogue::new(presenter, own, &review.neighbours, (world.env, &review.nearby));
+        Self {
+            inquiry,
+            review,
+            catalogue,
+            vetted: FxHashMap::default(),
+            result: Explanation::bare(outcome),
+        }
     }
 
     fn explain(mut self) -> Explanation {
@@ -120,11 +138,12 @@ impl<'a> Case<'a> {
                 self.catalogue.statements[0] = self.result.statements[0].clone()
             }
             (
-                Verdict::Open(
-                    Reason::MayRaise { inputs: Some(_), .. }
-                    | Reason::Unsupported { .. }
-                    | Reason::Budget(Limit::Interrupted),
-                ),
+                Verdict::Refuted(inputs)
+                | Verdict::Open(Reason::MayRaise { inputs: Some(inputs), .. }),
+                ..,
+            ) => self.result.trace = self.own_claim().and_then(|it| self.trace(&it, &inputs)),
+            (
+                Verdict::Open(Reason::Unsupported { .. } | Reason::Budget(Limit::Interrupted)),
                 ..,
             ) => {}
             (Verdict::Open(reason), Some(claim), _, Some(report)) => {
@@ -141,12 +160,22 @@ impl<'a> Case<'a> {
             Verdict::Open(Reason::Stuck(stuck)) => stuck.as_ref(),
             _ => None,
         };
-        let cases = stuck.into_iter().chain(self.result.attempts.iter().map(|it| &it.case));
-        let mut helpers = presenter.helpers_of(lemmas);
+        let Explanation { attempts, goals, branch, closest, .. } = &self.result;
+        let branches = branch.iter().chain(closest);
+        let steps = goals.iter().flat_map(|goal| &goal.steps).flat_map(|step| &step.case);
+        let cases = stuck.into_iter().chain(attempts.iter().map(|it| &it.case)).chain(steps);
+        let cases = cases.chain(branches.clone().map(|branch| &branch.case));
+        let mut helpers = presenter.helpers_of(lemmas.chain(branches.flat_map(Branch::terms)));
         for helper in cases.flat_map(|case| &case.helpers) {
             helpers.extend((!helpers.contains(helper)).then(|| helper.clone()));
         }
         Explanation { statements, helpers, ..self.result }
+    }
+
+    /// A property that a recorded input refutes is never lowered by the run.
+    fn own_claim(&self) -> Option<Claim> {
+        let (env, id) = (self.review.prover.world.env, self.result.outcome.property);
+        Claim::of_property(env, id.definition, env.func(&id.definition)?.props.get(id.index)?).ok()
     }
 
     /// Lists a hint, and returns its claim unless a test finds it wrong.
@@ -206,11 +235,13 @@ impl<'a> Case<'a> {
         self.result.remedy = match reason {
             Reason::Termination(function) => self.descent(claim, *function),
             Reason::Aborted(_) | Reason::Disputed(_) => None,
-            _ => self
-                .sufficient_hints(&task, &open)
-                .or_else(|| self.dependencies(&task))
-                .or_else(|| self.larger_budget(&task))
-                .or_else(|| self.new_lemmas(claim, &report)),
+            // The step that fails, with its case, is the whole story.
+            _ if matches!(report.cause, Cause::Step(_)) => None,
+            _ => {
+                let remedy =
+                    self.sufficient_hints(&task, &open).or_else(|| self.dependencies(&task));
+                self.tell(&task, &report, remedy)
+            }
         };
     }
 

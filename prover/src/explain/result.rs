@@ -1,6 +1,6 @@
 //! What an explanation says. Terms carry hashes and positions; callers supply the names.
 
-use oath_kernel::lang::{Hash, Term, Ty};
+use oath_kernel::lang::{Hash, Term, Ty, Value};
 use oath_scheduler::{Answer, Query};
 
 use crate::{Helper, Method, Origin, Outcome, Record, StuckCase};
@@ -37,15 +37,107 @@ pub struct Explanation {
     pub suggestions: Vec<Candidate>,
     /// How far the search for a counterexample went.
     pub refutation: Option<Refutation>,
+    /// The branch of its proof that fails.
+    pub branch: Option<Branch>,
+    /// The same for the guess that came closest to closing it.
+    pub closest: Option<Branch>,
+    /// The statements that the prover discovered and proved on the way.
+    pub contracts: Vec<usize>,
+    /// The open part of its goal graph, itself first.
+    pub goals: Vec<Goal>,
+    /// The run that a counterexample makes, or an input that raises.
+    pub trace: Option<Trace>,
+}
+
+/// One branch of a case that stays open. Its terms are over the variables of `case`.
+#[derive(Clone, Debug)]
+pub struct Branch {
+    /// The statement that it is a branch of.
+    pub statement: usize,
+    /// The induction.
+    pub method: Method,
+    /// The shapes of the binders, what is known and what is needed.
+    pub case: StuckCase,
+    /// Each variable that stands for a call whose value the proof cannot work out, and that call.
+    pub unknowns: Vec<(Term, Term)>,
+    /// The tests that lead here.
+    pub conditions: Vec<Term>,
+    /// Terms with values that meet what is known, and not what is needed. None, if none were found.
+    pub values: Vec<(Term, Term)>,
+    /// What is wrong with those values.
+    pub unreached: Option<Unreached>,
+}
+
+impl Branch {
+    /// Its terms, but for those of `case`.
+    pub fn terms(&self) -> impl Iterator<Item = &Term> {
+        let pairs = self.unknowns.iter().chain(&self.values).flat_map(|(term, is)| [term, is]);
+        pairs.chain(&self.conditions).chain(self.unreached.iter().flat_map(|it| &it.facts))
+    }
+}
+
+/// Facts that hold of an unknown's value, and that no test of its call met together.
+#[derive(Clone, Debug)]
+pub struct Unreached {
+    /// The call.
+    pub call: Term,
+    /// The facts.
+    pub facts: Vec<Term>,
+    /// The numbers that they compare, each with its value.
+    pub values: Vec<(Term, Term)>,
+    /// How many inputs the call was run on.
+    pub tests: u64,
+}
+
+/// A statement of the goal graph.
+#[derive(Clone, Debug)]
+pub struct Goal {
+    /// The statement.
+    pub statement: usize,
+    /// Whether the search proved it, or was given it.
+    pub is_proven: bool,
+    /// How its proof was tried. Any one would do.
+    pub steps: Vec<Step>,
+}
+
+/// One try at a statement.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// The induction.
+    pub method: Method,
+    /// The shapes of a case that does not close without a guess.
+    pub case: Option<StuckCase>,
+    /// What came of it.
+    pub ending: Ending,
+    /// The statements that it reduces to. It needs them all.
+    pub needs: Vec<usize>,
+    /// Whether the explanation has a [`Branch`] of it.
+    pub is_shown: bool,
+}
+
+/// What came of a step.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// Every case closes, given some statements that are open.
+    Reduced,
+    /// Nothing that is known closes one of its cases.
+    Stuck,
+    /// Its work ran out.
+    Spent,
+}
+
+/// The states that a list of events leads through.
+#[derive(Clone, Debug)]
+pub struct Trace {
+    /// The state before any event.
+    pub start: Value,
+    /// The fields of each event, and the state after it, unless that raises an error.
+    pub steps: Vec<(Vec<Value>, Option<Value>)>,
 }
 
 /// A finding about an open property, beyond its [`Reason`](crate::Reason).
 #[derive(Clone, Debug)]
 pub enum Remedy {
-    /// It is proven with this resource limit for each goal.
-    Budget(u64),
-    /// The search proves it at the next effort.
-    Effort,
     /// It follows from these statements, which are open properties.
     Dependencies(Vec<usize>),
     /// It follows from these statements, which are conjectures or hints.
@@ -176,6 +268,8 @@ pub enum Effect {
     Closes,
     /// Assuming it and the others so marked closes every case.
     ClosesWithOthers,
+    /// It rules out values on which the failing case breaks.
+    RulesOut,
     /// Nothing that was seen.
     None,
 }

@@ -1,6 +1,8 @@
 //! Turns the logic's expressions back into Oath terms, for people and for the evaluator.
 
+mod folding;
 mod helpers;
+mod opening;
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -14,6 +16,9 @@ use rustc_hash::FxHashMap;
 
 use crate::state::{Cause, Induction, Report, Stuck};
 use crate::{FailedStep, Helper, Limit, Method, Reason, StuckCase};
+
+pub(crate) use folding::Folder;
+pub(crate) use opening::Opener;
 
 const LARGEST_SHOWN: u32 = 200_000;
 
@@ -99,19 +104,24 @@ impl<'a> Presenter<'a> {
     }
 
     /// A case of a claim with these binders.
-    pub(crate) fn case(
+    pub(crate) fn case(&self, binders: &[Sort], stuck: &Stuck) -> Option<StuckCase> {
+        let Stuck { instance, know, need } = stuck;
+        let others = instance.iter().chain(know).chain([need]).flat_map(variables);
+        self.case_over(&distinct(Expr::vars(0, binders).into_iter().chain(others)), stuck)
+    }
+
+    /// A case over `scope`, which starts with its claim's binders.
+    pub(crate) fn case_over(
         &self,
-        binders: &[Sort],
+        scope: &[Expr],
         Stuck { instance, know, need }: &Stuck,
     ) -> Option<StuckCase> {
-        let others = instance.iter().chain(know).chain([need]).flat_map(variables);
-        let scope = distinct(Expr::vars(0, binders).into_iter().chain(others));
         let split = instance.iter().enumerate().filter(|(_, value)| var_index(value).is_none());
         let mut case = StuckCase {
             variables: scope.iter().map(|variable| variable.sort().ty().clone()).collect(),
-            case: split.filter_map(|(at, value)| Some((at, self.term(value, &scope)?))).collect(),
-            know: know.iter().filter_map(|formula| self.term(formula, &scope)).collect(),
-            need: self.term(need, &scope)?,
+            case: split.filter_map(|(at, value)| Some((at, self.term(value, scope)?))).collect(),
+            know: know.iter().filter_map(|formula| self.term(formula, scope)).collect(),
+            need: self.term(need, scope)?,
             helpers: Vec::new(),
             step: None,
         };
@@ -145,11 +155,13 @@ impl<'a> Presenter<'a> {
             Op::Rat(q) => Term::Rat(q.clone()),
             Op::Float(x) => Term::Float(*x),
             Op::Prim(Prim::Not)
-                if *expr.args()[0].op() == Op::Prim(Prim::Le)
+                if matches!(expr.args()[0].op(), Op::Prim(Prim::Le | Prim::Lt))
                     && *expr.args()[0].args()[0].sort().ty() == Ty::Int =>
             {
                 let [left, right] = expr.args()[0].args() else { return None };
-                self.term(&right.binary(Prim::Lt, left), scope)?
+                let is_strict = *expr.args()[0].op() == Op::Prim(Prim::Le);
+                let sides = vec![self.term(right, scope)?, self.term(left, scope)?];
+                Term::Prim(if is_strict { Prim::Lt } else { Prim::Le }, sides)
             }
             Op::Prim(prim) => Term::Prim(*prim, args()?),
             Op::Ite if matches!(expr.args()[0].op(), Op::Is(_)) => {
@@ -175,6 +187,13 @@ impl<'a> Presenter<'a> {
                     _ => self.matching(expr, &expr.args()[0], scope)?,
                 },
             },
+            Op::Is(ctor)
+                if expr.args()[0].sort().ctors()[*ctor].is_empty()
+                    && !expr.args()[0].sort().holds_function() =>
+            {
+                let bare = Expr::new(Op::Ctor(expr.args()[0].sort(), *ctor), Vec::new());
+                Term::Prim(Prim::Eq, vec![args()?.pop()?, self.term(&bare, scope)?])
+            }
             Op::Is(_) => self.matching(expr, &expr.args()[0], scope)?,
             Op::Call(fun) => match fun.kind() {
                 FunKind::Stored(code, types) if self.env.by_code(code).is_some() => {

@@ -1,7 +1,7 @@
 //! The search for counterexamples. Only the kernel's evaluator confirms one.
 
-mod model;
-mod unroll;
+pub mod model;
+pub mod unroll;
 
 use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, Term, Value, eval};
 use oath_kernel::logic::Expr;

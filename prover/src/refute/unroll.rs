@@ -92,6 +92,13 @@ impl Unroller {
             _ if within.as_bool() == Some(false) => (node, within.clone()),
             (Op::Call(fun), _) => self.call(*fun, node, context)?,
             (Op::Apply, op) if *op != Op::Apply => self.expand(&node, context)?,
+            // The solver knows a lambda only by what it gives where it is applied itself.
+            (Op::Apply, _) if *node.args()[0].op() == Op::Ite => {
+                let (choice, arg) = (node.args()[0].args(), &node.args()[1]);
+                let [yes, no] =
+                    [1, 2].map(|at| node.with_args(vec![choice[at].clone(), arg.clone()]));
+                self.expand(&choice[0].ite(&yes, &no), context)?
+            }
             (_, Op::Is(_) | Op::Sel(..)) => (self.through_branches(&node), Expr::bool(true)),
             _ => (node, Expr::bool(true)),
         };

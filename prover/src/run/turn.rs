@@ -106,7 +106,8 @@ impl Turn<'_> {
                     || self.written().is_some()
                     || self.state.report.as_ref().is_none_or(|(spent, _)| *spent <= work) =>
             {
-                self.state.report = Some((work, report.clone()));
+                let merged = self.state.report.as_ref().map(|(_, earlier)| report.after(earlier));
+                self.state.report = Some((work, merged.map_or_else(|| report.clone(), Arc::new)));
             }
             _ => {}
         }

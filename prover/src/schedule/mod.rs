@@ -56,6 +56,7 @@ pub struct Search<'s, 'a> {
     /// The most telling of the root's open cases, and how telling.
     stuck: Option<(u8, Stuck)>,
     tried: Vec<Tried>,
+    failures: Vec<diagnose::Failure>,
     /// Whether one of the root's own steps ran out of work or budget.
     was_starved: bool,
 }
@@ -127,6 +128,7 @@ impl<'s, 'a> Search<'s, 'a> {
             limit: 0,
             stuck: None,
             tried: Vec::new(),
+            failures: Vec::new(),
             was_starved: false,
         }
     }

@@ -13,7 +13,9 @@ use oath_kernel::proof::{Claim, Rule};
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::{FxHashMap, FxHashSet};
 
-pub use report::{Cause, Ground, Induction, Report, Stuck, Tried};
+pub use report::{
+    Assumed, Cause, Ground, Induction, OpenCase, Pursuit, Report, Stuck, Taken, Tried,
+};
 
 use crate::certificate::Certified;
 use crate::instantiate::Law;

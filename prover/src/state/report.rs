@@ -18,6 +18,8 @@ pub struct Report<T = Expr> {
     pub stuck: Option<Stuck<T>>,
     /// The cases that were put to the solver, each as it last stood.
     pub tried: Vec<Tried<T>>,
+    /// The statements that the property waits for and the lemmas of those, itself first.
+    pub goals: Vec<Pursuit<T>>,
     /// Sets of open statements from which the property follows, the most promising first.
     pub sufficient: Vec<Vec<T>>,
     /// Statements that were proven on the way.
@@ -50,6 +52,47 @@ pub struct Stuck<T = Expr> {
     pub instance: Vec<T>,
     pub know: Vec<T>,
     pub need: T,
+}
+
+/// A statement of the graph.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Pursuit<T = Expr> {
+    pub formula: T,
+    pub is_proven: bool,
+    /// How its proof was tried, the most telling first.
+    pub steps: Vec<Taken<T>>,
+}
+
+/// One division of a statement into cases.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Taken<T = Expr> {
+    pub induction: Induction,
+    /// If every case closed, the positions of the goals that they assumed.
+    pub needs: Vec<usize>,
+    /// A case that does not close without a guess.
+    pub open: Option<OpenCase<T>>,
+}
+
+/// A case as its step gave it.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct OpenCase<T = Expr> {
+    /// The value of each of the statement's variables.
+    pub instance: Vec<T>,
+    pub assumptions: Vec<T>,
+    pub hypotheses: Vec<Assumed<T>>,
+    /// The call whose recursion the step follows.
+    pub subject: Option<T>,
+    /// Whether its work ran out.
+    pub is_spent: bool,
+}
+
+/// Values at which a case may assume its statement, where `guard` holds.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Assumed<T = Expr> {
+    pub guard: T,
+    pub args: Vec<T>,
+    /// The positions of the values that make it smaller. The others may be anything.
+    pub fixed: Vec<usize>,
 }
 
 /// One case as the solver last saw it.
@@ -138,8 +181,8 @@ impl Tried {
 
 impl<T> From<Cause> for Report<T> {
     fn from(cause: Cause) -> Self {
-        let (inputs, stuck, tried, sufficient, proven, tests, depth) = Default::default();
-        Self { cause, inputs, stuck, tried, sufficient, proven, tests, depth }
+        let (inputs, stuck, tried, goals, sufficient, proven, tests, depth) = Default::default();
+        Self { cause, inputs, stuck, tried, goals, sufficient, proven, tests, depth }
     }
 }
 
@@ -164,6 +207,7 @@ impl<T> Report<T> {
                 None => None,
             },
             tried: self.tried.iter().map(|tried| tried.map(change)).collect::<Option<_>>()?,
+            goals: self.goals.iter().map(|goal| goal.map(change)).collect::<Option<_>>()?,
             sufficient: self
                 .sufficient
                 .iter()
@@ -172,6 +216,36 @@ impl<T> Report<T> {
             proven: each(&self.proven, change)?,
             tests: self.tests,
             depth: self.depth,
+        })
+    }
+}
+
+impl<T> Pursuit<T> {
+    fn map<U>(&self, change: &mut Change<T, U>) -> Option<Pursuit<U>> {
+        let formula = change(&self.formula)?;
+        let step = |Taken { induction, needs, open }: &Taken<T>| {
+            let open = match open {
+                Some(case) => Some(case.map(change)?),
+                None => None,
+            };
+            Some(Taken { induction: induction.clone(), needs: needs.clone(), open })
+        };
+        let steps = self.steps.iter().map(step).collect::<Option<_>>()?;
+        Some(Pursuit { formula, is_proven: self.is_proven, steps })
+    }
+}
+
+impl<T> OpenCase<T> {
+    fn map<U>(&self, change: &mut Change<T, U>) -> Option<OpenCase<U>> {
+        let assumed = |Assumed { guard, args, fixed }: &Assumed<T>| {
+            Some(Assumed { guard: change(guard)?, args: each(args, change)?, fixed: fixed.clone() })
+        };
+        Some(OpenCase {
+            hypotheses: self.hypotheses.iter().map(assumed).collect::<Option<_>>()?,
+            instance: each(&self.instance, change)?,
+            assumptions: each(&self.assumptions, change)?,
+            subject: each(self.subject.as_slice(), change)?.pop(),
+            is_spent: self.is_spent,
         })
     }
 }
@@ -203,6 +277,20 @@ impl<T> Tried<T> {
 }
 
 impl Report {
+    /// With the property's open cases from an `earlier` search, where this one tried other ways.
+    pub fn after(&self, earlier: &Self) -> Self {
+        let mut report = self.clone();
+        if report.cause != Cause::Stuck || report.stuck.is_some() {
+            return report;
+        }
+        report.stuck.clone_from(&earlier.stuck);
+        if let Some((own, old)) = report.goals.first_mut().zip(earlier.goals.first()) {
+            let open = old.steps.iter().filter(|step| step.open.is_some());
+            own.steps.splice(..0, open.map(|step| Taken { needs: Vec::new(), ..step.clone() }));
+        }
+        report
+    }
+
     pub fn to_value(&self, inventions: &Inventions) -> serde_json::Value {
         let mut writer = Writer::new(inventions);
         let texts = self.map(&mut |term| Some(writer.terms(std::slice::from_ref(term))));

@@ -29,7 +29,7 @@ fn suggestions() {
     let mut files: Vec<_> =
         shared("suites/programs").read_dir().unwrap().map(|entry| entry.unwrap().path()).collect();
     files.sort();
-    let (mut open, mut alone, mut together, mut provable) = (0, 0, 0, 0);
+    let (mut open, mut alone, mut together) = (0, 0, 0);
     for file in files {
         let folder = tempfile::tempdir().unwrap();
         let proved = oath(folder.path(), &["prove", file.to_str().unwrap()]);
@@ -44,13 +44,12 @@ fn suggestions() {
             open += 1;
             alone += usize::from(one);
             together += usize::from(several && !one);
-            provable += usize::from(with("closes").any(|it| it["standing"] == "proven"));
             println!("{name}: {}", why["diagnosis"]["summary"].as_str().unwrap());
         }
     }
     println!(
-        "of {open} open at quick effort, one suggested lemma closes {alone} \
-         ({provable} of those lemmas proven), and several together close {together} more"
+        "of {open} open at quick effort, one suggested lemma closes {alone}, \
+         and several together close {together} more"
     );
 }
 

@@ -27,10 +27,11 @@ impl Text for Definition {
         fact("guarantee", if self.summary.kind == "func" { &self.summary.guarantee } else { "" })?;
         let old_callee = self.summary.old_callee.as_ref().map(ToString::to_string);
         fact("outdated", &old_callee.unwrap_or_default())?;
-        for Property { name, status, witness } in &self.properties {
+        for Property { name, status, vacuous, witness } in &self.properties {
             let witness =
                 witness.as_ref().map(|witness| format!(" by {witness}")).unwrap_or_default();
-            fact(&format!("prop {name}"), &format!("{status}{witness}"))?;
+            let vacuous = if *vacuous { " (vacuous: no input passes its guard)" } else { "" };
+            fact(&format!("prop {name}"), &format!("{status}{vacuous}{witness}"))?;
         }
         Ok(())
     }

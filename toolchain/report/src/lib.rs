@@ -38,10 +38,8 @@ pub fn write(
     time_limit: Option<Duration>,
 ) -> Result<Written> {
     files::require_writable(file, files::Kind::ReportPage)?;
-    let Overview { program, explained, rulings, run, is_own_run } =
-        overview(job, effort, time_limit)?;
-    let command = if is_own_run { "oath report" } else { "oath prove" };
-    let page = page::render(&program, &explained, &rulings, command, &run);
+    let Overview { program, explained, rulings, run } = overview(job, effort, time_limit)?;
+    let page = page::render(&program, &explained, &rulings, &run);
     files::write(file, files::Kind::ReportPage, &page)?;
     let all = &explained.properties;
     let count = |kind| all.iter().filter(|why| why.diagnosis.kind == kind).count();

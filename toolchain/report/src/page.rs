@@ -5,6 +5,7 @@
 use std::collections::HashMap;
 
 use oath_check::{Ruling, render::html_rules};
+use oath_syntax::{as_typed, layout};
 use oath_workspace::{
     Program,
     explaining::{Attempt, Explained, Why, inputs_text},
@@ -17,20 +18,22 @@ use serde_json::{Value, json};
 use super::graph;
 
 const BLOCK: usize = 100;
+/// The columns that fit beside the table in a common window.
+const WIDTH: usize = 76;
 const LONGEST_CELL: usize = 48;
-const SCRIPTS: [&str; 4] = [
+const SCRIPTS: [&str; 6] = [
     include_str!("page/data.js"),
     include_str!("page/pictures.js"),
+    include_str!("page/story.js"),
     include_str!("page/detail.js"),
+    include_str!("page/table.js"),
     include_str!("page/main.js"),
 ];
 
-/// `command` is the one whose `run` the timeline shows.
 pub fn render(
     program: &Program,
     explained: &Explained,
     rulings: &[Ruling],
-    command: &str,
     run: &LastRun,
 ) -> String {
     let properties = &explained.properties;
@@ -43,12 +46,19 @@ pub fn render(
         "block": BLOCK,
         "rows": Vec::from_iter(properties.iter().map(summary)),
         "nodes": graph::nodes(properties),
-        "run": {"command": command, "ended": run.ended, "turns": turns(program, properties, run)},
+        "run": {
+            "command": run.command,
+            "ended": run.ended,
+            "length": run.length,
+            "turns": turns(program, properties, run),
+        },
     });
     embed(&mut page, "index", &index);
     let mut lines = Lines::default();
     for (number, block) in properties.chunks(BLOCK).enumerate() {
-        embed(&mut page, &format!("why-{number}"), &block);
+        let mut rows = json!(block);
+        lay_out("", &mut rows);
+        embed(&mut page, &format!("why-{number}"), &rows);
         let transcripts = block.iter().map(|why| {
             Vec::from_iter(why.attempts.iter().map(|attempt| lines.transcript(attempt)))
         });
@@ -66,8 +76,30 @@ fn embed(page: &mut String, id: &str, data: &impl Serialize) {
     page.extend(["<script type=\"application/json\" id=\"", id, "\">", &json, "</script>\n"]);
 }
 
+/// Gives the terms and the values in `data`, which is the member `name`, the form that text has.
+fn lay_out(name: &str, data: &mut Value) {
+    match data {
+        Value::Array(items) => items.iter_mut().for_each(|item| lay_out(name, item)),
+        Value::Object(members) => members.iter_mut().for_each(|(name, it)| lay_out(name, it)),
+        Value::String(text) => match name {
+            "value" | "start" | "event" => *text = laid_out(&as_typed(text)),
+            "says" | "lemma" | "when" | "know" | "need" | "facts" => *text = laid_out(text),
+            _ => {}
+        },
+        _ => {}
+    }
+}
+
+fn laid_out(term: &str) -> String {
+    let is_long = term.len() > WIDTH;
+    is_long.then(|| layout(term, WIDTH).ok()).flatten().unwrap_or_else(|| term.to_owned())
+}
+
 fn summary(why: &Why) -> Value {
     let (verdict, how) = match &why.row.verdict {
+        RowVerdict::Proven { .. } if why.row.vacuous => {
+            ("vacuous", "no input passes its guard".into())
+        }
         RowVerdict::Proven { method, .. } => ("proven", method.clone()),
         RowVerdict::Refuted { inputs, .. } => ("refuted", inputs_text(inputs)),
         RowVerdict::NoVerdict { .. } => ("no-verdict", String::new()),

@@ -1,4 +1,4 @@
-//! Where the time of a store's last proof run went.
+//! Where the time of a store's last search went.
 //!
 //! It describes this machine and changes with every run, so it is kept in the cache.
 
@@ -7,14 +7,18 @@ use std::time::{Duration, SystemTime};
 use oath_kernel::lang::Hash;
 use oath_prover::Timeline;
 use oath_scheduler::Farm;
-use oath_store::Store;
 use serde::{Deserialize, Serialize};
 
-const FORMAT: &str = "oath-last-run/1";
+use crate::snapshot::Snapshot;
+
+const FORMAT: &str = "oath-last-run/2";
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct LastRun {
+    pub command: String,
     pub ended: String,
+    /// Its whole time in microseconds, as the command printed it.
+    pub length: u64,
     pub turns: Vec<Turn>,
 }
 
@@ -29,7 +33,7 @@ pub struct Turn {
 }
 
 impl LastRun {
-    pub fn new(timeline: Timeline) -> Self {
+    pub fn new(command: &str, timeline: Timeline, length: Duration) -> Self {
         let micros = |time: Duration| time.as_micros() as u64;
         let turns = timeline.into_spans().into_iter().map(|span| Turn {
             hash: span.property.definition.to_string(),
@@ -39,19 +43,23 @@ impl LastRun {
             length: micros(span.length),
         });
         let ended = humantime::format_rfc3339_seconds(SystemTime::now()).to_string();
-        Self { ended, turns: turns.collect() }
+        Self { command: command.to_owned(), ended, length: micros(length), turns: turns.collect() }
     }
 
-    pub fn remember(&self, store: &Store, farm: &Farm) {
-        farm.remember(key(store), serde_json::to_vec(self).expect("plain data"));
+    pub(crate) fn remember(&self, snapshot: &Snapshot, farm: &Farm) {
+        farm.remember(key(snapshot), serde_json::to_vec(self).expect("plain data"));
     }
 
-    pub fn recall(store: &Store, farm: &Farm) -> Option<Self> {
-        serde_json::from_slice(&farm.recall(&key(store))?).ok()
+    /// The run that was remembered, if it was about any of the definitions that are there now.
+    pub(crate) fn recall(snapshot: &Snapshot, farm: &Farm) -> Option<Self> {
+        let run: Self = serde_json::from_slice(&farm.recall(&key(snapshot))?).ok()?;
+        let is_current =
+            |turn: &Turn| turn.hash.parse().is_ok_and(|it| snapshot.metas.contains_key(&it));
+        run.turns.iter().any(is_current).then_some(run)
     }
 }
 
-fn key(store: &Store) -> [u8; 32] {
+fn key(Snapshot { store, .. }: &Snapshot) -> [u8; 32] {
     let root = store.root().canonicalize().unwrap_or_else(|_| store.root().to_owned());
     Hash::of(&[FORMAT.as_bytes(), root.as_os_str().as_encoded_bytes()].concat()).0
 }

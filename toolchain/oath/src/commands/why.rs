@@ -29,7 +29,7 @@ pub struct Args {
     pub all: bool,
     #[command(flatten)]
     pub steering: Steering,
-    /// Also list and measure the attempts on the prover's own conjectures
+    /// Also list and measure every goal that the solver was asked
     #[arg(long)]
     pub all_attempts: bool,
     /// Write each attempt as an .smt2 file, with the solver's reply beside it

@@ -20,6 +20,7 @@ mod reuse;
 #[path = "../sandbox/mod.rs"]
 mod sandbox;
 mod search;
+mod story;
 mod why;
 #[cfg(feature = "nats")]
 mod workers;

@@ -20,7 +20,7 @@ pub fn reported(more: &str) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("a.oath", [PROGRAM, WRONG, more].concat());
     sandbox.oath(&["prove", "a.oath", "--effort=quick"]).exits(2);
-    sandbox.oath(&["report", "--effort=quick"]).exits(2).prints("2 refuted, 1 with no verdict");
+    sandbox.oath(&["report", "--effort=quick"]).exits(2).prints("2 refuted");
     sandbox
 }
 
@@ -41,7 +41,8 @@ fn the_page_holds_the_rows_of_why_and_the_last_run() {
                 (attempt["seconds"], attempt["instances"]) = (Value::Null, Value::Null);
             }
         }
-        rows
+        // The page lays its terms out.
+        rows.to_string().replace("\\n", " ").split_whitespace().collect::<String>()
     };
     assert_eq!(unmeasured(embedded(&page, "why-0")), unmeasured(why["properties"].clone()));
     assert_eq!(embedded(&page, "index")["run"]["command"], "oath prove");

@@ -45,9 +45,10 @@ fn why(sandbox: &Sandbox, args: &[&str]) -> Ran {
 
 /// The text, less the sections whose content is the search's own choice.
 fn stable(ran: Ran) -> String {
-    let chosen = ["Attempts", "Goals", "No counterexample", "The prover's own", "Proof"];
     let sections = ran.out.split("\n\n");
+    let chosen = ["Attempts", "The prover's own", "Proof"];
     let kept = sections.filter(|section| !chosen.iter().any(|title| section.starts_with(title)));
+    let kept = kept.map(|section| section.split("\n  No counterexample").next().unwrap());
     kept.collect::<Vec<_>>().join("\n\n")
 }
 
@@ -67,7 +68,7 @@ pub const SHIFT: &str =
     "(defn shift [] [(n Int)] Int (+ n 424242) (prop grows [(n Int)] (< n (shift n))))";
 
 #[test]
-fn more_budget_would_help() {
+fn more_budget_may_help() {
     let sandbox = with(SHIFT);
     // Under any smaller limit, this solver reports that the goal has used it up.
     stand_in(
@@ -319,14 +320,13 @@ fn counter(step: &str) -> String {
 
 #[test]
 fn a_run_is_stuck_at_its_last_step() {
-    let sandbox =
-        with(&counter("(if (<= (to-float event) (to-float (+ event 1))) (+ count 1) -1)"));
-    sandbox.oath(&["prove", "run", "--effort=quick"]).exits(0).prints(
-        "  induction on events, case (append earlier (list event)):
-    know  (<= 0 (run earlier 0))
-    need  (<= 0 (step (run earlier 0) event))\n",
+    let sandbox = with(crate::story::SHOP);
+    sandbox.oath(&["prove", "day", "--effort=quick"]).exits(0).prints(
+        "  induction on orders, case (append earlier (list order)):
+    know  (<= 0 (. (day earlier) shelf))
+    need  (<= 0 (. (take (day earlier) order) shelf))\n",
     );
-    why(&sandbox, &["run"])
+    why(&sandbox, &["day"])
         .exits(0)
         .prints("Functions that the prover made up\n")
         .prints("(defn append ");
@@ -337,7 +337,7 @@ fn discovered_lemmas_and_their_helpers_paste_back_as_source() {
     // The name of a helper is taken, by a function that means something else.
     let source = counter("(if (< event 0) count (+ count event))") + "(defn append [] [] Int 0)\n";
     let sandbox = with(&source);
-    why(&sandbox, &["run"]).exits(0).prints("| (lemma lemma-1 [] [");
+    why(&sandbox, &["run"]).exits(0).prints("  (lemma lemma-1 [] [");
     let row = &why(&sandbox, &["run", "--json"]).exits(0).json()["properties"][0];
     let forms = |list: &str, member| {
         let all = row[list].as_array().unwrap().iter();

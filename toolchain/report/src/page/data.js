@@ -19,7 +19,7 @@ rows.forEach((row, at) => {
   rowByName.set(row.name, at);
 });
 
-const VERDICTS = { refuted: '✗ refuted', 'no-verdict': '? no verdict', proven: '✓ proven' };
+const VERDICTS = { refuted: '✗ refuted', vacuous: '! vacuous', 'no-verdict': '? no verdict', proven: '✓ proven' };
 const DIAGNOSES = {
   budget: 'needs more budget',
   'missing-lemma': 'a lemma is missing',
@@ -44,4 +44,23 @@ const faint = (text) => el('span', { class: 'faint' }, text);
 const address = (row) => `#properties/${encodeURIComponent(rows[row].name)}`;
 const link = (row) => el('a', { href: address(row) }, rows[row].name);
 const count = (number) => number.toLocaleString('en');
+const code = (lines) => lines.length > 0 && el('pre', {}, lines.join('\n'));
+const equations = (inputs) => inputs.map(({ name, value }) => `${name} = ${value}`);
 const commas = (items) => items.flatMap((item, at) => (at ? [', ', item] : [item]));
+
+/** `text`, under a button that copies it. `what` names it for a screen reader. */
+function copyable(text, what) {
+  const [block, button] = [code([text]), el('button', { 'aria-label': `Copy ${what}`, 'aria-live': 'polite' }, 'Copy')];
+  button.onblur = () => { button.textContent = 'Copy'; };
+  button.onclick = async () => {
+    try {
+      await navigator.clipboard.writeText(`${text}\n`);
+      button.textContent = 'Copied';
+    } catch {
+      // A page that is served over plain HTTP has no clipboard.
+      getSelection().selectAllChildren(block);
+      button.textContent = 'Selected: press Ctrl+C';
+    }
+  };
+  return el('div', { class: 'copyable' }, button, block);
+}

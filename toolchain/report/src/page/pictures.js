@@ -1,6 +1,7 @@
 // The lemma graph and the timeline, as SVG.
 
-const BOX = { width: 232, height: 22, across: 280, down: 30, letters: 31 };
+const BOX = { width: 300, line: 18, across: 348, letters: 37, lines: 8 };
+const MOST_NEIGHBOURS = 30;
 const MOST_NODES = 600;
 const MOST_COSTS = 20;
 
@@ -12,6 +13,18 @@ function reach(start, next, most) {
   }
   return found;
 }
+
+/** A property, what it uses and what uses it. */
+const around = (row) => new Set(['users', 'uses'].flatMap((way) => [...reach([row], (node) => node[way], MOST_NEIGHBOURS)]));
+
+/** A node's name in lines that fit its box, broken after a space, a dot or a dash where there is one. */
+function label(at) {
+  const fitting = new RegExp(`.{1,${BOX.letters}}$|.{1,${BOX.letters - 1}}[ .-]|.{${BOX.letters}}`, 'gu');
+  const lines = nodes[at].name.match(fitting);
+  return lines.length > BOX.lines ? [...lines.slice(0, BOX.lines - 1), '…'] : lines;
+}
+
+const heightOf = (at) => label(at).length * BOX.line + 6;
 
 /** Columns of nodes, each to the right of all that use it and beside their average height. */
 function columnsOf(members) {
@@ -33,10 +46,11 @@ function columnsOf(members) {
       const heights = usersOf(at).flatMap((user) => places.get(user)?.y ?? []);
       return Math.floor(heights.reduce((sum, y) => sum + y, 0) / (heights.length || 1));
     };
-    let y = -1;
+    let y = 0;
     for (const [at, wanted] of column.map((at) => [at, wish(at)]).sort((a, b) => a[1] - b[1])) {
-      y = Math.max(y + 1, wanted);
+      y = Math.max(y, wanted);
       places.set(at, { x, y });
+      y += heightOf(at) + 8;
     }
   });
   return places;
@@ -51,12 +65,12 @@ function layout(members) {
     const beside = (node) => [...node.uses, ...node.users].filter((at) => members.has(at));
     let bottom = top;
     for (const [at, { x, y }] of columnsOf(reach([first], beside, Infinity))) {
-      places.set(at, { x: x * BOX.across + 2, y: (top + y) * BOX.down + 2 });
-      [bottom, columns] = [Math.max(bottom, top + y), Math.max(columns, x)];
+      places.set(at, { x: x * BOX.across + 2, y: top + y + 2 });
+      [bottom, columns] = [Math.max(bottom, top + y + heightOf(at)), Math.max(columns, x)];
     }
-    top = bottom + 1.4;
+    top = bottom + 20;
   }
-  return { places, width: columns * BOX.across + BOX.width + 4, height: top * BOX.down };
+  return { places, width: columns * BOX.across + BOX.width + 4, height: top };
 }
 
 function drawGraph(members, chosen) {
@@ -64,7 +78,7 @@ function drawGraph(members, chosen) {
   const edges = [...places].flatMap(([at, from]) =>
     nodes[at].uses.filter((used) => places.has(used)).map((used) => {
       const to = places.get(used);
-      const [x, y, end] = [from.x + BOX.width, from.y + BOX.height / 2, to.y + BOX.height / 2];
+      const [x, y, end] = [from.x + BOX.width, from.y + heightOf(at) / 2, to.y + heightOf(used) / 2];
       const d = `M${x} ${y}C${x + 30} ${y} ${to.x - 30} ${end} ${to.x} ${end}`;
       return { ends: [at, used], path: svg('path', { class: 'edge', d }) };
     }));
@@ -74,8 +88,8 @@ function drawGraph(members, chosen) {
     const kind = `node ${rows[at]?.verdict ?? 'lemma'} ${at === chosen ? 'chosen' : ''}`;
     const box = svg('a', { href: address(row), class: kind },
       svg('title', {}, name),
-      svg('rect', { x, y, width: BOX.width, height: BOX.height, rx: 4 }),
-      svg('text', { x: x + 7, y: y + 15 }, name.length > BOX.letters ? `${name.slice(0, BOX.letters - 1)}…` : name));
+      svg('rect', { x, y, width: BOX.width, height: heightOf(at), rx: 4 }),
+      label(at).map((line, down) => svg('text', { x: x + 7, y: y + (down + 1) * BOX.line - 2 }, line)));
     box.onfocus = box.onmouseenter = () => light(at);
     box.onblur = box.onmouseleave = () => light(chosen);
     return box;
@@ -86,16 +100,17 @@ function drawGraph(members, chosen) {
   return el('div', { class: 'picture' }, picture);
 }
 
-function showGraph(matching) {
+/** `chosen` and its neighbours come first, whatever matches. */
+function showGraph(matching, chosen) {
   const linked = matching.filter((at) => nodes[at].uses.length || nodes[at].users.length);
   const roots = linked.slice(0, MOST_NODES / 2);
-  const members = reach(roots, (node) => node.uses, MOST_NODES);
-  const isCut = roots.length < linked.length || members.size === MOST_NODES;
+  const members = reach([...chosen === undefined ? [] : around(chosen), ...roots], (node) => node.uses, MOST_NODES);
+  const isCut = roots.length < linked.length || members.size >= MOST_NODES;
   const words = linked.length
     ? 'A proof uses the lemmas to its right. Dashed lemmas are no author’s property. '
     : 'No matching property uses a lemma or serves as one. ';
   const cut = isCut && `Only ${count(members.size)} statements are drawn; search to see others.`;
-  show($('view-graph'), el('p', { class: 'faint' }, words, cut), drawGraph(members));
+  show($('view-graph'), el('p', { class: 'faint' }, words, cut), drawGraph(members, chosen));
 }
 
 const duration = (micros) => (micros < 1e6 ? `${+(micros / 1e3).toFixed(1)} ms` : `${+(micros / 1e6).toFixed(2)} s`);
@@ -117,10 +132,10 @@ function bars(turns, pixel) {
 
 function drawTimeline(total, lanes, matching) {
   const [left, laneHeight] = [76, 30];
-  const width = Math.max(400, $('view-timeline').clientWidth - 32);
+  const width = Math.max(300, $('view-timeline').clientWidth - 32);
   const [pixel, bottom] = [total / (width - left - 30), lanes.length * laneHeight + 4];
   const power = 10 ** Math.floor(Math.log10(total / 2));
-  const step = [1, 2, 5].map((times) => times * power).find((size) => total / size <= 8) ?? total;
+  const step = [1, 2, 5, 10].map((times) => times * power).find((size) => total / size <= Math.min(8, width / 110)) ?? total;
   const ticks = Array.from({ length: Math.floor(total / step) + 1 }, (_, at) => {
     const x = left + (at * step) / pixel;
     return [svg('line', { class: 'tick', x1: x, x2: x, y1: 0, y2: bottom }),
@@ -141,7 +156,7 @@ function drawTimeline(total, lanes, matching) {
 
 function showTimeline(matching) {
   const [lanes, costs, wanted] = [[], new Map(), new Set(matching)];
-  let [total, busy] = [1, 0];
+  let [total, busy] = [Math.max(1, run.length), 0];
   for (const turn of run.turns) {
     const [lane, start, length, subject] = turn;
     (lanes[lane] ??= []).push(turn);
@@ -156,7 +171,8 @@ function showTimeline(matching) {
     el('td', {}, duration(time)), el('td', {}, `${((100 * time) / busy).toFixed(1)}%`));
   const headings = ['Property', 'Verdict', 'Time', 'Share'].map((text) => el('th', { scope: 'col' }, text));
   return show($('view-timeline'),
-    el('p', { class: 'faint' }, `The last run (${run.command}, ended ${run.ended}) took ${duration(total)}. `,
+    el('p', { class: 'faint' }, `The last run that searched (${run.command}, ended ${run.ended}) took `,
+      el('b', { id: 'total' }, duration(run.length)), `, in which its solvers were busy for ${duration(busy)} in all. `,
       'A bar is one turn on one property, in the colour of its verdict.'),
     el('div', { class: 'picture' }, drawTimeline(total, lanes.filter(Boolean), wanted)),
     el('h3', {}, 'Where the time went'),

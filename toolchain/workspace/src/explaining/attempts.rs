@@ -4,31 +4,32 @@ use std::{fmt::Write, time::Instant};
 
 use oath_kernel::lang::Ty;
 use oath_prover::{
-    Method, Verdict,
+    Verdict,
     explain::{self, Axiom, Function, Symbol},
 };
 use oath_scheduler::{Answer, Farm, Transcript};
 use oath_syntax::Constructor;
 use oath_testing::parallel_map;
 
-use super::{Attempt, Instances, Options, spell::Scribe, transcripts};
+use super::{Attempt, Instances, Options, branch::plan, spell::Scribe, transcripts};
 
 const MOST_AXIOMS: usize = 5;
 
 impl Scribe<'_> {
     pub fn attempts(&self, options: &Options, farm: &Farm) -> Vec<Attempt> {
         let is_proven = matches!(self.explanation.outcome.verdict, Verdict::Proven(_));
-        let measures_own = options.measure_proofs || !is_proven;
+        let shows_all = options.all_attempts || options.transcripts.is_some();
+        let measures_own = options.measure_failures && !is_proven;
         let describe = |attempt: &explain::Attempt| {
             let is_own = attempt.subject == 0 && attempt.assumed.is_empty();
-            let is_wanted = options.all_attempts || (measures_own && is_own);
+            let is_wanted = shows_all || (measures_own && is_own);
             let has_time = options.run.deadline.is_none_or(|deadline| Instant::now() < deadline);
             let fresh = (options.transcripts.is_some() || (is_wanted && has_time))
                 .then(|| farm.transcript(&attempt.query))
                 .filter(|fresh| fresh.answer != Answer::Cancelled);
             self.attempt(attempt, fresh, farm)
         };
-        match measures_own {
+        match shows_all || measures_own {
             true => parallel_map(&self.explanation.attempts, describe),
             false => self.explanation.attempts.iter().map(describe).collect(),
         }
@@ -69,16 +70,7 @@ impl Scribe<'_> {
 
     fn plan(&self, asked: &explain::Attempt) -> String {
         let speller = &self.spellers[asked.subject];
-        let mut plan = speller.method(&asked.method);
-        let case = speller.stuck(&asked.case).case;
-        let shapes: Vec<_> = match (&asked.method, &case[..]) {
-            (Method::Induction(binders), [only]) if binders.len() == 1 => vec![only.value.clone()],
-            (Method::FromLast(_), [only]) => vec![only.value.clone()],
-            _ => case.iter().map(|part| format!("{} = {}", part.name, part.value)).collect(),
-        };
-        if !shapes.is_empty() {
-            let _ = write!(plan, ", case {}", shapes.join(" and "));
-        }
+        let plan = plan(speller, &asked.method, &speller.stuck(&asked.case).case);
         plan + if asked.nonlinear { " [nonlinear]" } else { "" }
     }
 

@@ -2,11 +2,12 @@
 
 use oath_prover::{
     Effort, Limit, Reason, Verdict,
-    explain::{Effect, Remedy, Standing},
+    explain::{Effect, Remedy},
 };
 
 use super::{Diagnosis, Kind, Options, Origin, render::inputs_text, spell::Scribe};
 use crate::{
+    layout::command_on,
     proving::{Row, RowVerdict},
     words::{shell_operand, shell_word},
 };
@@ -19,6 +20,15 @@ pub fn of(scribe: &Scribe, row: &Row, options: &Options, is_trying: bool) -> Dia
         Verdict::Open(reason) => doctor.open(reason),
     };
     Diagnosis { kind, summary, next }
+}
+
+/// For a proven property whose guard no input passes.
+pub fn vacuous() -> Diagnosis {
+    Diagnosis {
+        kind: Kind::Proven,
+        summary: "It holds only because no input passes its guard, so it says nothing.".to_owned(),
+        next: vec!["correct the guard, or what it calls".to_owned()],
+    }
 }
 
 type Finding = (Kind, String, Vec<String>);
@@ -52,7 +62,7 @@ impl Doctor<'_> {
     fn refuted(&self) -> Finding {
         let mut next = Vec::new();
         if let RowVerdict::Refuted { witness: Some(witness), .. } = &self.row.verdict {
-            next.push(format!("oath eval {}", shell_operand(witness)));
+            next.push(command_on("oath eval", witness));
         }
         next.push("correct the definition or the property".to_owned());
         (Kind::Refuted, "The property is false.".to_owned(), next)
@@ -98,15 +108,13 @@ impl Doctor<'_> {
                 let summary = format!("The property raises an error{with}: {detail}.");
                 (Kind::MayRaise, summary, vec![next.to_owned()])
             }
-            (_, Some(Remedy::Budget(units))) => (
-                Kind::Budget,
-                format!("More budget would help: it is proven with {units} units for each goal."),
-                vec![format!("oath why --budget {units}{} {target}", self.same_effort())],
-            ),
-            (_, Some(Remedy::Effort)) => (
-                Kind::Budget,
-                "More budget would help: the search proves it at normal effort.".to_owned(),
-                Vec::from_iter(self.more_effort()),
+            (Reason::Stuck(Some(case)), _) if case.step.is_some() => (
+                Kind::MissingLemma,
+                "A step of its written proof fails.".to_owned(),
+                vec![
+                    "mend that step, or add steps that lead from what is known to what is needed"
+                        .to_owned(),
+                ],
             ),
             (_, Some(Remedy::Dependencies(open))) => {
                 let name = |at: &usize| &self.scribe.targets[*at];
@@ -138,48 +146,49 @@ impl Doctor<'_> {
                 let more = most.unwrap_or(1_000_000).saturating_mul(10).min(u32::MAX.into());
                 let budget = format!("oath why --budget {more}{} {target}", self.same_effort());
                 let summary = format!("More budget may help: {detail}.");
-                (Kind::Budget, summary, self.more_effort().into_iter().chain([budget]).collect())
+                let next = self.paste().into_iter().chain(self.more_effort()).chain([budget]);
+                (Kind::Budget, summary, next.collect())
             }
             (Reason::Stuck(_), _) => {
                 let own = format!("oath why --try '(prop …)'{} {target}", self.same_effort());
-                let summary =
-                    "A lemma is missing that leads from what is known to what is needed, \
-                               and no guess closes the goal."
-                        .to_owned();
-                (Kind::MissingLemma, summary, [own].into_iter().chain(self.more_effort()).collect())
+                let summary = "A lemma is missing that leads from what is known to what is needed, \
+                               and no guess closes the goal.";
+                let next = [self.paste().unwrap_or(own)].into_iter().chain(self.more_effort());
+                (Kind::MissingLemma, summary.to_owned(), next.collect())
             }
         }
     }
 
     fn missing(&self, lemmas: &[usize]) -> Finding {
-        let explanation = self.scribe.explanation;
-        let is_proven = |at: &usize| {
-            let mut listed = explanation.suggestions.iter().chain(&explanation.hints);
-            listed.any(|one| one.statement == *at && matches!(one.standing, Standing::Proven))
-        };
-        let is_new = |at: &usize| explanation.hints.iter().all(|hint| hint.statement != *at);
-        let step = |at: &usize| match &self.scribe.statements[*at] {
-            _ if is_proven(at) => is_new(at).then(|| self.hint(*at)),
-            lemma if lemma.origin == Origin::Property => {
+        let statements = &self.scribe.statements;
+        let step = |at: &usize| match statements[*at].origin {
+            Origin::Property => {
                 Some(format!("oath why {}", shell_operand(&self.scribe.targets[*at])))
             }
-            lemma => Some(format!(
-                "add {} to {} as a property, and prove that first",
-                lemma.name, self.row.definition
-            )),
+            Origin::Hint => {
+                Some(format!("state {} as a lemma, and prove that first", statements[*at].name))
+            }
+            _ => None,
         };
-        let unproven: Vec<_> = lemmas.iter().copied().filter(|at| !is_proven(at)).collect();
-        let state = match &unproven[..] {
-            [] => ", which the prover can prove".to_owned(),
-            all if all.len() == lemmas.len() => ", which the prover has not proven".to_owned(),
-            some => format!("; the prover has not proven {}", self.list(some)),
+        let next = self.paste().into_iter().chain(lemmas.iter().filter_map(step));
+        let summary = format!(
+            "A lemma is missing: it follows from {}, which the prover has not proven.",
+            self.list(lemmas)
+        );
+        (Kind::MissingLemma, summary, next.chain(self.more_effort()).collect())
+    }
+
+    /// The step that takes up the suggestions, if there are any to paste.
+    fn paste(&self) -> Option<String> {
+        let suggested = self.scribe.explanation.suggestions.iter();
+        let forms = suggested.filter(|it| self.scribe.statements[it.statement].lemma.is_some());
+        let what = match forms.count() {
+            0 => return None,
+            1 => "lemma",
+            _ => "lemmas",
         };
-        let mut next: Vec<_> = lemmas.iter().filter_map(step).collect();
-        if !unproven.is_empty() || next.is_empty() {
-            next.extend(self.more_effort());
-        }
-        let summary = format!("A lemma is missing: it follows from {}{state}.", self.list(lemmas));
-        (Kind::MissingLemma, summary, next)
+        let file = self.row.file.as_deref().unwrap_or("the source");
+        Some(format!("paste the {what} below at the end of {file}, and prove again"))
     }
 
     fn hint(&self, at: usize) -> String {
@@ -188,12 +197,20 @@ impl Doctor<'_> {
         let words =
             [&self.row.definition, &self.row.property, form.unwrap_or(&self.scribe.targets[at])];
         let end_of_flags = if words.iter().any(|word| word.starts_with('-')) { "-- " } else { "" };
-        format!("oath hint {end_of_flags}{}", words.map(|word| shell_word(word)).join(" "))
+        let [definition, property] = [words[0], words[1]].map(|word| shell_word(word));
+        let command = format!("oath hint {end_of_flags}{definition} {property}");
+        match words[2].starts_with('(') {
+            true => command_on(&command, words[2]),
+            false => format!("{command} {}", shell_word(words[2])),
+        }
     }
 
     fn list(&self, statements: &[usize]) -> String {
         let names = statements.iter().map(|at| &*self.scribe.statements[*at].name);
-        names.collect::<Vec<_>>().join(" and ")
+        match &names.collect::<Vec<_>>()[..] {
+            [first @ .., last] if !first.is_empty() => format!("{} and {last}", first.join(", ")),
+            only => only.concat(),
+        }
     }
 
     fn same_effort(&self) -> &'static str {

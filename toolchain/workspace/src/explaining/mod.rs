@@ -1,11 +1,13 @@
 //! Asks the prover why properties have their verdicts, and reports in the author's names.
 
 mod attempts;
+mod branch;
 mod diagnosis;
 mod model;
 mod render;
 mod sides;
 mod spell;
+mod story;
 mod transcripts;
 
 use std::{
@@ -29,8 +31,9 @@ use crate::{
         prove::{self, save},
     },
     proving::{Selection, SolverUse},
+    vacuity,
 };
-use spell::Scribe;
+pub(crate) use spell::Scribe;
 
 pub use model::*;
 pub use render::{false_on, inputs_text};
@@ -44,9 +47,9 @@ pub(crate) struct Options<'a> {
     pub budget: Option<u64>,
     /// Whether a proof is followed through other properties too.
     pub whole_tree: bool,
-    /// Whether the goals of a proof are run again for their times, as those of a failure are.
-    pub measure_proofs: bool,
-    /// Whether attempts on conjectures are shown and measured too.
+    /// Whether an open property's own goals are run again, for their times and replies.
+    pub measure_failures: bool,
+    /// Whether every attempt is shown and measured.
     pub all_attempts: bool,
     pub transcripts: Option<&'a Path>,
     pub timeline: Option<&'a Timeline>,
@@ -60,7 +63,7 @@ impl<'a> Options<'a> {
             induct: None,
             budget: None,
             whole_tree: false,
-            measure_proofs: true,
+            measure_failures: false,
             all_attempts: false,
             transcripts: None,
             timeline: None,
@@ -100,7 +103,8 @@ pub(crate) fn explain(
         let whys: Result<Vec<_>> = whys.collect();
         let done = explained.fetch_add(1, Ordering::Relaxed) + 1;
         job.report(Progress { stage: "explaining", done, total, subject: "" });
-        (explanation.outcome, explanation.records, whys)
+        let suspicion = vacuity::suspect(&program.env, &explanation.outcome);
+        (explanation.outcome, explanation.records, (id, suspicion, whys))
     };
     let Options { induct, budget, whole_tree, .. } = options;
     let results = save::in_background(codebase, options.run.author, farm, |save| {
@@ -134,8 +138,17 @@ pub(crate) fn explain(
     if let Some(error) = farm.broken() {
         return Err(error.into());
     }
-    let results: Vec<Vec<Why>> = results.into_iter().collect::<Result<_>>()?;
-    let mut properties: Vec<_> = results.into_iter().flatten().collect();
+    let suspicions = results.iter().filter_map(|(_, suspicion, _)| suspicion.clone()).collect();
+    let vacuous = vacuity::confirmed(&program.env, suspicions, farm, options.run.deadline);
+    let mut properties = Vec::new();
+    for (id, _, whys) in results {
+        for mut why in whys? {
+            if vacuous.contains(&id) {
+                (why.row.vacuous, why.diagnosis) = (true, diagnosis::vacuous());
+            }
+            properties.push(why);
+        }
+    }
     properties.sort_by_cached_key(|why| (why.row.definition.clone(), why.row.property.clone()));
     for why in &mut properties {
         let subjects = [why.row.name(), why.row.definition.clone()];
@@ -147,6 +160,6 @@ pub(crate) fn explain(
         solver: SolverUse::of(farm),
         properties,
         interrupted: farm.is_cancelled(),
-        all_attempts: options.all_attempts,
+        shows_attempts: options.all_attempts || options.transcripts.is_some(),
     })
 }

@@ -11,8 +11,9 @@ pub struct Explained {
     /// One for each selected name and property, sorted.
     pub properties: Vec<Why>,
     pub interrupted: bool,
+    /// Whether the text lists the goals that the solver was asked.
     #[serde(skip)]
-    pub all_attempts: bool,
+    pub shows_attempts: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -24,6 +25,16 @@ pub struct Why {
     pub notes: Vec<oath_law::notes::Note>,
     /// The parts of the comparison that a counterexample makes false.
     pub sides: Vec<Side>,
+    /// The states that the events of a counterexample lead through.
+    pub trace: Option<Trace>,
+    /// The branch of an open property's proof that fails.
+    pub branch: Option<Branch>,
+    /// The same for the guess that came closest to closing it.
+    pub closest: Option<Branch>,
+    /// The statements that the prover discovered and proved on the way.
+    pub contracts: Vec<usize>,
+    /// The open part of the goal graph, the property first.
+    pub goals: Vec<Goal>,
     /// The recursive calls that are not shown to descend.
     pub calls: Vec<Stuck>,
     pub hints: Vec<Candidate>,
@@ -34,6 +45,72 @@ pub struct Why {
     /// The functions that the statements and cases call and the program lacks, callees first.
     pub helpers: Vec<Helper>,
     pub attempts: Vec<Attempt>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Branch {
+    pub statement: usize,
+    /// The induction and its case.
+    pub plan: String,
+    /// Each name that stands for a call whose value the proof cannot work out, and that call.
+    pub unknowns: Vec<Input>,
+    pub when: Vec<String>,
+    pub know: Vec<String>,
+    pub need: String,
+    /// Terms with values that meet what is known and not what is needed, if any were found.
+    pub values: Vec<Input>,
+    pub unreached: Option<Unreached>,
+}
+
+/// Facts that hold of a branch's values, and that no test of `call` met together.
+#[derive(Debug, Serialize)]
+pub struct Unreached {
+    pub call: String,
+    pub facts: Vec<String>,
+    /// The numbers that the facts compare.
+    pub values: Vec<Input>,
+    pub tests: u64,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Goal {
+    pub statement: usize,
+    pub proven: bool,
+    pub steps: Vec<Step>,
+}
+
+/// One try at a goal.
+#[derive(Debug, Serialize)]
+pub struct Step {
+    pub plan: String,
+    pub ending: Ending,
+    /// The statements that it reduces to.
+    pub needs: Vec<usize>,
+    /// Whether `branch` or `closest` is a branch of it.
+    pub failing: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Ending {
+    Reduced,
+    Stuck,
+    Budget,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Trace {
+    pub start: String,
+    pub steps: Vec<Transition>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Transition {
+    pub event: String,
+    /// `None` if the event raises an error.
+    pub state: Option<String>,
+    /// The fields of the state that the event has changed.
+    pub changes: Vec<Input>,
 }
 
 #[derive(Debug, Serialize)]
@@ -94,6 +171,7 @@ pub enum Effect {
     Used,
     Closes,
     ClosesWithOthers,
+    RulesOut,
     None,
 }
 

@@ -7,16 +7,18 @@ use std::{
 
 use super::model::*;
 use crate::{
+    layout::{write_pair, write_sentence, write_term, write_values},
     proving::{Input, RowVerdict, Stuck},
     words::Count,
 };
 
 const AXIOMS_SHOWN: usize = 3;
+const CONTRACTS_SHOWN: usize = 6;
 /// A deeper proof is not indented further, which would take quadratic space.
-const DEEPEST_INDENT: usize = 30;
+const DEEPEST_INDENT: usize = 20;
 
 pub fn inputs_text(inputs: &[Input]) -> String {
-    let inputs = inputs.iter().map(|Input { name, value }| format!("{name} = {value}"));
+    let inputs = inputs.iter().map(Input::to_string);
     inputs.collect::<Vec<_>>().join(", ")
 }
 
@@ -31,7 +33,7 @@ impl fmt::Display for Explained {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         for (at, why) in self.properties.iter().enumerate() {
             f.write_str(if at > 0 { "\n" } else { "" })?;
-            let text = Findings { why, all_attempts: self.all_attempts }.to_string();
+            let text = Findings { why, shows_attempts: self.shows_attempts }.to_string();
             f.write_str(&text)?;
             why.write_helpers(f, &text)?;
             why.write_transcripts(f)?;
@@ -43,17 +45,28 @@ impl fmt::Display for Explained {
 /// All of one explanation that may call a helper.
 struct Findings<'a> {
     why: &'a Why,
-    all_attempts: bool,
+    shows_attempts: bool,
 }
 
 impl fmt::Display for Findings<'_> {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         self.why.write_diagnosis(f)?;
         for note in &self.why.notes {
-            note.to_string().lines().try_for_each(|line| writeln!(f, "  {line}"))?;
+            note.to_string().lines().try_for_each(|line| write_sentence(f, "  ", line))?;
         }
-        self.why.write_evidence(f)?;
-        self.why.write_attempts(f, self.all_attempts)
+        self.why.write_evidence(f, self.shows_attempts)?;
+        if self.shows_attempts { self.why.write_attempts(f) } else { Ok(()) }
+    }
+}
+
+impl fmt::Display for Reach {
+    fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+        let tests = Count(self.tests as usize, "test", "tests");
+        write!(f, "No counterexample to the property in {tests}")?;
+        if self.depth > 0 {
+            write!(f, ", nor from the solver with recursion unfolded to depth {}", self.depth)?;
+        }
+        f.write_str(".")
     }
 }
 
@@ -68,6 +81,15 @@ impl Statement {
 impl Why {
     /// Defines the helpers that `text` calls, and those that they call.
     fn write_helpers(&self, f: &mut Formatter, text: &str) -> fmt::Result {
+        let shown = self.helpers_for(text);
+        if !shown.is_empty() {
+            writeln!(f, "\nFunctions that the prover made up")?;
+        }
+        shown.iter().flat_map(|says| says.lines()).try_for_each(|line| writeln!(f, "  {line}"))
+    }
+
+    /// The `defn` of each helper that `text` needs, callees first.
+    pub fn helpers_for(&self, text: &str) -> Vec<&str> {
         let mut shown: Vec<&str> = Vec::new();
         for Helper { name, says } in self.helpers.iter().rev() {
             let calls = |text: &&str| {
@@ -77,10 +99,7 @@ impl Why {
                 shown.insert(0, says);
             }
         }
-        if !shown.is_empty() {
-            writeln!(f, "\nFunctions that the prover made up")?;
-        }
-        shown.iter().flat_map(|says| says.lines()).try_for_each(|line| writeln!(f, "  {line}"))
+        shown
     }
 
     fn write_transcripts(&self, f: &mut Formatter) -> fmt::Result {
@@ -92,41 +111,76 @@ impl Why {
     }
 
     fn write_diagnosis(&self, f: &mut Formatter) -> fmt::Result {
-        writeln!(f, "{}", self.row.to_string().lines().next().unwrap_or_default())?;
-        self.diagnosis.summary.lines().try_for_each(|line| writeln!(f, "  {line}"))?;
-        self.diagnosis.next.iter().try_for_each(|step| writeln!(f, "  next: {step}"))
+        writeln!(f, "{}", self.row.headline())?;
+        self.diagnosis.summary.lines().try_for_each(|line| write_sentence(f, "  ", line))?;
+        self.diagnosis.next.iter().try_for_each(|step| match step.starts_with("oath ") {
+            true => writeln!(f, "  next: {step}"),
+            false => write_sentence(f, "  next: ", step),
+        })
     }
 
-    fn write_evidence(&self, f: &mut Formatter) -> fmt::Result {
-        writeln!(f, "\nProperty\n  {}", self.statements[0].says.as_deref().unwrap_or_default())?;
+    fn write_evidence(&self, f: &mut Formatter, in_full: bool) -> fmt::Result {
+        writeln!(f, "\nProperty")?;
+        write_term(f, "  ", self.statements[0].says.as_deref().unwrap_or_default())?;
+        if let Some(reach) = &self.counterexample_search {
+            write_sentence(f, "  ", &reach.to_string())?;
+        }
         match &self.row.verdict {
             RowVerdict::Proven { .. } => self.write_proof(f)?,
-            RowVerdict::Refuted { inputs, .. } => {
-                writeln!(f, "\nCounterexample")?;
-                inputs.iter().try_for_each(|it| writeln!(f, "  {} = {}", it.name, it.value))?;
-                let is_news = |side: &&Side| inputs.iter().all(|input| input.name != side.term);
-                for Side { term, value } in self.sides.iter().filter(is_news) {
-                    writeln!(f, "  {term} gives {value}")?;
-                }
-            }
-            RowVerdict::NoVerdict { stuck: Some(stuck), .. } => write!(f, "\nStuck at\n{stuck}")?,
-            RowVerdict::NoVerdict { .. } => {}
+            _ => self.write_failure(f)?,
         }
-        if !self.calls.is_empty() {
-            writeln!(f, "\nCalls that are not shown to descend")?;
-            self.calls.iter().try_for_each(|call| write_call(f, call))?;
+        if !self.contracts.is_empty() {
+            writeln!(f, "\nProven on the way")?;
+        }
+        let shown = self.contracts.len().min(if in_full { usize::MAX } else { CONTRACTS_SHOWN });
+        for lemma in self.contracts[..shown].iter().flat_map(|at| &self.statements[*at].lemma) {
+            write_term(f, "  ", lemma)?;
+        }
+        if shown < self.contracts.len() {
+            writeln!(f, "  and {} more, which --all-attempts lists", self.contracts.len() - shown)?;
         }
         self.write_candidates(f, "Hints", &self.hints)?;
         self.write_candidates(f, "Lemmas that might help", &self.suggestions)?;
-        if let Some(Reach { tests, depth }) = self.counterexample_search {
-            let tests = Count(tests as usize, "test", "tests");
-            write!(f, "\nNo counterexample in {tests}")?;
-            if depth > 0 {
-                write!(f, ", nor from the solver with recursion unfolded to depth {depth}")?;
+        let Some(closest) = &self.closest else { return Ok(()) };
+        write!(
+            f,
+            "\nWhere the proof of {} breaks\n{closest}",
+            self.statements[closest.statement].name
+        )
+    }
+
+    /// The counterexample, or the place at which the proof fails.
+    pub(crate) fn failure(&self) -> impl fmt::Display {
+        struct Failure<'a>(&'a Why);
+        impl fmt::Display for Failure<'_> {
+            fn fmt(&self, f: &mut Formatter) -> fmt::Result {
+                self.0.write_failure(f)
             }
-            writeln!(f, ".")?;
         }
-        Ok(())
+        Failure(self)
+    }
+
+    fn write_failure(&self, f: &mut Formatter) -> fmt::Result {
+        match (&self.row.verdict, &self.branch) {
+            (RowVerdict::Refuted { inputs, .. }, _) => {
+                writeln!(f, "\nCounterexample")?;
+                write_values(f, "  ", inputs)?;
+                let is_news = |side: &&Side| inputs.iter().all(|input| input.name != side.term);
+                for Side { term, value } in self.sides.iter().filter(is_news) {
+                    write_pair(f, "  ", term, "gives", value)?;
+                }
+            }
+            (_, Some(branch)) => write!(f, "\nThe branch that fails\n{branch}")?,
+            (RowVerdict::NoVerdict { stuck: Some(stuck), .. }, _) => {
+                write!(f, "\nStuck at\n{stuck}")?
+            }
+            _ => {}
+        }
+        self.trace.iter().try_for_each(|trace| write!(f, "\nTrace\n{trace}"))?;
+        if !self.calls.is_empty() {
+            writeln!(f, "\nCalls that are not shown to descend")?;
+        }
+        self.calls.iter().try_for_each(|call| write_call(f, call))
     }
 
     fn write_proof(&self, f: &mut Formatter) -> fmt::Result {
@@ -140,10 +194,10 @@ impl Why {
                 _ if is_repeated => writeln!(f, "{indent}{name}, as above")?,
                 None => writeln!(f, "{indent}{name}")?,
                 Some(Derivation { method, cost, uses }) => {
-                    writeln!(f, "{indent}{name}: {method}, {cost} units")?;
+                    write_sentence(f, &indent, &format!("{name}: {method}, {cost} units"))?;
                     let hint = || says.clone().filter(|_| *origin == Origin::Hint);
                     if let Some(says) = statement.stated().or_else(hint) {
-                        writeln!(f, "{indent}| {says}")?;
+                        write_term(f, &format!("{indent}  "), &says)?;
                     }
                     pending.extend(uses.iter().rev().map(|lemma| (*lemma, depth + 1)));
                 }
@@ -157,8 +211,7 @@ impl Why {
             writeln!(f, "\n{title}")?;
         }
         for Candidate { statement, standing, effect } in all {
-            let Statement { name, origin, says, .. } = &self.statements[*statement];
-            writeln!(f, "  {}", says.as_ref().unwrap_or(name))?;
+            let Statement { name, origin, says, lemma, .. } = &self.statements[*statement];
             let owner = if *origin == Origin::Property { format!("{name}; ") } else { "".into() };
             let standing = match standing {
                 Standing::Proven => "proven".to_owned(),
@@ -170,15 +223,20 @@ impl Why {
                 Effect::Used => "the proof uses it",
                 Effect::Closes => "closes the goal",
                 Effect::ClosesWithOthers => "closes the goal together with others",
+                Effect::RulesOut => "rules out values that break the case",
                 Effect::None if self.diagnosis.kind == Kind::Proven => "unused",
                 Effect::None => "not shown to close the goal",
             };
-            writeln!(f, "    {owner}{standing}; {effect}")?;
+            // As a comment, so that the whole section can be pasted.
+            let mut words = String::new();
+            write_sentence(&mut words, "    ", &format!("{owner}{standing}; {effect}"))?;
+            words.lines().try_for_each(|line| writeln!(f, "  ; {}", line.trim_start()))?;
+            write_term(f, "  ", lemma.as_ref().or(says.as_ref()).unwrap_or(name))?;
         }
         Ok(())
     }
 
-    fn write_attempts(&self, f: &mut Formatter, all: bool) -> fmt::Result {
+    fn write_attempts(&self, f: &mut Formatter) -> fmt::Result {
         if self.attempts.is_empty() {
             return Ok(());
         }
@@ -187,26 +245,19 @@ impl Why {
             "\n{}",
             if self.diagnosis.kind == Kind::Proven { "Goals" } else { "Attempts" }
         )?;
-        let (mut hidden, mut named) = (0, BTreeSet::new());
+        let mut named = BTreeSet::new();
         for (number, attempt) in (1..).zip(&self.attempts) {
-            if !all && (attempt.subject != 0 || !attempt.assumed.is_empty()) {
-                hidden += 1;
-                continue;
-            }
             let name = &self.statements[attempt.subject].name;
             let of = if attempt.subject == 0 { String::new() } else { format!("{name}: ") };
-            writeln!(f, "{number:>4}  {of}{}", attempt.plan)?;
+            write_sentence(f, &format!("{number:>4}  "), &format!("{of}{}", attempt.plan))?;
             named.extend(attempt.offered.iter().chain([&attempt.subject]));
             self.write_attempt(f, attempt)?;
-        }
-        if hidden > 0 {
-            let hidden = Count(hidden, "attempt", "attempts");
-            writeln!(f, "  and {hidden} at or with conjectures, which --all-attempts lists")?;
         }
         let named = named.into_iter().map(|at: &usize| &self.statements[*at]);
         let unseen = named.filter(|it| it.origin == Origin::Discovered && it.proof.is_none());
         for (at, says) in unseen.filter_map(Statement::stated).enumerate() {
-            writeln!(f, "{}  {says}", if at == 0 { "\nThe prover's own lemmas\n" } else { "" })?;
+            f.write_str(if at == 0 { "\nThe prover's own lemmas\n" } else { "" })?;
+            write_term(f, "  ", &says)?;
         }
         Ok(())
     }
@@ -226,7 +277,7 @@ impl Why {
         for (label, list) in [("offered", offered.join(", ")), ("instances", instances.join(", "))]
         {
             if !list.is_empty() {
-                writeln!(f, "        {label}: {list}")?;
+                write_sentence(f, &format!("        {label}: "), &list)?;
             }
         }
         Ok(())
@@ -234,7 +285,7 @@ impl Why {
 }
 
 fn write_call(f: &mut Formatter, Stuck { case, know, need, .. }: &Stuck) -> fmt::Result {
-    writeln!(f, "  {need}")?;
-    case.iter().try_for_each(|part| writeln!(f, "    where {} = {}", part.name, part.value))?;
-    know.iter().try_for_each(|condition| writeln!(f, "    when  {condition}"))
+    write_term(f, "  ", need)?;
+    write_values(f, "    where ", case)?;
+    know.iter().try_for_each(|condition| write_term(f, "    when  ", condition))
 }

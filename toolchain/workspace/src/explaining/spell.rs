@@ -1,5 +1,7 @@
 //! Gives the statements and candidates of one explanation their names.
 
+use std::collections::BTreeMap;
+
 use oath_prover::{
     Origin as From, Verdict,
     explain::{self, Explanation, Remedy},
@@ -39,23 +41,34 @@ impl<'a> Scribe<'a> {
             let mut pairs = explanation.hints.iter().zip(hints);
             pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
         };
-        // The lemmas that a person is asked to read get the low numbers.
-        let suggested = explanation.suggestions.iter().map(|lemma| lemma.statement);
-        let (mut numbers, mut last) = (vec![0; explanation.statements.len()], 0);
-        for at in suggested.chain(0..numbers.len()) {
+        // Suggestions for several properties may be pasted into one file, so each names its own.
+        let property = naming.prop_name(explanation.outcome.property.index);
+        let (module, word) = naming.name.rsplit_once('/').unwrap_or(("", &naming.name));
+        let is_free = |name: &String| {
+            [name, &format!("{module}/{name}")].iter().all(|it| program.names.hash(it).is_none())
+        };
+        let free =
+            |stem: String| (1..).map(move |number| format!("{stem}-{number}")).filter(is_free);
+        let mut own = free(format!("{word}-{property}").replace(['.', '/'], "-"));
+        let (mut others, mut names) = (free("lemma".to_owned()), BTreeMap::new());
+        let suggested = explanation.suggestions.iter().map(|lemma| (lemma.statement, true));
+        let rest = explanation.contracts.iter().copied().chain(0..explanation.statements.len());
+        for (at, is_suggested) in suggested.chain(rest.map(|at| (at, false))) {
             let is_discovered = matches!(explanation.statements[at].origin, From::Discovered(_));
-            if numbers[at] == 0 && is_discovered && hint_for(at).is_none() {
-                last += 1;
-                numbers[at] = last;
+            if is_discovered && hint_for(at).is_none() {
+                names
+                    .entry(at)
+                    .or_insert_with(|| if is_suggested { own.next() } else { others.next() });
             }
         }
-        for (at, number) in numbers.into_iter().enumerate() {
-            scribe.add(at, hint_for(at), number);
+        for at in 0..explanation.statements.len() {
+            scribe.add(at, hint_for(at), names.remove(&at).flatten().unwrap_or_default());
         }
         scribe
     }
 
-    fn add(&mut self, at: usize, hint: Option<&Property>, number: usize) {
+    /// `name` is for a statement that the prover discovered.
+    fn add(&mut self, at: usize, hint: Option<&Property>, name: String) {
         let (program, statement) = (self.program, &self.explanation.statements[at]);
         let mut speller = Speller::new(program, self.naming, self.explanation.outcome.property);
         let mut target = String::new();
@@ -81,7 +94,6 @@ impl<'a> Scribe<'a> {
                 (hint.name.clone(), Origin::Hint, Some(says))
             }
             (From::Discovered(prop), None) => {
-                let name = format!("lemma-{number}");
                 speller.binders =
                     prop.as_ref().map(|prop| speller.printer.binders(prop)).unwrap_or_default();
                 let says = prop.as_ref().map(|prop| speller.printer.prop(&name, prop, &[]));
@@ -124,6 +136,11 @@ impl<'a> Scribe<'a> {
                 }
                 _ => Vec::new(),
             },
+            trace: self.explanation.trace.as_ref().map(|trace| self.trace(trace)),
+            branch: self.explanation.branch.as_ref().map(|branch| self.branch(branch)),
+            closest: self.explanation.closest.as_ref().map(|branch| self.branch(branch)),
+            contracts: self.explanation.contracts.clone(),
+            goals: self.explanation.goals.iter().map(|goal| self.goal(goal)).collect(),
             calls: self.calls(),
             hints: candidates(hints),
             suggestions: candidates(suggestions),
@@ -167,6 +184,7 @@ impl<'a> Scribe<'a> {
             explain::Effect::Used => Effect::Used,
             explain::Effect::Closes => Effect::Closes,
             explain::Effect::ClosesWithOthers => Effect::ClosesWithOthers,
+            explain::Effect::RulesOut => Effect::RulesOut,
             explain::Effect::None => Effect::None,
         };
         Candidate { statement, standing, effect }

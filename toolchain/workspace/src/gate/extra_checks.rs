@@ -7,22 +7,20 @@ use std::{
 };
 
 use oath_check::{
-    Property, guard_never_holds,
+    Property,
     lock::{Guard, Plans, Recorded},
 };
-use oath_kernel::lang::{Def, FUEL, Func, Hash, Prop, Term, Value, eval};
+use oath_kernel::lang::{FUEL, Term, Value, eval};
 use oath_prover::{Effort, PropertyId, Reason, Request, Verdict};
 use oath_syntax::value_to_term;
-use oath_testing::{CASES, Outcome, Run, inputs, parallel_map};
+use oath_testing::{CASES, inputs, parallel_map};
 
 use super::{
     provers::{is_aborted, is_proven, needs_search},
     session::Session,
 };
-use crate::{error::Result, witness};
+use crate::{error::Result, vacuity, witness};
 
-/// Enough to pass most guards, and cheap beside a replay.
-const GUARD_CASES: usize = 20;
 const CASE_FUEL: u64 = 100_000;
 
 impl Session<'_> {
@@ -87,36 +85,26 @@ impl Session<'_> {
     pub fn guards(&mut self, properties: &[&Property]) -> Result<HashMap<PropertyId, Guard>> {
         let env = &self.project.program.env;
         let proven = properties.iter().filter(|property| self.is_proven(&property.target));
-        let guarded: Vec<_> = proven
-            .filter_map(|&property| Some((property, guard_never_holds(env, self.prop(property))?)))
-            .collect();
-        let passable = parallel_map(&guarded, |(property, probe)| {
-            let this = property.target.definition;
-            let run = Run { seed: property.meaning, this, cases: GUARD_CASES, fuel: CASE_FUEL };
-            matches!(run.test(env, 0, probe).outcome, Outcome::Falsified(_))
-        });
+        let proven: Vec<_> = proven.collect();
+        let suspicions = parallel_map(&proven, |it| vacuity::suspicion(env, it.target, it.meaning));
 
         let (mut guards, mut scratch, mut probes) = (HashMap::new(), env.clone(), Vec::new());
-        for ((property, probe), _) in
-            guarded.into_iter().zip(passable).filter(|(_, passable)| !passable)
-        {
+        for (property, suspicion) in proven.into_iter().zip(suspicions) {
+            let Some(suspicion) = suspicion else { continue };
             if let Some(Recorded::Proven { guard: Some(guard), .. }) = self.believed(property) {
                 guards.insert(property.target, *guard);
-            } else if let Some(copy) = with_only(env.func(&property.target.definition), probe)
-                && let Ok(definition) = scratch.add(copy)
-            {
-                probes.push((property.target, definition));
+            } else if let Some(probe) = vacuity::state(&mut scratch, property.target, suspicion) {
+                probes.push((property.target, probe));
             }
         }
         if probes.is_empty() {
             return Ok(guards);
         }
-        let probe = |definition: Hash| PropertyId { definition, index: 0 };
-        let targets = probes.iter().map(|(_, definition)| probe(*definition)).collect();
+        let targets = probes.iter().map(|(_, probe)| *probe).collect();
         let request = Request { effort: Effort::Quick, ..Request::new(&scratch, targets) };
         let outcomes = self.provers.ask(request, "guards", &mut Plans::default())?;
-        for (target, definition) in probes {
-            let outcome = &outcomes[&probe(definition)];
+        for (target, probe) in probes {
+            let outcome = &outcomes[&probe];
             let guard = match outcome.verdict {
                 Verdict::Proven(_) => Guard::Vacuous,
                 Verdict::Refuted(_) => Guard::Satisfiable,
@@ -150,8 +138,4 @@ impl Session<'_> {
         }
         Ok(brittle)
     }
-}
-
-fn with_only(func: Option<&Func>, prop: Prop) -> Option<Def> {
-    Some(Def::Func(Func { props: vec![prop], ..func?.clone() }))
 }

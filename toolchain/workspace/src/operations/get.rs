@@ -1,10 +1,16 @@
 //! One definition as source, with what is known about it in comments.
 
+use std::collections::BTreeSet;
+
+use oath_prover::PropertyId;
 use oath_syntax::{FormKind, library, witness_from_terms};
 use serde::Serialize;
 
 use super::{ls::Summary, put::describe_confinement};
-use crate::{codebase::Codebase, error::Result, excerpt::Needs, job::Job, outdated::Finder};
+use crate::{
+    codebase::Codebase, error::Result, excerpt::Needs, guarantees::Status, job::Job,
+    outdated::Finder, vacuity,
+};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Definition {
@@ -28,6 +34,9 @@ pub struct Property {
     pub name: String,
     /// `proven`, `claimed`, `falsified`, `indeterminate` or `tested`.
     pub status: &'static str,
+    /// Whether it is proven only because no input passes its guard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub witness: Option<String>,
 }
@@ -42,7 +51,16 @@ pub fn get(job: &Job, name: &str) -> Result<Definition> {
     let (def, meta) =
         (program.env.get(&hash).expect("a name is loaded with its object"), &codebase.metas[&hash]);
     let standing = codebase.standing(hash);
+    let id = |index| PropertyId { definition: hash, index };
+    let proven = (0..program.props(hash).len()).filter(|at| standing.status(*at) == Status::Proven);
+    let suspect = |id| Some((id, vacuity::suspicion(&program.env, id, hash)?));
+    let suspicions = Vec::from_iter(proven.map(id).filter_map(suspect));
+    let vacuous = match suspicions.is_empty() {
+        true => BTreeSet::new(),
+        false => vacuity::confirmed(&program.env, suspicions, &*job.local_farm()?, job.deadline),
+    };
     let property = |index| Property {
+        vacuous: vacuous.contains(&id(index)),
         name: naming.prop_name(index),
         status: standing.status(index).name(),
         witness: codebase.witness(hash, index).and_then(|inputs| {

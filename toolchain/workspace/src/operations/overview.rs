@@ -1,6 +1,6 @@
 //! Explains every verdict and judges every rule, for a report on the whole workspace.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use oath_check::Ruling;
 use oath_prover::{Effort, Timeline};
@@ -23,8 +23,6 @@ pub struct Overview {
     pub rulings: Vec<Ruling>,
     /// Where the time went.
     pub run: LastRun,
-    /// Whether `run` is the overview's own, for want of an earlier proof run.
-    pub is_own_run: bool,
 }
 
 pub fn overview(job: &Job, effort: Effort, time_limit: Option<Duration>) -> Result<Overview> {
@@ -34,21 +32,19 @@ pub fn overview(job: &Job, effort: Effort, time_limit: Option<Duration>) -> Resu
     }
     let rulings = rules::rulings(job)?;
     let run = prove::Options { effort, deadline: job.within(time_limit), author: &job.author };
-    let timeline = Timeline::default();
-    let options = Options { measure_proofs: false, timeline: Some(&timeline), ..Options::new(run) };
+    let started = Instant::now();
+    let timeline = Timeline::since(started);
+    let options =
+        Options { measure_failures: true, timeline: Some(&timeline), ..Options::new(run) };
     let explained = explaining::explain(&codebase, &selection, options, job)?;
     if explained.interrupted {
         return Err(Error::Interrupted);
     }
-    let earlier = LastRun::recall(&codebase.store, &*job.farm()?).filter(|run| {
-        let mut hashes = run.turns.iter().filter_map(|turn| turn.hash.parse().ok());
-        hashes.any(|hash| codebase.metas.contains_key(&hash))
+    let farm = &*job.farm()?;
+    let run = LastRun::recall(&codebase, farm).unwrap_or_else(|| {
+        let own = LastRun::new("oath report", timeline, started.elapsed());
+        own.remember(&codebase, farm);
+        own
     });
-    Ok(Overview {
-        program: codebase.program.clone(),
-        explained,
-        rulings,
-        is_own_run: earlier.is_none(),
-        run: earlier.unwrap_or_else(|| LastRun::new(timeline)),
-    })
+    Ok(Overview { program: codebase.program.clone(), explained, rulings, run })
 }

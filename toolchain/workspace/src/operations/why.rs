@@ -26,7 +26,7 @@ pub struct Request {
     pub induct: Option<String>,
     /// The solver's resource limit for each goal that stays open.
     pub budget: Option<NonZero<u32>>,
-    /// Whether attempts on the prover's own conjectures are listed and measured too.
+    /// Whether the goals that the solver was asked are listed and measured.
     pub all_attempts: bool,
     /// The folder to write each attempt to.
     pub transcripts: Option<PathBuf>,

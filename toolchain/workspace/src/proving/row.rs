@@ -2,7 +2,7 @@
 
 use oath_kernel::lang::{FUEL, Hash, Term, eval};
 use oath_prover::{Limit, Method, Origin, Outcome, Proof, PropertyId, Reason, StuckCase, Verdict};
-use oath_syntax::{Naming, Printer, witness_from_terms};
+use oath_syntax::{DeclaredType, Naming, Printer, witness_from_terms};
 use serde::Serialize;
 
 use super::{Remark, Selection};
@@ -16,6 +16,9 @@ pub struct Row {
     /// Whether it is the claim of a stated lemma, and so no promise.
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     pub lemma: bool,
+    /// Whether it is proven only because no input passes its guard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
     /// What to type to ask for this property.
     #[serde(skip)]
     pub target: String,
@@ -98,6 +101,7 @@ impl Row {
             hash: hash.to_string(),
             property: naming.prop_name(index),
             lemma: naming.lemma,
+            vacuous: false,
             target: Selection::spell(program, &naming.name, &naming.prop_name(index)),
             verdict,
             file: place.map(|place| crate::paths::portable(&place.file)),
@@ -182,24 +186,27 @@ impl<'a> Speller<'a> {
     }
 
     /// Data is shown as `eval` shows it. A function has no such form, so it is shown as a term.
+    fn value(&self, term: &Term, ty: &DeclaredType) -> String {
+        let (env, this) = (&self.program.env, Some(self.id.definition));
+        let is_data = env.type_of(term, this, &[]).is_ok_and(|ty| !env.reaches_arrow(&ty));
+        let value = is_data.then(|| eval(env, term, this, &[], FUEL).ok()).flatten();
+        value.map_or_else(
+            || self.printer.term_of(term, &[""; 0], ty),
+            |value| self.printer.value_of(&value, ty),
+        )
+    }
+
+    /// The value of a term that has no variable.
+    pub fn closed(&self, term: &Term) -> String {
+        self.value(term, &self.printer.type_of(term, 0))
+    }
+
     pub fn inputs(&self, inputs: &[Term]) -> Vec<Input> {
-        let (env, types) = (&self.program.env, self.printer.binder_types());
-        let show = |term: &Term, ty| {
-            let is_data = env
-                .type_of(term, Some(self.id.definition), &[])
-                .is_ok_and(|ty| !env.reaches_arrow(&ty));
-            let value = is_data
-                .then(|| eval(env, term, Some(self.id.definition), &[], FUEL).ok())
-                .flatten();
-            value.map_or_else(
-                || self.printer.term_of(term, &[""; 0], ty),
-                |value| self.printer.value_of(&value, ty),
-            )
-        };
+        let types = self.printer.binder_types();
         self.binders
             .iter()
             .zip(inputs.iter().zip(&types))
-            .map(|(name, (term, ty))| Input { name: name.clone(), value: show(term, ty) })
+            .map(|(name, (term, ty))| Input { name: name.clone(), value: self.value(term, ty) })
             .collect()
     }
 
@@ -239,14 +246,21 @@ impl<'a> Speller<'a> {
     }
 
     pub fn stuck(&self, stuck: &StuckCase) -> Stuck {
+        self.stuck_over(stuck, &self.variables(stuck))
+    }
+
+    /// The same, with these names for its variables.
+    pub fn stuck_over(&self, stuck: &StuckCase, variables: &[String]) -> Stuck {
         let program = self.program.with_helpers(&stuck.helpers);
         let Speller { printer, .. } = Speller::new(&program, self.naming, self.id);
-        let (variables, types) = (self.variables(stuck), printer.binder_types());
-        let show = |term: &Term| printer.term(term, &variables);
+        let types = printer.binder_types();
+        let show = |term: &Term| printer.term(term, variables);
         let shape = |(binder, shape): &(usize, Term)| {
-            let value = types
-                .get(*binder)
-                .map_or_else(|| show(shape), |ty| printer.term_of(shape, &variables, ty));
+            // A lemma's binders are not the property's.
+            let value = match types.get(*binder).filter(|_| types.len() == self.binders.len()) {
+                Some(ty) => printer.term_of(shape, variables, ty),
+                None => show(shape),
+            };
             Some(Input { name: variables.get(*binder)?.clone(), value })
         };
         Stuck {

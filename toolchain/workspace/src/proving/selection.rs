@@ -59,12 +59,17 @@ impl Selection {
             ));
         }
         for &index in &indices {
-            let names = self.0.entry(PropertyId { definition, index }).or_default();
-            if !names.contains(&naming.name) {
-                names.push(naming.name.clone());
-            }
+            self.add_property(PropertyId { definition, index }, &naming.name);
         }
         Ok(indices.len())
+    }
+
+    /// Adds one property of the definition called `name`.
+    pub fn add_property(&mut self, id: PropertyId, name: &str) {
+        let names = self.0.entry(id).or_default();
+        if names.iter().all(|known| known != name) {
+            names.push(name.to_owned());
+        }
     }
 
     /// Whether `target` stands for anything in `program`.

@@ -76,7 +76,7 @@ impl Chromium {
     }
 
     pub fn eval(&mut self, expression: &str) -> Value {
-        let params = json!({"expression": expression, "returnByValue": true});
+        let params = json!({"expression": expression, "returnByValue": true, "awaitPromise": true});
         let result = self.call("Runtime.evaluate", params);
         assert!(result["exceptionDetails"].is_null(), "{expression}: {result}");
         result["result"]["value"].clone()
@@ -126,6 +126,15 @@ impl Chromium {
                 json!({"type": kind, "key": key, "text": text, "windowsVirtualKeyCode": code});
             self.call("Input.dispatchKeyEvent", event);
         }
+    }
+
+    /// What the clipboard holds.
+    pub fn paste(&mut self) -> String {
+        self.call(
+            "Browser.grantPermissions",
+            json!({"permissions": ["clipboardReadWrite", "clipboardSanitizedWrite"]}),
+        );
+        self.eval("navigator.clipboard.readText()").as_str().unwrap().to_owned()
     }
 
     /// Replaces what is in the field that has the focus.

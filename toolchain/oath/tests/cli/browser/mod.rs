@@ -1,6 +1,7 @@
 //! The report in a real browser.
 
 mod chromium;
+mod reading;
 
 use serde_json::json;
 
@@ -32,9 +33,9 @@ fn a_reader_searches_opens_a_goal_and_follows_a_lemma() {
     browser.sees(".attempt[open]", "(check-sat)");
     browser.sees(".attempt[open]", "definition of size");
 
-    browser.click("nav a[href='#graph']");
+    browser.click("#to-graph");
     browser.until("document.querySelectorAll('#view-graph .edge').length > 0");
-    browser.click("#view-graph .node rect");
+    browser.click("#view-graph [href$='doubled.grows'] rect");
     browser.sees("#detail h2", "doubled.grows");
 
     browser.press("/");
@@ -45,7 +46,7 @@ fn a_reader_searches_opens_a_goal_and_follows_a_lemma() {
     browser.sees("#detail", "division by zero");
 
     browser.click("#counts [value='']");
-    browser.click("nav a[href='#timeline']");
+    browser.click("#to-timeline");
     browser.sees("#view-timeline", "oath prove");
     assert_ne!(browser.count("#view-timeline .turn"), 0);
 

@@ -28,6 +28,7 @@ use crate::{
     last_run::LastRun,
     outdated::Finder,
     proving::{Proved, Selection, unneeded},
+    vacuity,
 };
 use targets::Targets;
 
@@ -75,17 +76,24 @@ pub(crate) fn settle(
     let (started, recent) = (Instant::now(), &job.workspace.recent);
     let (mut properties, mut subject, total) = (Vec::new(), String::new(), selection.rows());
     let mut settled = Vec::new();
+    let (env, mut suspicions, mut held) = (&codebase.program.env, Vec::new(), Vec::new());
     let mut show = |event: &Event| {
         match event {
             Event::Working(id) => {
                 let naming = codebase.program.naming(id.definition);
                 subject = format!("{}.{}", naming.name, naming.prop_name(id.index));
             }
-            Event::Settled(outcome) => {
+            Event::Settled(outcome) if outcome.target => {
                 let rows = selection.rows_of(&codebase.program, outcome);
                 // Once the farm stops, every open property is settled at once, and that is no news.
                 let is_news = !(farm.has_stopped() && matches!(outcome.verdict, Verdict::Open(_)));
-                if is_news && !rows.is_empty() {
+                // A verdict that may be vacuous waits until that is known.
+                if let Some(suspicion) = vacuity::suspect(env, outcome) {
+                    suspicions.push(suspicion);
+                    held.extend(
+                        (properties.len()..).zip(&rows).map(|(at, _)| (outcome.property, at)),
+                    );
+                } else if is_news {
                     job.emit(job::Event::Verdicts(&rows));
                 }
                 properties.extend(rows);
@@ -95,13 +103,13 @@ pub(crate) fn settle(
         }
         job.report(Progress { stage: "proving", done: properties.len(), total, subject: &subject });
     };
+    let mut timeline = None;
     let second = job.second_solver(farm, false)?;
     match recent.recall(codebase, &selection.targets(), farm).filter(|_| second.is_none()) {
         Some(outcomes) => outcomes.into_iter().for_each(|outcome| show(&Event::Settled(outcome))),
         None => {
-            let timeline = Timeline::default();
             let request = oath_prover::Request {
-                timeline: Some(&timeline),
+                timeline: Some(timeline.insert(Timeline::since(started))),
                 second_solver: second.as_deref(),
                 ..request(codebase, selection, options)?
             };
@@ -111,17 +119,28 @@ pub(crate) fn settle(
                     save(event);
                 })
             })?;
-            LastRun::new(timeline).remember(&codebase.store, farm);
             if let Some(error) = farm.broken() {
                 return Err(error.into());
             }
             recent.remember(codebase, outcomes);
         }
     }
+    let vacuous = vacuity::confirmed(env, suspicions, farm, options.deadline);
+    for (id, at) in held {
+        properties[at].vacuous = vacuous.contains(&id);
+        job.emit(job::Event::Verdicts(&properties[at..=at]));
+    }
     let mut proved = Proved::new(properties, farm, started.elapsed());
     proved.unused = unneeded(&codebase.program, settled.iter(), !codebase.is_excerpt);
     proved.solver.second_version = second.as_ref().map(|second| second.version().to_owned());
     proved.disputed = second.is_some_and(|second| second.warning().is_some());
+    // A run that found everything on record would only erase the one that did the work.
+    let is_telling = |_: &Timeline| {
+        !subject.is_empty() || !codebase.is_excerpt && LastRun::recall(codebase, farm).is_none()
+    };
+    if let Some(timeline) = timeline.filter(is_telling) {
+        LastRun::new("oath prove", timeline, proved.elapsed).remember(codebase, farm);
+    }
     let mut finder = Finder::new(codebase);
     let names = BTreeSet::from_iter(selection.names()).into_iter();
     let old_callees = names.filter_map(|name| Some((name.clone(), finder.old_callee(name)?)));
@@ -143,7 +162,15 @@ pub(crate) fn request<'a>(
         transaction.compact(Book::Proofs)?;
     }
     transaction.commit()?;
+    request_unsaved(codebase, selection, options)
+}
 
+/// The same for a run whose results are not saved, so that the store is only read.
+pub(crate) fn request_unsaved<'a>(
+    codebase: &'a Codebase,
+    selection: &Selection,
+    options: &Options,
+) -> Result<oath_prover::Request<'a>> {
     Ok(oath_prover::Request {
         effort: options.effort,
         deadline: options.deadline,
