@@ -9,6 +9,7 @@
 mod codebase;
 mod counterexamples;
 mod declarations;
+pub mod editing;
 mod error;
 mod excerpt;
 pub mod explaining;

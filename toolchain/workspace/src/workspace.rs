@@ -16,7 +16,7 @@ use crate::{
     stamp::Stamp,
 };
 
-const STORE: &str = "codebase";
+pub const STORE: &str = "codebase";
 
 /// What to open.
 #[derive(Clone, Debug, Default)]

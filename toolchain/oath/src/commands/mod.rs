@@ -27,6 +27,7 @@ pub mod ledger;
 pub mod license;
 pub mod log;
 pub mod ls;
+pub mod lsp;
 pub mod mutate;
 pub mod namespace;
 pub mod note;

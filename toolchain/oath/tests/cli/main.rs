@@ -7,6 +7,8 @@ mod browser;
 mod cluster;
 mod commands;
 mod damage;
+#[cfg(feature = "neovim")]
+mod editor;
 mod faults;
 mod input;
 mod interruptions;

@@ -35,14 +35,17 @@ impl PartialEq for Inputs {
 
 impl Inputs {
     pub fn read(location: &Location) -> Result<Self> {
-        let (roots, lock) = (location.sources(&location.rules()?), Stamp::of(&location.lock));
+        let roots = location.sources(&location.rules()?);
         let plain = |file: &PathBuf| sources::source(file.strip_prefix(".").unwrap_or(file));
-        Ok(Self {
-            sources: own_files(&roots)?.iter().map(plain).collect::<Result<_>>()?,
-            roots: roots.iter().map(|root| resolve(root)).collect(),
-            location: location.clone(),
-            lock,
-        })
+        let sources = own_files(&roots)?.iter().map(plain).collect::<Result<_>>()?;
+        Ok(Self::of(location.clone(), &roots, sources))
+    }
+
+    /// `sources` stand for all that is at `roots`.
+    pub fn of(location: Location, roots: &[PathBuf], sources: Vec<Source>) -> Self {
+        let (roots, lock) =
+            (roots.iter().map(|root| resolve(root)).collect(), Stamp::of(&location.lock));
+        Self { location, roots, sources, lock }
     }
 
     pub fn forms(&self) -> Vec<Form> {

@@ -21,6 +21,11 @@ impl Location {
         Self { lock: LOCK.into() }
     }
 
+    /// The project that `folder` is, or would be.
+    pub fn at(folder: &Path) -> Self {
+        Self { lock: folder.join(LOCK) }
+    }
+
     /// The nearest folder, upward, with rules or a lock.
     pub fn nearest() -> Option<Self> {
         let depth = std::env::current_dir().ok()?.ancestors().count();

@@ -82,7 +82,7 @@ pub fn apply(mut stored: Snapshot, inputs: &Inputs) -> Result<Snapshot> {
 }
 
 /// Unbinds the stored names that `forms` define, and those that the sources once did.
-fn hide_replaced(stored: &mut Snapshot, inputs: &Inputs, forms: &[Form]) {
+pub fn hide_replaced(stored: &mut Snapshot, inputs: &Inputs, forms: &[Form]) {
     let Program { names, places, .. } = &mut stored.program;
     let from_here = |file: &str| match sources::is_file(file) {
         true => inputs.location.folder().join(file).to_string_lossy().into_owned(),
@@ -105,7 +105,7 @@ fn hide_replaced(stored: &mut Snapshot, inputs: &Inputs, forms: &[Form]) {
 
 /// Adds `forms` to `program`. They are read on their own, as a check reads them, so that nothing
 /// in a store changes their meaning. Only sources that need a stored name are given the store's.
-fn admit(program: &mut Program, forms: &[Form]) -> Result<Vec<Admitted>> {
+pub fn admit(program: &mut Program, forms: &[Form]) -> Result<Vec<Admitted>> {
     let mut alone = Program { env: mem::take(&mut program.env), ..Program::default() };
     let mut elaborator = Elaborator::defining_once();
     let mut read = alone.admit_with(&mut elaborator, forms);
