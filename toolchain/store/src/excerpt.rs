@@ -1,9 +1,6 @@
 //! Reads of a large store only what some names need, in a time that does not grow with the store.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs::File,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use oath_kernel::lang::{Def, Hash};
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -12,6 +9,7 @@ use crate::{
     Bindings, Findings, Meta, Store,
     disk::whole_lines,
     index::Indexed,
+    lock::Lock,
     notes::{Book, Notes, Record, Verdicts, verdict_key},
     store::NAMES,
 };
@@ -39,7 +37,7 @@ pub struct Index<'a> {
     steps: Indexed,
     verdicts: Indexed,
     proofs: Indexed,
-    _lock: Option<File>,
+    _lock: Lock,
 }
 
 /// The binding on one line of `names.json`, if it has one. `None` if it is any other line.

@@ -11,6 +11,10 @@ use crate::{Bindings, disk::whole_lines};
 /// The version of the language rules under which entries are written.
 const VERIFIER: &str = "oath-kernel/0.7";
 
+/// The members that [`Entry::other`] may hold, in their order.
+const SIGNATURE_MEMBERS: [&str; 7] =
+    ["pubkey", "sig", "envelope_b64", "author_pubkey", "author_sig", "recipient_sig", "parent_rev"];
+
 /// One line. Members are in the order of the file, and empty ones are left out of it.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
@@ -35,7 +39,7 @@ pub struct Entry {
     pub termination: String,
     #[serde(default, skip_serializing_if = "String::is_empty")]
     pub context: String,
-    /// The signature members, and any that another program added, in the order written.
+    /// The signature members, in the order written. Any other member fails verification.
     #[serde(flatten)]
     pub other: Map<String, Value>,
     #[serde(default, skip_serializing_if = "String::is_empty")]
@@ -61,6 +65,23 @@ impl Entry {
             Some(hash) if bindings.insert(self.name.clone(), hash) == Some(hash) => "unchanged",
             Some(_) => "applied",
         }
+    }
+
+    /// Whether [`Self::other`] is as the format says. Encoding it again would hide a fault there.
+    fn verify_signature_members(&self) -> Result<(), String> {
+        let mut expected = SIGNATURE_MEMBERS.iter();
+        for (name, value) in &self.other {
+            if !SIGNATURE_MEMBERS.contains(&name.as_str()) {
+                return Err(format!("has the unknown member {name:?}"));
+            }
+            if !expected.any(|next| next == name) {
+                return Err(format!("has the member {name:?} out of order"));
+            }
+            if value.as_str().is_none_or(str::is_empty) {
+                return Err(format!("has a member {name:?} that is empty or is not a string"));
+            }
+        }
+        Ok(())
     }
 
     /// The line, without its LF.
@@ -151,6 +172,7 @@ impl Journal {
             return Err("ends in CRLF; the journal must be copied without changing its line ends"
                 .to_owned());
         }
+        entry.verify_signature_members()?;
         let encoded = entry.encode();
         let older_escapes =
             || encoded.replace('<', "\\u003c").replace('>', "\\u003e").replace('&', "\\u0026");

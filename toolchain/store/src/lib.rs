@@ -1,7 +1,7 @@
 //! The content-addressed store and its journal. Internal to oath, with no stable interface.
 //!
 //! A [`Store`] is a folder in upstream's layout, with our own [`notes`] beside it. Reading needs no
-//! write permission. Every change goes through a [`Transaction`], which holds the folder's lock.
+//! write permission. Every change goes through a [`Transaction`], which holds the store's lock.
 
 mod check;
 mod disk;
@@ -9,6 +9,7 @@ mod error;
 mod excerpt;
 mod index;
 pub mod journal;
+mod lock;
 mod meta;
 pub mod notes;
 mod objects;

@@ -67,14 +67,6 @@ impl Store {
         &self.root
     }
 
-    /// Keeps writers out until the result is dropped. The lock is on the folder itself, so a
-    /// read-only store can take it and a killed process leaves nothing to clean up.
-    pub(crate) fn lock_shared(&self) -> Result<Option<File>> {
-        let folder = optional(File::open(&self.root), &self.root)?;
-        folder.iter().try_for_each(File::lock_shared).doing("lock", &self.root)?;
-        Ok(folder)
-    }
-
     /// The current names.
     pub fn bindings(&self) -> Result<Bindings> {
         let _lock = self.lock_shared()?;

@@ -6,7 +6,7 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet, btree_map},
-    fs::{self, File},
+    fs,
     path::{Path, PathBuf},
 };
 
@@ -19,6 +19,7 @@ use crate::{
     error::Doing,
     index::Appending,
     journal::{Entry, Head},
+    lock::Lock,
     notes::{self, Book, Notes, Verdicts},
     objects::dependencies_first,
     store::{JOURNAL, NAMES, PENDING, STAGING},
@@ -31,7 +32,7 @@ const STAGED: &str = "staged";
 /// so would this process's own calls to [`Store::bindings`], [`Store::journal`] and [`Store::notes`].
 pub struct Transaction<'a> {
     store: &'a Store,
-    _lock: File,
+    _lock: Lock,
     head: Option<Head>,
     /// Read on first use, since most transactions of a proof run bind nothing.
     pub(crate) bindings: Option<Bindings>,
@@ -62,8 +63,7 @@ impl Store {
             let path = self.root.join(folder);
             fs::create_dir_all(&path).doing("create", &path)?;
         }
-        let lock = File::open(&self.root).doing("open", &self.root)?;
-        lock.lock().doing("lock", &self.root)?;
+        let lock = self.lock_exclusive()?;
         self.recover()?;
         Ok(Transaction {
             store: self,

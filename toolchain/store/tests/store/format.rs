@@ -1,7 +1,7 @@
 //! Files stay as other programs expect them.
 
 use oath_kernel::lang::Hash;
-use oath_store::{Error, Spelling, Store};
+use oath_store::{Error, Spelling, Store, journal::Journal};
 use serde_json::{Value, json};
 
 use crate::{constant, edit, put, store_with};
@@ -67,4 +67,28 @@ fn notes_in_a_newer_format_are_refused() {
     let (_folder, store) = store_with(&[("one", 1)]);
     edit(&store, "notes/verdicts.jsonl", |text| text.replace("oath-verdicts/1", "oath-verdicts/2"));
     assert!(matches!(Store::open(store.root()), Err(Error::Newer { .. })));
+}
+
+#[test]
+fn a_line_holds_only_the_members_of_the_format_in_their_order() {
+    let fault = |members: &str| {
+        let line = format!(
+            r#"{{"seq":1,"time":"t","author":"a","verifier":"v","name":"n","status":"rejected",{members}}}"#
+        );
+        Journal::parse(format!("{line}\n").as_bytes()).broken.unwrap_or_default().1
+    };
+    let all = r#""pubkey":"k","sig":"s","envelope_b64":"e","author_pubkey":"k","author_sig":"s","recipient_sig":"s","parent_rev":"0""#;
+    assert_eq!(fault(all), "");
+    for (members, expected) in [
+        (r#""approved":"yes""#, "unknown member"),
+        (r#""sig":"s","pubkey":"k""#, "out of order"),
+        (r#""sig":"""#, "is empty"),
+        (r#""parent_rev":0"#, "not a string"),
+        (r#""sig":null"#, "not a string"),
+        (r#""sig":"s","sig":"s""#, "encoding"),
+        (r#""sig":"s","error":"e""#, "encoding"),
+        (r#""error":"""#, "encoding"),
+    ] {
+        assert!(fault(members).contains(expected), "{members}: {}", fault(members));
+    }
 }

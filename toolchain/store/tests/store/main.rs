@@ -3,6 +3,7 @@
 mod damage;
 mod faults;
 mod format;
+mod locks;
 
 use oath_kernel::lang::{Def, Func, Hash, Prop, Term, Ty};
 use oath_store::{
