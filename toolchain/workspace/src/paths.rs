@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+pub use crate::project::resolve;
+
 /// `file` as seen from the current folder.
 pub fn portable(file: &str) -> String {
     portable_in(Path::new(""), file)

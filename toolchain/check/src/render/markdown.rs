@@ -3,7 +3,6 @@
 use super::visible;
 use crate::Report;
 
-/// GitHub drops a summary over a mebibyte.
 const MOST_IN_SECTION: usize = 50;
 const LONGEST_SPAN: usize = 300;
 

@@ -7,7 +7,7 @@ mod markdown;
 mod row;
 mod text;
 
-pub use github::{annotation, github};
+pub use github::{Annotation, Locate, annotations, github};
 pub use html::{html, html_rules};
 pub use junit::junit;
 pub use markdown::markdown;

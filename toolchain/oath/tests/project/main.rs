@@ -1,5 +1,6 @@
 //! `oath check` and what is built on it, end to end, with real Z3.
 
+mod actions;
 mod branches;
 mod cache;
 mod check;

@@ -96,7 +96,8 @@ pub fn check(request: Request, provers: &Provers) -> Result<(Report, Lock)> {
     let law = request.law.filter(|_| part.has_rules);
     let rules = law.map_or_else(|| lock.rules.clone(), Law::recorded);
     if let Some(law) = law {
-        report.law = rules::loosened(law, &rules, &gate, &mut judgement.accepted);
+        report.law =
+            rules::loosened(law, &project.rules.path, &rules, &gate, &mut judgement.accepted);
     }
     report.update_refused = options.update && (judgement.forgets || !report.law.is_empty());
     for row in &mut judgement.rows {

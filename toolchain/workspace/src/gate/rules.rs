@@ -1,13 +1,16 @@
 //! Holds today's rules to those of the lock and of the base.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use oath_check::{Breach, Gate, Ruling, Standing, lock::Acceptances};
-use oath_law::{Law, Loosened, config};
+use oath_law::{Law, Loosened};
 
-/// A broken ruling for each rule that is gone or may mean less, and is not accepted.
+use crate::paths::portable;
+
+/// A broken ruling for each rule of `file` that is gone or may mean less, and is not accepted.
 pub fn loosened(
     law: &Law,
+    file: &Path,
     recorded: &BTreeMap<String, String>,
     gate: &Gate,
     accepted: &mut Acceptances,
@@ -28,7 +31,7 @@ pub fn loosened(
                 status: Standing::Violated,
                 message: message + &was.map(|was| format!("; was: {was}")).unwrap_or_default(),
                 path: Vec::new(),
-                file: Some(config::FILE.to_owned()),
+                file: Some(portable(&file.to_string_lossy()).trim_start_matches("./").to_owned()),
                 line: None,
             });
         }

@@ -1,5 +1,6 @@
 //! `oath check`.
 
+mod actions;
 mod report_files;
 
 pub use report_files::ReportFiles;
@@ -7,14 +8,13 @@ pub use report_files::ReportFiles;
 use std::path::PathBuf;
 
 use oath_check::{
-    render::{self, Level},
+    render::{self, Annotation, Level},
     shard::Shard,
 };
 use oath_render::{Report, Status, emit, note, print};
 use oath_workspace::{
     Error, Result,
     operations::check::{self, Options, Request},
-    paths,
 };
 
 use crate::{
@@ -127,17 +127,20 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
         // The check's own error is the one to show.
         drop(outputs.stop(error));
         let (true, Error::Source(errors)) = (args.github, error) else { return };
-        for at in errors.iter() {
-            let file = paths::portable(&at.file);
-            let file = Some(file.trim_start_matches("./"));
-            note(render::annotation(Level::Error, file, Some(at.line), "oath check", &at.message));
-        }
+        let errors = errors.iter().map(|at| Annotation {
+            level: Level::Error,
+            file: actions::in_repository(&at.file),
+            line: Some(at.line),
+            title: "oath check".to_owned(),
+            message: at.message.clone(),
+        });
+        note(render::annotations(&Vec::from_iter(errors)));
     })?;
     if args.github && json {
-        note(render::github(&report));
+        note(render::github(&report, &actions::in_repository));
     }
     let status = match args.github && !json {
-        true => print(render::github(&report)).map(|()| report.status()),
+        true => print(render::github(&report, &actions::in_repository)).map(|()| report.status()),
         false => emit(&report, json),
     };
     outputs.write(&report).and(status)

@@ -13,6 +13,8 @@ use oath_workspace::{
     paths,
 };
 
+use super::actions;
+
 type Render = fn(&Report) -> String;
 
 /// Each format's flag, in the order in which [`ReportFiles::new`] takes their files.
@@ -21,6 +23,11 @@ const FORMATS: [(&str, Kind, Render); 3] = [
     ("--markdown", Kind::Markdown, render::markdown),
     ("--html", Kind::CheckPage, render::html),
 ];
+
+/// Whether the report is added to what `path` holds, and replaces nothing.
+fn is_appended(path: &Path, kind: Kind) -> bool {
+    kind == Kind::Markdown && actions::is_step_summary(path)
+}
 
 pub struct ReportFiles(Vec<(PathBuf, Kind, Render)>);
 
@@ -44,13 +51,16 @@ impl ReportFiles {
     }
 
     pub fn require_writable(&self) -> Result<()> {
-        self.0.iter().try_for_each(|(path, kind, _)| files::require_writable(path, *kind))
+        let mut replaced = self.0.iter().filter(|(path, kind, _)| !is_appended(path, *kind));
+        replaced.try_for_each(|(path, kind, _)| files::require_writable(path, *kind))
     }
 
     /// Writes all that it can, and gives the first error.
     pub fn write(&self, report: &Report) -> Result<()> {
-        let written =
-            self.0.iter().map(|(path, kind, render)| files::write(path, *kind, render(report)));
+        let written = self.0.iter().map(|(path, kind, render)| match is_appended(path, *kind) {
+            true => actions::add_to_summary(path, &render(report)),
+            false => files::write(path, *kind, render(report)),
+        });
         Vec::from_iter(written).into_iter().collect()
     }
 
@@ -65,7 +75,10 @@ impl ReportFiles {
         let is_earlier_report = |path: &Path| {
             path.symlink_metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
         };
-        let earlier = self.0.iter().filter(|(path, ..)| is_earlier_report(path));
+        let earlier = self
+            .0
+            .iter()
+            .filter(|(path, kind, _)| is_earlier_report(path) && !is_appended(path, *kind));
         drop(Self(earlier.cloned().collect()).write(&Report::stopped(why.to_owned())));
     }
 }

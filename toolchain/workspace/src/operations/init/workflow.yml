@@ -7,17 +7,17 @@ jobs:
   check:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v6
         with:
           fetch-depth: 2
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install "$OATH_SOURCE"
         env:
           OATH_SOURCE: ${{ vars.OATH_SOURCE }}
       - run: oath check --base HEAD^1 --no-cache --github --markdown "$GITHUB_STEP_SUMMARY" --junit proofs.xml
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v7
         if: always()
         with:
           name: proofs
