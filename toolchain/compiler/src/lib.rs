@@ -15,4 +15,4 @@ pub use entry::{Entry, EntryError, text_type};
 pub use interpret::interpret;
 pub use project::{BuildError, Project};
 pub use provenance::{Manifest, ProvenanceError};
-pub use runtime::launch::Exit;
+pub use runtime::{http, launch::Exit};

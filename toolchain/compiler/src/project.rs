@@ -39,7 +39,7 @@ num-traits = "0.2"
 "#;
 
 const HTTP_CLIENT: &str = r#"rustls = { version = "0.23", default-features = false, features = ["ring", "std", "tls12"] }
-ureq = { version = "3", default-features = false, features = ["rustls-no-provider", "rustls-webpki-roots"] }
+ureq = { version = "3", default-features = false, features = ["rustls-no-provider", "rustls-webpki-roots", "socks-proxy"] }
 "#;
 
 /// Why no executable came out.
@@ -78,6 +78,7 @@ impl Project {
             package += "hmac = \"0.12\"\nsha2 = \"0.10\"\n";
         }
         if modules.contains_key("fetch") {
+            modules.insert("http", include_str!("runtime/http.rs"));
             package += HTTP_CLIENT;
         }
 
@@ -112,7 +113,7 @@ impl Project {
     pub fn build(&self, workshop: &Path) -> Result<Vec<u8>, BuildError> {
         let sources = workshop.join("src");
         fs::create_dir_all(&sources).map_err(writing(workshop))?;
-        let lock = File::open(workshop).map_err(writing(workshop))?;
+        let lock = File::create(workshop.join(".lock")).map_err(writing(workshop))?;
         lock.lock().map_err(writing(workshop))?;
         let version = cargo(workshop, &["--version"])?;
         if !version.status.success() {

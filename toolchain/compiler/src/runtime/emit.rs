@@ -1,16 +1,36 @@
-//! The `emit` capability: appends a record to the file that `OATH_EMIT` names.
+//! The `emit` capability: appends a record to the file that `OATH_EMIT_PATH` or `OATH_EMIT` names.
 
-use std::{fs::OpenOptions, io::Write};
+use std::{
+    ffi::OsStr,
+    fs::{File, OpenOptions},
+    io::{self, Write},
+};
 
-use super::{launch::capability, value::Value};
+use super::{
+    launch::{capability, refuse},
+    value::Value,
+};
 
-pub fn supply(_: &str) -> Result<Value, String> {
-    let path = std::env::var_os("OATH_EMIT").filter(|path| !path.is_empty());
-    let path = path.ok_or("set OATH_EMIT to the file that receives the records")?;
-    let file = OpenOptions::new().create(true).append(true).open(&path);
-    let file = file.map_err(|error| format!("cannot open {}: {error}", path.to_string_lossy()))?;
-    // One write for each record keeps those of several processes apart.
-    Ok(capability(move |record| {
-        (&file).write_all(format!("{record}\n").as_bytes()).ok().map(|()| "ok".to_owned())
+fn open(path: &OsStr) -> io::Result<File> {
+    OpenOptions::new().create(true).append(true).open(path)
+}
+
+pub fn supply(field: &str) -> Result<Value, String> {
+    let mut paths = ["OATH_EMIT_PATH", "OATH_EMIT"].into_iter().filter_map(std::env::var_os);
+    let path = paths.find(|path| !path.is_empty());
+    let path = path.ok_or("set OATH_EMIT_PATH to the file that receives the records")?;
+    let first = open(&path);
+    let first =
+        first.map_err(|error| format!("cannot open {}: {error}", path.to_string_lossy()))?;
+    // A pipe stays open, or its reader would see it end. A file may be rotated between records.
+    let stream = first.metadata().is_ok_and(|it| !it.is_file()).then_some(first);
+    Ok(capability(field, move |record| {
+        if record.contains(['\n', '\r']) {
+            refuse("cannot `emit` a record that holds a line break, since it would pass as two");
+        }
+        let mut sink = stream.as_ref().map_or_else(|| open(&path), File::try_clone).ok()?;
+        // One write for each record keeps those of several processes apart.
+        sink.write_all(format!("{record}\n").as_bytes()).ok()?;
+        Some("ok".into())
     }))
 }

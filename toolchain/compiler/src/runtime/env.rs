@@ -2,6 +2,6 @@
 
 use super::{launch::capability, value::Value};
 
-pub fn supply(_: &str) -> Result<Value, String> {
-    Ok(capability(|name| std::env::var(name).ok()))
+pub fn supply(field: &str) -> Result<Value, String> {
+    Ok(capability(field, |name| Some(std::env::var_os(name)?.into_encoded_bytes())))
 }

@@ -58,9 +58,19 @@ pub fn check_depth() {
     }
 }
 
-/// A capability as a function from text to text. A call that fails gives the empty text.
-pub fn capability(call: impl Fn(&str) -> Option<String> + 'static) -> Value {
-    Value::fun(move |argument| Value::text(&call(&argument.to_text()).unwrap_or_default()))
+/// Ends the program, because a capability cannot do what it is asked.
+pub fn refuse(message: &str) -> ! {
+    end(CANNOT_SUPPLY, format!("error: {message}"))
+}
+
+/// The capability `field` as a function from text to text. A call that fails gives the empty text,
+/// which bytes that are not UTF-8 must not pass for.
+pub fn capability(field: &str, call: impl Fn(&str) -> Option<Vec<u8>> + 'static) -> Value {
+    let not_text = format!("what `{field}` read is not UTF-8 text");
+    Value::fun(move |argument| {
+        let bytes = call(&argument.to_text()).unwrap_or_default();
+        Value::text(std::str::from_utf8(&bytes).unwrap_or_else(|_| refuse(&not_text)))
+    })
 }
 
 pub struct Launch {
@@ -92,7 +102,7 @@ impl Launch {
     fn enter(&self, entry: impl Fn() -> Value) {
         let supply = |&(field, supply): &(&'static str, Supply)| match supply(field) {
             Ok(value) => (field, value),
-            Err(why) => end(CANNOT_SUPPLY, format!("error: cannot supply `{field}`: {why}")),
+            Err(why) => refuse(&format!("cannot supply `{field}`: {why}")),
         };
         let record =
             self.record.as_ref().map(|fields| Value::Record(fields.iter().map(supply).collect()));

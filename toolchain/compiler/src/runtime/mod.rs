@@ -4,6 +4,7 @@ pub mod digest;
 pub mod emit;
 pub mod env;
 pub mod fetch;
+pub mod http;
 pub mod launch;
 pub mod prim;
 pub mod readfile;

@@ -2,6 +2,6 @@
 
 use super::{launch::capability, value::Value};
 
-pub fn supply(_: &str) -> Result<Value, String> {
-    Ok(capability(|path| std::fs::read_to_string(path).ok()))
+pub fn supply(field: &str) -> Result<Value, String> {
+    Ok(capability(field, |path| std::fs::read(path).ok()))
 }

@@ -10,7 +10,8 @@ use crate::{
     with,
 };
 
-const TYPES: &str = "(data List [a] (Nil) (Cons a (List a))) (data Str [] (SNil) (SCons Int Str))";
+pub const TYPES: &str =
+    "(data List [a] (Nil) (Cons a (List a))) (data Str [] (SNil) (SCons Int Str))";
 
 /// Builds in the one folder that all tests share, and unoptimised, which is far cheaper.
 pub fn build(sandbox: &Sandbox, name: &str) -> Ran {

@@ -14,7 +14,7 @@ use serde_json::json;
 
 use crate::{
     FEE, LISTS, NEW_LENGTH, bindings, contents, put, run,
-    sandbox::{OATH, Ran, Sandbox},
+    sandbox::{Ran, Sandbox},
     with,
 };
 
@@ -221,11 +221,7 @@ fn import_served(sandbox: &Sandbox, scheme: &str, status: &'static str, body: Ve
         let head = format!("HTTP/1.1 {status}\r\nContent-Length: {}\r\n\r\n", body.len());
         stream.write_all(&[head.into_bytes(), body].concat()).unwrap();
     });
-    let mut command = sandbox.command(OATH, &["import", &url, "--store", "new"]);
-    for proxy in ["ALL_PROXY", "HTTP_PROXY", "HTTPS_PROXY"] {
-        command.env_remove(proxy).env_remove(proxy.to_lowercase());
-    }
-    let ran = command.output().unwrap().into();
+    let ran = sandbox.oath(&["import", &url, "--store", "new"]);
     server.join().unwrap();
     ran
 }

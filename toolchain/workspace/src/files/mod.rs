@@ -10,6 +10,8 @@ use std::{
     time::Duration,
 };
 
+use oath_compiler::http;
+
 use crate::error::{Error, Result};
 
 pub use kind::Kind;
@@ -32,14 +34,9 @@ fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 pub fn download(url: &str, limit: usize) -> Result<Vec<u8>> {
     let failed =
         |why: String| Error::Refused(format!("cannot fetch {}: {why}", without_secrets(url)));
-    let config = ureq::config::Config::builder()
-        .timeout_global(Some(DOWNLOAD_TIME))
-        // A redirect must not take a secure download to plain HTTP.
-        .https_only(url.starts_with("https:"));
-    let response = config.build().new_agent().get(url).call().map_err(|error| match error {
-        ureq::Error::BadUri(_) => failed("it is not a valid address".to_owned()),
-        error => failed(error.to_string()),
-    })?;
+    // A redirect must not take a secure download to plain HTTP.
+    let agent = ureq::Agent::config_builder().https_only(url.starts_with("https:")).build().into();
+    let response = http::get(&agent, url, DOWNLOAD_TIME).map_err(|why| failed(why.to_string()))?;
     let (mut body, mut bytes) =
         (response.into_body().into_reader().take(limit as u64 + 1), Vec::new());
     body.read_to_end(&mut bytes).map_err(|error| failed(error.to_string()))?;

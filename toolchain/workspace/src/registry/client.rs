@@ -1,7 +1,8 @@
 //! Asks a registry: over HTTP, or directly if it is the local store.
 
-use std::{cell::OnceCell, collections::HashSet, net::IpAddr, thread, time::Duration};
+use std::{cell::OnceCell, collections::HashSet, thread, time::Duration};
 
+use oath_compiler::http;
 use oath_kernel::lang::Hash;
 use oath_registry::{Ledger, PublicKey, SecretKey};
 use oath_store::{Bindings, Meta, journal::Journal};
@@ -146,8 +147,7 @@ impl Remote {
         let uri = uri.ok_or_else(|| {
             refused("expected http://HOST or https://HOST, with no password or query")
         })?;
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback());
+        let is_local = http::is_loopback(&uri);
         let credential =
             match (key, std::env::var("OATH_TOKEN").ok().filter(|token| !token.is_empty())) {
                 (Some(key), _) => Credential::Key(key),
@@ -159,7 +159,7 @@ impl Remote {
             };
         // A redirect would take the credential to a host that nobody named.
         let config = ureq::Agent::config_builder().max_redirects(0).http_status_as_error(false);
-        let config = if is_local { config.proxy(None) } else { config };
+        let config = config.proxy(http::proxy_for(&uri).map_err(|why| refused(&why.to_string()))?);
         let agent = config.timeout_global(Some(CALL_TIME)).build().new_agent();
         Ok(Self { endpoint, agent, credential, audited: OnceCell::new() })
     }
