@@ -1,4 +1,4 @@
-"""Drives `oath serve` through an author's loop with the official MCP client.
+"""Drives `oath serve` through an author's loop with the official MCP client, on stdio and HTTP.
 
 Usage: author.py [OATH]
 
@@ -9,14 +9,23 @@ each structured result against the tool's output schema.
 import asyncio
 import json
 import os
+import subprocess
 import sys
 import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any, Literal
 
+import httpx2
 from mcp import Client, StdioServerParameters
+from mcp.client.streamable_http import streamable_http_client
 
 ROOT = Path(__file__).resolve().parents[2]
+
+TOKEN = "a-token-that-writes"
+
+Mode = Literal["auto", "legacy"]
 
 LISTS = """
 (data List [a] (Nil) (Cons a (List a)))
@@ -39,8 +48,9 @@ SHARE = """
 
 
 class Author:
-    def __init__(self, client: Client) -> None:
+    def __init__(self, client: Client, hears_progress: bool) -> None:
         self.client = client
+        self.hears_progress = hears_progress
         self.progress: list[float] = []
 
     async def hear(
@@ -79,13 +89,13 @@ class Author:
 
         [proof] = (await self.call("prove", name="reverse"))["properties"]
         assert (proof["verdict"], proof["hash"]) == ("proven", right["hash"]), proof
-        assert self.progress, "prove reported no progress"
+        assert bool(self.progress) == self.hears_progress, self.progress
 
         [why] = (await self.call("why", name="reverse.flips"))["properties"]
         assert why["diagnosis"]["kind"] == "proven" and why["statements"], why
 
         entries = (await self.call("log", name="reverse"))["entries"]
-        assert [entry["context"] for entry in entries[:2]] == [seen, seen], entries
+        assert [entry.get("context") for entry in entries].count(seen) == 2, entries
 
     async def meet_trouble(self) -> None:
         await self.put(SHARE)
@@ -97,9 +107,43 @@ class Author:
         assert why["diagnosis"]["next"], why
         missing = await self.client.call_tool("get", {"name": "missing"})
         assert missing.is_error, missing
+        mistyped = await self.client.call_tool("get", {"name": 1})
+        assert mistyped.is_error and "bad arguments" in str(mistyped.content), mistyped
 
 
-async def session(mode: Literal["auto", "legacy"]) -> None:
+@asynccontextmanager
+async def over_http(
+    server: StdioServerParameters, folder: Path, mode: Mode
+) -> AsyncIterator[Client]:
+    # Over HTTP, `put` moves only names that exist.
+    stubs = folder / "stubs.oath"
+    stubs.write_text(f"{LISTS} (defn reverse [] [] Int 0) (defn share [] [] Int 1)")
+    put = [server.command, "put", str(stubs)]
+    subprocess.run(put, env=server.env, stdout=subprocess.DEVNULL, check=True)
+    tokens = folder / "tokens.json"
+    tokens.touch(mode=0o600)
+    tokens.write_text(json.dumps({TOKEN: {"principal": "author", "write": True}}))
+    process = await asyncio.create_subprocess_exec(
+        server.command,
+        *["serve", "--json", "--http=127.0.0.1:0", f"--tokens={tokens}"],
+        env=server.env,
+        stdout=asyncio.subprocess.PIPE,
+    )
+    try:
+        assert process.stdout
+        url = json.loads(await process.stdout.readline())["url"]
+        async with httpx2.AsyncClient(
+            headers={"Authorization": f"Bearer {TOKEN}"}, timeout=300, trust_env=False
+        ) as http:
+            transport = streamable_http_client(f"{url}/mcp", http_client=http)
+            async with Client(transport, mode=mode) as client:
+                yield client
+    finally:
+        process.terminate()
+        await process.wait()
+
+
+async def session(transport: str, mode: Mode, protocol: str) -> None:
     config = json.loads((ROOT / ".mcp.json").read_text())["mcpServers"]["oath"]
     command = Path(sys.argv[1]).resolve() if sys.argv[1:] else ROOT / config["command"]
     with tempfile.TemporaryDirectory() as folder:
@@ -108,18 +152,24 @@ async def session(mode: Literal["auto", "legacy"]) -> None:
         server = StdioServerParameters(
             command=str(command), args=config["args"], env=env
         )
-        async with Client(server, mode=mode, read_timeout_seconds=300) as client:
+        async with (
+            Client(server, mode=mode, read_timeout_seconds=300)
+            if transport == "stdio"
+            else over_http(server, Path(folder), mode)
+        ) as client:
+            assert client.protocol_version == protocol, client.protocol_version
             tools = (await client.list_tools()).tools
             assert tools and all(
                 tool.description and tool.output_schema for tool in tools
             )
-            author = Author(client)
+            author = Author(client, hears_progress=transport == "stdio")
             await author.write_reverse()
             await author.meet_trouble()
-            print(f"the author's loop passed on protocol {client.protocol_version}")
+            print(f"the author's loop passed over {transport} on protocol {protocol}")
 
 
 if __name__ == "__main__":
-    # The newest protocol that both sides know, then the `initialize` handshake.
-    asyncio.run(session("auto"))
-    asyncio.run(session("legacy"))
+    for transport in ["stdio", "http"]:
+        # The newest protocol that both sides know, then the `initialize` handshake.
+        asyncio.run(session(transport, "auto", "2026-07-28"))
+        asyncio.run(session(transport, "legacy", "2025-11-25"))

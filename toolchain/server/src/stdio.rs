@@ -16,8 +16,8 @@ use rmcp::{
     ErrorData, RoleServer, ServerHandler, ServiceExt,
     model::{
         CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, CustomRequest,
-        CustomResult, ErrorCode, Implementation, ListToolsResult, PaginatedRequestParams,
-        ProgressNotificationParam, ServerCapabilities, ServerConfig,
+        CustomResult, ErrorCode, ListToolsResult, PaginatedRequestParams,
+        ProgressNotificationParam, ServerConfig,
     },
     service::{RequestContext, ServerInitializeError},
 };
@@ -31,7 +31,7 @@ use tokio::{
 
 use crate::{
     check,
-    tool::{Access, Answer, BadArguments, Call, INSTRUCTIONS, Object, Tool},
+    tool::{Access, Answer, Call, Object, Tool, introduction},
     tools::tools,
 };
 
@@ -145,10 +145,7 @@ impl Shared {
         if let Err(error) = thread::Builder::new().stack_size(STACK_BYTES).spawn(work) {
             return Ok(Error::System(error).into());
         }
-        let answer = answer
-            .await
-            .map_err(|_| ErrorData::internal_error("the tool hit a bug in oath", None))?;
-        answer.map_err(|BadArguments(message)| ErrorData::invalid_params(message, None))
+        answer.await.map_err(|_| ErrorData::internal_error("the tool hit a bug in oath", None))
     }
 }
 
@@ -172,9 +169,7 @@ async fn notify(mut messages: watch::Receiver<String>, context: &RequestContext<
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
-        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("oath", env!("CARGO_PKG_VERSION")))
-            .with_instructions(INSTRUCTIONS)
+        introduction()
     }
 
     async fn list_tools(

@@ -2,14 +2,14 @@
 
 use oath_render::{Report, Status, harmless};
 use oath_workspace::{Error, Job, Result, paths};
+use rmcp::model::{Implementation, ServerCapabilities, ServerConfig};
 use schemars::{JsonSchema, generate::SchemaSettings};
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
 pub type Object = Map<String, Value>;
 
-/// What a client is told when it connects.
-pub const INSTRUCTIONS: &str = "\
+const INSTRUCTIONS: &str = "\
 oath stores definitions in Oath, a small functional language, and proves their properties. Read \
 `context` for what you build on, `put` your source with that context's hash, correct it until \
 nothing is falsified, then `prove`. PROVEN holds for every input. REFUTED comes with an input that \
@@ -21,6 +21,13 @@ the others are int, option, pair, result, string, set, map and sort. Where a pro
 (lemma NAME [] [(x TYPE)] CLAIM), or steps such as (proof double.even (induct n) (have CLAIM) \
 (use LEMMA ARGUMENT)). In a project, every tool answers about the source files as they are now: edit \
 those, and `check` them against the proof lock.";
+
+/// What a client is told when it connects.
+pub fn introduction() -> ServerConfig {
+    ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+        .with_server_info(Implementation::new("oath", env!("CARGO_PKG_VERSION")))
+        .with_instructions(INSTRUCTIONS)
+}
 
 /// What a call runs in.
 pub struct Call<'a> {
@@ -41,7 +48,7 @@ pub enum Access {
     Writes,
 }
 
-type Run = dyn Fn(&Call, Object) -> std::result::Result<Answer, BadArguments> + Send + Sync;
+type Run = dyn Fn(&Call, Object) -> Answer + Send + Sync;
 
 pub struct Tool {
     pub name: &'static str,
@@ -53,11 +60,6 @@ pub struct Tool {
     pub output_schema: Object,
     run: Box<Run>,
 }
-
-/// Arguments that do not fit the tool's schema: an error of the protocol, not of the tool.
-#[derive(Debug, thiserror::Error)]
-#[error("{0}")]
-pub struct BadArguments(pub String);
 
 /// A command's result: what it prints, and what it prints with `--json`.
 #[derive(Clone, Debug)]
@@ -145,9 +147,11 @@ impl Tool {
             ("properties".to_owned(), types.into()),
         ]);
         let run = Box::new(move |call: &Call, arguments: Object| {
-            let arguments = serde_json::from_value(arguments.into())
-                .map_err(|error| BadArguments(format!("bad arguments for {name}: {error}")))?;
-            Ok(run(call, arguments).unwrap_or_else(Answer::from).without_paths(call))
+            // Bad arguments are the tool's error and not the protocol's, so that a model sees them.
+            let answer = serde_json::from_value(arguments.into())
+                .map_err(|error| Error::Refused(format!("bad arguments for {name}: {error}")))
+                .and_then(|arguments| run(call, arguments));
+            answer.unwrap_or_else(Answer::from).without_paths(call)
         });
         Self {
             name,
@@ -165,11 +169,7 @@ impl Tool {
     }
 
     /// Runs the tool to its end, on a thread that has [`oath_kernel::lang::STACK_BYTES`] of stack.
-    pub fn call(
-        &self,
-        call: &Call,
-        arguments: Object,
-    ) -> std::result::Result<Answer, BadArguments> {
+    pub fn call(&self, call: &Call, arguments: Object) -> Answer {
         (self.run)(call, arguments)
     }
 

@@ -141,7 +141,8 @@ fn the_protocol_answers_what_is_wrong_with_a_request() {
     assert_eq!(post("[]"), (400, Some(-32600)));
     assert_eq!(post(r#"{"jsonrpc":"2.0","id":1,"method":"dance"}"#), (200, Some(-32601)));
     assert_eq!(post(&call(r#"{"name":"dance"}"#)), (200, Some(-32602)));
-    assert_eq!(post(&call(r#"{"name":"get","arguments":{"name":1}}"#)), (200, Some(-32602)));
+    let mistyped = server.call(&Credential::None, "get", &json!({"name": 1}));
+    assert!(mistyped.contains("bad arguments for get") && mistyped.contains(r#""isError":true"#));
     assert_eq!(post(&call(r#"{"name":"get","arguments":{"name":"\ud800"}}"#)), (400, Some(-32700)));
     assert_eq!(post(&" ".repeat((4 << 20) + 1)).0, 413);
     let greeting = server.request(&Credential::None, "initialize", json!({})).1;

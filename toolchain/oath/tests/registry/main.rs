@@ -1,6 +1,7 @@
 //! The registry, licences and executables, end to end.
 
 mod access;
+mod capabilities;
 mod closed;
 #[cfg(feature = "nats")]
 #[allow(dead_code)]
@@ -8,7 +9,9 @@ mod closed;
 mod cluster;
 mod executables;
 mod policy;
+mod proxies;
 mod publishing;
+mod revisions;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

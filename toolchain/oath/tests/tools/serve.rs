@@ -129,13 +129,15 @@ fn bad_requests_are_refused_and_the_session_goes_on() {
     let sandbox = with(FEE);
     let mut client = Client::new(&sandbox, &[]);
     assert_eq!(client.ask("nonsense", json!({}))["error"]["code"], -32601);
+    assert_eq!(client.call("nonsense", json!({}))["error"]["code"], -32602);
     for (tool, arguments) in [
-        ("nonsense", json!({})),
         ("get", json!({})),
         ("ls", json!({"extra": 1})),
         ("prove", json!({"name": "fee", "timeout": -1})),
     ] {
-        assert_eq!(client.call(tool, arguments)["error"]["code"], -32602, "{tool}");
+        let result = &client.call(tool, arguments)["result"];
+        let text = result["content"][0]["text"].as_str().unwrap();
+        assert!(result["isError"] == true && text.starts_with("error: bad arguments"), "{result}");
     }
     for bad in [&br"\ud800"[..], b"\xFF"] {
         let head = br#"{"jsonrpc":"2.0","id":9,"method":"tools/call","params":{"name":"eval","arguments":{"expr":""#;

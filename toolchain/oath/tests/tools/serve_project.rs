@@ -62,7 +62,7 @@ fn check_is_a_tool_that_accepts_no_broken_promise() {
     let failed = client.call("check", json!({"update": true}));
     assert_eq!(failed["result"]["structuredContent"]["outcome"], "failed");
     assert_eq!(sandbox.read("oath-proofs.lock"), lock);
-    assert_eq!(client.call("check", json!({"accept": "yes"}))["error"]["code"], -32602);
+    assert_eq!(client.call("check", json!({"accept": "yes"}))["result"]["isError"], true);
     client.close();
 }
 

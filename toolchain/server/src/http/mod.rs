@@ -3,6 +3,7 @@
 mod limits;
 mod process;
 mod quotas;
+mod revision;
 mod rpc;
 
 use std::{net::SocketAddr, sync::Arc, time::Duration};

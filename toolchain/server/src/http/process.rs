@@ -37,9 +37,7 @@ pub struct Order {
     pub signer: Option<PublicKey>,
 }
 
-/// The `result` of `tools/call`, or what is wrong with the arguments.
-pub type Outcome = std::result::Result<Value, String>;
-
+/// The `result` of `tools/call`.
 pub fn result(Answer { text, structured, is_error }: Answer) -> Value {
     let mut result = json!({"content": [{"type": "text", "text": text}], "isError": is_error});
     if let Some(structured) = structured {
@@ -49,9 +47,9 @@ pub fn result(Answer { text, structured, is_error }: Answer) -> Value {
 }
 
 /// The server's side. Dropping the future kills the process.
-pub async fn run(order: &Order, limits: &LimitSettings) -> Outcome {
+pub async fn run(order: &Order, limits: &LimitSettings) -> Value {
     let why = match tokio::time::timeout(limits.call_time + GRACE, exchange(order)).await {
-        Ok(Ok(outcome)) => return outcome,
+        Ok(Ok(result)) => return result,
         Ok(Err(error)) if error.kind() == io::ErrorKind::OutOfMemory => format!(
             "the call was stopped at this registry's limit of {} of memory",
             HumanBytes(limits.call_memory)
@@ -62,10 +60,10 @@ pub async fn run(order: &Order, limits: &LimitSettings) -> Outcome {
             humantime::format_duration(limits.call_time)
         ),
     };
-    Ok(result(Error::Refused(why).into()))
+    result(Error::Refused(why).into())
 }
 
-async fn exchange(order: &Order) -> io::Result<Outcome> {
+async fn exchange(order: &Order) -> io::Result<Value> {
     // In a group of its own, it finishes when Ctrl-C asks the server to stop.
     let mut command = Command::from(confined::this_program(MARK)?);
     command.kill_on_drop(true);
@@ -104,9 +102,8 @@ pub fn answer(mut settings: Settings, limits: &LimitSettings) -> Result<()> {
     };
     let answer = match room {
         Ok(()) => found.call(&call, arguments),
-        Err(full) => Ok(Answer::from(full).without_paths(&call)),
+        Err(full) => Answer::from(full).without_paths(&call),
     };
-    let outcome: Outcome = answer.map(result).map_err(|bad| bad.to_string());
     job.release_solvers();
-    print(json!(outcome))
+    print(result(answer))
 }

@@ -16,6 +16,7 @@ use axum::{
 use oath_registry::{Caller, Presented};
 use oath_render::note;
 use oath_workspace::Error;
+use rmcp::{ErrorData, model::ErrorCode};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -23,12 +24,11 @@ use super::{
     READ_TIME, Server,
     limits::{Account, Lane, Later},
     process::{self, Order},
+    revision::{self, Revision},
 };
-use crate::tool::{Access, INSTRUCTIONS, Object, Tool};
+use crate::tool::{Access, Object, Tool};
 
 const MAX_BODY: usize = 4 << 20;
-/// The first is the default.
-const VERSIONS: [&str; 4] = ["2025-06-18", "2025-11-25", "2025-03-26", "2024-11-05"];
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
@@ -38,13 +38,13 @@ const REFUSED: i32 = -32000;
 
 struct Failure {
     status: StatusCode,
-    code: i32,
-    message: String,
+    error: Box<ErrorData>,
     retry_after: Option<u64>,
 }
 
 fn fail<T>(status: StatusCode, code: i32, message: impl ToString) -> Result<T, Failure> {
-    Err(Failure { status, code, message: message.to_string(), retry_after: None })
+    let error = ErrorData::new(ErrorCode(code), message.to_string(), None).into();
+    Err(Failure { status, error, retry_after: None })
 }
 
 impl From<Later> for Failure {
@@ -52,8 +52,7 @@ impl From<Later> for Failure {
         let message = format!("{why}; try again in {wait} s");
         Self {
             status: StatusCode::TOO_MANY_REQUESTS,
-            code: REFUSED,
-            message,
+            error: ErrorData::new(ErrorCode(REFUSED), message, None).into(),
             retry_after: Some(wait),
         }
     }
@@ -86,12 +85,11 @@ pub async fn handle(
     let response = match outcome {
         Ok(None) => StatusCode::ACCEPTED.into_response(),
         Ok(Some(result)) => reply("result", result).into_response(),
-        Err(Failure { status, code, message, retry_after }) => {
+        Err(Failure { status, error, retry_after }) => {
             let wait = retry_after.map(|wait| [(header::RETRY_AFTER, wait)]);
             let scheme = (status == StatusCode::UNAUTHORIZED)
                 .then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
-            (status, wait, scheme, reply("error", json!({"code": code, "message": message})))
-                .into_response()
+            (status, wait, scheme, reply("error", json!(error))).into_response()
         }
     };
     note(format_args!(
@@ -156,52 +154,64 @@ async fn respond(
     else {
         return fail(StatusCode::BAD_REQUEST, INVALID_REQUEST, "expected one JSON-RPC 2.0 request");
     };
-    let Some(id) = message.get_mut("id") else { return Ok(None) };
-    known.id = id.take();
-    known.action = ["initialize", "ping", "tools/list"].into_iter().find(|name| *name == method);
+    known.id = message["id"].clone();
+    let revision = Revision::of(&head.headers, &message).map_err(|error| Failure {
+        status: StatusCode::BAD_REQUEST,
+        error: error.into(),
+        retry_after: None,
+    })?;
+    if message.get("id").is_none() {
+        return Ok(None);
+    }
+    let actions = ["initialize", "ping", "server/discover", "tools/list"];
+    known.action = actions.into_iter().find(|name| *name == method);
+    // In the older revisions, 404 would tell the client that its session has ended.
+    let (bad_call, no_method) = match revision {
+        Revision::Handshake => (StatusCode::OK, StatusCode::OK),
+        Revision::SelfContained => (StatusCode::BAD_REQUEST, StatusCode::NOT_FOUND),
+    };
     let params = message["params"].take();
-    Ok(Some(match &*method {
-        "initialize" => json!({
-            "protocolVersion": VERSIONS.into_iter().find(|version| params["protocolVersion"] == *version).unwrap_or(VERSIONS[0]),
-            "capabilities": {"tools": {}},
-            "serverInfo": {"name": "oath", "version": env!("CARGO_PKG_VERSION")},
-            "instructions": INSTRUCTIONS,
-        }),
-        "ping" => json!({}),
-        "tools/list" => {
+    let result = match (&*method, revision) {
+        ("initialize", Revision::Handshake) => revision::initialize(&params),
+        ("ping", Revision::Handshake) => json!({}),
+        ("server/discover", Revision::SelfContained) => revision::discover(),
+        ("tools/list", _) => {
             json!({"tools": server.tools.iter().map(Tool::listing).collect::<Vec<_>>()})
         }
-        "tools/call" => call(server, caller, &account, params, known).await?,
-        _ => {
-            return fail(
-                StatusCode::OK,
-                METHOD_NOT_FOUND,
-                format_args!("there is no method {method}"),
-            );
+        ("tools/call", _) => {
+            let (tool, arguments) =
+                asked_for(server, params).or_else(|why| fail(bad_call, INVALID_PARAMS, why))?;
+            known.action = Some(tool.name);
+            call(server, caller, &account, tool, arguments).await?
         }
-    }))
+        _ => return fail(no_method, METHOD_NOT_FOUND, format_args!("there is no method {method}")),
+    };
+    Ok(Some(revision.complete(&method, result)))
 }
 
-async fn call(
-    server: &Server,
-    caller: Caller,
-    account: &Account,
-    params: Value,
-    known: &mut Known,
-) -> Result<Value, Failure> {
+/// The tool that the parameters of `tools/call` name, and its arguments.
+fn asked_for(server: &Server, params: Value) -> Result<(&Tool, Object), String> {
     #[derive(Deserialize)]
     struct Params {
         name: String,
         arguments: Option<Object>,
     }
     let Params { name, arguments } =
-        serde_json::from_value(params).or_else(|why| fail(StatusCode::OK, INVALID_PARAMS, why))?;
-    let Some(tool) = server.tools.iter().find(|tool| tool.name == name) else {
-        let unknown = Error::unknown("tool", &name, server.tools.iter().map(|tool| tool.name));
-        return fail(StatusCode::OK, INVALID_PARAMS, unknown);
-    };
-    known.action = Some(tool.name);
-    let arguments = arguments.unwrap_or_default();
+        serde_json::from_value(params).map_err(|why| why.to_string())?;
+    let tool = server.tools.iter().find(|tool| tool.name == name).ok_or_else(|| {
+        Error::unknown("tool", &name, server.tools.iter().map(|tool| tool.name)).to_string()
+    })?;
+    Ok((tool, arguments.unwrap_or_default()))
+}
+
+async fn call(
+    server: &Server,
+    caller: Caller,
+    account: &Account,
+    tool: &Tool,
+    arguments: Object,
+) -> Result<Value, Failure> {
+    let name = tool.name.to_owned();
     let only_compares = name == "cross" && arguments.get("record") != Some(&Value::Bool(true));
     let writes = tool.access == Access::Writes && !only_compares;
     if writes && !caller.may_write {
@@ -217,7 +227,5 @@ async fn call(
     let _turn = server.limits.turn(account, lane).await?;
     let Caller { principal, signer, .. } = caller;
     let order = Order { tool: name, arguments, principal, signer };
-    process::run(&order, &server.limits.settings)
-        .await
-        .or_else(|why| fail(StatusCode::OK, INVALID_PARAMS, why))
+    Ok(process::run(&order, &server.limits.settings).await)
 }
