@@ -77,10 +77,11 @@ lint:
 	$(CARGO) fmt --all --check
 	$(CARGO) clippy --locked --workspace --all-targets --all-features -- -D warnings
 
-# maturin builds in the same target folder, so it reuses what `build` compiled.
+# maturin builds in the same target folder, so it reuses what `build` compiled. Under pip it
+# tags a wheel for this machine alone, unless it is asked for the manylinux tag that the binary earns.
 wheel:
 	rm -rf dist
-	$(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
+	MATURIN_PEP517_ARGS='--compatibility pypi' $(PYTHON) -m pip wheel --quiet --disable-pip-version-check --no-deps --wheel-dir dist .
 
 test-wheel: wheel
 	PYTHON='$(PYTHON)' solver-tests/wheel.sh dist/*.whl examples/proven

@@ -4,6 +4,10 @@
 # Z3 that the wheel brought.
 set -eu
 
+case $1 in
+*-linux_*.whl) echo "$1 has no manylinux tag" >&2 && exit 1 ;;
+esac
+
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

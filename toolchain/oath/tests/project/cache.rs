@@ -60,3 +60,9 @@ fn an_import_brings_plans_and_no_verdict() {
     assert!(0 < imported && imported < cold, "{imported} calls, and {cold} with no plans");
     assert_eq!(calls("b"), imported);
 }
+
+/// Before 3.51.3, a checkpoint that raced a writer in another process could corrupt a database.
+#[test]
+fn the_bundled_sqlite_has_the_fix_for_wal_resets() {
+    assert!(rusqlite::version_number() >= 3_051_003, "{}", rusqlite::version());
+}
