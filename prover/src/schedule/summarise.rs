@@ -6,7 +6,7 @@ use oath_lemmas::Oracle;
 use oath_lemmas::contract::{Contract, Sighting, Wording};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    claim_of, functions, horn, list_shape, looks_two_deep, simplest, unfolded, variables,
+    claim_of, distinct, functions, horn, list_shape, looks_two_deep, simplest, unfolded, variables,
     without_safety,
 };
 use oath_lemmas::tuning::TUNING;
@@ -109,6 +109,10 @@ impl Search<'_, '_> {
             if ids.iter().all(is_usable) && self.explorer.tester.survives(&empty) && self.may_guess
             {
                 attempt.dialogue.folded.push(fun);
+                // The law's words are the goal's from here on, so it is offered anew, unconfined.
+                attempt.reached =
+                    distinct([&attempt.reached[..], &functions(law.claim.body())].concat());
+                attempt.offered.retain(|id| *id != ids[0]);
                 ids.into_iter().for_each(|id| self.offer(attempt, id));
             }
         }

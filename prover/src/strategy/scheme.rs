@@ -88,8 +88,17 @@ impl Scheme {
                 let args: Vec<Expr> =
                     hypothesis.args.iter().map(|arg| arg.substitute(&case.instance)).collect();
                 let guard = order.below(&args, &case.instance);
+                let mut fixed = hypothesis.fixed.clone();
+                // In a lexicographic order, what follows the first smaller value may be anything.
+                if let (Order::Structural(positions), Some(true)) = (&order, guard.as_bool())
+                    && let Some(first) =
+                        positions.iter().position(|at| args[*at] != case.instance[*at])
+                {
+                    fixed.retain(|at| !positions[first + 1..].contains(at));
+                }
                 (guard.as_bool() != Some(false)).then(|| Hypothesis {
                     args,
+                    fixed,
                     guard,
                     ..hypothesis.clone()
                 })
