@@ -245,6 +245,9 @@ impl<'a> Prover<'a> {
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
         let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
         search.explorer.consider(&task.nearby);
+        if task.work <= TUNING.rounds[0] {
+            search.glance_first();
+        }
         let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);
         let mut first: Vec<_> =
             search.follow(&task.path).into_iter().filter(|id| *id != root).collect();

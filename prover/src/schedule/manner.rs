@@ -24,6 +24,22 @@ impl Search<'_, '_> {
         shares.map(|(manner, share)| (*manner, work * share / total)).collect()
     }
 
+    /// Has the root try its best induction on the plainest instances before any dearer step. Most
+    /// properties need no more, and a large library would distract the full steps.
+    pub fn glance_first(&mut self) {
+        let mut steps = self.propose(self.root);
+        let is_first =
+            |step: &&Step| step.cost == 0 && step.closing == Closing::Instances(TUNING.plain_reach);
+        let first: Vec<&Step> = steps.iter().filter(is_first).collect();
+        if first.iter().any(|step| step.scheme.order.is_some()) {
+            let closing = Closing::Instances(TUNING.tested_level);
+            let glances =
+                first.iter().map(|step| Step::new(step.strategy, 0, &step.scheme, closing));
+            steps.splice(0..0, glances.collect::<Vec<_>>());
+        }
+        self.graph.nodes[self.root].agenda = Some(steps);
+    }
+
     /// Goes on in another manner. What is proven or false stays so, and the rest starts again.
     pub fn turn_to(&mut self, manner: Manner) {
         if std::mem::replace(&mut self.manner, manner) != manner {
