@@ -27,6 +27,10 @@ pub enum Invention {
     /// `(number n)`: the Int that a numeral stands for. A numeral's constructors hold nothing but
     /// another numeral: one such counts in unary, and several are digits.
     Number,
+    /// `(tally x xs)`: how often a list of single items holds `x`.
+    Tally,
+    /// `(odd-one otherwise xs ys among)`: the first item of `among` whose tallies in `xs` and `ys` differ.
+    OddOne,
 }
 
 impl Invention {
@@ -34,7 +38,7 @@ impl Invention {
     pub fn item(self) -> Option<Sort> {
         match self {
             Self::Every(item) | Self::Sum(item) | Self::Pairwise(item) => Some(item),
-            Self::Append | Self::LastFirst | Self::Number => None,
+            Self::Append | Self::LastFirst | Self::Number | Self::Tally | Self::OddOne => None,
         }
     }
 
@@ -85,9 +89,10 @@ impl Inventions {
         let (first, sort) = (fun.params().first()?, *fun.params().last()?);
         let kinds = match *first.shape() {
             Shape::Arrow(item, _) => {
-                [Invention::Every, Invention::Sum, Invention::Pairwise].map(|it| it(item))
+                [Invention::Every, Invention::Sum, Invention::Pairwise].map(|it| it(item)).to_vec()
             }
-            _ => [Invention::Append, Invention::LastFirst, Invention::Number],
+            _ if *first != sort => vec![Invention::Tally, Invention::OddOne],
+            _ => vec![Invention::Append, Invention::LastFirst, Invention::Number],
         };
         kinds
             .into_iter()
@@ -132,6 +137,12 @@ impl Inventions {
                 )
             }
             Invention::Append => (vec![own.clone(), own.clone()], own, writer.append()?),
+            Invention::Tally => (vec![writer.item()?, own], Ty::Int, writer.tally()?),
+            Invention::OddOne => {
+                let tally = self.definition(self.function(Invention::Tally, sort)?)?.hash();
+                let params = vec![writer.item()?, own.clone(), own.clone(), own];
+                (params, writer.item()?, writer.odd_one(tally)?)
+            }
             Invention::Number => (vec![own], Ty::Int, writer.number()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
         };
@@ -147,6 +158,10 @@ fn arrow(from: Ty, to: Ty) -> Ty {
 
 fn apply<const N: usize>(function: Term, args: [Term; N]) -> Term {
     args.into_iter().fold(function, |function, arg| Term::App(function.into(), arg.into()))
+}
+
+fn choose(test: Term, yes: Term, no: Term) -> Term {
+    Term::If(test.into(), yes.into(), no.into())
 }
 
 fn recur<const N: usize>(args: [Term; N]) -> Term {
@@ -234,6 +249,38 @@ impl Writer<'_> {
                 }
             })
         })
+    }
+
+    /// The type of the items, if this is a list with one in each cell, and they can be compared.
+    fn item(&self) -> Option<Ty> {
+        let (_, cons, tail) = list_shape(self.sort)?;
+        let fields = &self.sort.ctors()[cons];
+        (fields.len() == 2 && !self.sort.holds_function()).then(|| fields[1 - tail].ty().clone())
+    }
+
+    fn tally(&self) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let later = recur([Term::Var(3), rest]);
+        let more = Term::Prim(Prim::Add, vec![Term::Int(1.into()), later.clone()]);
+        let counted = choose(Term::Prim(Prim::Eq, vec![Term::Var(3), head]), more, later);
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Int(0.into()),
+            false => counted.clone(),
+        }))
+    }
+
+    fn odd_one(&self, tally: Hash) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let [otherwise, xs, ys] = [5, 4, 3].map(Term::Var);
+        let count = |list: &Term| apply(Term::Ref(tally, Vec::new()), [head.clone(), list.clone()]);
+        let agree = Term::Prim(Prim::Eq, vec![count(&xs), count(&ys)]);
+        let found = choose(agree, recur([otherwise, xs, ys, rest]), head);
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Var(3),
+            false => found.clone(),
+        }))
     }
 
     fn append(&self) -> Option<Term> {

@@ -68,6 +68,8 @@ pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'sta
         Some(Invention::Pairwise(_)) => ("pairwise", &["related", "items"]),
         Some(Invention::Append) => ("append", &["xs", "ys"]),
         Some(Invention::LastFirst) => ("last-first", &["xs"]),
+        Some(Invention::Tally) => ("tally", &["item", "items"]),
+        Some(Invention::OddOne) => ("odd-one", &["otherwise", "xs", "ys", "among"]),
         Some(Invention::Number) => ("number", &["numeral"]),
         None if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
         None => ("helper", &[]),

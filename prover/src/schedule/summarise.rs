@@ -135,6 +135,12 @@ impl Search<'_, '_> {
             if topics == TUNING.topics_per_guess || self.work() >= self.limit {
                 break;
             }
+            // A witness stands for any item, so nothing is worth guessing about it.
+            let is_witness =
+                |fun| matches!(self.world.inventions.origin(fun), Some((Invention::OddOne, _)));
+            if topic.terms.iter().chain([&topic.subject]).flat_map(functions).any(is_witness) {
+                continue;
+            }
             let (count, mut is_telling) = (found.len(), false);
             // A folded predicate has been put in invented words already.
             let is_folded = functions(&topic.terms[0])

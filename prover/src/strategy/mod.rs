@@ -3,6 +3,7 @@
 //! To add one, implement [`Strategy`] in a file of its own and list it in [`STRATEGIES`].
 
 mod accumulator;
+mod bags;
 mod builders;
 mod direct;
 mod induction;
@@ -28,8 +29,9 @@ pub use scheme::{Branch, Hypothesis, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 7] = [
+pub const STRATEGIES: [&dyn Strategy; 8] = [
     &direct::Direct,
+    &bags::Bags,
     &builders::Builders,
     &accumulator::Accumulator,
     &starts::Starts,
