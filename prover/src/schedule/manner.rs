@@ -63,7 +63,8 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
         });
         steps.retain(|step| !goal.is_stated || step.cost <= TUNING.dearest_modular_step);
         for step in steps.iter_mut().filter(|step| step.closing == Closing::Guesses) {
-            step.work = TUNING.summarising_work / if step.scheme.order.is_none() { 3 } else { 1 };
+            let is_direct = step.scheme.order.is_none() && step.scheme.suggested.is_empty();
+            step.work = TUNING.summarising_work / if is_direct { 3 } else { 1 };
             if goal.is_stated && step.scheme.order.is_none() && is_composite(&goal.plain) {
                 step.cost = step.cost.min(1);
             }

@@ -122,3 +122,39 @@ fn recursions_that_start_in_step_share_one_variable() {
     assert!(values.contains(&Expr::int(0)));
     assert!(proposed("(== (+ (count 0 xs) (skips 0 xs)) (* 2 (len xs)))").is_empty());
 }
+
+#[test]
+fn only_a_predicate_that_means_permutation_is_traded_for_counts() {
+    let proposed = |rest: &str| {
+        let program = format!(
+            "{LISTS} (defn has [] [(v Int) (xs (List Int))] Bool
+               (match xs ((Nil) false) ((Cons x r) (or (== v x) (has v r)))))
+             (defn less [] [(v Int) (xs (List Int))] (List Int)
+               (match xs ((Nil) xs) ((Cons x r) (if (== v x) r (Cons x (less v r))))))
+             (defn like [] [(xs (List Int)) (ys (List Int))] Bool
+               (match xs ((Nil) {rest}) ((Cons x r) (and (has x ys) (like r (less x ys))))))"
+        );
+        steps(
+            &bags::Bags,
+            &program,
+            "(xs (List Int)) (ys (List Int))",
+            "(like (cat xs ys) (cat ys xs))",
+        )
+    };
+    assert_eq!(proposed("(== ys (Nil))")[0].scheme.branches[0].given.len(), 1);
+    assert!(proposed("true").is_empty());
+}
+
+#[test]
+fn a_hypothesis_that_shrinks_the_first_of_two_lists_leaves_the_second_free() {
+    let program = format!(
+        "{LISTS} (defn weave [] [(xs (List Int)) (ys (List Int))] (List Int)
+           (match xs ((Nil) ys) ((Cons x r) (match ys ((Nil) xs)
+             ((Cons y s) (if (< x y) (Cons x (weave r ys)) (Cons y (weave xs s))))))))"
+    );
+    let (binders, body) = ("(xs (List Int)) (ys (List Int))", "(<= (len xs) (len (weave xs ys)))");
+    let steps = steps(&induction::Induction, &program, binders, body);
+    let hypotheses = &steps[0].scheme.branches[1].hypotheses;
+    let fixed: Vec<usize> = hypotheses.iter().map(|it| it.fixed.len()).collect();
+    assert_eq!(fixed, [1, 2]);
+}

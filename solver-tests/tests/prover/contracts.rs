@@ -89,3 +89,20 @@ fn a_numeral_is_reasoned_about_as_the_number_that_it_stands_for() {
     let claim = "(== (times a (plus b c)) (plus (times c a) (times b a)))";
     proven_by_discovery(program, "(a Tally) (b Tally) (c Tally)", claim);
 }
+
+#[test]
+fn a_shuffle_of_records_is_a_permutation() {
+    let program = "
+        (data Card [] (Card Int Bool))
+        (defn holds [] [(hand (List Card)) (c Card)] Bool
+          (match hand ((Nil) false) ((Cons h t) (if (== h c) true (holds t c)))))
+        (defn play [] [(hand (List Card)) (c Card)] (List Card)
+          (match hand ((Nil) hand) ((Cons h t) (if (== h c) t (Cons h (play t c))))))
+        (defn same-cards [] [(hand (List Card)) (dealt (List Card))] Bool
+          (match dealt
+            ((Nil) (== hand (Nil)))
+            ((Cons c rest) (and (holds hand c) (same-cards (play hand c) rest)))))
+        (defn shuffle [] [(deck (List Card))] (List Card)
+          (match deck ((Nil) deck) ((Cons c rest) (Cons c (rev (shuffle rest))))))";
+    proven_by_discovery(program, "(deck (List Card))", "(same-cards (shuffle (rev deck)) deck)");
+}
