@@ -89,6 +89,8 @@ pub fn find(
         (distinct(read(&unknown.variable)), MOST_OBSERVERS),
         (distinct(inputs.flat_map(read)), MOST_OBSERVERS / 2),
     ] {
+        // Comparing the unknown with its own call would give a lemma that says nothing.
+        all.retain(|observer| !contains(observer, &unknown.call));
         all.sort_by_cached_key(weigh);
         let mut meanings = FxHashSet::default();
         all.retain(|observer| meanings.insert(inlined(observer)));

@@ -135,3 +135,20 @@ fn no_line_is_long_and_a_long_command_still_runs() {
     let command = command.replacen("oath", crate::sandbox::OATH, 1);
     Ran::from(sandbox.command("sh", &["-c", &command]).output().unwrap()).prints("false : Bool");
 }
+
+#[test]
+fn a_call_is_never_compared_with_itself() {
+    let (sandbox, _) = proved(
+        "(data List [a] (Nil) (Cons a (List a)))
+         (defn rows [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons h t) (+ 1 (rows t)))))
+         (defn drop [] [(n Int) (xs (List Int))] (List Int)
+           (match xs ((Nil) xs) ((Cons h t) (if (<= n 0) xs (drop (- n 1) t)))))
+         (defn pages [] [(items Int) (size Int)] Int (if (<= size 0) 0 (/ (+ items size) size)))
+         (defn skip [] [(n Int) (size Int) (xs (List Int))] (List Int)
+           (if (<= n 0) xs (drop size (skip (- n 1) size xs)))
+           (prop ends [(s Int) (xs (List Int))]
+             (if (< 0 s) (== (skip (pages (rows xs) s) s xs) (Nil)) true)))",
+    );
+    let text = why(&sandbox, &["skip"]).exits(0).out;
+    assert!(text.contains("for (rows t)") && !text.contains("(rows xs) (rows xs)"), "{text}");
+}

@@ -224,7 +224,8 @@ fn a_worker_refuses_what_is_no_task_and_goes_on() {
     let farm = remote_farm(&nats);
     let task = |work: u64| {
         let claim = "0".repeat(64);
-        json!({"claim": claim, "library": [], "hints": [], "suggested": [], "path": [], "work": work})
+        json!({"claim": claim, "library": [], "hints": [], "suggested": [], "nearby": [],
+               "path": [], "work": work})
     };
     for (task, why) in [
         ("(set-option :trace true)".to_owned(), "a message that is no task"),
