@@ -65,7 +65,10 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
         for step in steps.iter_mut().filter(|step| step.closing == Closing::Guesses) {
             let is_direct = step.scheme.order.is_none() && step.scheme.suggested.is_empty();
             step.work = TUNING.summarising_work / if is_direct { 3 } else { 1 };
-            if goal.is_stated && step.scheme.order.is_none() && is_composite(&goal.plain) {
+            if step.scheme.order.is_none() && !is_direct {
+                // A step that brings its own laws has put the goal in words that summaries suit.
+                step.cost = 0;
+            } else if goal.is_stated && step.scheme.order.is_none() && is_composite(&goal.plain) {
                 step.cost = step.cost.min(1);
             }
         }

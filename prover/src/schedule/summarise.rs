@@ -135,10 +135,8 @@ impl Search<'_, '_> {
             if topics == TUNING.topics_per_guess || self.work() >= self.limit {
                 break;
             }
-            // A witness stands for any item, so nothing is worth guessing about it.
-            let is_witness =
-                |fun| matches!(self.world.inventions.origin(fun), Some((Invention::OddOne, _)));
-            if topic.terms.iter().chain([&topic.subject]).flat_map(functions).any(is_witness) {
+            let mut mentioned = topic.terms.iter().chain([&topic.subject]).flat_map(functions);
+            if mentioned.any(|fun| self.is_mute(fun, attempt)) {
                 continue;
             }
             let (count, mut is_telling) = (found.len(), false);
@@ -161,6 +159,15 @@ impl Search<'_, '_> {
             topics += usize::from(is_telling);
         }
         found.into_iter().for_each(|(summary, level)| self.assume(attempt, summary, level, true));
+    }
+
+    /// Whether nothing is worth guessing about `fun`: a witness, which stands for any item, or the
+    /// predicate that a witness has replaced.
+    fn is_mute(&self, fun: Fun, attempt: &Attempt) -> bool {
+        let is_witness =
+            |fun: &Fun| matches!(self.world.inventions.origin(*fun), Some((Invention::OddOne, _)));
+        let folded = &attempt.step.scheme.folded;
+        is_witness(&fun) || (folded.contains(&fun) && folded.iter().any(is_witness))
     }
 
     /// Whether the case may assume this instance, and has not yet.
