@@ -8,7 +8,9 @@ use std::rc::Rc;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::invent::Invention;
-use oath_lemmas::terms::{callee, claim_of, functions, items, list_shape, simplest, variables};
+use oath_lemmas::terms::{
+    callee, claim_of, functions, items, list_shape, simplest, var_index, variables,
+};
 use oath_lemmas::tuning::TUNING;
 
 use super::{Closing, Context, Scheme, Statement, Step, Strategy, scheme_for};
@@ -38,8 +40,18 @@ impl Strategy for Bags {
         let step = |scheme: Scheme| {
             Step::new("bags", u32::from(scheme.order.is_none()), &Rc::new(scheme), Closing::Guesses)
         };
-        scheme.map(step).into_iter().collect()
+        scheme.or_else(|| along_the_scan(goal, context)).map(step).into_iter().collect()
     }
+}
+
+/// For a law of the witness alone, induction on the list that it is picked from.
+fn along_the_scan(goal: &Statement, context: &Context) -> Option<Scheme> {
+    let is_scan = |term: &&Expr| {
+        let origin = callee(term).and_then(|fun| context.inventions.origin(fun));
+        matches!(origin, Some((Invention::OddOne, _)))
+    };
+    let scan = goal.plain.subterms().into_iter().filter(|_| goal.is_stated).find(is_scan)?;
+    scheme_for(goal, Order::Structural(vec![var_index(scan.args().last()?)?]))
 }
 
 /// `formula` as a claim, with the values for its variables that make it speak of `values`.
