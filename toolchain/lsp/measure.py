@@ -93,7 +93,7 @@ def measure(oath: str, file: Path, edits: int) -> None:
 
     starts = [at for at, line in enumerate(lines) if line.startswith("(defn ")]
     for where, at in [("first", starts[0]), ("last", starts[-1])]:
-        wrong = lines[at].rsplit(" ", 1)[0] + " no-such-name"
+        wrong = lines[at].replace("[(", "[(unused no-such-name) (", 1)
         times = []
         for _ in range(10):
             times.append(editor.put(at, wrong, has_error))
