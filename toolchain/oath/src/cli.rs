@@ -9,12 +9,12 @@ use clap::{
 use oath_render::{Status, emit, note};
 use oath_workspace::{Result, words::visible};
 
-use crate::{call::Call, commands::*};
+use crate::{call::Call, commands::*, help};
 
 /// Proves the properties of Oath programs
 #[derive(Debug, Parser)]
 #[command(name = "oath", version, after_help = AFTER_HELP)]
-struct Cli {
+pub struct Cli {
     #[command(subcommand)]
     command: Command,
     /// The store's folder [default: OATH_STORE, else ./codebase or the project's]
@@ -27,8 +27,10 @@ struct Cli {
 
 const AFTER_HELP: &str = "\
 Examples:
-  oath prove lists.oath
-  oath eval '(reverse (list 1 2 3))'
+  oath init shop && cd shop    Start a project, with a small program in it
+  oath prove src               Prove or refute its properties
+  oath check --update          Record the proofs, so that CI can replay them
+  oath help prove              Show a command's flags and examples
 
 Exit status: 0 all is well; 1 the job could not be done; 2 it found something false.";
 
@@ -91,7 +93,8 @@ pub fn run(args: Vec<OsString>) -> Status {
         reason = "ring has no post-quantum key exchange, but is a far lighter build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let matches = crate::help::with_nested_examples(Cli::command()).try_get_matches_from(&args);
+    let oath = help::with_grouped_commands(help::with_nested_examples(Cli::command()));
+    let matches = oath.try_get_matches_from(&args);
     let reports = check::ReportFiles::named_in(&args);
     match matches.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => {

@@ -28,25 +28,6 @@ fn a_first_session_reads_like_this() {
 }
 
 #[test]
-fn every_help_has_an_example() {
-    let sandbox = Sandbox::new();
-    let help = sandbox.oath(&["--help"]).exits(0).prints("Examples:\n  oath ").out;
-    let listed = help
-        .split("Commands:\n")
-        .nth(1)
-        .unwrap()
-        .lines()
-        .map_while(|line| line.split_whitespace().next());
-    let commands: Vec<_> = listed.filter(|command| *command != "help").collect();
-    assert!(commands.contains(&"prove"));
-    for command in commands {
-        let help = sandbox.oath(&[command, "--help"]).exits(0).out;
-        let examples = help.split_once("\nExample").map_or("", |(_, examples)| examples);
-        assert!(examples.contains(&format!("oath {command}")), "{help}");
-    }
-}
-
-#[test]
 fn bad_usage_exits_with_1() {
     for args in [
         &[][..],

@@ -3,8 +3,8 @@
 mod bundles;
 mod discovery;
 mod everyday;
+mod help;
 mod locks;
-mod manual;
 mod outputs;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
