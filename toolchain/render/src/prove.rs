@@ -31,13 +31,13 @@ impl Text for Proved {
         self.old_callees.iter().try_for_each(|(name, old)| writeln!(f, "! {name} {old}"))?;
         self.unused.iter().try_for_each(|remark| writeln!(f, "note: {remark}"))?;
         let [proven, refuted, open] = self.counts();
-        let proven = match self.properties.iter().filter(|row| row.vacuous).count() {
+        let proofs = match self.properties.iter().filter(|row| row.vacuous).count() {
             0 => format!("{proven} proven"),
             vacuous => format!("{proven} proven ({vacuous} vacuous)"),
         };
         writeln!(
             f,
-            "{}: {proven}, {refuted} refuted, {open} with no verdict ({:.1} s, {}, {})",
+            "{}: {proofs}, {refuted} refuted, {open} with no verdict ({:.1} s, {}, {})",
             Count(self.properties.len(), "property", "properties"),
             self.elapsed.as_secs_f64(),
             Count(self.solver.calls as usize, "solver call", "solver calls"),
