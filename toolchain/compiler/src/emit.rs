@@ -7,7 +7,10 @@ use std::collections::BTreeSet;
 use num_traits::ToPrimitive;
 use oath_kernel::lang::{Env, Hash, Term};
 
-use crate::interpret::runtime_path;
+use crate::interpret::runtime_call;
+
+/// What emitted code needs in scope, beside the runtime's modules.
+pub const IMPORTS: &str = "use error::Run;\nuse stack::check;\nuse value::{Value, ill_typed};\n";
 
 /// The Rust function for `hash`.
 pub fn function(env: &Env, hash: Hash) -> String {
@@ -21,31 +24,34 @@ pub fn function(env: &Env, hash: Hash) -> String {
     if emitter.loops {
         let own = each(0..arity, |n| format!("let mut p{n} = v{n}.clone();"));
         let lend = each(0..arity, |n| format!("let v{n} = &p{n};"));
-        body = format!("{own} loop {{ {lend} return {body}; }}");
+        body = format!("{own} loop {{ {lend} check()?; return Ok({body}); }}");
+    } else {
+        body = format!("check()?;\nOk({body})");
     }
     let parameters = each(0..arity, |n| format!("v{n}: &Value,"));
-    format!("fn {}({parameters}) -> Value {{\ncheck_depth();\n{body}\n}}\n", symbol(hash))
+    format!("fn {}({parameters}) -> Run<Value> {{\n{body}\n}}\n", symbol(hash))
 }
 
-/// An expression for the function `hash` as a value.
+/// An expression for the function `hash` as a value, inside a function that returns a `Run`.
 pub fn reference(env: &Env, hash: Hash) -> String {
     let arity = env.func(&hash).map_or(0, |func| func.arity());
-    let call = format!("{}({})", symbol(hash), each(0..arity, |n| format!("v{n},")));
+    let call = format!("{}({})?", symbol(hash), each(0..arity, |n| format!("v{n},")));
     (0..arity).rfold(call, |body, level| closure(level, 0..level, &body))
 }
 
-fn symbol(hash: Hash) -> String {
+/// The name of the Rust function for `hash`. It takes as many arguments as it has lambdas.
+pub fn symbol(hash: Hash) -> String {
     format!("f{hash}")
 }
 
-fn each<T>(items: impl IntoIterator<Item = T>, text: impl FnMut(T) -> String) -> String {
+pub fn each<T>(items: impl IntoIterator<Item = T>, text: impl FnMut(T) -> String) -> String {
     items.into_iter().map(text).collect()
 }
 
 fn closure(level: usize, captured: impl Iterator<Item = usize> + Clone, body: &str) -> String {
     let own = each(captured.clone(), |n| format!("let v{n} = v{n}.clone();"));
     let lend = each(captured, |n| format!("let v{n} = &v{n};"));
-    format!("{{ {own} Value::fun(move |v{level}| {{ check_depth(); {lend} {body} }}) }}")
+    format!("{{ {own} Value::fun(move |v{level}| {{ check()?; {lend} Ok({body}) }}) }}")
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -111,7 +117,7 @@ impl Emitter<'_> {
                 format!("(if {test}.truth() {{\n{yes} }} else {{\n{no} }})")
             }
             Term::Prim(op, operands) => {
-                format!("{}({})", runtime_path(*op), each(operands, |a| self.lent(a, depth) + ","))
+                runtime_call(*op, &each(operands, |operand| self.lent(operand, depth) + ","))
             }
             Term::Ctor(_, ctor, _, fields) => self.construct(*ctor, fields, depth),
             Term::Match(data, value, arms) => {
@@ -128,7 +134,7 @@ impl Emitter<'_> {
                 let fields = each(fields, |(name, term)| {
                     format!("({name:?}, {}),", self.inner(term, depth))
                 });
-                format!("Value::Record(Rc::new([{fields}]))")
+                format!("Value::record([{fields}])")
             }
             Term::Field(record, name) => {
                 format!("{}.field({name:?}).clone()", self.lent(record, depth))
@@ -152,7 +158,7 @@ impl Emitter<'_> {
                 [] => format!("Value::Unit({ctor})"),
                 _ => {
                     let fields = each(fields, |field| self.inner(field, depth) + ",");
-                    format!("Value::Data({ctor}, Rc::new([{fields}]))")
+                    format!("Value::data({ctor}, [{fields}])")
                 }
             };
         };
@@ -188,9 +194,9 @@ impl Emitter<'_> {
             }
             (Some(hash), Some((direct, rest))) => {
                 let direct = each(direct, |argument| self.lent(argument, depth) + ",");
-                (format!("{}({direct})", symbol(hash)), rest)
+                (format!("{}({direct})?", symbol(hash)), rest)
             }
         };
-        function + &each(rest, |argument| format!(".apply({})", self.lent(argument, depth)))
+        function + &each(rest, |argument| format!(".apply({})?", self.lent(argument, depth)))
     }
 }

@@ -12,24 +12,32 @@ pub fn text_type() -> Ty {
     Ty::Data(Def::Data(Data { type_params: 0, ctors }).hash(), Vec::new())
 }
 
+/// The functions that can run: `roots`, and those that bodies call. Properties do not count.
+pub fn reached(env: &Env, roots: impl IntoIterator<Item = Hash>) -> BTreeSet<Hash> {
+    let (mut found, mut pending) = (BTreeSet::new(), Vec::from_iter(roots));
+    while let Some(hash) = pending.pop() {
+        if let Some(func) = env.func(&hash).filter(|_| found.insert(hash)) {
+            pending.extend(func.body.subterms().filter_map(|term| match term {
+                Term::Ref(callee, _) => Some(*callee),
+                _ => None,
+            }));
+        }
+    }
+    found
+}
+
 /// Something that a program can ask its launcher for.
 pub(crate) struct Kind {
     /// The runtime's file for it. For a function, this is also the field's name.
     pub module: &'static str,
     /// What the manifest calls it.
     pub label: &'static str,
-    pub source: &'static str,
     pub supply: Supply,
 }
 
 macro_rules! kind {
     ($module:ident, $label:literal) => {
-        Kind {
-            module: stringify!($module),
-            label: $label,
-            source: include_str!(concat!("runtime/", stringify!($module), ".rs")),
-            supply: runtime::$module::supply,
-        }
+        Kind { module: stringify!($module), label: $label, supply: runtime::$module::supply }
     };
 }
 
@@ -46,7 +54,8 @@ static SETTING: Kind = kind!(setting, "required_value");
 #[allow(missing_docs)]
 pub enum EntryError {
     #[error(
-        "a program has type (-> (List Str) Str), optionally with a record of capabilities first"
+        "a program has type (-> (List Str) Str) or (-> Request Response), optionally with a record \
+         of capabilities first; `oath call` and `oath build --lib` take other functions"
     )]
     Type,
     #[error(
@@ -58,11 +67,41 @@ pub enum EntryError {
     Clash(String, String),
 }
 
+/// How a program meets the world.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Protocol {
+    /// If it `may_fail`, its result is one of two constructors and not bare text.
+    Command {
+        may_fail: bool,
+    },
+    Handler,
+}
+
+impl Protocol {
+    fn of(env: &Env, input: &Ty, result: &Ty) -> Option<Self> {
+        let (text, list) = (text_type, |item| Ty::Data(list_hash(), vec![item]));
+        let product =
+            |type_params, fields| Def::Data(Data { type_params, ctors: vec![fields] }).hash();
+        let headers =
+            || list(Ty::Data(product(2, vec![Ty::Var(0), Ty::Var(1)]), vec![text(), text()]));
+        let request = product(0, vec![text(), text(), headers(), list(Ty::Int), Ty::Int]);
+        let response = product(0, vec![Ty::Int, headers(), list(Ty::Int)]);
+        if (input, result) == (&Ty::Data(request, Vec::new()), &Ty::Data(response, Vec::new())) {
+            return Some(Self::Handler);
+        }
+        let outcome = [Some(vec![text()]), Some(vec![Ty::Int, text()]), None];
+        let may_fail = matches!(result, Ty::Data(data, args)
+            if [0, 1, 2].map(|ctor| env.ctor_fields(data, ctor, args)) == outcome);
+        (*input == list(text()) && (may_fail || *result == text()))
+            .then_some(Self::Command { may_fail })
+    }
+}
+
 /// A function that can be a program.
 pub struct Entry {
     pub(crate) hash: Hash,
     pub(crate) record: Option<Vec<(String, &'static Kind)>>,
-    pub(crate) may_fail: bool,
+    pub(crate) protocol: Protocol,
 }
 
 impl Entry {
@@ -76,30 +115,14 @@ impl Entry {
             },
             _ => return Err(EntryError::Type),
         };
-        let text = text_type();
-        let Ty::Fun(arguments, result) = rest else { return Err(EntryError::Type) };
-        let outcome = [Some(vec![text.clone()]), Some(vec![Ty::Int, text.clone()]), None];
-        let may_fail = matches!(&**result, Ty::Data(data, args)
-            if [0, 1, 2].map(|ctor| env.ctor_fields(data, ctor, args)) == outcome);
-        if **arguments != Ty::Data(list_hash(), vec![text.clone()]) || !may_fail && **result != text
-        {
-            return Err(EntryError::Type);
-        }
-        Ok(Self { hash, record: fields.map(|fields| kinds(fields)).transpose()?, may_fail })
+        let Ty::Fun(input, result) = rest else { return Err(EntryError::Type) };
+        let protocol = Protocol::of(env, input, result).ok_or(EntryError::Type)?;
+        Ok(Self { hash, record: fields.map(|fields| kinds(fields)).transpose()?, protocol })
     }
 
-    /// The functions that can run: the entry, and those that bodies call. Properties do not count.
+    /// The functions that can run.
     pub fn functions(&self, env: &Env) -> BTreeSet<Hash> {
-        let (mut found, mut pending) = (BTreeSet::new(), vec![self.hash]);
-        while let Some(hash) = pending.pop() {
-            if let Some(func) = env.func(&hash).filter(|_| found.insert(hash)) {
-                pending.extend(func.body.subterms().filter_map(|term| match term {
-                    Term::Ref(callee, _) => Some(*callee),
-                    _ => None,
-                }));
-            }
-        }
-        found
+        reached(env, [self.hash])
     }
 
     pub(crate) fn fields(&self) -> &[(String, &'static Kind)] {

@@ -3,26 +3,38 @@
 use std::{ffi::OsString, rc::Rc};
 
 use num_traits::ToPrimitive;
-use oath_kernel::lang::{Env, Prim, Term};
+use oath_kernel::lang::{Env, Hash, Prim, Term};
 
 use crate::{
     Entry,
+    entry::Protocol,
     runtime::{
         digest,
-        launch::{Exit, Launch, check_depth},
+        error::Run,
+        launch::{Exit, Launch},
         prim,
-        value::{Value, ill_typed},
+        serve::serve,
+        stack::check,
+        value::{Shared, Value, ill_typed},
     },
 };
 
-/// Runs `entry` as its executable would. The program's memory is held until the process ends.
+/// Runs `entry` as its executable would.
 pub fn interpret(env: &Env, entry: &Entry, arguments: Vec<OsString>) -> Exit {
-    let env: &'static Env = Box::leak(Box::new(env.clone()));
-    let body = &env.func(&entry.hash).expect("an entry is a function").body;
     let fields = entry.fields().iter().map(|(name, kind)| (&*name.clone().leak(), kind.supply));
     let record = entry.record.as_ref().map(|_| fields.collect());
-    Launch { record, may_fail: entry.may_fail, arguments }
-        .run(move || eval(body, &Scope { env, this: body, locals: None }))
+    let launch = Launch { record, entry: function(env, entry.hash), arguments };
+    match entry.protocol {
+        Protocol::Command { may_fail } => launch.command(may_fail),
+        Protocol::Handler => serve(launch),
+    }
+}
+
+/// What makes the value of the function `hash`. Its code is held until the process ends.
+pub(crate) fn function(env: &Env, hash: Hash) -> Box<dyn Fn() -> Run<Value> + Send + Sync> {
+    let env: &'static Env = Box::leak(Box::new(env.clone()));
+    let body = &env.func(&hash).expect("only functions are run").body;
+    Box::new(move || eval(body, &Scope { env, this: body, locals: None }))
 }
 
 #[derive(Clone)]
@@ -30,14 +42,14 @@ struct Scope {
     env: &'static Env,
     /// The body of the function being run.
     this: &'static Term,
-    locals: Option<Rc<Local>>,
+    locals: Option<Shared<Local>>,
 }
 
-struct Local(Value, Option<Rc<Local>>);
+struct Local(Value, Option<Shared<Local>>);
 
 impl Scope {
     fn bind(&mut self, value: Value) {
-        self.locals = Some(Rc::new(Local(value, self.locals.take())));
+        self.locals = Some(Shared(Rc::new(Local(value, self.locals.take()))));
     }
 
     fn get(&self, index: u32) -> Value {
@@ -47,75 +59,75 @@ impl Scope {
 }
 
 /// Whatever is in tail position continues the loop, so a tail call takes no stack.
-fn eval(mut term: &'static Term, scope: &Scope) -> Value {
-    check_depth();
+fn eval(mut term: &'static Term, scope: &Scope) -> Run<Value> {
     let mut scope = scope.clone();
     loop {
+        check()?;
         term = match term {
-            Term::Var(index) => return scope.get(*index),
+            Term::Var(index) => return Ok(scope.get(*index)),
             Term::Let(_, value, body) => {
-                scope.bind(eval(value, &scope));
+                scope.bind(eval(value, &scope)?);
                 body
             }
-            Term::If(test, yes, _) if eval(test, &scope).truth() => yes,
+            Term::If(test, yes, _) if eval(test, &scope)?.truth() => yes,
             Term::If(_, _, no) => no,
             Term::Match(_, value, arms) => {
-                let value = eval(value, &scope);
+                let value = eval(value, &scope)?;
                 let (ctor, fields) = value.parts();
                 fields.iter().for_each(|field| scope.bind(field.clone()));
                 &arms[ctor as usize]
             }
-            Term::App(function, argument) => match enter(term, &scope) {
-                Some((body, inner)) => {
-                    scope = inner;
-                    body
-                }
-                None => return eval(function, &scope).apply(&eval(argument, &scope)),
+            Term::App(..) | Term::Ref(..) | Term::SelfRef(_) => match enter(term, &mut scope)? {
+                Some(body) => body,
+                None => return other(term, &scope),
             },
-            Term::Ref(..) | Term::SelfRef(_) => {
-                let body;
-                (body, scope) = enter(term, &scope).unwrap_or_else(|| ill_typed());
-                body
-            }
             Term::Prim(op, operands) => return operate(*op, operands, &scope),
-            Term::Ctor(_, ctor, _, fields) if fields.is_empty() => return Value::Unit(*ctor),
-            Term::Ctor(_, ctor, _, fields) => {
-                return Value::Data(
-                    *ctor,
-                    fields.iter().map(|field| eval(field, &scope)).collect(),
-                );
-            }
+            Term::Ctor(_, ctor, _, fields) => return construct(*ctor, fields, &scope),
             _ => return other(term, &scope),
         }
     }
 }
 
-/// For a call of a named function with no more arguments than it has parameters: binds them.
+/// For a call of a named function with no more arguments than it has parameters: makes `scope` the
+/// function's own, and gives what is left of its body.
 #[inline(never)]
-fn enter(call: &'static Term, scope: &Scope) -> Option<(&'static Term, Scope)> {
+fn enter(call: &'static Term, scope: &mut Scope) -> Run<Option<&'static Term>> {
     let (mut head, mut arguments) = (call, Vec::new());
     while let Term::App(function, argument) = head {
         arguments.push(&**argument);
         head = function;
     }
     let this = match head {
-        Term::Ref(hash, _) => &scope.env.func(hash)?.body,
+        Term::Ref(hash, _) => &scope.env.func(hash).unwrap_or_else(|| ill_typed()).body,
         Term::SelfRef(_) => scope.this,
-        _ => return None,
+        _ => return Ok(None),
     };
     let body = arguments.iter().try_fold(this, |body, _| match body {
         Term::Lam(_, inner) => Some(&**inner),
         _ => None,
-    })?;
-    let mut inner = Scope { env: scope.env, this, locals: None };
-    arguments.iter().rev().for_each(|argument| inner.bind(eval(argument, scope)));
-    Some((body, inner))
+    });
+    if body.is_some() {
+        let mut inner = Scope { env: scope.env, this, locals: None };
+        for argument in arguments.into_iter().rev() {
+            inner.bind(eval(argument, scope)?);
+        }
+        *scope = inner;
+    }
+    Ok(body)
+}
+
+#[inline(never)]
+fn construct(ctor: u32, fields: &'static [Term], scope: &Scope) -> Run<Value> {
+    if let [item, rest] = fields {
+        return Ok(Value::data(ctor, [eval(item, scope)?, eval(rest, scope)?]));
+    }
+    Ok(Value::construct(ctor, fields.iter().map(|field| eval(field, scope)).collect::<Run<_>>()?))
 }
 
 /// The rarer terms, kept apart so that the frame of `eval` stays small.
 #[inline(never)]
-fn other(term: &'static Term, scope: &Scope) -> Value {
-    match term {
+fn other(term: &'static Term, scope: &Scope) -> Run<Value> {
+    Ok(match term {
         Term::Int(n) => n.to_i64().map_or_else(|| Value::int(n.clone()), Value::Int),
         Term::Bool(truth) => Value::Bool(*truth),
         Term::Rat(rat) => Value::rat((**rat).clone()),
@@ -128,57 +140,69 @@ fn other(term: &'static Term, scope: &Scope) -> Value {
                 eval(body, &scope)
             })
         }
+        Term::App(function, argument) => eval(function, scope)?.apply(&eval(argument, scope)?)?,
         Term::Record(fields) => {
-            Value::Record(fields.iter().map(|(name, term)| (&**name, eval(term, scope))).collect())
+            let fields = fields.iter().map(|(name, term)| Ok((&**name, eval(term, scope)?)));
+            Value::Record(fields.collect::<Run<_>>()?)
         }
-        Term::Field(record, name) => eval(record, scope).field(name).clone(),
+        Term::Field(record, name) => eval(record, scope)?.field(name).clone(),
         _ => ill_typed(),
-    }
+    })
 }
 
 enum Operation {
     Unary(fn(&Value) -> Value),
     Binary(fn(&Value, &Value) -> Value),
+    TryUnary(fn(&Value) -> Run<Value>),
+    TryBinary(fn(&Value, &Value) -> Run<Value>),
 }
 
 /// The runtime's function for a primitive, and its path for emitted code.
 fn operation(op: Prim) -> (Operation, &'static str) {
     macro_rules! table {
-        ($($op:ident => $arity:ident($function:path),)*) => {
-            match op { $(Prim::$op => (Operation::$arity($function), stringify!($function)),)* }
+        ($($op:ident => $form:ident($function:path),)*) => {
+            match op { $(Prim::$op => (Operation::$form($function), stringify!($function)),)* }
         };
     }
     table! {
-        Add => Binary(prim::add),
-        Sub => Binary(prim::sub),
-        Mul => Binary(prim::mul),
-        Div => Binary(prim::div),
-        Rem => Binary(prim::rem),
+        Add => TryBinary(prim::add),
+        Sub => TryBinary(prim::sub),
+        Mul => TryBinary(prim::mul),
+        Div => TryBinary(prim::div),
+        Rem => TryBinary(prim::rem),
         Neg => Unary(prim::neg),
         Lt => Binary(prim::lt),
         Le => Binary(prim::le),
-        Eq => Binary(prim::eq),
+        Eq => TryBinary(prim::eq),
         And => Binary(prim::and),
         Or => Binary(prim::or),
         Not => Unary(prim::not),
         FpEq => Binary(prim::fp_eq),
-        ToRat => Unary(prim::to_rat),
+        ToRat => TryUnary(prim::to_rat),
         ToFloat => Unary(prim::to_float),
-        Floor => Unary(prim::floor),
-        HmacSha256 => Binary(digest::hmac_sha256),
-        BytesEqCt => Binary(prim::bytes_eq_ct),
+        Floor => TryUnary(prim::floor),
+        HmacSha256 => TryBinary(digest::hmac_sha256),
+        BytesEqCt => TryBinary(prim::bytes_eq_ct),
     }
 }
 
-pub(crate) fn runtime_path(op: Prim) -> &'static str {
-    operation(op).1
+/// The Rust expression that applies `op` to `operands`.
+pub(crate) fn runtime_call(op: Prim, operands: &str) -> String {
+    match operation(op) {
+        (Operation::Unary(_) | Operation::Binary(_), path) => format!("{path}({operands})"),
+        (Operation::TryUnary(_) | Operation::TryBinary(_), path) => format!("{path}({operands})?"),
+    }
 }
 
 #[inline(never)]
-fn operate(op: Prim, operands: &'static [Term], scope: &Scope) -> Value {
-    match (operation(op).0, operands) {
-        (Operation::Unary(function), [a]) => function(&eval(a, scope)),
-        (Operation::Binary(function), [a, b]) => function(&eval(a, scope), &eval(b, scope)),
+fn operate(op: Prim, operands: &'static [Term], scope: &Scope) -> Run<Value> {
+    let a = eval(&operands[0], scope)?;
+    let b = operands.get(1).map(|b| eval(b, scope)).transpose()?;
+    match (operation(op).0, &b) {
+        (Operation::Unary(function), None) => Ok(function(&a)),
+        (Operation::Binary(function), Some(b)) => Ok(function(&a, b)),
+        (Operation::TryUnary(function), None) => function(&a),
+        (Operation::TryBinary(function), Some(b)) => function(&a, b),
         _ => ill_typed(),
     }
 }

@@ -8,23 +8,21 @@ use std::{
     process::{Command, Output, Stdio},
 };
 
-use oath_kernel::lang::{Env, Prim, Term};
+use oath_kernel::lang::Env;
 
-use crate::{Entry, Manifest, emit};
+use crate::{
+    Entry, Manifest, emit,
+    entry::{Kind, Protocol},
+    modules::Modules,
+};
 
 /// Our own lock file pins each dependency of a program to the version that is tested here.
 const LOCK: &str = include_str!("../../../Cargo.lock");
 
-const CORE: [(&str, &str); 3] = [
-    ("launch", include_str!("runtime/launch.rs")),
-    ("prim", include_str!("runtime/prim.rs")),
-    ("value", include_str!("runtime/value.rs")),
-];
-
 const PACKAGE: &str = r#"[package]
 name = "program"
 version = "0.0.0"
-edition = "2021"
+edition = "2024"
 
 [workspace]
 
@@ -33,13 +31,6 @@ panic = "abort"
 strip = true
 
 [dependencies]
-num-bigint = "0.4"
-num-rational = "0.4"
-num-traits = "0.2"
-"#;
-
-const HTTP_CLIENT: &str = r#"rustls = { version = "0.23", default-features = false, features = ["ring", "std", "tls12"] }
-ureq = { version = "3", default-features = false, features = ["rustls-no-provider", "rustls-webpki-roots", "socks-proxy"] }
 "#;
 
 /// Why no executable came out.
@@ -68,42 +59,43 @@ impl Project {
     /// The project holds no code for a capability that `entry` does not declare.
     pub fn new(env: &Env, entry: &Entry, manifest: &Manifest) -> Self {
         let functions = entry.functions(env);
-        let mut modules = BTreeMap::from(CORE);
-        modules.extend(entry.fields().iter().map(|(_, kind)| (kind.module, kind.source)));
-        let mut package = PACKAGE.to_owned();
-        let mut terms =
-            functions.iter().flat_map(|hash| env.func(hash)).flat_map(|f| f.body.subterms());
-        if terms.any(|term| matches!(term, Term::Prim(Prim::HmacSha256, _))) {
-            modules.insert("digest", include_str!("runtime/digest.rs"));
-            package += "hmac = \"0.12\"\nsha2 = \"0.10\"\n";
-        }
-        if modules.contains_key("fetch") {
-            modules.insert("http", include_str!("runtime/http.rs"));
-            package += HTTP_CLIENT;
+        let mut modules = Modules::for_functions(env, &functions);
+        modules.add(&["launch"]);
+        for (_, kind) in entry.fields() {
+            modules.add(&[kind.module]);
+            modules.add(if kind.module == "fetch" { &["http"] } else { &[] });
         }
 
-        let declarations: String = modules.keys().map(|name| format!("mod {name};\n")).collect();
-        let fields = entry.fields().iter();
-        let fields: String =
-            fields.map(|(name, kind)| format!("({name:?}, {}::supply),", kind.module)).collect();
-        let record =
-            entry.record.as_ref().map_or("None".to_owned(), |_| format!("Some(vec![{fields}])"));
+        let start = match entry.protocol {
+            Protocol::Command { may_fail } => format!("launch.command({may_fail})"),
+            Protocol::Handler => {
+                modules.add(&["exchange", "serve", "workers"]);
+                "serve::serve(launch)".to_owned()
+            }
+        };
+
+        let declarations = emit::each(modules.files(), |(name, _)| format!("mod {name};\n"));
+        let field =
+            |(name, kind): &(String, &Kind)| format!("({name:?}, {}::supply),", kind.module);
+        let record = entry.record.as_ref().map(|fields| emit::each(fields, field));
         let mut main = format!(
-            "#![allow(warnings)]\n{declarations}\
-             use launch::check_depth;\nuse std::rc::Rc;\nuse value::{{Value, ill_typed}};\n\
+            "#![allow(warnings)]\n{declarations}{imports}\
              static MANIFEST: &[u8] = b\"{manifest}\";\n\
              fn main() {{\n\
              std::hint::black_box(MANIFEST);\n\
              let arguments = std::env::args_os().skip(1).collect();\n\
-             let launch = launch::Launch {{ record: {record}, may_fail: {may_fail}, arguments }};\n\
-             std::process::exit(launch.run(|| {value}).print().into())\n}}\n",
+             let entry = Box::new(|| -> Run<Value> {{ Ok({value}) }});\n\
+             let launch = launch::Launch {{ record: {record}, entry, arguments }};\n\
+             std::process::exit({start}.print().into())\n}}\n",
+            imports = emit::IMPORTS,
             manifest = manifest.embedded().escape_ascii(),
-            may_fail = entry.may_fail,
+            record = record.map_or("None".to_owned(), |fields| format!("Some(vec![{fields}])")),
             value = emit::reference(env, entry.hash),
         );
         main.extend(functions.iter().map(|hash| emit::function(env, *hash)));
 
-        let modules = modules.iter().map(|(name, text)| (format!("src/{name}.rs"), (*text).into()));
+        let package = format!("{PACKAGE}{}", modules.dependencies());
+        let modules = modules.files().map(|(name, text)| (format!("src/{name}.rs"), text.into()));
         let files = [("Cargo.toml", package), ("Cargo.lock", LOCK.into()), ("src/main.rs", main)];
         Self(modules.chain(files.map(|(path, text)| (path.to_owned(), text))).collect())
     }

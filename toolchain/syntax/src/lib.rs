@@ -5,6 +5,7 @@
 //! this crate says what a name means, so a verdict rests on it too.
 //! Call it on a thread with [`oath_kernel::lang::STACK_BYTES`] of stack.
 
+mod declared;
 mod diagnostic;
 mod elaborate;
 mod form;
@@ -24,6 +25,7 @@ mod typed;
 mod uses;
 mod witness;
 
+pub use declared::DeclaredDatatype;
 pub use diagnostic::{Diagnostic, Diagnostics};
 pub use elaborate::{Elaborator, Property, declared_expression, expression, load, property};
 pub use form::{Form, FormKind};

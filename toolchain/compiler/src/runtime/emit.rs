@@ -26,11 +26,13 @@ pub fn supply(field: &str) -> Result<Value, String> {
     let stream = first.metadata().is_ok_and(|it| !it.is_file()).then_some(first);
     Ok(capability(field, move |record| {
         if record.contains(['\n', '\r']) {
-            refuse("cannot `emit` a record that holds a line break, since it would pass as two");
+            return refuse(
+                "cannot `emit` a record that holds a line break, since it would pass as two",
+            );
         }
-        let mut sink = stream.as_ref().map_or_else(|| open(&path), File::try_clone).ok()?;
+        let sink = stream.as_ref().map_or_else(|| open(&path), File::try_clone);
         // One write for each record keeps those of several processes apart.
-        sink.write_all(format!("{record}\n").as_bytes()).ok()?;
-        Some("ok".into())
+        let written = sink.and_then(|mut sink| sink.write_all(format!("{record}\n").as_bytes()));
+        Ok(written.ok().map(|()| "ok".into()))
     }))
 }

@@ -3,5 +3,5 @@
 use super::{launch::capability, value::Value};
 
 pub fn supply(field: &str) -> Result<Value, String> {
-    Ok(capability(field, |name| Some(std::env::var_os(name)?.into_encoded_bytes())))
+    Ok(capability(field, |name| Ok(std::env::var_os(name).map(|it| it.into_encoded_bytes()))))
 }

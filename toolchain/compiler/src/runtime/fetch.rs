@@ -19,11 +19,9 @@ pub fn supply(field: &str) -> Result<Value, String> {
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     let agent = ureq::Agent::new_with_defaults();
-    Ok(capability(field, move |url| {
-        let mut response = match http::get(&agent, url, TIMEOUT) {
-            Err(failure @ Failure::BadProxy(_)) => refuse(&format!("cannot `fetch`: {failure}")),
-            response => response.ok()?,
-        };
-        response.body_mut().with_config().limit(MAX_BODY).read_to_vec().ok()
+    Ok(capability(field, move |url| match http::get(&agent, url, TIMEOUT) {
+        Ok(mut reply) => Ok(reply.body_mut().with_config().limit(MAX_BODY).read_to_vec().ok()),
+        Err(failure @ Failure::BadProxy(_)) => refuse(&format!("cannot `fetch`: {failure}")),
+        Err(_) => Ok(None),
     }))
 }

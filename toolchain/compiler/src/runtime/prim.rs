@@ -7,7 +7,8 @@ use num_rational::BigRational;
 use num_traits::{ToPrimitive, Zero};
 
 use super::{
-    launch::fail,
+    error::{Error, Run, raise},
+    stack,
     value::{Value, ill_typed},
 };
 
@@ -20,26 +21,29 @@ fn big(value: &Value) -> Cow<'_, BigInt> {
 }
 
 macro_rules! arithmetic {
-    ($name:ident, $checked:ident, $op:tt $(, $by_zero:literal)?) => {
+    ($name:ident, $checked:ident, $op:tt $(, $by_zero:ident)?) => {
         #[inline(always)]
-        pub fn $name(a: &Value, b: &Value) -> Value {
+        pub fn $name(a: &Value, b: &Value) -> Run<Value> {
             #[inline(never)]
-            fn general(a: &Value, b: &Value) -> Value {
+            fn general(a: &Value, b: &Value) -> Run<Value> {
                 $(if is_exact_zero(b) {
-                    fail($by_zero);
+                    return raise(Error::$by_zero);
                 })?
-                match (a, b) {
-                    (Value::Float(a), Value::Float(b)) => Value::float(a $op b),
+                // A few steps on numbers that double in length can outlast any time limit.
+                stack::check_time()?;
+                Ok(match (a, b) {
                     (Value::Rat(a), Value::Rat(b)) => Value::rat(&**a $op &**b),
                     _ => Value::int(&*big(a) $op &*big(b)),
-                }
+                })
             }
-            if let (Value::Int(a), Value::Int(b)) = (a, b) {
-                if let Some(small) = a.$checked(*b) {
-                    return Value::Int(small);
-                }
+            match (a, b) {
+                (Value::Int(x), Value::Int(y)) => match x.$checked(*y) {
+                    Some(small) => Ok(Value::Int(small)),
+                    None => general(a, b),
+                },
+                (Value::Float(a), Value::Float(b)) => Ok(Value::float(a $op b)),
+                _ => general(a, b),
             }
-            general(a, b)
         }
     };
 }
@@ -47,8 +51,8 @@ macro_rules! arithmetic {
 arithmetic!(add, checked_add, +);
 arithmetic!(sub, checked_sub, -);
 arithmetic!(mul, checked_mul, *);
-arithmetic!(div, checked_div, /, "division by zero");
-arithmetic!(rem, checked_rem, %, "modulo by zero");
+arithmetic!(div, checked_div, /, DivisionByZero);
+arithmetic!(rem, checked_rem, %, ModuloByZero);
 
 fn is_exact_zero(value: &Value) -> bool {
     matches!(value, Value::Int(0)) || matches!(value, Value::Rat(rat) if rat.is_zero())
@@ -56,9 +60,10 @@ fn is_exact_zero(value: &Value) -> bool {
 
 pub fn neg(a: &Value) -> Value {
     match a {
+        Value::Int(a) if *a != i64::MIN => Value::Int(-a),
         Value::Float(a) => Value::float(-a),
         Value::Rat(a) => Value::rat(-&**a),
-        _ => sub(&Value::Int(0), a),
+        _ => Value::int(-&*big(a)),
     }
 }
 
@@ -92,17 +97,22 @@ pub fn fp_eq(a: &Value, b: &Value) -> Value {
 }
 
 #[inline(always)]
-pub fn eq(a: &Value, b: &Value) -> Value {
-    Value::Bool(if let (Value::Int(a), Value::Int(b)) = (a, b) { a == b } else { equal(a, b) })
+pub fn eq(a: &Value, b: &Value) -> Run<Value> {
+    Ok(Value::Bool(match (a, b) {
+        (Value::Int(a), Value::Int(b)) => a == b,
+        _ => equal(a, b)?,
+    }))
 }
 
 /// Goes left to right and stops at the first difference, so a function beyond it is no error.
-fn equal(a: &Value, b: &Value) -> bool {
+fn equal(a: &Value, b: &Value) -> Run<bool> {
     let (mut next, mut pending) = (Some((a, b)), Vec::new());
     while let Some(pair) = next {
         let same = match pair {
-            (Value::Fun(_), _) => fail("equality is not defined on function values"),
+            (Value::Fun(_), _) => return raise(Error::FunctionEquality),
             (Value::Data(a, these), Value::Data(b, those)) => {
+                // Shared parts can make a value exponentially larger than the work that built it.
+                stack::check()?;
                 pending.extend(these.iter().zip(those.iter()).rev());
                 a == b
             }
@@ -119,11 +129,11 @@ fn equal(a: &Value, b: &Value) -> bool {
             _ => false,
         };
         if !same {
-            return false;
+            return Ok(false);
         }
         next = pending.pop();
     }
-    true
+    Ok(true)
 }
 
 #[inline(always)]
@@ -150,26 +160,22 @@ fn exact(number: &Value) -> Option<BigRational> {
     }
 }
 
-pub fn to_rat(a: &Value) -> Value {
-    Value::rat(exact(a).unwrap_or_else(|| fail("to-rat of non-finite float")))
+pub fn to_rat(a: &Value) -> Run<Value> {
+    exact(a).map_or_else(|| raise(Error::ToRatNotFinite), |rat| Ok(Value::rat(rat)))
 }
 
 pub fn to_float(a: &Value) -> Value {
     Value::float(exact(a).and_then(|rat| rat.to_f64()).unwrap_or_else(|| ill_typed()))
 }
 
-pub fn floor(a: &Value) -> Value {
-    Value::int(exact(a).unwrap_or_else(|| fail("floor of non-finite float")).floor().to_integer())
+pub fn floor(a: &Value) -> Run<Value> {
+    let Some(rat) = exact(a) else { return raise(Error::FloorNotFinite) };
+    Ok(Value::int(rat.floor().to_integer()))
 }
 
-pub fn bytes(list: &Value) -> Vec<u8> {
-    let byte = |item: &Value| if let Value::Int(n) = item { u8::try_from(*n).ok() } else { None };
-    list.items().map(|item| byte(item).unwrap_or_else(|| fail("byte outside 0..255"))).collect()
-}
-
-pub fn bytes_eq_ct(a: &Value, b: &Value) -> Value {
-    let (a, b) = (bytes(a), bytes(b));
+pub fn bytes_eq_ct(a: &Value, b: &Value) -> Run<Value> {
+    let (a, b) = (a.to_bytes()?, b.to_bytes()?);
     // Hiding each step keeps the optimiser from stopping at the first difference.
     let differing = a.iter().zip(&b).fold(0, |bits, (a, b)| std::hint::black_box(bits | (a ^ b)));
-    Value::Bool(a.len() == b.len() && differing == 0)
+    Ok(Value::Bool(a.len() == b.len() && differing == 0))
 }

@@ -3,5 +3,5 @@
 use super::{launch::capability, value::Value};
 
 pub fn supply(field: &str) -> Result<Value, String> {
-    Ok(capability(field, |path| std::fs::read(path).ok()))
+    Ok(capability(field, |path| Ok(std::fs::read(path).ok())))
 }

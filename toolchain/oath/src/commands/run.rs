@@ -10,9 +10,12 @@ use crate::call::Call;
 
 /// Run a program without compiling it
 #[derive(Debug, clap::Args)]
-#[command(after_help = "Example:\n  oath run greet -- world")]
+#[command(
+    after_help = "Examples:\n  oath run greet -- world\n  OATH_HTTP_ADDR=127.0.0.1:3000 oath run webhook"
+)]
 pub struct Args {
-    /// A function of type (-> (List Str) Str), optionally with a record of capabilities first
+    /// A function of type (-> (List Str) Str) or (-> Request Response), optionally with a record of
+    /// capabilities first
     pub name: String,
     /// The program's arguments
     #[arg(last = true, value_name = "ARGS")]

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use oath_compiler::{Entry, Manifest, Project};
+use oath_compiler::{Entry, Manifest, Project, reached};
 use oath_kernel::lang::Hash;
 use oath_scheduler::private_folder;
 use serde::Serialize;
@@ -30,8 +30,15 @@ pub(super) fn entry(codebase: &Codebase, name: &str) -> Result<Entry> {
         let ty = program.printer().named(naming).ty(&func.ty);
         Error::Refused(format!("`{name}` has type {ty}: {why}"))
     })?;
-    codebase.derive_standings(entry.functions(&program.env));
-    for function in entry.functions(&program.env) {
+    refuse_falsified(codebase, name).map(|()| entry)
+}
+
+/// Refuses `name` if it, or a function that it can call, is falsified.
+pub(super) fn refuse_falsified(codebase: &Codebase, name: &str) -> Result<()> {
+    let (program, (hash, naming)) = (&codebase.program, codebase.lookup(name)?);
+    let functions = reached(&program.env, [hash]);
+    codebase.derive_standings(functions.iter().copied());
+    for function in functions {
         let naming = if function == hash { naming.clone() } else { program.naming(function) };
         if codebase.standing(function).is_falsified() {
             let calls = format!("calls `{}`, which ", naming.name);
@@ -40,7 +47,7 @@ pub(super) fn entry(codebase: &Codebase, name: &str) -> Result<Entry> {
             return Err(Error::Forbidden(format!("`{name}` {calls}is {guarantee}")));
         }
     }
-    Ok(entry)
+    Ok(())
 }
 
 pub fn build(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Built> {

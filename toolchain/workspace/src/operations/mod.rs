@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod build;
 pub mod cache;
+pub mod call;
 pub mod check;
 pub mod clone;
 pub mod context;

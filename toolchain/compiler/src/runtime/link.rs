@@ -1,0 +1,104 @@
+//! The pointer through which a library's datatypes hold themselves.
+
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+    ops::Deref,
+    sync::Arc,
+};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::{
+    data::{Data, surely},
+    error::Run,
+    stack,
+    value::Value,
+};
+
+/// Where a datatype holds a value of its own type. It is like a `Box`, but a clone shares the value,
+/// and no depth of links overflows the stack when they are dropped, compared, hashed or printed.
+pub struct Link<T>(Option<Arc<T>>);
+
+fn deep<T>(work: impl FnOnce() -> T) -> T {
+    surely(stack::run(|| Ok(work())))
+}
+
+impl<T> Link<T> {
+    /// Wraps `value`. So does `value.into()`.
+    pub fn new(value: T) -> Self {
+        Self(Some(Arc::new(value)))
+    }
+}
+
+impl<T> From<T> for Link<T> {
+    fn from(value: T) -> Self {
+        Self::new(value)
+    }
+}
+
+impl<T> Deref for Link<T> {
+    type Target = T;
+
+    fn deref(&self) -> &T {
+        self.0.as_ref().expect("only dropping empties a link")
+    }
+}
+
+impl<T> Clone for Link<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+}
+
+impl<T> Drop for Link<T> {
+    fn drop(&mut self) {
+        let mut value = self.0.take().and_then(Arc::into_inner);
+        // With no stack to be had, the value is dropped on this one.
+        if value.is_some() {
+            let _ = stack::run(|| Ok(value.take().map(drop)));
+        }
+    }
+}
+
+impl<T: Data> Data for Link<T> {
+    fn to_value(&self) -> Value {
+        deep(|| T::to_value(self))
+    }
+
+    fn from_value(value: &Value) -> Run<Self> {
+        stack::run(|| T::from_value(value)).map(Self::new)
+    }
+}
+
+impl<T: PartialEq> PartialEq for Link<T> {
+    fn eq(&self, other: &Self) -> bool {
+        deep(|| T::eq(self, other))
+    }
+}
+
+impl<T: Eq> Eq for Link<T> {}
+
+impl<T: Hash> Hash for Link<T> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        deep(|| T::hash(self, state));
+    }
+}
+
+impl<T: fmt::Debug> fmt::Debug for Link<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        deep(|| T::fmt(self, f))
+    }
+}
+
+impl<T: Serialize> Serialize for Link<T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        deep(|| T::serialize(self, serializer))
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Link<T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deep(|| T::deserialize(deserializer)).map(Self::new)
+    }
+}

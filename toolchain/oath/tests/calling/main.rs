@@ -1,0 +1,12 @@
+//! Other programs call Oath functions: by `oath call`, through a library, and over HTTP.
+
+mod call;
+mod handlers;
+#[allow(dead_code)]
+#[path = "../sandbox/mod.rs"]
+mod sandbox;
+#[allow(dead_code)]
+#[path = "../shorthand/mod.rs"]
+mod shorthand;
+
+use shorthand::{put, run, with};
