@@ -25,7 +25,7 @@ static COMMAND: LazyLock<Regex> =
 /// Dates, and amounts that depend on the machine or on the search's tuning.
 static VARYING: LazyLock<Regex> = LazyLock::new(|| {
     let amount = r"[0-9][0-9.]* (s|ms|solver calls?|cache hits?|units|tests|bytes)\b";
-    Regex::new(&format!(r"{amount}|[0-9]{{4}}-[0-9-]{{5}}[T ][0-9:.]+Z?")).unwrap()
+    Regex::new(&format!(r"{amount}|[0-9]{{4}}-[0-9-]{{5}}(T[0-9:.]+Z)?")).unwrap()
 });
 
 /// A verdict's line, with the indented lines under it.
