@@ -7,7 +7,7 @@ use oath_workspace::{Result, operations::cache};
 
 use crate::{call::Call, flags::size};
 
-/// Look after the goal cache, and move proof plans between stores
+/// Look after the cache of the solver's answers, and move recorded proofs between stores
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -8,7 +8,7 @@ use crate::call::Call;
 /// Evaluate an expression over the project's or the store's definitions
 #[derive(Debug, clap::Args)]
 #[command(
-    after_help = "Examples:\n  oath eval '(+ 1 2)'\n  oath eval --text '(reverse (list 1 2 3))'"
+    after_help = "Examples:\n  oath eval '(+ 1 2)'\n  oath eval --text '(reverse (list 1 2 3))'    where your sources define or import lists"
 )]
 pub struct Args {
     /// The expression, quoted so that the shell passes it as one argument

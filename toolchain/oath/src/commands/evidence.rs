@@ -10,7 +10,7 @@ use crate::{
     flags::{ConfirmArgs, KeyArg, LockArg, SolverArgs},
 };
 
-/// Export or verify the evidence that the contract in oath.toml is met, or waive a part of it
+/// Write or verify a file that shows that the rules of oath.toml are met, or waive a rule
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

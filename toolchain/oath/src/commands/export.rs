@@ -7,7 +7,7 @@ use oath_workspace::{Result, operations::export::export};
 
 use crate::call::Call;
 
-/// Write a definition, its dependencies and their proof plans to a bundle
+/// Write a definition, all that it uses and their proofs to one file, a bundle
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  oath export sort\n  oath export sort -o dist/sort.oathpkg")]
 pub struct Args {

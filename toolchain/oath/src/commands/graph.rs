@@ -7,7 +7,7 @@ use oath_workspace::{Result, operations::graph::graph};
 
 use crate::{call::Call, flags::LockArg};
 
-/// Print what may call what, with zones, capabilities and the shape hash
+/// Print the call graph, for Graphviz or Mermaid or as JSON
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  oath graph | dot -Tsvg > graph.svg\n  oath graph --format mermaid"

@@ -8,7 +8,7 @@ use oath_workspace::{
 
 use crate::call::Call;
 
-/// Keep a lemma that a property's search proves first and then uses
+/// Give a property's search a helping fact, which it proves first and then uses
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

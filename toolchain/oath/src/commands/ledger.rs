@@ -8,7 +8,7 @@ use crate::{
     flags::{LockArg, SolverArgs},
 };
 
-/// List every obligation, capability and waiver that a function rests on
+/// List all that a function's callers are trusting: properties, capabilities and waivers
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  oath ledger handle-payment")]
 pub struct Args {

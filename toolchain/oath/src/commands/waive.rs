@@ -5,7 +5,7 @@ use oath_workspace::{Result, operations::waive::waive};
 
 use crate::{call::Call, flags::Author};
 
-/// Record why a surviving mutant needs no property to kill it
+/// Record why no property needs to notice one of the changes that `mutate` makes
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Example:\n  oath waive max 3fa91c 'equal arguments give the same result'")]
 pub struct Args {

@@ -17,7 +17,7 @@ use crate::{
     signals::CancelOnSignal,
 };
 
-/// Search for the runs that use a NATS server, until interrupted
+/// Search for proofs on behalf of other machines, through a NATS server
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

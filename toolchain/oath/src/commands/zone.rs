@@ -9,7 +9,7 @@ use crate::{
     flags::{Author, LockArg, SolverArgs},
 };
 
-/// List the zones of oath.toml, or move functions between them
+/// Show or change how strictly oath.toml has each function checked
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:

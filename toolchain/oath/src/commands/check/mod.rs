@@ -22,7 +22,7 @@ use crate::{
     flags::{ConfirmArgs, EffortArg, FarmArgs, LockArg},
 };
 
-/// Replay the proof lock against the sources, and fail if a promise or a rule is broken
+/// Check the recorded proofs against the sources, and fail if a promise or a rule is broken
 #[derive(Debug, clap::Args)]
 #[command(after_help = "\
 Examples:
