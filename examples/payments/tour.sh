@@ -1,30 +1,7 @@
 #!/usr/bin/env bash
 # Puts this project through zones, claims, the ledger and diff, evidence and notes, on a copy.
 # It needs `oath` on PATH, and stops at the first command that exits otherwise than it should.
-set -euo pipefail
-copy=$(mktemp -d)
-trap 'rm -rf "$copy"' EXIT
-cp -R "$(dirname "$0")"/. "$copy"
-cd "$copy"
-export OATH_STORE=codebase OATH_CACHE=cache OATH_AUTHOR=tour
-
-expect() {
-  local wanted=$1 status=0
-  shift
-  printf '\n$ oath %s\n' "$*"
-  oath "$@" || status=$?
-  if ((status != wanted)); then
-    echo "that should have exited with $wanted, not $status" >&2
-    exit 1
-  fi
-}
-
-edit() {
-  printf '\n# In %s, %s becomes %s\n' "$@"
-  local text
-  text=$(<"$1")
-  printf '%s\n' "${text/"$2"/$3}" >"$1"
-}
+source "$(dirname "$0")/../tour.bash"
 
 # Every rule of oath.toml is kept.
 expect 0 check

@@ -17,13 +17,19 @@ use crate::{
 pub struct Call {
     pub settings: Settings,
     pub json: bool,
+    /// Whether `--store` was given, and not only `OATH_STORE`.
+    pub names_store: bool,
     pub live: Live,
     author: Author,
 }
 
 impl Call {
     pub fn new(store: Option<PathBuf>, json: bool) -> Self {
-        Self { settings: Settings { store, ..Settings::default() }, json, ..Self::default() }
+        let from_environment =
+            || std::env::var_os("OATH_STORE").filter(|path| !path.is_empty()).map(PathBuf::from);
+        let (names_store, store) = (store.is_some(), store.or_else(from_environment));
+        let settings = Settings { store, ..Settings::default() };
+        Self { settings, json, names_store, ..Self::default() }
     }
 
     pub fn solver(mut self, SolverArgs { jobs, solver, cache, no_cache }: SolverArgs) -> Self {

@@ -72,6 +72,7 @@ enum Command {
     Publish(publish::Args),
     Reserve(namespace::ReserveArgs),
     Delegate(namespace::DelegateArgs),
+    Transfer(transfer::Args),
     Authority(namespace::AuthorityArgs),
     Audit(audit::Args),
     License(license::Args),
@@ -135,9 +136,7 @@ fn usage_error(mut error: clap::Error) -> String {
 
 impl Cli {
     fn run(self) -> Result<Status> {
-        let from_environment =
-            || std::env::var_os("OATH_STORE").filter(|path| !path.is_empty()).map(PathBuf::from);
-        let call = Call::new(self.store.or_else(from_environment), self.json);
+        let call = Call::new(self.store, self.json);
         match self.command {
             Command::Init(args) => init::run(args, call),
             Command::Prove(args) => prove::run(args, call),
@@ -175,6 +174,7 @@ impl Cli {
             Command::Publish(args) => publish::run(args, call),
             Command::Reserve(args) => namespace::reserve(args, call),
             Command::Delegate(args) => namespace::delegate(args, call),
+            Command::Transfer(args) => transfer::run(args, call),
             Command::Authority(args) => namespace::authority(args, call),
             Command::Audit(args) => audit::run(args, call),
             Command::License(args) => license::run(args, call),

@@ -3,10 +3,7 @@
 use std::{path::PathBuf, time::Duration};
 
 use oath_prover::Effort;
-use oath_workspace::{
-    OriginChoice,
-    registry::{Endpoint, KeyFile},
-};
+use oath_workspace::registry::KeyFile;
 
 /// The flag of every command that writes to the journal.
 #[derive(Clone, Debug, Default, clap::Args)]
@@ -86,38 +83,6 @@ pub struct KeyArg {
 impl From<KeyArg> for KeyFile {
     fn from(KeyArg { key }: KeyArg) -> Self {
         Self(key)
-    }
-}
-
-/// The flags of every command that can reach a registry.
-#[derive(Clone, Debug, Default, clap::Args)]
-pub struct RemoteArgs {
-    /// The registry's address. Without a key, OATH_TOKEN is sent to it if that is set
-    #[arg(long, value_name = "URL")]
-    pub remote: Option<String>,
-    #[command(flatten)]
-    pub key: KeyArg,
-}
-
-impl From<RemoteArgs> for Endpoint {
-    fn from(RemoteArgs { remote, key }: RemoteArgs) -> Self {
-        Self { url: remote, key: key.into() }
-    }
-}
-
-/// The flags that choose an origin.
-#[derive(Clone, Debug, clap::Args)]
-pub struct OriginArgs {
-    /// The store that has the dependencies
-    #[arg(long, value_name = "STORE", conflicts_with = "remote")]
-    pub from: Option<PathBuf>,
-    #[command(flatten)]
-    pub remote: RemoteArgs,
-}
-
-impl From<OriginArgs> for OriginChoice {
-    fn from(OriginArgs { from, remote }: OriginArgs) -> Self {
-        Self { from, remote: remote.into() }
     }
 }
 

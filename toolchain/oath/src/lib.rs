@@ -7,6 +7,7 @@ mod cli;
 mod commands;
 mod flags;
 mod help;
+mod remote;
 mod signals;
 mod terminal;
 

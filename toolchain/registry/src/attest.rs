@@ -14,7 +14,8 @@ pub fn statement_in(entry: &Entry) -> Result<Option<Signed>> {
     match ["envelope_b64", "author_pubkey", "author_sig"].map(|name| member(entry, name)) {
         [None, None, None] => Ok(None),
         [Some(envelope), Some(key), Some(signature)] => {
-            let signed = Signed::decode(envelope, signature)?;
+            let mut signed = Signed::decode(envelope, signature)?;
+            signed.consent = member(entry, "recipient_sig").map(str::to_owned);
             require(
                 signed.statement.signer().to_string() == key,
                 "the statement names another signer",
@@ -32,6 +33,9 @@ impl Signed {
         add("envelope_b64", self.envelope());
         add("author_pubkey", self.statement.signer().to_string());
         add("author_sig", self.signature.clone());
+        if let Some(consent) = &self.consent {
+            add("recipient_sig", consent.clone());
+        }
         if let Statement::Publish(publication) = &self.statement
             && entry.status != "rejected"
         {

@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use ed25519_dalek::{Signature, Signer, SigningKey, Verifier, VerifyingKey};
 use serde::{Deserialize, Serialize};
 
-use crate::{Refusal, Result, lowercase_hex, refuse};
+use crate::{Refusal, Result, lowercase_hex, random, refuse};
 
 /// Who signed. As text it is 64 lowercase hex digits.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -67,9 +67,7 @@ pub struct SecretKey(SigningKey);
 impl SecretKey {
     /// A new key, from the operating system's randomness.
     pub fn generate() -> Result<Self> {
-        let mut seed = [0; 32];
-        getrandom::fill(&mut seed).or_else(|error| refuse(format!("no randomness: {error}")))?;
-        Ok(Self(SigningKey::from_bytes(&seed)))
+        Ok(Self(SigningKey::from_bytes(&random()?)))
     }
 
     /// Reads a key file: in hex, the seed, and optionally its public key.

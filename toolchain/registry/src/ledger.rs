@@ -1,15 +1,15 @@
 //! What a journal establishes: revisions, owners, publications, and the submissions that await proof.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap};
 
 use oath_kernel::lang::Hash;
 use oath_store::journal::{Entry, Journal};
 use serde::Serialize;
 
 use crate::{
-    Namespace, PublicKey, Publication, Result, Signed, Statement,
+    Namespace, PublicKey, Publication, Result, Signed, Statement, Transfer,
     attest::{entry_signer, member, statement_in},
-    namespace::Namespaces,
+    namespace::{Namespaces, covers},
     refuse, require,
 };
 
@@ -56,7 +56,10 @@ pub struct Ledger {
     namespaces: Namespaces,
     /// Each statement in the journal, and the entry at which it took effect.
     statements: HashMap<String, Option<u64>>,
-    transfer_attempts: HashSet<Hash>,
+    /// Each transfer's `attempt`, and the entry that used it up, accepted or not.
+    transfer_attempts: HashMap<Hash, u64>,
+    /// The transfers that took effect, oldest first, each with its entry.
+    pub transfers: Vec<(u64, Transfer)>,
     /// Oldest first.
     pub published: Vec<Published>,
     /// For an audit: how many entries each key has signed, as a worker does.
@@ -150,14 +153,10 @@ impl Ledger {
 
     fn check_namespace(&mut self, entry: &Entry, signed: &Signed) -> Result<bool> {
         require(entry.binds().is_none(), "it binds a name, which its statement is not about")?;
-        let mut is_fresh = true;
+        signed.verify_consent()?;
+        let is_fresh = self.attempted(signed).is_none();
         if let Statement::Transfer(transfer) = &signed.statement {
-            let consent = member(entry, "recipient_sig").unwrap_or_default();
-            require(
-                transfer.to.signed(signed.text.as_bytes(), consent),
-                "the recipient has not signed",
-            )?;
-            is_fresh = self.transfer_attempts.insert(transfer.attempt);
+            self.transfer_attempts.entry(transfer.attempt).or_insert(entry.seq);
         }
         if entry.status != "accepted" {
             return Ok(false);
@@ -165,7 +164,16 @@ impl Ledger {
         require(is_fresh, "it replays a transfer")?;
         let (pattern, namespace) = self.namespaces.after(&signed.statement)?;
         self.namespaces.0.insert(pattern, namespace);
+        if let Statement::Transfer(transfer) = &signed.statement {
+            self.transfers.push((entry.seq, transfer.clone()));
+        }
         Ok(true)
+    }
+
+    /// The entry that used up the attempt of `signed`, if that is a transfer.
+    fn attempted(&self, signed: &Signed) -> Option<u64> {
+        let Statement::Transfer(transfer) = &signed.statement else { return None };
+        self.transfer_attempts.get(&transfer.attempt).copied()
     }
 
     /// Follows what `entry` did to its name, rightly or not.
@@ -225,8 +233,14 @@ impl Ledger {
 
     /// The names under `pattern` that other keys keep.
     pub fn retained_under(&self, pattern: &str) -> Vec<String> {
-        let under = self.names.keys().filter(|name| crate::namespace::covers(pattern, name));
+        let under = self.names.keys().filter(|name| covers(pattern, name));
         under.filter(|name| self.retained_by(name).is_some()).cloned().collect()
+    }
+
+    /// The namespaces under `pattern` that keys other than `holder` hold.
+    pub fn held_by_others_under(&self, pattern: &str, holder: PublicKey) -> Vec<String> {
+        let others = self.namespaces().iter().filter(|(_, namespace)| namespace.holder != holder);
+        others.map(|(inner, _)| inner).filter(|inner| covers(pattern, inner)).cloned().collect()
     }
 
     /// Fails unless a publication by `signer`, or an unsigned submission, may move `name`.
@@ -277,14 +291,19 @@ impl Ledger {
         }
     }
 
-    /// Whether any entry holds this statement, even as refused.
+    /// Whether any entry holds this statement or its attempt, even as refused.
     pub fn has_seen(&self, signed: &Signed) -> bool {
-        self.statements.contains_key(&signed.text)
+        self.statements.contains_key(&signed.text) || self.attempted(signed).is_some()
     }
 
     /// Fails unless a statement about a namespace may be accepted now.
     pub fn admits(&self, signed: &Signed) -> Result<()> {
         self.require_unspent(signed)?;
+        if let Some(seq) = self.attempted(signed) {
+            return refuse(format!(
+                "journal entry {seq} used this offer up, so it needs a new one"
+            ));
+        }
         let (pattern, new) = self.namespaces.after(&signed.statement)?;
         if let Statement::Delegate(grant) = &signed.statement {
             // The oldest format quotes no revision, which is read as 0.

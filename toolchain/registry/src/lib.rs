@@ -36,6 +36,13 @@ fn require(holds: bool, reason: impl Into<String>) -> Result<()> {
     if holds { Ok(()) } else { refuse(reason) }
 }
 
+/// From the operating system.
+fn random() -> Result<[u8; 32]> {
+    let mut bytes = [0; 32];
+    getrandom::fill(&mut bytes).or_else(|error| refuse(format!("no randomness: {error}")))?;
+    Ok(bytes)
+}
+
 /// Exactly `N` bytes, in their one spelling.
 fn lowercase_hex<const N: usize>(text: &str) -> Option<[u8; N]> {
     let mut bytes = [0; N];

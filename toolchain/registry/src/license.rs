@@ -100,21 +100,23 @@ fn asserted<'a>(ledger: &'a Ledger, artifact: Hash, name: Option<&str>) -> Optio
     named.or_else(|| all().rfind(|found| found.publication.author == first))
 }
 
-/// Evaluates `subject`, which is bound to `name`. `closure` includes it. For a member that was never
-/// published, `unpublished` gives its name, and its licence if it came with oath.
+/// Evaluates `subject`, which is bound to `name`. `closure` includes it. `origin` gives a
+/// member's name, and its licence if it came with oath, which no publication of a copy changes.
 pub fn evaluate(
     ledger: &Ledger,
     (name, subject): (&str, Hash),
     closure: &BTreeSet<Hash>,
-    unpublished: impl Fn(&Hash) -> (String, Option<&'static str>),
+    origin: impl Fn(&Hash) -> (String, Option<&'static str>),
 ) -> Result<Evaluation> {
     let Model { model, licenses } = serde_json::from_str(MODEL).expect("the model is well formed");
     let input = |artifact: &Hash| {
+        let (own_name, built_in) = origin(artifact);
         let found = asserted(ledger, *artifact, (*artifact == subject).then_some(name));
+        let found = found.filter(|_| built_in.is_none());
         let publication = found.map(|found| &found.publication);
         let (name, license) = match publication {
             Some(signed) => (signed.name.clone(), signed.license.as_deref()),
-            None => unpublished(artifact),
+            None => (own_name, built_in),
         };
         Input {
             artifact: artifact.to_string(),

@@ -5,7 +5,7 @@ use std::{fmt::Display, str::Split};
 use base64::{Engine, prelude::BASE64_STANDARD};
 use oath_kernel::lang::Hash;
 
-use crate::{PublicKey, Refusal, Result, SecretKey, lowercase_hex, refuse, require};
+use crate::{PublicKey, Refusal, Result, SecretKey, lowercase_hex, random, refuse, require};
 
 /// A count in decimal. The format sets no bound on it, so it is compared and never computed with.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -76,6 +76,15 @@ pub struct Transfer {
     pub to: PublicKey,
     pub authority_rev: Revision,
     pub attempt: Hash,
+}
+
+impl Transfer {
+    /// A new attempt. Signatures are deterministic, so only its random number tells it from one
+    /// that was refused.
+    pub fn new(namespace: &str, from: PublicKey, to: PublicKey, at: Revision) -> Result<Self> {
+        let attempt = Hash(random()?);
+        Ok(Self { namespace: namespace.to_owned(), from, to, authority_rev: at, attempt })
+    }
 }
 
 /// Anything that a key can sign.
@@ -247,6 +256,8 @@ pub struct Signed {
     pub statement: Statement,
     /// The signature, in hex.
     pub signature: String,
+    /// For a transfer: the recipient's signature, which [`Signed::verify_consent`] checks.
+    pub consent: Option<String>,
     pub(crate) text: String,
 }
 
@@ -258,7 +269,12 @@ impl Signed {
             Statement::parse(&text)? == *statement,
             "a value cannot be written in a statement",
         )?;
-        Ok(Self { statement: statement.clone(), signature: key.sign(text.as_bytes()), text })
+        Ok(Self {
+            statement: statement.clone(),
+            signature: key.sign(text.as_bytes()),
+            consent: None,
+            text,
+        })
     }
 
     /// Reads a statement as it is sent and journaled.
@@ -266,7 +282,12 @@ impl Signed {
         let text =
             BASE64_STANDARD.decode(envelope).ok().and_then(|bytes| String::from_utf8(bytes).ok());
         let Some(text) = text else { return refuse("the statement is not UTF-8 in padded base64") };
-        Ok(Self { statement: Statement::parse(&text)?, signature: signature.to_owned(), text })
+        Ok(Self {
+            statement: Statement::parse(&text)?,
+            signature: signature.to_owned(),
+            consent: None,
+            text,
+        })
     }
 
     /// The statement in base64.
@@ -278,5 +299,17 @@ impl Signed {
     pub fn verify(&self) -> Result<()> {
         let is_signed = self.statement.signer().signed(self.text.as_bytes(), &self.signature);
         require(is_signed, "the statement's signature does not verify")
+    }
+
+    /// The signature of `key` over the same bytes.
+    pub fn countersign(&self, key: &SecretKey) -> String {
+        key.sign(self.text.as_bytes())
+    }
+
+    /// Fails if this is a transfer that its recipient has not signed.
+    pub fn verify_consent(&self) -> Result<()> {
+        let Statement::Transfer(Transfer { to, .. }) = &self.statement else { return Ok(()) };
+        let consent = self.consent.as_deref().unwrap_or_default();
+        require(to.signed(self.text.as_bytes(), consent), "the recipient has not signed")
     }
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use oath_workspace::{
-    operations::audit::Audited,
+    operations::audit::{Audited, Handover},
     words::{Count, visible},
 };
 
@@ -31,6 +31,10 @@ impl Text for Audited {
         writeln!(f, "✓ {entries}: {signed}, {unsigned}")?;
         for (pattern, holder) in &self.namespaces {
             writeln!(f, "  {pattern} is held by {holder}")?;
+        }
+        for Handover { entry, namespace, from, to } in &self.transfers {
+            let (from, to) = (from.short(), to.short());
+            writeln!(f, "  entry {entry} moved {namespace} from {from} to {to}, signed by both")?;
         }
         for (key, &count) in &self.verdict_signers {
             writeln!(f, "  {} signed by {key}", Count(count, "verdict", "verdicts"))?;

@@ -13,10 +13,11 @@ impl Report for Log {
     }
 
     fn complaints(&self) -> Vec<String> {
-        self.damage
-            .iter()
-            .map(|damage| format!("error: log.jsonl {damage}\n  next: oath doctor"))
-            .collect()
+        let complaint = |damage: &String| match self.remote {
+            Some(_) => format!("error: the registry's log.jsonl {}", visible(damage)),
+            None => format!("error: log.jsonl {damage}\n  next: oath doctor"),
+        };
+        self.damage.iter().map(complaint).collect()
     }
 }
 
@@ -29,8 +30,10 @@ impl Text for Log {
             &self.entries
         {
             let action = if kind == "prove" { kind } else { status };
+            let is_about_namespace = matches!(&**kind, "reserve" | "delegate" | "transfer");
+            let outcome = if is_about_namespace { kind } else { guarantee };
             let detail =
-                if error.is_empty() { guarantee } else { error }.lines().next().unwrap_or_default();
+                if error.is_empty() { outcome } else { error }.lines().next().unwrap_or_default();
             let line = format!(
                 "{seq:>numbers$}  {time}  {}  {action:9}  {}  {hash:12.12}  {detail}",
                 authors.pad(author),

@@ -5,6 +5,7 @@ use std::fmt;
 use oath_workspace::{
     SEE_DOCTOR,
     operations::ls::{Listing, Summary},
+    words::visible,
 };
 
 use crate::{Report, Status, Text, columns::Column};
@@ -16,6 +17,7 @@ impl Report for Listing {
 
     fn complaints(&self) -> Vec<String> {
         match (&self.problems[..], &self.definitions[..]) {
+            ([], []) if self.remote.is_some() => vec!["the registry holds no definitions".into()],
             ([], []) => {
                 vec![format!("{} holds no definitions; `oath put FILE` adds some", self.store)]
             }
@@ -30,20 +32,23 @@ impl Report for Listing {
 
 impl Text for Listing {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(url) = self.remote.as_ref().filter(|_| !self.definitions.is_empty()) {
+            writeln!(f, "as {} reports them; no test or proof was run here", visible(url))?;
+        }
         let column = Column::fitting(self.definitions.iter().map(|row| &*row.name));
         for row in &self.definitions {
             let Summary { name, hash, kind, guarantee, termination, mutants, .. } = row;
-            write!(f, "{}  {hash:.12}  ", column.pad(name))?;
-            match (*kind, &**termination) {
-                ("damaged", _) => write!(f, "DAMAGED")?,
-                ("data", _) => write!(f, "datatype")?,
-                _ if row.lemma => write!(f, "lemma; {guarantee}")?,
-                (_, "unknown") => write!(f, "{guarantee}; termination: unknown")?,
-                _ => write!(f, "{guarantee}")?,
-            }
-            mutants.iter().try_for_each(|mutants| write!(f, "; {mutants}"))?;
-            row.old_callee.iter().try_for_each(|old| write!(f, "; {old}"))?;
-            writeln!(f)?;
+            let mut facts = vec![match (&**kind, &**termination) {
+                ("damaged", _) => "DAMAGED".to_owned(),
+                ("data", _) => "datatype".to_owned(),
+                _ if row.lemma => format!("lemma; {guarantee}"),
+                (_, "unknown") => format!("{guarantee}; termination: unknown"),
+                _ => guarantee.clone(),
+            }];
+            facts.extend(mutants.iter().map(ToString::to_string));
+            facts.extend(row.old_callee.iter().map(ToString::to_string));
+            let line = format!("{}  {hash:.12}  {}", column.pad(name), facts.join("; "));
+            writeln!(f, "{}", visible(&line))?;
         }
         Ok(())
     }

@@ -25,8 +25,16 @@ impl Report for Published {
 impl Text for Published {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let column = Column::fitting(self.definitions.iter().map(|row| &*row.name));
-        for Receipt { name, hash, status, guarantee, error, .. } in &self.definitions {
+        for Receipt { name, hash, status, guarantee, error, prev, .. } in &self.definitions {
+            let plan = match prev {
+                None => "would be published as a new name".to_owned(),
+                Some(prev) if prev == hash => "would be published again".to_owned(),
+                Some(prev) => format!("would be published in place of {prev:.12}"),
+            };
             let (mark, facts) = match &**status {
+                "accepted" if self.dry_run => ('✓', plan),
+                "falsified" if self.dry_run => ('✗', format!("{plan}; {guarantee}")),
+                "blocked" if self.dry_run => ('✗', format!("would be BLOCKED: {error}")),
                 "accepted" if guarantee.is_empty() => ('✓', "published".to_owned()),
                 "accepted" => ('✓', format!("published; {guarantee}")),
                 "unchanged" => ('✓', "already published".to_owned()),
@@ -39,6 +47,9 @@ impl Text for Published {
                 "{}",
                 visible(&format!("{mark} {}  {hash:.12}  {facts}", column.pad(name)))
             )?;
+        }
+        if self.dry_run {
+            writeln!(f, "dry run: nothing was published; the registry's policy may ask for more")?;
         }
         Ok(())
     }

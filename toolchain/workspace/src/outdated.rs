@@ -8,7 +8,7 @@ use std::{
 
 use oath_kernel::lang::{Def, Func, Hash};
 use oath_syntax::{Form, Naming, Reference};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     codebase::Codebase,
@@ -16,7 +16,7 @@ use crate::{
 };
 
 /// An old definition that a current one reaches.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct OldCallee {
     pub name: String,
     pub hash: String,

@@ -4,7 +4,7 @@ use oath_kernel::lang::Hash;
 use oath_render::Status;
 use oath_workspace::{Result, operations::audit::audit};
 
-use crate::{call::Call, flags::RemoteArgs};
+use crate::{call::Call, remote::RemoteArgs};
 
 /// Check a journal's chain, its signatures, and each publisher's authority
 #[derive(Debug, clap::Args)]
@@ -20,5 +20,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
-    call.show(|job| audit(job, &args.remote.into(), args.since))
+    let remote = args.remote.instead_of_store(&call);
+    call.show(|job| audit(job, &remote, args.since))
 }

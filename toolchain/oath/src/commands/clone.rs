@@ -10,7 +10,8 @@ use oath_workspace::{
 
 use crate::{
     call::Call,
-    flags::{Author, OriginArgs, SolverArgs},
+    flags::{Author, SolverArgs},
+    remote::OriginArgs,
 };
 
 /// Build a new store from a source file and its lock
@@ -31,6 +32,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
-    let request = Request { file: args.file, lock: args.lock, origin: args.origin.into() };
+    let request = Request { file: args.file, lock: args.lock, origin: args.origin.choice(false) };
     call.solver(args.solver).by(args.author).show(|job| clone(job, &request))
 }

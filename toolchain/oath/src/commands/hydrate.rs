@@ -5,10 +5,7 @@ use std::path::PathBuf;
 use oath_render::Status;
 use oath_workspace::{Result, operations::hydrate::hydrate};
 
-use crate::{
-    call::Call,
-    flags::{OriginArgs, SolverArgs},
-};
+use crate::{call::Call, flags::SolverArgs, remote::OriginArgs};
 
 /// Fetch the definitions that a lock pins, and bind its names
 #[derive(Debug, clap::Args)]
@@ -23,5 +20,5 @@ pub struct Args {
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
-    call.solver(args.solver).show(|job| hydrate(job, &args.lock, &args.origin.into()))
+    call.solver(args.solver).show(|job| hydrate(job, &args.lock, &args.origin.choice(false)))
 }

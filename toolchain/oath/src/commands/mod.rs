@@ -42,6 +42,7 @@ pub mod resolve;
 pub mod run;
 pub mod serve;
 pub mod smt;
+pub mod transfer;
 pub mod verify;
 pub mod waive;
 pub mod why;

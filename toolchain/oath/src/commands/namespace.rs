@@ -7,7 +7,7 @@ use oath_workspace::{
     operations::namespace::{self, Grant},
 };
 
-use crate::{call::Call, flags::RemoteArgs};
+use crate::{call::Call, remote::RemoteArgs};
 
 /// Claim a prefix, so that only your key publishes under it
 #[derive(Debug, clap::Args)]
@@ -54,16 +54,17 @@ pub struct AuthorityArgs {
 }
 
 pub fn reserve(args: ReserveArgs, call: Call) -> Result<Status> {
-    call.show(|job| namespace::reserve(job, &args.remote.into(), &args.namespace))
+    let remote = args.remote.instead_of_store(&call);
+    call.show(|job| namespace::reserve(job, &remote, &args.namespace))
 }
 
 pub fn delegate(args: DelegateArgs, call: Call) -> Result<Status> {
     let DelegateArgs { namespace, to, scope, revoke, remote } = args;
-    call.show(|job| {
-        namespace::delegate(job, &remote.into(), &Grant { namespace, to, scope, revoke })
-    })
+    let remote = remote.instead_of_store(&call);
+    call.show(|job| namespace::delegate(job, &remote, &Grant { namespace, to, scope, revoke }))
 }
 
 pub fn authority(args: AuthorityArgs, call: Call) -> Result<Status> {
-    call.show(|job| namespace::authority(job, &args.remote.into(), &args.name))
+    let remote = args.remote.instead_of_store(&call);
+    call.show(|job| namespace::authority(job, &remote, &args.name))
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use oath_render::Status;
 use oath_workspace::{Result, operations::resolve::resolve};
 
-use crate::{call::Call, flags::OriginArgs};
+use crate::{call::Call, remote::OriginArgs};
 
 /// Write a lock: the hash of each stored name that a source file uses
 #[derive(Debug, clap::Args)]
@@ -23,5 +23,6 @@ pub struct Args {
 }
 
 pub fn run(args: Args, call: Call) -> Result<Status> {
-    call.show(|job| resolve(job, &args.file, args.output.as_deref(), &args.origin.into()))
+    let origin = args.origin.choice(call.names_store);
+    call.show(|job| resolve(job, &args.file, args.output.as_deref(), &origin))
 }

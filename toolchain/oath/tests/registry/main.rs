@@ -11,6 +11,7 @@ mod executables;
 mod policy;
 mod proxies;
 mod publishing;
+mod remotes;
 mod revisions;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]

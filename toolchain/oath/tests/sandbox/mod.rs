@@ -75,6 +75,7 @@ impl Sandbox {
             .args(args)
             .current_dir(self.0.path())
             .env_remove("OATH_STORE")
+            .env_remove("OATH_REGISTRY")
             .env_remove("OATH_AUTHOR");
         command.env("OATH_Z3", z3()).env("OATH_CACHE", self.path("cache"));
         command
@@ -88,6 +89,16 @@ impl Sandbox {
         // Tests that run in the background of a shell would otherwise hand down an ignored SIGINT.
         let mut command = self.command("env", &["--default-signal=INT", OATH]);
         command.args(args).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
+    }
+
+    /// Runs the `tour.sh` of a folder of `examples/`, which must go as it says.
+    #[track_caller]
+    pub fn tour(&self, example: &str) -> Ran {
+        let folder = Path::new(OATH).parent().unwrap();
+        let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
+        let tour = workspace().join("examples").join(example).join("tour.sh");
+        let mut command = self.command(tour.to_str().unwrap(), &[]);
+        Ran::from(command.env("PATH", path).output().unwrap()).exits(0)
     }
 
     /// Makes an executable shell script.

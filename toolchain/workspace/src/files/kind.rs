@@ -35,6 +35,9 @@ pub enum Kind {
     Reply,
     /// `oath.toml`, as edited by a command that has read it.
     Rules,
+    AssumptionResults,
+    /// The holder's half of a transfer.
+    Offer,
     SecretKey,
     PublicKey,
 }
@@ -54,6 +57,8 @@ impl Kind {
             Self::Evidence => "an evidence file",
             Self::Executable => "a program that `oath build` made",
             Self::Goal | Self::Reply => "a transcript of `oath why`",
+            Self::AssumptionResults => "a record of `oath verify --assumptions`",
+            Self::Offer => "an offer of `oath transfer`",
             Self::Rules => "a project's rules",
             Self::SecretKey | Self::PublicKey => {
                 return "it exists, and a key is never replaced; choose another --out".to_owned();
@@ -106,6 +111,8 @@ impl Kind {
             Self::Plans => Self::ProofLock.describes(bytes) && !has_line("definition "),
             Self::DependencyLock => is_json_of("oath-lock"),
             Self::Evidence => is_json_of("oath-evidence"),
+            Self::AssumptionResults => is_json_of("oath-assumptions"),
+            Self::Offer => is_json_of("oath-transfer-offer"),
             Self::Goal => text().starts_with("; oath-transcript/"),
             Self::Reply => {
                 ["; stdout\n", "; interrupted\n"].iter().any(|it| text().starts_with(it))

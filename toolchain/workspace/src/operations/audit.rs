@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use oath_kernel::lang::Hash;
-use oath_registry::{Fault, Ledger, PublicKey};
+use oath_registry::{Fault, Ledger, PublicKey, Transfer};
 use oath_store::{Problem, journal::Journal};
 use serde::Serialize;
 
@@ -24,10 +24,20 @@ pub struct Audited {
     /// The entries that bound a name with no author's signature.
     pub unsigned: usize,
     pub namespaces: BTreeMap<String, PublicKey>,
+    /// The transfers that took effect, oldest first.
+    pub transfers: Vec<Handover>,
     /// How many entries each worker's key signed.
     pub verdict_signers: BTreeMap<PublicKey, usize>,
     pub pending: Vec<String>,
     pub problems: Vec<String>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Handover {
+    pub entry: u64,
+    pub namespace: String,
+    pub from: PublicKey,
+    pub to: PublicKey,
 }
 
 fn describe(Fault { entry, message }: &Fault) -> String {
@@ -91,6 +101,9 @@ pub fn audit(job: &Job, remote: &Endpoint, since: Option<Hash>) -> Result<Audite
             .map(|(pattern, namespace)| (pattern.clone(), namespace.holder))
             .collect(),
         pending: ledger.pending().iter().map(|entry| entry.name.clone()).collect(),
+        transfers: Vec::from_iter(ledger.transfers.into_iter().map(
+            |(entry, Transfer { namespace, from, to, .. })| Handover { entry, namespace, from, to },
+        )),
         verdict_signers: ledger.entry_signers,
         problems,
     })

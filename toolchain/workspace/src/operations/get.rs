@@ -97,7 +97,8 @@ fn from_library(name: &str) -> Option<Definition> {
         }
     };
     let guarantee = "in the standard library".to_owned();
-    let summary = Summary { name: name.to_owned(), hash, kind, guarantee, ..Summary::default() };
+    let summary =
+        Summary { name: name.to_owned(), hash, kind: kind.into(), guarantee, ..Summary::default() };
     Some(Definition {
         format: "oath-get/1",
         summary,

@@ -32,8 +32,11 @@ pub fn license(job: &Job, name: &str, remote: &Endpoint) -> Result<Licensed> {
             &local
         }
     };
-    let (hash, program) = match remote.zip(ledger.history(name).binding) {
-        Some((remote, hash)) => (hash, fetch(remote, vec![hash], Extent::Closure)?.program),
+    let (hash, naming, program) = match remote.zip(ledger.history(name).binding) {
+        Some((remote, hash)) => {
+            let fetched = fetch(remote, vec![hash], Extent::Closure)?;
+            (hash, fetched.naming(hash, name)?, fetched.program)
+        }
         None => {
             let codebase = Snapshot::read(store)?;
             if let Some(remote) = remote.filter(|_| !codebase.bindings.contains_key(name)) {
@@ -43,14 +46,19 @@ pub fn license(job: &Job, name: &str, remote: &Endpoint) -> Result<Licensed> {
                     remote.audited()?.0.bindings.keys(),
                 ));
             }
-            (codebase.lookup(name)?.0, codebase.program)
+            let (hash, naming) = codebase.lookup(name)?;
+            (hash, naming.clone(), codebase.program)
         }
     };
-    let unpublished = |hash: &_| {
-        let name = program.names.name(hash);
-        let license = library::has(&name, *hash).then_some(library::LICENSE);
-        (name, license)
+    // Any datatype of a list's shape has the hash of the library's, so names say whose it is.
+    let reached = program.reached([(hash, &naming)]);
+    let origin = |hash: &_| {
+        let names = || reached.get(hash).into_iter().flatten().map(|naming| naming.name.clone());
+        match (names().find(|name| !library::has(name, *hash)), names().next()) {
+            (None, Some(built_in)) => (built_in, Some(library::LICENSE)),
+            (own, _) => (own.unwrap_or_else(|| program.names.name(hash)), None),
+        }
     };
-    let evaluation = evaluate(ledger, (name, hash), &program.closure([hash]), unpublished)?;
+    let evaluation = evaluate(ledger, (name, hash), &program.closure([hash]), origin)?;
     Ok(Licensed { format: "oath-license-report/1", evaluation })
 }

@@ -4,30 +4,37 @@ use std::fmt;
 
 use oath_kernel::lang::Hash;
 use oath_store::{Level, Meta};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     codebase::Codebase,
     error::Result,
     job::Job,
     outdated::{Finder, OldCallee},
+    registry::Endpoint,
 };
+
+const FORMAT: &str = "oath-ls/1";
 
 #[derive(Debug, Serialize)]
 pub struct Listing {
     format: &'static str,
     pub definitions: Vec<Summary>,
     pub problems: Vec<String>,
+    /// The registry whose word this is, if it is not the local store's.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub remote: Option<String>,
     #[serde(skip)]
     pub store: String,
 }
 
 /// A name. Only `name` and `hash` are known of one whose kind is `damaged`.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Summary {
     pub name: String,
     pub hash: String,
-    pub kind: &'static str,
+    pub kind: String,
     #[serde(rename = "type", skip_serializing_if = "Option::is_none")]
     pub ty: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -47,7 +54,7 @@ pub struct Summary {
 }
 
 /// The mutation score on record.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Mutants {
     pub killed: usize,
     pub total: usize,
@@ -75,7 +82,7 @@ impl Summary {
         let known = Self {
             name: name.to_owned(),
             hash: hash.to_string(),
-            kind: "damaged",
+            kind: "damaged".to_owned(),
             ..Self::default()
         };
         let (Some((_, naming)), Some(meta)) = (program.names.get(name), codebase.metas.get(&hash))
@@ -84,7 +91,7 @@ impl Summary {
         };
         let standing = codebase.standing(hash);
         Self {
-            kind: program.kind(hash),
+            kind: program.kind(hash).to_owned(),
             ty: program.env.func(&hash).map(|func| program.printer().named(naming).ty(&func.ty)),
             level: Some(standing.level()),
             guarantee: standing.describe(naming),
@@ -98,19 +105,32 @@ impl Summary {
     }
 }
 
+/// What the registry at `endpoint` says that it has, or else [`ls`].
+pub fn ls_at(job: &Job, endpoint: &Endpoint) -> Result<Listing> {
+    #[derive(Deserialize)]
+    struct Listed {
+        definitions: Vec<Summary>,
+    }
+    let Some(registry) = endpoint.reader()? else { return ls(job) };
+    let Listed { definitions } = registry.call("ls", &serde_json::Map::new())?;
+    let (remote, store) = (endpoint.url.clone(), String::new());
+    Ok(Listing { format: FORMAT, definitions, problems: Vec::new(), remote, store })
+}
+
 pub fn ls(job: &Job) -> Result<Listing> {
     let store = job.store();
     let codebase = Codebase::new(job, job.workspace.checked_snapshot()?);
     codebase.derive_standings(codebase.program.names.iter().map(|(hash, _)| hash));
     let mut finder = Finder::new(&codebase);
     Ok(Listing {
-        format: "oath-ls/1",
+        format: FORMAT,
         definitions: codebase
             .bindings
             .iter()
             .map(|(name, hash)| Summary::new(&codebase, &mut finder, name, *hash))
             .collect(),
         problems: codebase.problems.iter().map(ToString::to_string).collect(),
+        remote: None,
         store: store.root().display().to_string(),
     })
 }

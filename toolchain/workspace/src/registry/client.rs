@@ -15,7 +15,7 @@ use super::{
     keys::KeyFile,
     publication::{self, Receipt},
     queries::{self, Authority, Head, Object, Page, from_base64},
-    reservation,
+    reservation, transfer,
 };
 use crate::{
     counterexamples::Counterexample,
@@ -47,6 +47,12 @@ impl Endpoint {
     /// The registry that was named, if one was, for reading.
     pub(crate) fn reader(&self) -> Result<Option<Remote>> {
         self.url.as_ref().map(|url| Remote::new(url, self.key.given()?)).transpose()
+    }
+
+    /// Fails if the local store is meant and is not there, as when its name is mistyped.
+    pub(crate) fn require_store(&self, job: &Job) -> Result<()> {
+        let root = job.store().root();
+        if self.url.is_some() || root.exists() { Ok(()) } else { Err(Error::NoStore(root.into())) }
     }
 
     /// The registry that was named, or else the local store. `key` signs the requests.
@@ -82,6 +88,20 @@ impl Registry<'_> {
         }
     }
 
+    pub fn has(&self, hash: Hash) -> Result<bool> {
+        match self.object(hash) {
+            Err(Error::Refused(why)) if why == queries::absent(hash) => Ok(false),
+            found => found.map(|_| true),
+        }
+    }
+
+    pub fn ledger(&self) -> Result<Ledger> {
+        match self {
+            Self::Local(job, _) => super::ledger(&job.store().journal()?),
+            Self::Remote(remote) => crate::operations::audit::require_sound(&remote.journal()?),
+        }
+    }
+
     pub fn authority(&self, name: &str) -> Result<Authority> {
         match self {
             Self::Local(job, _) => queries::authority(job.store(), name),
@@ -103,15 +123,26 @@ impl Registry<'_> {
             Self::Remote(remote) => remote.call(kind, request),
         }
     }
+
+    pub fn transfer(&self, request: &transfer::Request) -> Result<transfer::Receipt> {
+        match self {
+            Self::Local(job, signer) => transfer::receive(job.store(), request, *signer),
+            Self::Remote(remote) => remote.call("transfer", request),
+        }
+    }
 }
 
-/// The JSON that a tool gave as its text, or its error.
-fn result_of<T: DeserializeOwned>(text: &str, is_error: bool) -> Result<T> {
-    if !is_error {
+/// The JSON of a tool's `result`, whose text is `text`, or its error.
+fn result_of<T: DeserializeOwned>(result: &Value, text: &str) -> Result<T> {
+    if result["isError"] != true {
         let strange = |why| {
             Error::Refused(visible(&format!("the registry's answer is not understood: {why}")))
         };
-        return serde_json::from_str(text).map_err(strange);
+        // The protocol's own tools give JSON as their text, and need give no structured content.
+        let structured = result.get("structuredContent");
+        return structured
+            .map_or_else(|| serde_json::from_str(text), T::deserialize)
+            .map_err(strange);
     }
     let message = visible(text.strip_prefix("error: ").unwrap_or(text));
     Err(match message.strip_prefix(FORBIDDEN) {
@@ -180,7 +211,7 @@ impl Remote {
         request.send(body).map_err(|why| self.failed(why))
     }
 
-    fn call<T: DeserializeOwned>(&self, tool: &str, arguments: &impl Serialize) -> Result<T> {
+    pub fn call<T: DeserializeOwned>(&self, tool: &str, arguments: &impl Serialize) -> Result<T> {
         let params = json!({"name": tool, "arguments": arguments});
         let body = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": params})
             .to_string();
@@ -202,7 +233,7 @@ impl Remote {
             serde_json::from_slice(&bytes.map_err(|why| self.failed(why))?).unwrap_or_default();
         let (result, status) = (&reply["result"], response.status());
         match (result["content"][0]["text"].as_str(), reply["error"]["message"].as_str()) {
-            (Some(text), _) if status.is_success() => result_of(text, result["isError"] == true),
+            (Some(text), _) if status.is_success() => result_of(result, text),
             (_, Some(message)) => Err(self.failed(message)),
             _ => Err(self.failed(format_args!("the answer ({status}) is not a registry's"))),
         }

@@ -6,6 +6,7 @@ pub(crate) mod keys;
 pub mod publication;
 pub mod queries;
 pub mod reservation;
+pub mod transfer;
 
 use oath_registry::{Ledger, Refusal};
 use oath_store::journal::Journal;

@@ -4,7 +4,7 @@ use oath_bundle::{Label, is_name};
 use oath_kernel::lang::{Def, Hash};
 use oath_registry::{Ledger, PublicKey, Publication, Signed, Statement};
 use oath_store::{Transaction, journal::Entry};
-use oath_syntax::library;
+use oath_syntax::{Naming, library};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
@@ -66,10 +66,13 @@ pub struct Receipt {
     pub error: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub journal_position: Option<u64>,
+    /// What the name was bound to, which the client fills in.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub prev: Option<String>,
 }
 
-/// The statement, if `caller` signed it. Nobody may relay another's.
-pub fn authenticate(envelope: &str, signature: &str, caller: Option<PublicKey>) -> Result<Signed> {
+/// The statement, if the key that it names has signed it.
+pub(super) fn verified(envelope: &str, signature: &str) -> Result<Signed> {
     if envelope.len() > MAX_ENVELOPE {
         return Err(Error::Refused(format!(
             "a statement is at most {MAX_ENVELOPE} bytes in base64"
@@ -77,6 +80,12 @@ pub fn authenticate(envelope: &str, signature: &str, caller: Option<PublicKey>) 
     }
     let signed = Signed::decode(envelope, signature)?;
     signed.verify()?;
+    Ok(signed)
+}
+
+/// The statement, if `caller` signed it. Nobody may relay another's.
+pub fn authenticate(envelope: &str, signature: &str, caller: Option<PublicKey>) -> Result<Signed> {
+    let signed = verified(envelope, signature)?;
     if caller != Some(signed.statement.signer()) {
         return Err(Error::Refused(
             "the request must be signed by the key that signed the statement".into(),
@@ -123,10 +132,8 @@ pub fn receive(job: &Job, request: Request, caller: Option<PublicKey>) -> Result
     let naming = label.naming(*artifact, &def).map_err(|why| refused(why.to_string()))?;
 
     let mut stored = Snapshot::read(store)?;
-    let is_built_in =
-        |hash: &Hash| naming.references.to(hash).iter().any(|it| library::has(&it.name, *hash));
     for dependency in def.dependencies() {
-        if is_built_in(&dependency) {
+        if is_built_in(&naming, &dependency) {
             library::library().mount(&mut stored.program.env, &mut stored.program.names);
             continue;
         }
@@ -156,7 +163,20 @@ pub fn receive(job: &Job, request: Request, caller: Option<PublicKey>) -> Result
     )?;
     let put::Row { name, hash, status, guarantee, error, journal_position, .. } =
         put.rows.into_iter().next().expect("one form was submitted");
-    Ok(Receipt { name, hash, status, guarantee, error, journal_position: Some(journal_position) })
+    Ok(Receipt {
+        name,
+        hash,
+        status,
+        guarantee,
+        error,
+        journal_position: Some(journal_position),
+        prev: None,
+    })
+}
+
+/// Whether `naming` takes `hash` from the standard library, which every registry has.
+pub(crate) fn is_built_in(naming: &Naming, hash: &Hash) -> bool {
+    naming.references.to(hash).iter().any(|it| library::has(&it.name, *hash))
 }
 
 /// Gives the transaction back if the publication is neither a replay nor stale.
@@ -176,7 +196,8 @@ pub(crate) fn require_fresh<'a>(
     match ledger.require_unspent(signed).and_then(|()| ledger.require_current(publication)) {
         Ok(()) => Ok(transaction),
         Err(why) => {
-            let entry = Entry { name: name.clone(), ..Entry::default() };
+            let author = publication.author.to_string();
+            let entry = Entry { name: name.clone(), author, ..Entry::default() };
             reject(transaction, ledger, signed, entry, why.to_string())?;
             Err(Error::Forbidden(format!("the publication is refused: {why}")))
         }
@@ -192,8 +213,7 @@ pub(super) fn reject(
     error: String,
 ) -> Result<()> {
     if !ledger.has_seen(signed) {
-        let author = signed.statement.signer().to_string();
-        let mut entry = Entry { author, status: "rejected".to_owned(), error, ..about };
+        let mut entry = Entry { status: "rejected".to_owned(), error, ..about };
         signed.record_in(&mut entry);
         transaction.journal(entry)?;
     }

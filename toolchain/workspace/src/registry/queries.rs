@@ -111,9 +111,13 @@ pub struct Object {
     pub counterexamples: Vec<Counterexample>,
 }
 
+/// How a registry says that it lacks an object.
+pub(super) fn absent(hash: Hash) -> String {
+    format!("there is no object {hash}")
+}
+
 pub fn object(store: &Store, hash: Hash) -> Result<Object> {
-    let absent = || Error::Refused(format!("there is no object {hash}"));
-    let meta = store.optional_meta(hash)?.ok_or_else(absent)?;
+    let meta = store.optional_meta(hash)?.ok_or_else(|| Error::Refused(absent(hash)))?;
     let meta = serde_json::to_vec_pretty(&meta).expect("metadata has string keys");
     let def = store.object(hash)?;
     let props = if let Def::Func(func) = &def { func.props.len() } else { 0 };

@@ -1,6 +1,6 @@
 //! Takes in a signed statement about a namespace.
 
-use oath_registry::{PublicKey, Statement};
+use oath_registry::{Ledger, PublicKey, Signed, Statement};
 use oath_store::{
     Store,
     journal::{Entry, Journal},
@@ -36,17 +36,29 @@ pub fn receive(
         ("delegate", Statement::Delegate(grant)) => &grant.namespace,
         _ => return Err(Error::Refused(format!("expected an oath-{kind} statement"))),
     };
+    record(store, kind, namespace, &signed, signed.statement.signer())?;
+    authority(store, namespace)
+}
+
+/// Journals what `caller` brought as accepted or as rejected, and gives the ledger from before.
+pub(super) fn record(
+    store: &Store,
+    kind: &str,
+    namespace: &str,
+    signed: &Signed,
+    caller: PublicKey,
+) -> Result<Ledger> {
     let mut transaction = store.begin()?;
     let ledger = super::ledger(&Journal::parse(&transaction.journal_bytes()?))?;
-    let about = Entry { name: namespace.clone(), kind: kind.to_owned(), ..Entry::default() };
-    if let Err(why) = ledger.admits(&signed) {
-        reject(transaction, &ledger, &signed, about, why.to_string())?;
+    let (author, name) = (caller.to_string(), namespace.to_owned());
+    let about = Entry { author, name, kind: kind.to_owned(), ..Entry::default() };
+    if let Err(why) = ledger.admits(signed) {
+        reject(transaction, &ledger, signed, about, why.to_string())?;
         return Err(Error::Forbidden(format!("cannot {kind} {namespace}: {why}")));
     }
-    let author = signed.statement.signer().to_string();
-    let mut entry = Entry { author, status: "accepted".to_owned(), ..about };
+    let mut entry = Entry { status: "accepted".to_owned(), ..about };
     signed.record_in(&mut entry);
     transaction.journal(entry)?;
     transaction.commit()?;
-    authority(store, namespace)
+    Ok(ledger)
 }

@@ -1,5 +1,7 @@
 //! Who may publish under a prefix.
 
+pub mod transfer;
+
 use oath_registry::{Delegation, PublicKey, Reservation, SecretKey, Signed, Statement};
 use serde::Serialize;
 
@@ -35,6 +37,13 @@ pub struct Grant {
     pub revoke: bool,
 }
 
+fn require_pattern(namespace: &str) -> Result<()> {
+    match namespace.ends_with("/*") {
+        true => Ok(()),
+        false => Err(Error::Refused("a namespace looks like 'team/*', in quotes".to_owned())),
+    }
+}
+
 fn ask<'a>(
     job: &'a Job,
     remote: &Endpoint,
@@ -58,18 +67,12 @@ fn send(
 }
 
 pub fn authority(job: &Job, remote: &Endpoint, name: &str) -> Result<Standing> {
-    let store = job.store();
-
-    if remote.url.is_none() && !store.root().exists() {
-        return Err(Error::NoStore(store.root().to_owned()));
-    }
+    remote.require_store(job)?;
     Ok(ask(job, remote, remote.key.given()?.as_ref(), name)?.1.into())
 }
 
 pub fn reserve(job: &Job, remote: &Endpoint, namespace: &str) -> Result<Standing> {
-    if !namespace.ends_with("/*") {
-        return Err(Error::Refused("a namespace looks like 'team/*', in quotes".to_owned()));
-    }
+    require_pattern(namespace)?;
     let key = remote.key.or_default()?;
     let (registry, now) = ask(job, remote, Some(&key), namespace)?;
     if now.namespace == *namespace && now.authority == key.public().to_string() {

@@ -1,5 +1,7 @@
 //! Signs definitions and sends them to a registry.
 
+mod forecast;
+
 use std::{collections::HashSet, path::PathBuf};
 
 use oath_kernel::lang::Hash;
@@ -23,6 +25,7 @@ use crate::{
     },
     sources,
 };
+use forecast::Forecast;
 
 #[derive(Clone, Debug)]
 pub struct Request {
@@ -31,11 +34,14 @@ pub struct Request {
     /// An SPDX identifier.
     pub license: Option<String>,
     pub remote: Endpoint,
+    /// Whether only to say what would happen.
+    pub dry_run: bool,
 }
 
 #[derive(Debug, Serialize)]
 pub struct Published {
     format: &'static str,
+    pub dry_run: bool,
     pub definitions: Vec<Receipt>,
     /// What stopped the run. The definitions before it stand.
     #[serde(skip)]
@@ -49,9 +55,17 @@ pub fn publish(job: &Job, request: &Request) -> Result<Published> {
 
     let (program, selected) = select(codebase, &request.targets)?;
     let license = request.license.clone().filter(|text| text != "-");
-    let publisher = Publisher { registry, key, license, verdicts: &codebase.verdicts };
-    let mut report =
-        Published { format: "oath-publish-report/1", definitions: Vec::new(), failure: None };
+    let (dry_run, hashes) = (request.dry_run, selected.iter().map(|(hash, _)| *hash));
+    let forecast =
+        dry_run.then(|| Forecast::new(codebase, &program, &registry, hashes)).transpose()?;
+    let mut publisher =
+        Publisher { registry: &registry, key, license, verdicts: &codebase.verdicts, forecast };
+    let mut report = Published {
+        format: "oath-publish-report/1",
+        dry_run,
+        definitions: Vec::new(),
+        failure: None,
+    };
     let total = selected.len();
     for (done, (hash, naming)) in selected.into_iter().enumerate() {
         job.report(Progress { stage: "publishing", done, total, subject: &naming.name });
@@ -100,10 +114,12 @@ fn select(codebase: &Codebase, targets: &[PathBuf]) -> Result<(Program, Vec<(Has
 }
 
 struct Publisher<'a> {
-    registry: Registry<'a>,
+    registry: &'a Registry<'a>,
     key: SecretKey,
     license: Option<String>,
     verdicts: &'a Verdicts,
+    /// In a dry run, it answers in the registry's place.
+    forecast: Option<Forecast<'a>>,
 }
 
 impl Publisher<'_> {
@@ -126,10 +142,10 @@ impl Publisher<'_> {
         Ok(meta.is_ok_and(|meta| theirs(meta).agrees_with(declared)))
     }
 
-    fn send(&self, program: &Program, artifact: Hash, naming: Naming) -> Result<Receipt> {
+    fn send(&mut self, program: &Program, artifact: Hash, naming: Naming) -> Result<Receipt> {
         let (declared, references) =
             (Reference::new(artifact, &naming), declarations::in_json(&naming.references));
-        let Naming { name, tyvar_names, ctor_names, prop_names, param_names, lemma, .. } = naming;
+        let name = naming.name.clone();
         let head = self.registry.head(&name)?;
         let publication = Publication {
             name: name.clone(),
@@ -139,6 +155,7 @@ impl Publisher<'_> {
             author: self.key.public(),
             license: self.license.clone(),
         };
+        let prev = publication.parent.map(|hash| hash.to_string());
         let confirmed = |hash| counterexamples::confirmed(&program.env, self.verdicts, hash);
         let counterexamples: Vec<_> =
             program.closure([artifact]).into_iter().flat_map(confirmed).collect();
@@ -160,12 +177,17 @@ impl Publisher<'_> {
                 name,
                 hash: artifact.to_string(),
                 status: status.to_owned(),
+                prev,
                 ..Receipt::default()
             });
         }
 
         let def = program.env.get(&artifact).expect("it was selected from the program");
-        let signed = Signed::new(&Statement::Publish(publication), &self.key)?;
+        let signed = Signed::new(&Statement::Publish(publication.clone()), &self.key)?;
+        if let Some(forecast) = &mut self.forecast {
+            return Ok(Receipt { prev, ..forecast.receipt(&signed, &publication, &naming)? });
+        }
+        let Naming { tyvar_names, ctor_names, prop_names, param_names, lemma, .. } = naming;
         let request = publication::Request {
             def_b64: to_base64(&def.encode()),
             envelope: signed.envelope(),
@@ -176,9 +198,10 @@ impl Publisher<'_> {
         // The registry knows a dependency that it lacks only by its hash.
         let named =
             |why: String, hash: &Hash| why.replace(&hash.short(), &program.names.name(hash));
-        self.registry.publish(request).map_err(|error| match error {
+        let receipt = self.registry.publish(request).map_err(|error| match error {
             Error::Refused(why) => Error::Refused(def.dependencies().iter().fold(why, named)),
             other => other,
-        })
+        });
+        Ok(Receipt { prev, ..receipt? })
     }
 }
