@@ -130,7 +130,7 @@ impl Entry {
     }
 }
 
-fn kinds(fields: &[(String, Ty)]) -> Result<Vec<(String, &'static Kind)>, EntryError> {
+pub(crate) fn kinds(fields: &[(String, Ty)]) -> Result<Vec<(String, &'static Kind)>, EntryError> {
     let function = Ty::Fun(text_type().into(), text_type().into());
     let mut variables = HashMap::new();
     let kind = |(name, ty): &(String, Ty)| {

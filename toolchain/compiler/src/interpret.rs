@@ -1,5 +1,7 @@
 //! Runs a program without compiling it. The kernel's evaluator cannot, since it is pure and has fuel.
 
+pub mod trial;
+
 use std::{ffi::OsString, rc::Rc};
 
 use num_traits::ToPrimitive;

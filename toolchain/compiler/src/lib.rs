@@ -19,7 +19,10 @@ mod signature;
 
 pub use callable::Callable;
 pub use entry::{Entry, EntryError, reached, text_type};
-pub use interpret::interpret;
+pub use interpret::{
+    interpret,
+    trial::{Exchange, Trial},
+};
 pub use library::{Export, Library, MARK};
 pub use project::{BuildError, Project};
 pub use provenance::{Exported, Manifest, ProvenanceError};

@@ -28,6 +28,8 @@ pub struct Config {
     pub exceptions: Vec<Exception>,
     pub groups: BTreeMap<String, Vec<String>>,
     pub claims: BTreeMap<String, String>,
+    #[serde(rename = "assumption")]
+    pub assumptions: Vec<Assumption>,
     pub contract: Contract,
     #[serde(rename = "waiver")]
     pub waivers: Vec<Waiver>,
@@ -52,6 +54,23 @@ pub struct Exception {
     pub from: String,
     pub to: String,
     pub reason: String,
+}
+
+/// Something that the project takes to be true of its capabilities.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Assumption {
+    /// One word.
+    pub name: String,
+    /// Who answers for it.
+    pub owner: String,
+    /// A function that takes a record of capabilities first, and gives a Bool.
+    pub property: String,
+    /// Each has a member for every other parameter of that function.
+    #[serde(default)]
+    pub inputs: Vec<serde_json::Map<String, serde_json::Value>>,
+    /// How long a result counts.
+    pub max_age: Option<String>,
 }
 
 /// What a release needs, and the public keys of those who may waive a part of it.
@@ -99,9 +118,7 @@ impl Config {
     pub fn parse(text: &str) -> Result<Self> {
         let format = document(text)?.get("format").and_then(Item::as_integer);
         if let Some(format) = format.filter(|format| *format > FORMAT) {
-            return Err(Error(format!(
-                "its format, {format}, is newer than this oath reads; upgrade oath"
-            )));
+            return Err(Error::newer(format));
         }
         let config: Self =
             toml_edit::de::from_str(text).map_err(|error| Error(error.to_string()))?;

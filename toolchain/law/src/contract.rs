@@ -7,7 +7,12 @@ use oath_kernel::lang::Hash;
 use oath_registry::SecretKey;
 
 use crate::{
-    Error, Facts, Law, Result, config::Waiver, groups::Members, rows_of, ruling, sentence::Sentence,
+    Error, Facts, Law, Result,
+    assumptions::{Assumed, Assumption, State},
+    config::Waiver,
+    groups::Members,
+    rows_of, ruling,
+    sentence::Sentence,
 };
 
 pub enum Criterion {
@@ -19,6 +24,8 @@ pub enum Criterion {
     },
     Holds(String),
     Score(Members, usize),
+    /// The assumptions whose names match this pattern.
+    Checked(String),
 }
 
 /// One thing that a criterion lacks.
@@ -37,20 +44,28 @@ fn describe(gaps: &[Gap]) -> String {
 impl Law<'_> {
     pub(crate) fn criterion(&self, text: &str) -> Result<Criterion> {
         let mut words = Sentence::new(self, text);
-        let criterion = match words.keyword(&["proven", "confirmed", "holds", "score"])? {
-            word @ ("proven" | "confirmed") => Criterion::Proven {
-                confirmed: word == "confirmed",
-                properties: self.properties(words.word("a group or a property")?)?,
-            },
-            "holds" => match words.word("a claim")? {
-                claim if self.claims.contains_key(claim) => Criterion::Holds(claim.to_owned()),
-                claim => return Err(Error::unknown("claim", claim, self.claims.keys().copied())),
-            },
-            _ => match (words.group()?, words.keyword(&[">="])?, words.number()?) {
-                (members, _, floor @ 0..=100) => Criterion::Score(members, floor),
-                _ => return Err(Error("a score is a percentage, from 0 to 100".into())),
-            },
-        };
+        let criterion =
+            match words.keyword(&["proven", "confirmed", "holds", "score", "checked"])? {
+                word @ ("proven" | "confirmed") => Criterion::Proven {
+                    confirmed: word == "confirmed",
+                    properties: self.properties(words.word("a group or a property")?)?,
+                },
+                "holds" => match words.word("a claim")? {
+                    claim if self.claims.contains_key(claim) => Criterion::Holds(claim.to_owned()),
+                    claim => {
+                        return Err(Error::unknown("claim", claim, self.claims.keys().copied()));
+                    }
+                },
+                "checked" => {
+                    let pattern = words.word("an assumption")?;
+                    self.assumptions(pattern)?;
+                    Criterion::Checked(pattern.to_owned())
+                }
+                _ => match (words.group()?, words.keyword(&[">="])?, words.number()?) {
+                    (members, _, floor @ 0..=100) => Criterion::Score(members, floor),
+                    _ => return Err(Error("a score is a percentage, from 0 to 100".into())),
+                },
+            };
         words.end(criterion)
     }
 
@@ -161,6 +176,19 @@ impl Law<'_> {
                     })
                 };
                 members.iter().filter_map(gap).collect()
+            }
+            Criterion::Checked(pattern) => {
+                let gap = |assumption: &Assumption| {
+                    let Assumed { name, hash, state, detail, .. } = self.standing(assumption);
+                    let verb = if state == State::Failed { "has" } else { "is" };
+                    (state != State::Checked).then(|| Gap {
+                        message: format!("assumption {name} {verb} {state}: {detail}"),
+                        // To go without a check is not to go on after a failed one.
+                        subject: format!("{name} {hash} {}", state == State::Failed),
+                        function: Some(assumption.node),
+                    })
+                };
+                self.assumptions_called(pattern).filter_map(gap).collect()
             }
         }
     }

@@ -15,10 +15,11 @@ use oath_syntax::{Names, Naming, References};
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use serde_json::{Value, json};
 
-use crate::{Config, Error, config};
+use crate::{Config, Error, assumptions::Observations, config};
 
-/// The value of the file's `format`.
-pub const FORMAT: &str = "oath-evidence/1";
+const FORMAT: &str = "oath-evidence/1";
+/// The same with the part `assumptions`. A project with none keeps the format that more readers know.
+const WITH_ASSUMPTIONS: &str = "oath-evidence/2";
 
 /// What is wrong with one part.
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +38,8 @@ struct Object {
     bytes: String,
     constructors: Vec<String>,
     properties: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    parameters: Vec<String>,
     file: String,
     line: usize,
     spells: BTreeSet<String>,
@@ -54,6 +57,8 @@ pub struct Evidence {
     pub survey: Survey,
     pub lock: Lock,
     pub config: Config,
+    /// The exporter's word, which nothing can replay.
+    pub observations: Observations,
     pub journal_entries: usize,
 }
 
@@ -68,6 +73,7 @@ pub fn write(
     survey: &Survey,
     lock: &Lock,
     law: &str,
+    observations: Option<Observations>,
 ) -> crate::Result<String> {
     let objects = survey.definitions.iter().filter_map(|(name, definition)| {
         let (hash, naming) = names.get(name)?;
@@ -77,6 +83,7 @@ pub fn write(
             bytes: hex::encode(env.get(&hash)?.encode()),
             constructors: naming.ctor_names.clone(),
             properties: naming.prop_names.clone(),
+            parameters: naming.param_names.clone(),
             file: definition.origin.file.clone(),
             line: definition.origin.line,
             spells: definition.origin.spells.clone(),
@@ -92,7 +99,7 @@ pub fn write(
         let age = names.aliases(&hash).position(|naming| naming.name == object.name);
         (depths[&hash], hash, Reverse(age))
     });
-    let parts = [
+    let mut parts = vec![
         ("objects", json!(objects)),
         ("plans", json!(lock.to_string())),
         ("law", json!(config::without_waivers(law)?)),
@@ -100,8 +107,10 @@ pub fn write(
         // The format has room for a journal. No rule rests on one, and it holds private notes.
         ("journal", json!("")),
     ];
+    let format = if observations.is_some() { WITH_ASSUMPTIONS } else { FORMAT };
+    parts.extend(observations.map(|it| ("assumptions", json!(it))));
     let digests: BTreeMap<_, _> = parts.iter().map(|(name, part)| (*name, digest(part))).collect();
-    let mut file = json!({"format": FORMAT, "digests": digests});
+    let mut file = json!({"format": format, "digests": digests});
     parts.into_iter().for_each(|(name, part)| file[name] = part);
     Ok(format!("{file:#}\n"))
 }
@@ -129,10 +138,8 @@ pub fn read(text: &str) -> crate::Result<Result<Evidence, Fault>> {
     let file: Value =
         serde_json::from_str(text).map_err(|error| Error(format!("it is not JSON: {error}")))?;
     match file["format"].as_str() {
-        Some(FORMAT) => Ok(open(&file)),
-        Some(other) if other.starts_with("oath-evidence/") => {
-            Err(Error(format!("its format, {other}, is newer than this oath reads; upgrade oath")))
-        }
+        Some(FORMAT | WITH_ASSUMPTIONS) => Ok(open(&file)),
+        Some(other) if other.starts_with("oath-evidence/") => Err(Error::newer(other)),
         _ => Err(Error(format!("its `format` is not {FORMAT}"))),
     }
 }
@@ -176,6 +183,10 @@ fn open(file: &Value) -> Result<Evidence, Fault> {
     let mut config =
         Config::parse(&part::<String>(file, "law")?).map_err(|why| fault("law", why))?;
     config.waivers = part(file, "waivers")?;
+    let observations = match file["format"] == WITH_ASSUMPTIONS {
+        true => part(file, "assumptions")?,
+        false => Observations::default(),
+    };
     let journal = Journal::parse(part::<String>(file, "journal")?.as_bytes());
     match journal.broken {
         Some((line, why)) => Err(fault("journal", format!("line {line} {why}"))),
@@ -186,6 +197,7 @@ fn open(file: &Value) -> Result<Evidence, Fault> {
             survey,
             lock,
             config,
+            observations,
             journal_entries: journal.entries.len(),
         }),
     }
@@ -200,6 +212,7 @@ fn load(objects: Vec<Object>) -> Result<(Env, Names, Survey), String> {
         bytes,
         constructors,
         properties,
+        parameters,
         file,
         line,
         spells,
@@ -218,6 +231,7 @@ fn load(objects: Vec<Object>) -> Result<(Env, Names, Survey), String> {
             name: name.clone(),
             ctor_names: constructors,
             prop_names: properties,
+            param_names: parameters,
             references,
             lemma,
             ..Naming::default()

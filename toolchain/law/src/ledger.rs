@@ -6,7 +6,7 @@ use oath_check::{Row, Ruling, Standing};
 use oath_kernel::lang::Hash;
 use serde::Serialize;
 
-use crate::{Facts, Law, Result, Zone, groups::Members, rows_of};
+use crate::{Facts, Law, Result, Zone, assumptions::Assumed, groups::Members, rows_of};
 
 /// What a caller of one function trusts.
 #[derive(Debug, Serialize)]
@@ -15,6 +15,8 @@ pub struct Ledger {
     pub functions: Vec<Account>,
     /// The capabilities that it may use.
     pub capabilities: Vec<String>,
+    /// What the project assumes of any of those capabilities.
+    pub assumptions: Vec<Assumed>,
     /// The nearest call that could go anywhere.
     pub unresolved: Option<String>,
     /// The exceptions and waivers that cover any of the functions.
@@ -58,7 +60,7 @@ impl Law<'_> {
     /// The ledger of the function `entry`, given the rows of a whole check.
     pub fn ledger(&self, entry: &str, rows: &[Row], facts: &Facts) -> Result<Ledger> {
         let (graph, entry) = (&self.graph, self.function(entry)?);
-        let (called, all) = (self.beneath(entry, &[]), self.beneath(entry, rows));
+        let (called, mut all) = (self.beneath(entry, &[]), self.beneath(entry, rows));
         let account = |node: &usize| {
             let (name, def) = *graph.functions.get(*node)?;
             Some(Account {
@@ -76,11 +78,18 @@ impl Law<'_> {
             functions.iter().flat_map(|account| self.judge_footing(&account.name, rows));
         let exceptions = exceptions.filter(|ruling| ruling.status == Standing::Waived);
         let capabilities = called.range(graph.functions.len()..);
+        let capabilities = Vec::from_iter(
+            capabilities.map(|node| graph.capabilities[node - graph.functions.len()].to_owned()),
+        );
+        let assumptions = self.assumptions.iter();
+        let assumptions = Vec::from_iter(
+            assumptions.filter(|it| capabilities.iter().any(|used| it.capabilities.contains(used))),
+        );
+        all.extend(assumptions.iter().map(|assumption| assumption.node));
         Ok(Ledger {
             waivers: exceptions.chain(self.waivers_on(&all, rows, facts)).collect(),
-            capabilities: capabilities
-                .map(|node| graph.capabilities[node - graph.functions.len()].to_owned())
-                .collect(),
+            capabilities,
+            assumptions: assumptions.iter().map(|it| self.standing(it)).collect(),
             unresolved: self.unresolved_from(entry),
             functions,
         })

@@ -1,9 +1,10 @@
-//! Zones, claims, contracts, evidence and notes. Internal to oath, with no stable interface.
+//! Zones, claims, assumptions, contracts, evidence and notes. Internal to oath, with no stable interface.
 //!
 //! A [`Config`] is `oath.toml` as written, and a [`Law`] is the same with every name looked up.
 //! Given a check's rows and some [`Facts`], a law gives rulings. Nothing here runs a solver or
 //! touches a file.
 
+pub mod assumptions;
 mod bound;
 mod claims;
 pub mod config;
@@ -23,6 +24,7 @@ use std::collections::BTreeMap;
 
 use oath_check::{Row, Ruling, Standing, Survey};
 use oath_kernel::lang::{Env, Hash};
+use oath_syntax::Names;
 
 pub use config::{Config, Zone};
 use graph::Graph;
@@ -42,6 +44,10 @@ impl Error {
         Self(format!("{place}: {}", self.0))
     }
 
+    fn newer(format: impl std::fmt::Display) -> Self {
+        Self(format!("its format, {format}, is newer than this oath reads; upgrade oath"))
+    }
+
     fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Self {
         let nearest = known.map(|known| (strsim::osa_distance(name, known), known)).min();
         let guess = nearest.filter(|(distance, _)| *distance <= name.len().div_ceil(4));
@@ -59,20 +65,23 @@ pub struct Law<'a> {
     zones: Vec<Zone>,
     claims: BTreeMap<&'a str, claims::Claim>,
     criteria: BTreeMap<&'a str, contract::Criterion>,
+    assumptions: Vec<assumptions::Assumption<'a>>,
+    observations: assumptions::Observations,
 }
 
 impl<'a> Law<'a> {
     /// Fails if a sentence does not parse, or a name or pattern in `config` matches nothing.
-    pub fn new(config: &'a Config, env: &'a Env, survey: &'a Survey) -> Result<Self> {
+    pub fn new(
+        config: &'a Config,
+        env: &'a Env,
+        names: &Names,
+        survey: &'a Survey,
+    ) -> Result<Self> {
         let graph = Graph::new(env, survey);
-        let mut law = Self {
-            config,
-            groups: groups::Groups::new(config, &graph)?,
-            zones: zones::assign(config, &graph)?,
-            graph,
-            claims: BTreeMap::new(),
-            criteria: BTreeMap::new(),
-        };
+        let groups = groups::Groups::new(config, &graph)?;
+        let zones = zones::assign(config, &graph)?;
+        let mut law = Self { zones, ..Self::without_rules(config, graph, groups) };
+        law.assumptions = law.read_assumptions(names)?;
         for (name, text) in &config.claims {
             let claim = law.claim(text).map_err(|error| error.within(format!("claim `{name}`")))?;
             law.claims.insert(name, claim);
@@ -86,6 +95,11 @@ impl<'a> Law<'a> {
         }
         law.check_waivers()?;
         Ok(law)
+    }
+
+    fn without_rules(config: &'a Config, graph: Graph<'a>, groups: groups::Groups<'a>) -> Self {
+        let (zones, claims, criteria, assumptions, observations) = Default::default();
+        Self { config, graph, groups, zones, claims, criteria, assumptions, observations }
     }
 
     /// What every rule says, given the rows of a whole check and the facts that [`Self::needs`].

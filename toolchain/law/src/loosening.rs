@@ -9,6 +9,7 @@ use oath_kernel::lang::Hash;
 
 use crate::{
     Config, Law, Zone,
+    assumptions::{self, Assumption},
     claims::Claim,
     contract::Criterion,
     groups::{Glob, Groups, Members, matching},
@@ -42,6 +43,12 @@ fn words(sentence: &str) -> impl Iterator<Item = &str> {
     sentence.split(|c: char| c.is_whitespace() || "(),".contains(c)).filter(|word| !word.is_empty())
 }
 
+/// The pattern of a criterion that says `checked PATTERN`.
+fn checked(criterion: &str) -> Option<&str> {
+    let mut words = words(criterion);
+    words.next().filter(|first| *first == "checked").and(words.next())
+}
+
 impl Law<'_> {
     /// The rules as a lock records them, with the zone of each function that is no draft.
     pub fn recorded(&self) -> Recorded {
@@ -64,6 +71,9 @@ impl Law<'_> {
         }
         config.groups.iter().for_each(|(name, patterns)| add("group", name, &json(patterns)));
         config.claims.iter().for_each(|(name, text)| add("claim", name, text));
+        for assumption in &self.assumptions {
+            add("assumption", &assumption.stated.name, &assumptions::Earlier::from(assumption));
+        }
         config.contract.criteria.iter().for_each(|(name, text)| add("criterion", name, text));
         config.contract.signers.iter().for_each(|(name, key)| add("signer", name, key));
         rules
@@ -82,7 +92,9 @@ impl Law<'_> {
     pub fn loosened(&self, lock: &Lock, survey: &Survey) -> Vec<Loosened> {
         let baseline = Baseline::new(survey, lock);
         let earlier = Earlier { law: self, lock, renames: baseline.renames() };
-        let mut found = [earlier.zones(), earlier.permissions(), earlier.sentences()].concat();
+        let mut found =
+            [earlier.zones(), earlier.permissions(), earlier.assumptions(), earlier.sentences()]
+                .concat();
         let now = self.recorded();
         if let Some(pin) = lock.rules.get("shape").filter(|pin| now.get("shape") != Some(pin)) {
             let how = if now.contains_key("shape") { "another shape is pinned" } else { GONE };
@@ -200,6 +212,43 @@ impl Earlier<'_> {
         found
     }
 
+    fn assumptions(&self) -> Vec<Loosened> {
+        let today = Vec::from_iter(&self.law.assumptions);
+        let lost = |(name, text): (&str, &String)| {
+            let namesake = today.iter().find(|it| it.stated.name == name);
+            let message = match (assumptions::Earlier::parse(text), namesake) {
+                (Some(old), _) if old.is_kept_by(&today) => return None,
+                (Some(old), Some(new)) => old.shortfall(new),
+                (None, Some(_)) => "the lock's record of it cannot be read".to_owned(),
+                (_, None) => GONE.to_owned(),
+            };
+            Some(self.loosened(&format!("assumption {name}"), message))
+        };
+        of_kind(&self.lock.rules, "assumption").filter_map(lost).collect()
+    }
+
+    /// Whether the contract still needs a check of all that `pattern` picked then, and picks now.
+    /// An assumption that keeps its name and asks less is reported on its own.
+    fn is_still_checked(&self, pattern: &str) -> bool {
+        let law = self.law;
+        let required = law.criteria.values().flat_map(|criterion| match criterion {
+            Criterion::Checked(pattern) => law.assumptions_called(pattern).collect(),
+            _ => Vec::new(),
+        });
+        let required: Vec<&Assumption> = required.collect();
+        let is_required = |name: &str, asked: Option<assumptions::Earlier>| {
+            required.iter().any(|it| it.stated.name == name)
+                || asked.is_some_and(|asked| asked.is_kept_by(&required))
+        };
+        let glob = Glob::new(pattern);
+        let mut then =
+            of_kind(&self.lock.rules, "assumption").filter(|(name, _)| glob.matches(name));
+        then.all(|(name, text)| is_required(name, assumptions::Earlier::parse(text)))
+            && law
+                .assumptions_called(pattern)
+                .all(|it| is_required(&it.stated.name, Some(it.into())))
+    }
+
     /// Patterns that pick today what `pattern` picked then, and what it would pick now.
     fn carried(&self, pattern: &str) -> Vec<String> {
         let graph = &self.law.graph;
@@ -236,14 +285,8 @@ impl Earlier<'_> {
         if of_kind(rules, "claim").chain(of_kind(rules, "criterion")).next().is_none() {
             return Vec::new();
         }
-        let mut old = Law {
-            config: &config,
-            graph: new.graph.clone(),
-            groups: Groups::new(&config, &new.graph).expect("each group was tried"),
-            zones: Vec::new(),
-            claims: BTreeMap::new(),
-            criteria: BTreeMap::new(),
-        };
+        let groups = Groups::new(&config, &new.graph).expect("each group was tried");
+        let mut old = Law::without_rules(&config, new.graph.clone(), groups);
         let renamed = |text: &str| {
             let today =
                 |word| if config.groups.contains_key(word) { word } else { self.today(word) };
@@ -257,7 +300,8 @@ impl Earlier<'_> {
             let message = match now.get(&key) {
                 None => GONE.to_owned(),
                 Some(text) if rules.get(&key) == Some(text) => {
-                    "it may mean less, since its groups or claims changed".to_owned()
+                    let parts = checked(text).map_or("groups or claims", |_| "assumptions");
+                    format!("it may mean less, since its {parts} changed")
                 }
                 Some(text) => format!("it may mean less, now that it says {text}"),
             };
@@ -273,7 +317,13 @@ impl Earlier<'_> {
         }
         let any = |test: &dyn Fn(&Criterion) -> bool| new.criteria.values().any(test);
         for (name, text) in of_kind(rules, "criterion") {
-            let is_kept = old.criterion(&renamed(text)).is_ok_and(|criterion| match criterion {
+            // The assumptions that it named may be gone, and are no functions to be renamed.
+            let criterion = match checked(text) {
+                Some(pattern) => Ok(Criterion::Checked(pattern.to_owned())),
+                None => old.criterion(&renamed(text)),
+            };
+            let is_kept = criterion.is_ok_and(|criterion| match criterion {
+                Criterion::Checked(pattern) => self.is_still_checked(&pattern),
                 Criterion::Proven { properties, confirmed: was } => properties.iter().all(|property| {
                     any(&|new| matches!(new, Criterion::Proven { properties, confirmed } if properties.contains(property) && *confirmed >= was))
                 }),

@@ -18,9 +18,14 @@ impl Report for Exported {
 
 impl Text for Exported {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.check)?;
+        if !self.assumptions.is_empty() {
+            writeln!(f, "assumptions: {}", self.assumptions.len())?;
+        }
+        self.assumptions.iter().try_for_each(|assumed| assumed.write(f))?;
         match &self.file {
-            Some(file) => writeln!(f, "{}wrote {}", self.check, visible(file)),
-            None => writeln!(f, "{}no evidence was written", self.check),
+            Some(file) => writeln!(f, "wrote {}", visible(file)),
+            None => writeln!(f, "no evidence was written"),
         }
     }
 }
@@ -41,6 +46,12 @@ impl Text for Verified {
             writeln!(f, "✓ {}", visible(&format!("contract {}  {}", met.rule, met.message)))?;
         }
         self.check.iter().try_for_each(|check| write!(f, "{check}"))?;
+        if !self.assumptions.is_empty() {
+            let when =
+                self.assumptions_as_of.map(|time| format!(" as of {time}")).unwrap_or_default();
+            writeln!(f, "assumptions, on the exporter's word{when}:")?;
+        }
+        self.assumptions.iter().try_for_each(|assumed| assumed.write(f))?;
         for (name, key) in &self.signers {
             writeln!(f, "signer {} is {key}", visible(name))?;
         }

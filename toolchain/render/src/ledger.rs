@@ -3,7 +3,7 @@
 use std::fmt;
 
 use oath_check::{Ruling, Verdict};
-use oath_law::ledger::Account;
+use oath_law::{assumptions::State, ledger::Account};
 use oath_workspace::{
     operations::ledger::{Ledger, WaivedMutant},
     words::{Count, visible},
@@ -14,7 +14,8 @@ use crate::{Report, Status, Text};
 impl Report for Ledger {
     fn status(&self) -> Status {
         let mut rows = self.ledger.functions.iter().flat_map(|account| &account.properties);
-        let is_faulty = rows.any(|row| row.raises || row.vacuous);
+        let is_faulty = rows.any(|row| row.raises || row.vacuous)
+            || self.ledger.assumptions.iter().any(|it| it.state == State::Failed);
         if is_faulty || self.count(Verdict::Refuted) > 0 { Status::Found } else { Status::Fine }
     }
 }
@@ -46,6 +47,10 @@ impl Text for Ledger {
             if capabilities.is_empty() { "none" } else { &capabilities }
         )?;
         self.notes.iter().try_for_each(|note| write!(f, "{note}"))?;
+        if !ledger.assumptions.is_empty() {
+            writeln!(f, "assumptions: {}", ledger.assumptions.len())?;
+        }
+        ledger.assumptions.iter().try_for_each(|assumed| assumed.write(f))?;
         ledger
             .unresolved
             .iter()

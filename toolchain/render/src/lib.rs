@@ -1,6 +1,7 @@
 //! The workspace's results as text, JSON and exit statuses, for every front end to share.
 //! Internal to oath, with no stable interface.
 
+mod assumptions;
 mod audit;
 mod build;
 mod cache;

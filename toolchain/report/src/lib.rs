@@ -6,6 +6,7 @@ mod page;
 
 use std::{fmt, path::Path, time::Duration};
 
+use oath_law::assumptions::State;
 use oath_prover::Effort;
 use oath_render::{Report, Status, Text};
 use oath_workspace::{
@@ -28,6 +29,7 @@ pub struct Written {
     no_verdict: usize,
     /// How many of the rulings of `oath.toml` fail a check.
     broken_rules: usize,
+    failed_assumptions: usize,
 }
 
 /// Explains everything in the job's workspace, and writes the page to `file`.
@@ -38,8 +40,9 @@ pub fn write(
     time_limit: Option<Duration>,
 ) -> Result<Written> {
     files::require_writable(file, files::Kind::ReportPage)?;
-    let Overview { program, explained, rulings, run } = overview(job, effort, time_limit)?;
-    let page = page::render(&program, &explained, &rulings, &run);
+    let overview = overview(job, effort, time_limit)?;
+    let (page, Overview { explained, rulings, assumptions, .. }) =
+        (page::render(&overview), &overview);
     files::write(file, files::Kind::ReportPage, &page)?;
     let all = &explained.properties;
     let count = |kind| all.iter().filter(|why| why.diagnosis.kind == kind).count();
@@ -52,12 +55,17 @@ pub fn write(
         refuted,
         no_verdict: all.len() - proven - refuted,
         broken_rules: rulings.iter().filter(|ruling| ruling.is_broken()).count(),
+        failed_assumptions: assumptions.iter().filter(|it| it.state == State::Failed).count(),
     })
 }
 
 impl Report for Written {
     fn status(&self) -> Status {
-        if self.refuted + self.broken_rules > 0 { Status::Found } else { Status::Fine }
+        if self.refuted + self.broken_rules + self.failed_assumptions > 0 {
+            Status::Found
+        } else {
+            Status::Fine
+        }
     }
 }
 
@@ -71,6 +79,13 @@ impl Text for Written {
                 f,
                 "{} of oath.toml",
                 Count(self.broken_rules, "broken rule", "broken rules")
+            )?;
+        }
+        if self.failed_assumptions > 0 {
+            writeln!(
+                f,
+                "{}",
+                Count(self.failed_assumptions, "failed assumption", "failed assumptions")
             )?;
         }
         writeln!(f, "wrote {} ({} kB)", visible(file), self.bytes.div_ceil(1000))

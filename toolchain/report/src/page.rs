@@ -4,12 +4,13 @@
 
 use std::collections::HashMap;
 
-use oath_check::{Ruling, render::html_rules};
+use oath_check::render::html_rules;
 use oath_syntax::{as_typed, layout};
 use oath_workspace::{
     Program,
-    explaining::{Attempt, Explained, Why, inputs_text},
+    explaining::{Attempt, Why, inputs_text},
     last_run::LastRun,
+    operations::overview::Overview,
     proving::RowVerdict,
 };
 use serde::Serialize;
@@ -21,21 +22,17 @@ const BLOCK: usize = 100;
 /// The columns that fit beside the table in a common window.
 const WIDTH: usize = 76;
 const LONGEST_CELL: usize = 48;
-const SCRIPTS: [&str; 6] = [
+const SCRIPTS: [&str; 7] = [
     include_str!("page/data.js"),
     include_str!("page/pictures.js"),
     include_str!("page/story.js"),
     include_str!("page/detail.js"),
     include_str!("page/table.js"),
+    include_str!("page/assumptions.js"),
     include_str!("page/main.js"),
 ];
 
-pub fn render(
-    program: &Program,
-    explained: &Explained,
-    rulings: &[Ruling],
-    run: &LastRun,
-) -> String {
+pub fn render(Overview { program, explained, rulings, assumptions, run }: &Overview) -> String {
     let properties = &explained.properties;
     let mut page = include_str!("page/head.html").to_owned();
     page.extend(["<style>\n", include_str!("page/style.css"), "</style>\n"]);
@@ -54,6 +51,7 @@ pub fn render(
         },
     });
     embed(&mut page, "index", &index);
+    embed(&mut page, "assumptions", assumptions);
     let mut lines = Lines::default();
     for (number, block) in properties.chunks(BLOCK).enumerate() {
         let mut rows = json!(block);

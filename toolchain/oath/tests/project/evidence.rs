@@ -3,10 +3,7 @@
 use oath_kernel::lang::Hash;
 use serde_json::{Value, json};
 
-use crate::{
-    OPEN, Ran, SHOP, locked,
-    sandbox::{OATH, Sandbox, workspace},
-};
+use crate::{OPEN, Ran, SHOP, locked, sandbox::Sandbox};
 
 /// The first test key of RFC 8032.
 const SEED: &str = "9d61b19deffd5a60ba844af492ec2cc44449c5697b326919703bac031cae7f60";
@@ -127,7 +124,7 @@ fn any_altered_or_missing_part_is_named() {
     verify(&reader, &altered(&file, "digests", "plans", "x"))
         .exits(2)
         .prints("NOT VERIFIED: digests");
-    verify(&reader, &altered(&file, "format", "/1", "/2")).exits(1).complains("is newer");
+    verify(&reader, &altered(&file, "format", "/1", "/99")).exits(1).complains("is newer");
     verify(&reader, &json!([])).exits(1).complains("`format`");
 }
 
@@ -181,10 +178,6 @@ fn an_author_who_recomputes_the_digests_gains_nothing() {
 
 #[test]
 fn the_payments_tour_goes_as_it_says() {
-    let folder = std::path::Path::new(OATH).parent().unwrap();
-    let path = format!("{}:{}", folder.display(), std::env::var("PATH").unwrap());
-    let (sandbox, tour) = (Sandbox::new(), workspace().join("examples/payments/tour.sh"));
-    let ran =
-        Ran::from(sandbox.command(tour.to_str().unwrap(), &[]).env("PATH", path).output().unwrap());
-    ran.exits(0).prints("fee  spec: WEAKER").prints("api/tip → charge → capability debit");
+    let ran = Sandbox::new().tour("payments");
+    ran.prints("fee  spec: WEAKER").prints("api/tip → charge → capability debit");
 }

@@ -1,6 +1,7 @@
 //! `oath check` and what is built on it, end to end, with real Z3.
 
 mod actions;
+mod assumptions;
 mod branches;
 mod cache;
 mod check;

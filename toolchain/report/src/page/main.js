@@ -1,7 +1,7 @@
 // The address, the history and the keys. The address alone says what is shown:
 // #VIEW/PROPERTY?search=…&verdict=…&kind=…
 
-const VIEWS = { properties: 'Properties', graph: 'Lemma graph', timeline: 'Timeline', rules: 'Rules' };
+const VIEWS = { properties: 'Properties', graph: 'Lemma graph', timeline: 'Timeline', rules: 'Rules', assumptions: 'Assumptions' };
 const FILTERS = ['search', 'verdict', 'kind'];
 const MOST_VISITS = 50;
 /** How each entry of the history was left, by the key in its state. */

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use oath_check::{LockState, Outcome, Report, lock::Plans, shard};
+use oath_law::assumptions::{Assumed, State};
 use oath_store::notes::Book;
 
 use crate::{
@@ -13,6 +14,7 @@ use crate::{
     job::Job,
     project::{self, Project},
     rules,
+    words::visible,
 };
 
 pub use crate::gate::Options;
@@ -61,6 +63,12 @@ pub fn check(job: &Job, request: &Request) -> Result<Report> {
         None => {}
     }
     base.iter().flat_map(|base| &base.warning).for_each(|warning| job.warn(warning));
+    // A criterion decides whether it fails the check, but it is never passed over in silence.
+    for Assumed { name, state, detail, .. } in law.assumed() {
+        if state == State::Failed {
+            job.warn(&visible(&format!("the assumption {name} has failed: {detail}")));
+        }
+    }
     if options.update && report.outcome != Outcome::Incomplete && !report.update_refused {
         files::write(path, Kind::ProofLock, new.to_string())?;
         report.lock = LockState::Updated;

@@ -1,10 +1,12 @@
 //! Signs waivers, and writes and verifies the file that shows a contract met.
 
-use std::{collections::BTreeMap, path::Path};
+use std::{collections::BTreeMap, path::Path, time::SystemTime};
 
 use oath_check::{Change, Outcome, Verdict};
 use oath_law::{
-    Law, config,
+    Law,
+    assumptions::{Assumed, Observations, Time},
+    config,
     evidence::{self, Evidence, Fault, fault},
 };
 use oath_prover::Effort;
@@ -30,6 +32,7 @@ pub struct Exported {
     /// `None` if the check failed.
     pub file: Option<String>,
     pub check: oath_check::Report,
+    pub assumptions: Vec<Assumed>,
 }
 
 #[derive(Debug, Default, Serialize)]
@@ -41,6 +44,10 @@ pub struct Verified {
     pub signers: BTreeMap<String, PublicKey>,
     pub journal_entries: usize,
     pub check: Option<oath_check::Report>,
+    /// As the exporter recorded them. None is tried again.
+    pub assumptions: Vec<Assumed>,
+    /// The moment for which the age of their results was judged, if there are any.
+    pub assumptions_as_of: Option<Time>,
 }
 
 #[derive(Debug, Serialize)]
@@ -62,11 +69,17 @@ pub fn export(job: &Job, file: &Path) -> Result<Exported> {
     let passed = checked.report.outcome == Outcome::Passed;
     if passed {
         let Project { program: Program { env, names, .. }, survey, rules, .. } = &project;
-        let text = evidence::write(env, names, survey, &checked.lock, rules.text());
+        let text =
+            evidence::write(env, names, survey, &checked.lock, rules.text(), law.observations());
         files::write(file, Kind::Evidence, text.map_err(|problem| rules.bad(problem))?)?;
     }
     let file = passed.then(|| file.display().to_string());
-    Ok(Exported { format: "oath-evidence-export/1", file, check: checked.report })
+    Ok(Exported {
+        format: "oath-evidence-export/1",
+        file,
+        check: checked.report,
+        assumptions: law.assumed(),
+    })
 }
 
 /// Replays `file` with no store and no cache, by the rules in it or else by `own_law`.
@@ -77,7 +90,7 @@ pub fn verify(job: &Job, file: &Path, own_law: Option<&Path>) -> Result<Verified
     let own_law = own_law.map(read_own).transpose()?;
     let unreadable = |problem| Error::Refused(format!("cannot use {}: {problem}", file.display()));
     let nothing = Verified { format: "oath-evidence-verify/1", ..Verified::default() };
-    let Evidence { env, names, survey, lock, mut config, journal_entries } =
+    let Evidence { env, names, survey, lock, mut config, observations, journal_entries } =
         match evidence::read(&project::read_text(file)?).map_err(unreadable)? {
             Ok(evidence) => evidence,
             Err(fault) => return Ok(Verified { fault: Some(fault), ..nothing }),
@@ -89,8 +102,11 @@ pub fn verify(job: &Job, file: &Path, own_law: Option<&Path>) -> Result<Verified
     }
     let program = Program { env, names, ..Program::default() };
     let project = Project { program, survey, rules: Rules::default(), hints: Default::default() };
-    let law = match Law::new(&config, &project.program.env, &project.survey) {
-        Ok(law) => law,
+    // Evidence is about its release, and so does not lapse. But it cannot be from the future.
+    let as_of = observations.as_of.min(Time::of(SystemTime::now()));
+    let law = match Law::new(&config, &project.program.env, &project.program.names, &project.survey)
+    {
+        Ok(law) => law.observing(Observations { as_of, ..observations }),
         Err(problem) => return Ok(Verified { fault: Some(fault("law", problem)), ..nothing }),
     };
 
@@ -108,6 +124,8 @@ pub fn verify(job: &Job, file: &Path, own_law: Option<&Path>) -> Result<Verified
         signers: config.contract.signers.clone(),
         journal_entries,
         check: Some(report),
+        assumptions: law.assumed(),
+        assumptions_as_of: Some(as_of).filter(|it| *it != Time::default()),
         ..nothing
     })
 }

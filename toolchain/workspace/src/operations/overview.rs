@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use oath_check::Ruling;
+use oath_law::assumptions::Assumed;
 use oath_prover::{Effort, Timeline};
 
 use super::prove;
@@ -21,6 +22,7 @@ pub struct Overview {
     pub program: Program,
     pub explained: Explained,
     pub rulings: Vec<Ruling>,
+    pub assumptions: Vec<Assumed>,
     /// Where the time went.
     pub run: LastRun,
 }
@@ -30,7 +32,7 @@ pub fn overview(job: &Job, effort: Effort, time_limit: Option<Duration>) -> Resu
     for name in codebase.all_names()? {
         selection.add_name(&codebase.program, &name)?;
     }
-    let rulings = rules::rulings(job)?;
+    let (rulings, assumptions) = rules::rulings(job)?;
     let run = prove::Options { effort, deadline: job.within(time_limit), author: &job.author };
     let started = Instant::now();
     let timeline = Timeline::since(started);
@@ -46,5 +48,5 @@ pub fn overview(job: &Job, effort: Effort, time_limit: Option<Duration>) -> Resu
         own.remember(&codebase, farm);
         own
     });
-    Ok(Overview { program: codebase.program.clone(), explained, rulings, run })
+    Ok(Overview { program: codebase.program.clone(), explained, rulings, assumptions, run })
 }

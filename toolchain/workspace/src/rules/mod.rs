@@ -1,12 +1,13 @@
 //! Applies `oath.toml` to a project: reads and edits the file, and gathers what its rules ask for.
 
 mod facts;
+mod observations;
 
 use std::path::PathBuf;
 
 use oath_check::{Lock, Outcome, Report, Ruling};
 use oath_kernel::lang::Hash;
-use oath_law::{Config, Law};
+use oath_law::{Config, Law, assumptions::Assumed};
 use oath_store::{Store, journal::Entry};
 
 use crate::{
@@ -49,8 +50,9 @@ impl Rules {
     }
 
     pub fn over<'a>(&'a self, project: &'a Project) -> Result<Law<'a>> {
-        let law = Law::new(&self.config, &project.program.env, &project.survey);
-        law.map_err(|problem| self.bad(problem))
+        let Project { program, survey, .. } = project;
+        let law = Law::new(&self.config, &program.env, &program.names, survey);
+        Ok(law.map_err(|problem| self.bad(problem))?.observing(self.observations()?))
     }
 
     /// Writes `edited` in place of these rules and journals `entries`, or does neither.
@@ -99,16 +101,16 @@ pub fn judge(project: &Project, law: &Law, report: &mut Report, provers: &Prover
     Ok(())
 }
 
-/// What a check of the project would rule. Without an `oath.toml` there is no check.
-pub fn rulings(job: &Job) -> Result<Vec<Ruling>> {
+/// What a check of the project would rule, and its assumptions. Without an `oath.toml` there is no check.
+pub fn rulings(job: &Job) -> Result<(Vec<Ruling>, Vec<Assumed>)> {
     let at = job.workspace.location();
     if at.rules()?.text.is_none() {
-        return Ok(Vec::new());
+        return Ok(Default::default());
     }
     let project = Project::load(at, &[])?;
     let (law, mut checked) = (project.law()?, Checked::new(&project, job)?);
     judge(&project, &law, &mut checked.report, &checked.provers)?;
-    Ok(checked.report.law)
+    Ok((checked.report.law, law.assumed()))
 }
 
 /// A check that left no property unchecked, with its solvers still at hand. Its rules are not judged yet.

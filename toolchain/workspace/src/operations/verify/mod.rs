@@ -1,5 +1,7 @@
 //! Tests stored definitions again, and records what changed.
 
+pub mod assumptions;
+
 use serde::Serialize;
 
 use crate::{codebase::Codebase, error::Result, job::Job, testing::TestRow};
