@@ -4,7 +4,7 @@ use oath_kernel::lang::Hash;
 use oath_workspace::{
     Error, Result,
     operations::license,
-    registry::{Endpoint, FORBIDDEN, publication, queries, reservation},
+    registry::{Endpoint, FORBIDDEN, publication, queries, reservation, transfer},
 };
 
 use schemars::JsonSchema;
@@ -109,6 +109,21 @@ pub fn registry_tools() -> Vec<Tool> {
             "Lets another key publish in a namespace, or revokes that, by its holder's signed statement.",
             &authority,
             |call, request| json(reservation::receive(call.job.workspace.store(), "delegate", &request, call.signer)),
+        )
+        .heavy(Access::Writes),
+        Tool::new(
+            "transfer",
+            "Hands a namespace to another key, by one statement that both keys have signed. Either \
+             may send it, once.",
+            &[
+                ("namespace", "string"),
+                ("from", "string"),
+                ("to", "string"),
+                ("authority_rev", "string"),
+                ("delegates_cleared", "integer"),
+                ("retained", "array"),
+            ],
+            |call, request| json(transfer::receive(call.job.workspace.store(), &request, call.signer)),
         )
         .heavy(Access::Writes),
     ]

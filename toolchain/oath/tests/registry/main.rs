@@ -19,6 +19,7 @@ mod sandbox;
 mod server;
 #[path = "../shorthand/mod.rs"]
 mod shorthand;
+mod transfers;
 
 use shorthand::{bindings, put, run, with};
 
