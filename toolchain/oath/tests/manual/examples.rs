@@ -7,6 +7,7 @@ use regex::{Captures, Regex};
 use wildmatch::WildMatchPattern;
 
 use crate::{
+    none_of,
     page::{Block, Page},
     sandbox::workspace,
     shell::{self, Reply},
@@ -94,10 +95,7 @@ fn wrong_steps(page: &Page) -> Result<Vec<(Step, Reply)>, Failed> {
 
 pub fn print_what_they_say(page: &Page) -> Result<(), Failed> {
     let wrong = wrong_steps(page)?;
-    if wrong.is_empty() {
-        return Ok(());
-    }
-    if env::var_os("OATH_MANUAL_UPDATE").is_some() {
+    if !wrong.is_empty() && env::var_os("OATH_MANUAL_UPDATE").is_some() {
         let mut text = page.text.clone();
         for (step, reply) in wrong.iter().rev() {
             let lines: String = reply.output.lines().flat_map(|line| [line, "\n"]).collect();
@@ -112,7 +110,7 @@ pub fn print_what_they_say(page: &Page) -> Result<(), Failed> {
             "{place}: $ {command}\n--- shows\n{shown}--- prints, with status {status}\n{output}"
         )
     };
-    Err(wrong.iter().map(describe).collect::<Vec<_>>().join("\n").into())
+    none_of(wrong.iter().map(describe).collect())
 }
 
 pub fn a_wrong_example_fails() -> Result<(), Failed> {

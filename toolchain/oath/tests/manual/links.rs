@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use libtest_mimic::Failed;
 
-use crate::{page::Page, sandbox::workspace};
+use crate::{none_of, page::Page, sandbox::workspace};
 
 /// The anchor that GitHub gives a heading.
 fn anchor(heading: &str) -> String {
@@ -28,15 +28,15 @@ fn leads_somewhere(link: &str, from: &Page, pages: &[Page]) -> bool {
 }
 
 pub fn all_lead_somewhere(pages: &[Page]) -> Result<(), Failed> {
-    let mut dead = String::new();
+    let mut dead = Vec::new();
     for page in pages {
         for link in &page.links {
             if !link.starts_with("https://") && !leads_somewhere(link, page, pages) {
-                dead += &format!("{}: {link} leads nowhere\n", page.path);
+                dead.push(format!("{}: {link} leads nowhere", page.path));
             }
         }
     }
-    if dead.is_empty() { Ok(()) } else { Err(dead.into()) }
+    none_of(dead)
 }
 
 pub fn a_dead_link_fails() -> Result<(), Failed> {

@@ -41,8 +41,11 @@ impl Page {
         let docs = names.filter(|name| name.ends_with(".md")).map(|name| format!("docs/{name}"));
         let mut paths: Vec<_> = docs.chain(["README.md".into(), "CHANGELOG.md".into()]).collect();
         paths.sort();
-        let read = |path: &String| fs::read_to_string(workspace().join(path)).unwrap();
-        paths.iter().map(|path| Self::parse(path, &read(path))).collect()
+        paths.iter().map(|path| Self::read(path)).collect()
+    }
+
+    pub fn read(path: &str) -> Self {
+        Self::parse(path, &fs::read_to_string(workspace().join(path)).unwrap())
     }
 
     pub fn parse(path: &str, text: &str) -> Self {
