@@ -12,14 +12,22 @@ use crate::interpret::runtime_call;
 /// What emitted code needs in scope, beside the runtime's modules.
 pub const IMPORTS: &str = "use error::Run;\nuse stack::check;\nuse value::{Value, ill_typed};\n";
 
+/// What the code is part of.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Target {
+    Program,
+    /// Any value of a datatype may be a view, so each `match` keeps room for its fields.
+    Library,
+}
+
 /// The Rust function for `hash`.
-pub fn function(env: &Env, hash: Hash) -> String {
+pub fn function(env: &Env, hash: Hash, target: Target) -> String {
     let func = env.func(&hash).expect("only functions are emitted");
     let (arity, mut body) = (func.arity(), &func.body);
     while let Term::Lam(_, inner) = body {
         body = inner;
     }
-    let mut emitter = Emitter { env, this: hash, used: BTreeSet::new(), loops: false };
+    let mut emitter = Emitter { env, target, this: hash, used: BTreeSet::new(), loops: false };
     let mut body = emitter.owned(body, arity, Position::Tail);
     if emitter.loops {
         let own = each(0..arity, |n| format!("let mut p{n} = v{n}.clone();"));
@@ -63,6 +71,7 @@ enum Position {
 
 struct Emitter<'a> {
     env: &'a Env,
+    target: Target,
     this: Hash,
     /// The levels of the variables that the innermost lambda has used so far.
     used: BTreeSet<usize>,
@@ -128,7 +137,12 @@ impl Emitter<'_> {
                     let binders = each(depth..inside, |n| format!("v{n},"));
                     format!("({ctor}, [{binders}]) => {},\n", self.owned(arm, inside, position))
                 });
-                format!("(match {value}.parts() {{\n{arms}_ => ill_typed() }})")
+                let width = ctors.iter().map(Vec::len).max().unwrap_or(0);
+                let parts = match self.target {
+                    Target::Program => "parts()".to_owned(),
+                    Target::Library => format!("open::<{width}>(&mut None)"),
+                };
+                format!("(match {value}.{parts} {{\n{arms}_ => ill_typed() }})")
             }
             Term::Record(fields) => {
                 let fields = each(fields, |(name, term)| {
@@ -137,7 +151,7 @@ impl Emitter<'_> {
                 format!("Value::record([{fields}])")
             }
             Term::Field(record, name) => {
-                format!("{}.field({name:?}).clone()", self.lent(record, depth))
+                format!("{}.field({name:?})", self.lent(record, depth))
             }
         }
     }
@@ -189,8 +203,8 @@ impl Emitter<'_> {
             (Some(hash), Some((all, []))) if hash == self.this && position == Position::Tail => {
                 self.loops = true;
                 let values = each(all, |argument| self.inner(argument, depth) + ",");
-                let parameters = each(0..arity, |n| format!("p{n},"));
-                return format!("({{ let next = ({values}); ({parameters}) = next; continue }})");
+                let moves = each(0..arity, |n| format!("p{n}.set(next.{n});"));
+                return format!("({{ let next = ({values}); {moves} continue }})");
             }
             (Some(hash), Some((direct, rest))) => {
                 let direct = each(direct, |argument| self.lent(argument, depth) + ",");

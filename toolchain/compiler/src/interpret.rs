@@ -147,7 +147,7 @@ fn other(term: &'static Term, scope: &Scope) -> Run<Value> {
             let fields = fields.iter().map(|(name, term)| Ok((&**name, eval(term, scope)?)));
             Value::Record(fields.collect::<Run<_>>()?)
         }
-        Term::Field(record, name) => eval(record, scope)?.field(name).clone(),
+        Term::Field(record, name) => eval(record, scope)?.field(name),
         _ => ill_typed(),
     })
 }

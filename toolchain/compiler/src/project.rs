@@ -92,7 +92,7 @@ impl Project {
             record = record.map_or("None".to_owned(), |fields| format!("Some(vec![{fields}])")),
             value = emit::reference(env, entry.hash),
         );
-        main.extend(functions.iter().map(|hash| emit::function(env, *hash)));
+        main.extend(functions.iter().map(|hash| emit::function(env, *hash, emit::Target::Program)));
 
         let package = format!("{PACKAGE}{}", modules.dependencies());
         let modules = modules.files().map(|(name, text)| (format!("src/{name}.rs"), text.into()));

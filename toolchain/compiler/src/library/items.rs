@@ -145,55 +145,58 @@ impl Items {
             let parameters =
                 |bound| enclosed('<', item.parameters.iter().map(|n| format!("T{n}{bound}")), '>');
             let ty = format!("crate::{name}{}", parameters(""));
-            let ((to, from), standard) = match &item.body {
+            let ((view, from), standard) = match &item.body {
                 Body::Alias(_) => return String::new(),
                 Body::Struct(fields) => (record(fields), String::new()),
                 Body::Enum(ctors) => (datatype(ctors), standard(&ty, ctors)),
             };
+            let generics = parameters(": Data");
             format!(
-                "\nimpl{} Data for {ty} {{\n    fn to_value(&self) -> Value {{\n        {to}\n    }}\n\n    \
-                 fn from_value(value: &Value) -> Run<Self> {{\n        Ok({from})\n    }}\n}}\n{standard}",
-                parameters(": Data")
+                "\nimpl{generics} View for {ty} {{\n{view}}}\n\n\
+                 impl{generics} Data for {ty} {{\n\
+                 #[inline]\nfn to_value(&'static self) -> Value {{ Value::View(0, self) }}\n\
+                 fn from_value(value: &Value) -> Run<Self> {{ Ok({from}) }}\n}}\n{standard}"
             )
         })
     }
 }
 
-/// The bodies of `to_value` and `from_value`.
+/// The methods of `View`, and the result of `from_value`.
 fn record(fields: &[(String, Type)]) -> (String, String) {
     let names = || fields.iter().map(|(name, _)| name);
     let pairs = || names().zip(distinct(names(), snake));
-    let to = each(pairs(), |(name, field)| {
-        format!("\n            ({name:?}, Data::to_value(&self.{field})),")
-    });
+    let arms =
+        each(pairs(), |(name, field)| format!("{name:?} => Data::to_value(&self.{field}),\n"));
+    let all = each(names(), |name| format!("({name:?}, View::field(self, {name:?})),\n"));
+    let view = format!(
+        "fn field(&'static self, name: &str) -> Value {{ match name {{\n{arms}_ => ill_typed() }} }}\n\
+         fn unpack(&'static self, _: u32) -> Value {{ Value::record([\n{all}]) }}\n"
+    );
     let from = each(pairs(), |(name, field)| {
-        format!("\n            {field}: Data::from_value(value.field({name:?}))?,")
+        format!("{field}: Data::from_value(&value.field({name:?}))?,\n")
     });
-    (format!("Value::record([{to}\n        ])"), format!("Self {{{from}\n        }}"))
+    (view, format!("Self {{\n{from}}}"))
 }
 
 /// As [`record`].
 fn datatype(ctors: &[(String, Vec<Type>)]) -> (String, String) {
-    let (mut to, mut from) = (String::new(), String::new());
+    let (mut open, mut from) = (String::new(), String::new());
     let variants = distinct(ctors.iter().map(|(name, _)| name), camel);
     for (ctor, ((_, fields), variant)) in ctors.iter().zip(variants).enumerate() {
         let all = |form: fn(usize) -> String| (0..fields.len()).map(form);
         let binders = || all(|n| format!("v{n}"));
-        let value = match fields[..] {
-            [] => format!("Value::Unit({ctor})"),
-            _ => format!(
-                "Value::data({ctor}, [{}])",
-                commas(all(|n| format!("Data::to_value(v{n})")))
-            ),
-        };
+        let (pattern, count) = (enclosed('(', binders(), ')'), fields.len());
+        let puts = String::from_iter(all(|n| format!("Data::put(v{n}, &mut room[{n}]); ")));
+        open += &format!("Self::{variant}{pattern} => {{ {puts}({ctor}, {count}) }}\n");
         let typed = enclosed('(', all(|n| format!("Data::from_value(v{n})?")), ')');
-        to +=
-            &format!("\n            Self::{variant}{} => {value},", enclosed('(', binders(), ')'));
-        from +=
-            &format!("\n            ({ctor}, [{}]) => Self::{variant}{typed},", commas(binders()));
+        from += &format!("({ctor}, [{}]) => Self::{variant}{typed},\n", commas(binders()));
     }
-    let from = format!("match value.parts() {{{from}\n            _ => ill_typed(),\n        }}");
-    (format!("match self {{{to}\n        }}"), from)
+    let width = ctors.iter().map(|(_, fields)| fields.len()).max().unwrap_or(0);
+    let view = format!(
+        "fn open(&'static self, _: u32, room: &mut [Value]) -> (u32, usize) {{ match self {{\n{open}}} }}\n\
+         fn width(&self) -> usize {{ {width} }}\n"
+    );
+    (view, format!("match value.open::<{width}>(&mut None) {{\n{from}_ => ill_typed() }}"))
 }
 
 /// `From` in both directions, if `ty` is declared like Rust's own `Option` or `Result`.

@@ -32,12 +32,15 @@ const TAKEN_NAMES: &str = "alloc autocfg cfg_if core corosensei digest hmac itoa
     num_integer num_rational num_traits proc_macro quote scopeguard serde serde_core serde_derive \
     serde_json sha2 std syn test";
 
+/// No name of an author's becomes an identifier that starts like this.
+const LENDER: &str = "_lend";
+
 const SUPPORT: &str = "
 pub use num_bigint::BigInt;
 pub use num_rational::BigRational;
 
 pub use self::{data::Data, error::Error, int::{Int, NumberError}, link::Link, real::{Float, Rat}};
-pub(crate) use self::data::{attempt, compute, list, number, text, value};
+pub(crate) use self::data::{attempt, compute};
 ";
 
 /// A public function of a library.
@@ -110,7 +113,7 @@ impl Library<'_> {
         let declarations = each(modules.files(), |(name, _)| format!("pub(crate) mod {name};\n"));
         let support =
             format!("//! The types that every Oath library has.\n\n{declarations}{SUPPORT}");
-        let conversions = "use crate::oath::{Data, error::Run, value::{Value, ill_typed}};\n";
+        let conversions = "use crate::oath::{Data, error::Run, value::{Value, View, ill_typed}};\n";
         let sources = [
             ("lib".to_owned(), self.front(&functions, &items)),
             ("code".to_owned(), self.code(env, &compiled)),
@@ -183,7 +186,7 @@ impl Library<'_> {
                     each(arity..count, |n| format!(".apply(&v{n})?")),
                 )
             });
-        let functions = each(compiled, |hash| emit::function(env, *hash));
+        let functions = each(compiled, |hash| emit::function(env, *hash, emit::Target::Library));
         let foreign = if self.for_c { self.c_functions(env) } else { String::new() };
         format!("use crate::oath::*;\n{}{entries}{functions}{foreign}", emit::IMPORTS)
     }
@@ -212,28 +215,29 @@ impl Function {
 
     fn definition(&self, export: &Export, name: &str, position: usize, items: &Items) -> String {
         let names = distinct(export.signature.parameters.iter().map(|(name, _)| name), snake);
-        let parameter = |(name, ty): (&String, &Type)| {
+        let (mut parameters, mut numbers, mut arguments) = (Vec::new(), String::new(), Vec::new());
+        for (name, ty) in names.iter().zip(&self.parameters) {
             let (shown, into) = (items.ty(ty), items.outside("std::convert::Into"));
             let (ty, argument) = match ty {
                 Type::Int | Type::Rat | Type::Float => {
-                    (format!("impl {into}<{shown}>"), format!("number::<{shown}>({name})"))
+                    numbers += &format!("    let {name}: {shown} = {name}.into();\n");
+                    (format!("impl {into}<{shown}>"), format!("value(&{name})"))
                 }
                 Type::Bool => (shown, format!("value(&{name})")),
-                Type::Text => ("&str".to_owned(), format!("text({name})")),
-                Type::List(item) => (format!("&[{}]", items.ty(item)), format!("list({name})")),
+                Type::Text => ("&str".to_owned(), format!("text(&{name})")),
+                Type::List(item) => (format!("&[{}]", items.ty(item)), format!("list(&{name})")),
                 _ => (format!("&{shown}"), format!("value({name})")),
             };
-            (format!("{name}: {ty}"), format!("oath::{argument}"))
-        };
-        let (parameters, arguments): (Vec<_>, Vec<_>) =
-            names.iter().zip(&self.parameters).map(parameter).unzip();
+            parameters.push(format!("{name}: {ty}"));
+            arguments.push(format!("{LENDER}.{argument}"));
+        }
         let (result, outcome) = (items.ty(&self.result), items.outside("std::result::Result"));
         let (result, start) = match self.may_raise {
             true => (format!("{outcome}<{result}, {}>", items.outside("oath::Error")), "attempt"),
             false => (result, "compute"),
         };
         format!(
-            "pub fn {name}{}({}) -> {result} {{\n    oath::{start}(|| code::export{position}({}))\n}}\n",
+            "pub fn {name}{}({}) -> {result} {{\n{numbers}    oath::{start}(|{LENDER}| code::export{position}({}))\n}}\n",
             items.generics(&self.generics, ": oath::Data"),
             commas(parameters),
             commas(arguments),

@@ -6,7 +6,7 @@ use num_bigint::BigInt;
 use num_traits::ToPrimitive;
 
 use super::{
-    data::Data,
+    data::{Data, fill},
     error::Run,
     number::{self, Written},
     value::{Value, ill_typed},
@@ -48,10 +48,19 @@ impl Int {
 
 impl Data for Int {
     #[inline]
-    fn to_value(&self) -> Value {
+    fn to_value(&'static self) -> Value {
         match &self.0 {
             Size::Small(n) => Value::Int(*n),
             Size::Big(n) => Value::int(n.clone()),
+        }
+    }
+
+    /// Writing a small number straight to its place is several times faster than moving it there.
+    #[inline(always)]
+    fn put(&'static self, place: &mut Value) {
+        match self.0 {
+            Size::Small(n) => fill(place, Value::Int(n)),
+            Size::Big(_) => fill(place, self.to_value()),
         }
     }
 

@@ -42,10 +42,10 @@ impl Writer {
                 let (name, shapes) = self.datatypes[index].ctors[ctor as usize];
                 match fields {
                     [] => self.out += &quoted(name),
-                    [only] => self.object([(name, only, shapes[0])].into_iter())?,
+                    [only] => self.object([(name, only.clone(), shapes[0])].into_iter())?,
                     _ => {
                         self.out += &format!("{{{}:", quoted(name));
-                        self.array(fields.iter().zip(shapes.iter().copied()))?;
+                        self.array(fields.iter().cloned().zip(shapes.iter().copied()))?;
                         self.out.push('}');
                     }
                 }
@@ -55,25 +55,22 @@ impl Writer {
         Ok(())
     }
 
-    fn array<'v>(&mut self, items: impl Iterator<Item = (&'v Value, Shape)>) -> Run<()> {
+    fn array(&mut self, items: impl Iterator<Item = (Value, Shape)>) -> Run<()> {
         self.out.push('[');
         for (index, (value, shape)) in items.enumerate() {
             self.out.extend((index > 0).then_some(','));
-            self.value(value, shape)?;
+            self.value(&value, shape)?;
         }
         self.out.push(']');
         Ok(())
     }
 
-    fn object<'v>(
-        &mut self,
-        members: impl Iterator<Item = (&'v str, &'v Value, Shape)>,
-    ) -> Run<()> {
+    fn object<'v>(&mut self, members: impl Iterator<Item = (&'v str, Value, Shape)>) -> Run<()> {
         self.out.push('{');
         for (index, (name, value, shape)) in members.enumerate() {
             self.out.extend((index > 0).then_some(','));
             self.out += &(quoted(name) + ":");
-            self.value(value, shape)?;
+            self.value(&value, shape)?;
         }
         self.out.push('}');
         Ok(())

@@ -10,10 +10,10 @@ use std::{
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{
-    data::{Data, surely},
+    data::Data,
     error::Run,
     stack,
-    value::Value,
+    value::{Value, View},
 };
 
 /// Where a datatype holds a value of its own type. It is like a `Box`, but a clone shares the value,
@@ -21,7 +21,7 @@ use super::{
 pub struct Link<T>(Option<Arc<T>>);
 
 fn deep<T>(work: impl FnOnce() -> T) -> T {
-    surely(stack::run(|| Ok(work())))
+    stack::run(|| Ok(work())).unwrap_or_else(|error| panic!("{error}"))
 }
 
 impl<T> Link<T> {
@@ -53,21 +53,36 @@ impl<T> Clone for Link<T> {
 
 impl<T> Drop for Link<T> {
     fn drop(&mut self) {
-        let mut value = self.0.take().and_then(Arc::into_inner);
-        // With no stack to be had, the value is dropped on this one.
-        if value.is_some() {
-            let _ = stack::run(|| Ok(value.take().map(drop)));
+        // A value that is missed here takes one level of this stack: its own links look again.
+        if self.0.as_ref().is_some_and(|value| Arc::strong_count(value) == 1) {
+            let _ = stack::run(|| Ok(self.0.take().map(drop)));
         }
     }
 }
 
-impl<T: Data> Data for Link<T> {
-    fn to_value(&self) -> Value {
-        deep(|| T::to_value(self))
+impl<T: View> View for Link<T> {
+    fn open(&'static self, start: u32, room: &mut [Value]) -> (u32, usize) {
+        T::open(self, start, room)
     }
 
+    fn width(&self) -> usize {
+        T::width(self)
+    }
+}
+
+impl<T: Data + View> Data for Link<T> {
+    #[inline]
+    fn to_value(&'static self) -> Value {
+        Value::View(0, self)
+    }
+
+    /// A result shares with the arguments every part that the code left alone.
+    #[inline]
     fn from_value(value: &Value) -> Run<Self> {
-        stack::run(|| T::from_value(value)).map(Self::new)
+        match value.viewed::<Self>() {
+            Some(link) => Ok(link.clone()),
+            None => stack::run(|| T::from_value(value).map(Self::new)),
+        }
     }
 }
 

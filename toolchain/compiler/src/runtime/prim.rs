@@ -106,18 +106,31 @@ pub fn eq(a: &Value, b: &Value) -> Run<Value> {
 
 /// Goes left to right and stops at the first difference, so a function beyond it is no error.
 fn equal(a: &Value, b: &Value) -> Run<bool> {
-    let (mut next, mut pending) = (Some((a, b)), Vec::new());
-    while let Some(pair) = next {
-        let same = match pair {
+    let (mut next, mut pending) = (Some((a.clone(), b.clone())), Vec::new());
+    while let Some((a, b)) = next {
+        let same = match (&a, &b) {
             (Value::Fun(_), _) => return raise(Error::FunctionEquality),
+            (Value::View(..), _) | (_, Value::View(..)) => {
+                match a.viewed_text().zip(b.viewed_text()) {
+                    Some((a, b)) => a == b,
+                    None => {
+                        let plain = |it| {
+                            if let Value::View(start, view) = it { view.unpack(start) } else { it }
+                        };
+                        next = Some((plain(a), plain(b)));
+                        continue;
+                    }
+                }
+            }
             (Value::Data(a, these), Value::Data(b, those)) => {
                 // Shared parts can make a value exponentially larger than the work that built it.
                 stack::check()?;
-                pending.extend(these.iter().zip(those.iter()).rev());
+                pending.extend(these.iter().cloned().zip(those.iter().cloned()).rev());
                 a == b
             }
             (Value::Record(a), Value::Record(b)) => {
-                pending.extend(a.iter().zip(b.iter()).rev().map(|(a, b)| (&a.1, &b.1)));
+                pending
+                    .extend(a.iter().zip(b.iter()).rev().map(|(a, b)| (a.1.clone(), b.1.clone())));
                 true
             }
             (Value::Int(a), Value::Int(b)) => a == b,

@@ -23,7 +23,7 @@ use super::{
 pub struct Rat(BigRational);
 
 impl Data for Rat {
-    fn to_value(&self) -> Value {
+    fn to_value(&'static self) -> Value {
         Value::rat(self.0.clone())
     }
 
@@ -97,7 +97,7 @@ impl Float {
 }
 
 impl Data for Float {
-    fn to_value(&self) -> Value {
+    fn to_value(&'static self) -> Value {
         Value::float(self.0)
     }
 

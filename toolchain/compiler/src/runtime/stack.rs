@@ -89,7 +89,13 @@ pub fn postpone(value: Box<dyn Any>) {
 }
 
 /// Does `work` on a deep stack: the one in use if it has room, and else a further one.
+#[inline]
 pub fn run<T>(work: impl FnOnce() -> Run<T>) -> Run<T> {
+    if BOUNDS.get().floor != 0 && has_room() { work() } else { switch(work) }
+}
+
+#[inline(never)]
+fn switch<T>(work: impl FnOnce() -> Run<T>) -> Run<T> {
     struct Restore(Bounds);
     impl Drop for Restore {
         fn drop(&mut self) {
@@ -97,9 +103,6 @@ pub fn run<T>(work: impl FnOnce() -> Run<T>) -> Run<T> {
         }
     }
 
-    if BOUNDS.get().floor != 0 && has_room() {
-        return work();
-    }
     let Some(mut stack) = spare() else { return raise(Error::NoStack) };
     let (mark, floor) = (stack.base().get() - KEPT_BYTES, stack.limit().get() + MARGIN);
     let _outer = Restore(BOUNDS.replace(Bounds { mark, floor }));
@@ -126,5 +129,26 @@ fn spare() -> Option<DefaultStack> {
 fn drop_postponed() {
     while let Ok(Some(value)) = POSTPONED.try_with(|postponed| postponed.borrow_mut().pop()) {
         drop(value);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::rc::Rc;
+
+    use super::{super::value::Value, *};
+
+    #[test]
+    fn a_long_chain_is_dropped_near_the_floor_without_passing_it() {
+        let end = Rc::new(num_bigint::BigInt::ZERO);
+        let near_the_floor = || {
+            let chain = Value::chain(1, (0..100_000).map(Value::Int), Value::Big(end.clone()));
+            let floor = position() - (64 << 10);
+            BOUNDS.set(Bounds { mark: floor, floor });
+            drop(chain);
+            Ok(Rc::strong_count(&end))
+        };
+        assert_eq!(run(near_the_floor), Ok(2), "the end of the chain is postponed");
+        assert_eq!(Rc::strong_count(&end), 1, "and dropped in the end");
     }
 }

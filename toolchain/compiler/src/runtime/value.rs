@@ -1,6 +1,6 @@
 //! Values. They carry no types, so a polymorphic function is compiled once.
 
-use std::{ops::Deref, rc::Rc};
+use std::{any::Any, mem::ManuallyDrop, ops::Deref, rc::Rc};
 
 use num_bigint::BigInt;
 use num_rational::BigRational;
@@ -21,12 +21,59 @@ pub enum Value {
     Float(f64),
     /// A constructor without fields.
     Unit(u32),
+    /// What a library's caller has lent, and for a list or text the position at which it starts.
+    #[allow(dead_code, reason = "only a library makes one")]
+    View(u32, &'static dyn View),
     /// An integer that does not fit 64 bits.
     Big(Rc<BigInt>),
     Rat(Rc<BigRational>),
     Data(u32, Shared<[Value]>),
     Record(Rc<[(&'static str, Value)]>),
     Fun(Shared<Function>),
+}
+
+/// A struct, enum, list or text of Rust, which compiled code reads in place.
+pub trait View: Any {
+    /// For a datatype: fills the start of `room` with its fields. Gives its constructor, and how
+    /// many they are.
+    fn open(&'static self, _start: u32, _room: &mut [Value]) -> (u32, usize) {
+        ill_typed()
+    }
+
+    /// For a datatype: the most fields that a constructor has.
+    fn width(&self) -> usize {
+        2
+    }
+
+    /// For a record.
+    fn field(&'static self, _name: &str) -> Value {
+        ill_typed()
+    }
+
+    /// The same value, which is no view at its top.
+    fn unpack(&'static self, start: u32) -> Value {
+        let mut room = vec![Value::Unit(0); self.width()];
+        let (ctor, count) = self.open(start, &mut room);
+        room.truncate(count);
+        Value::construct(ctor, room)
+    }
+
+    /// For a text: all of it.
+    fn text(&self) -> Option<&str> {
+        None
+    }
+}
+
+/// The fields of a view, while a `match` has it open.
+pub struct Room<const N: usize>(ManuallyDrop<[Value; N]>);
+
+impl<const N: usize> Drop for Room<N> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        for field in &mut *self.0 {
+            field.set(Value::Unit(0));
+        }
+    }
 }
 
 /// A part that may head a chain of any length, which dropping must not follow past the stack's end.
@@ -115,12 +162,23 @@ impl Value {
         Self::list(bytes.iter().map(|byte| Self::Int((*byte).into())))
     }
 
+    /// An assignment that calls nothing where the old value owns nothing, as most do not.
+    #[inline(always)]
+    pub fn set(&mut self, new: Self) {
+        match self {
+            Self::Int(_) | Self::Bool(_) | Self::Float(_) | Self::Unit(_) | Self::View(..) => {
+                std::mem::forget(std::mem::replace(self, new));
+            }
+            _ => *self = new,
+        }
+    }
+
     #[inline(always)]
     pub fn truth(&self) -> bool {
         matches!(self, Self::Bool(true))
     }
 
-    /// The constructor and its fields.
+    /// The constructor and its fields, for what cannot be a view.
     #[inline(always)]
     pub fn parts(&self) -> (u32, &[Value]) {
         match self {
@@ -130,10 +188,39 @@ impl Value {
         }
     }
 
+    /// As [`Self::parts`], with `room` for the fields of a view.
+    #[inline(always)]
+    pub fn open<'a, const N: usize>(&'a self, room: &'a mut Option<Room<N>>) -> (u32, &'a [Value]) {
+        let Self::View(start, view) = self else { return self.parts() };
+        let room = &mut *room.insert(Room(ManuallyDrop::new([const { Self::Unit(0) }; N]))).0;
+        let (ctor, count) = view.open(*start, room);
+        (ctor, &room[..count])
+    }
+
+    /// What this is a view of, if that is a `T`.
+    #[allow(dead_code, reason = "only a library has views")]
     #[inline]
-    pub fn field(&self, name: &str) -> &Value {
-        let Self::Record(fields) = self else { ill_typed() };
-        &fields.iter().find(|(field, _)| *field == name).unwrap_or_else(|| ill_typed()).1
+    pub fn viewed<T: View>(&self) -> Option<&T> {
+        let Self::View(_, view) = self else { return None };
+        (*view as &dyn Any).downcast_ref()
+    }
+
+    /// The text that this is a view of, if it is one.
+    pub fn viewed_text(&self) -> Option<&str> {
+        let Self::View(start, view) = self else { return None };
+        Some(&view.text()?[*start as usize..])
+    }
+
+    #[inline]
+    pub fn field(&self, name: &str) -> Value {
+        match self {
+            Self::Record(fields) => {
+                let found = fields.iter().find(|(field, _)| *field == name);
+                found.unwrap_or_else(|| ill_typed()).1.clone()
+            }
+            Self::View(_, view) => view.field(name),
+            _ => ill_typed(),
+        }
     }
 
     #[inline]
@@ -143,29 +230,32 @@ impl Value {
     }
 
     /// The items of a list or text.
-    pub fn items(&self) -> impl Iterator<Item = &Value> {
-        let mut rest = self;
+    pub fn items(&self) -> impl Iterator<Item = Value> {
+        let mut rest = self.clone();
         std::iter::from_fn(move || {
-            let [item, next] = rest.parts().1 else { return None };
-            rest = next;
+            let item;
+            (item, rest) = match rest.open::<2>(&mut None).1 {
+                [item, next] => (item.clone(), next.clone()),
+                _ => return None,
+            };
             Some(item)
         })
     }
 
     /// Text that is about to leave the program. A number that is no character is never replaced.
     pub fn to_text(&self) -> Run<String> {
-        let character = |item: &Value| match item {
-            Self::Int(n) => char::from_u32(u32::try_from(*n).ok()?),
+        let character = |item| match item {
+            Self::Int(n) => char::from_u32(u32::try_from(n).ok()?),
             _ => None,
         };
-        let text: Option<String> = self.items().map(character).collect();
+        let text = self.viewed_text().map(str::to_owned);
+        let text = text.or_else(|| self.items().map(character).collect());
         text.map_or_else(|| raise(Error::NotText), Ok)
     }
 
     /// The numbers of a list, each of which has to be a byte.
     pub fn to_bytes(&self) -> Run<Vec<u8>> {
-        let byte =
-            |item: &Value| if let Self::Int(n) = item { u8::try_from(*n).ok() } else { None };
+        let byte = |item| if let Self::Int(n) = item { u8::try_from(n).ok() } else { None };
         let bytes: Option<Vec<u8>> = self.items().map(byte).collect();
         bytes.map_or_else(|| raise(Error::NotAByte), Ok)
     }

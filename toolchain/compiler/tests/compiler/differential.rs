@@ -94,7 +94,7 @@ fn term(rng: &mut Rng, sort: char, size: u32, scope: &[(char, String)]) -> Strin
 }
 
 /// Case `n` runs when there are `n` arguments.
-fn program(rng: &mut Rng) -> String {
+pub fn program(rng: &mut Rng) -> String {
     let mut source = format!("{LIBRARY}(defn same [a] [(x a)] Bool (== (list x) (list x)))\n");
     let mut dispatch = "\"none\"".to_owned();
     for case in (0..CASES).rev() {
@@ -135,9 +135,8 @@ fn evaluate(program: &Program, arguments: usize) -> Exit {
 
 #[test]
 fn generated_programs_agree_with_the_evaluator() {
-    let seed = std::env::var("OATH_TEST_SEED").map_or(1, |seed| seed.parse().unwrap());
     on_deep_stack(|| {
-        let source = program(&mut Rng::with_seed(seed));
+        let source = program(&mut crate::seeded());
         let program = Program::new(&source);
         let (built, entry) = (program.build(), Entry::new(&program.env, program.main).unwrap());
         let mut errors = 0;

@@ -1,10 +1,17 @@
 //! Built programs and the interpreter, against the kernel's evaluator.
 
+mod crates;
 mod differential;
+mod inputs;
+mod library;
 mod support;
 
 use oath_compiler::{Entry, EntryError, Exit, Manifest, ProvenanceError};
 use support::{Program, on_deep_stack};
+
+fn seeded() -> fastrand::Rng {
+    fastrand::Rng::with_seed(std::env::var("OATH_TEST_SEED").map_or(1, |it| it.parse().unwrap()))
+}
 
 #[test]
 fn deep_recursion_and_long_loops_need_no_fuel_and_runaway_recursion_is_an_error() {

@@ -6,7 +6,7 @@ use oath_compiler::{Entry, Exit, Manifest, Project};
 use oath_kernel::lang::{Env, Hash, STACK_BYTES};
 use oath_syntax::{Elaborator, Names, Source};
 
-const PRELUDE: &str = "
+pub const PRELUDE: &str = "
 (data List [a] (Nil) (Cons a (List a)))
 (data Str [] (SNil) (SCons Int Str))
 (defn digits [] [(n Int) (rest Str)] Str

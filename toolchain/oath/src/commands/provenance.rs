@@ -7,13 +7,13 @@ use oath_workspace::{Result, operations::provenance::provenance};
 
 use crate::call::Call;
 
-/// Show what a built executable says it was made from, without running it
+/// Show what a built executable or library says it was made from, without running it
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  oath provenance ./greet\n  oath provenance ./greet | sha256sum"
 )]
 pub struct Args {
-    /// A file that `oath build` wrote
+    /// An executable or a crate that `oath build` wrote, or a shared library built from such a crate
     pub file: PathBuf,
 }
 

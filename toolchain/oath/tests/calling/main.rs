@@ -2,6 +2,7 @@
 
 mod call;
 mod handlers;
+mod libraries;
 #[allow(dead_code)]
 #[path = "../sandbox/mod.rs"]
 mod sandbox;

@@ -24,6 +24,11 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     read_at_most(path, limit + 1).map_err(|source| Error::Read { path: path.to_owned(), source })
 }
 
+/// Whether the file at `path` is an earlier output of `kind`.
+pub fn holds(path: &Path, kind: Kind) -> bool {
+    path.metadata().is_ok_and(|it| it.len() > 0) && kind.may_replace(path).unwrap_or(false)
+}
+
 fn read_at_most(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     File::open(path)?.take(limit as u64).read_to_end(&mut bytes)?;

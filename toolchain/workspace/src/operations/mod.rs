@@ -25,6 +25,7 @@ pub mod init;
 pub mod keep_spec;
 pub mod keygen;
 pub mod ledger;
+pub mod library;
 pub mod license;
 pub mod log;
 pub mod ls;

@@ -1,4 +1,4 @@
-//! Reads the manifest in an executable, without running it.
+//! Reads the manifest in an executable, a shared library or a crate, without running it.
 
 use std::{fmt, fs::File, io::Read, path::Path};
 
@@ -22,6 +22,7 @@ pub struct Provenance {
 }
 
 pub fn provenance(path: &Path) -> Result<Provenance> {
+    let path = &if path.is_dir() { path.join(Manifest::FILE) } else { path.to_owned() };
     let mut bytes = Vec::new();
     File::open(path)
         .and_then(|file| file.take(MAX_BYTES).read_to_end(&mut bytes))
