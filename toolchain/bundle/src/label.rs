@@ -43,6 +43,9 @@ pub struct Label {
     /// Counterexamples by property, as a store keeps them. They have yet to be run again.
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
     pub witnesses: BTreeMap<usize, String>,
+    /// Written proofs by property name, each as JSON text, since it may nest deeper than the rest.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub steps: BTreeMap<String, String>,
 }
 
 /// Whether source text could give a definition this name.

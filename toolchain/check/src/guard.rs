@@ -9,19 +9,34 @@ use crate::implication::apply;
 /// `prop` with `false` for each conclusion, which holds only if no input reaches one.
 /// `None` if `prop` has no guard, so that every input does.
 pub fn guard_never_holds(env: &Env, prop: &Prop) -> Option<Prop> {
-    let mut found = Found { env, guard: false, conclusion: false };
+    shut_out(env, prop, 0)
+}
+
+/// As [`guard_never_holds`], but a guard also counts inside a predicate that the conclusion calls.
+pub fn inner_guard_never_holds(env: &Env, prop: &Prop) -> Option<Prop> {
+    shut_out(env, prop, PREDICATES)
+}
+
+/// How many calls of predicates are looked into, for one property.
+const PREDICATES: usize = 16;
+
+fn shut_out(env: &Env, prop: &Prop, predicates: usize) -> Option<Prop> {
+    let mut found = Found { env, predicates, guard: false, conclusion: false };
     let body = found.without_conclusions(&prop.body);
     (found.guard && found.conclusion).then(|| Prop { binders: prop.binders.clone(), body })
 }
 
 struct Found<'a> {
     env: &'a Env,
+    /// How many more calls of any predicate may be looked into.
+    predicates: usize,
     guard: bool,
     conclusion: bool,
 }
 
 impl Found<'_> {
     /// Looks into a call such as `(implies guard claim)`, of a function over truth values alone.
+    /// While [`Self::predicates`] last, any function that is not recursive will do.
     fn through_connective(&mut self, call: &Term) -> Option<Term> {
         let (mut head, mut arguments) = (call, Vec::new());
         while let Term::App(function, argument) = head {
@@ -30,15 +45,20 @@ impl Found<'_> {
         }
         let Term::Ref(hash, types) = head else { return None };
         let mut body = &self.env.func(hash).filter(|_| types.is_empty())?.body;
+        let mut parameters = Vec::new();
         for _ in &arguments {
-            let Term::Lam(Ty::Bool, inner) = body else { return None };
+            let Term::Lam(ty, inner) = body else { return None };
+            parameters.push(ty.clone());
             body = inner;
         }
-        if arguments.len() < 2 || body.subterms().any(|term| matches!(term, Term::SelfRef(_))) {
+        if parameters.len() < 2 || parameters.iter().any(|ty| *ty != Ty::Bool) {
+            self.predicates = self.predicates.checked_sub(1)?;
+        }
+        if body.subterms().any(|term| matches!(term, Term::SelfRef(_))) {
             return None;
         }
         let body = self.without_conclusions(body);
-        let function = arguments.iter().fold(body, |body, _| Term::Lam(Ty::Bool, Arc::new(body)));
+        let function = parameters.into_iter().rfold(body, |body, ty| Term::Lam(ty, Arc::new(body)));
         Some(arguments.into_iter().rev().fold(function, apply))
     }
 

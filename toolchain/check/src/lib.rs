@@ -22,7 +22,7 @@ pub use baseline::Baseline;
 pub use calls::{Calls, Supply, each_typed};
 pub use compare::{Oracle, constructor_change};
 pub use fingerprint::{meaning, promise, skeleton};
-pub use guard::guard_never_holds;
+pub use guard::{guard_never_holds, inner_guard_never_holds};
 pub use implication::{Instances, implication, same_results};
 pub use judge::{Checked, Gate, Judgement};
 pub use lock::Lock;

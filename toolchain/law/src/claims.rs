@@ -83,6 +83,21 @@ impl Law<'_> {
         words.end(claim)
     }
 
+    /// Each claim, with each function that satisfies it by being on a path: a gate, or what must
+    /// be reached. The claim takes such a function to do its job.
+    pub fn trusted(&self) -> BTreeSet<(&str, String)> {
+        let mut found = BTreeSet::new();
+        for (name, claim) in &self.claims {
+            if let Claim::Forbid { avoiding: members, .. } | Claim::Require { to: members, .. } =
+                claim
+            {
+                let functions = members.iter().filter(|node| self.graph.is_function(**node));
+                found.extend(functions.map(|node| (*name, self.graph.name(*node))));
+            }
+        }
+        found
+    }
+
     pub(crate) fn judge_claim(&self, name: &str) -> Vec<Ruling> {
         let breaches = self.breaches(&self.claims[name]);
         if breaches.is_empty() {

@@ -76,6 +76,10 @@ pub enum Change {
         datatype: String,
         how: String,
     },
+    /// No input passes its guard, and that is new.
+    Vacuous {
+        property: String,
+    },
     VerdictMoved {
         property: String,
         from: Verdict,
@@ -90,6 +94,7 @@ impl Changed {
             || self.changes.iter().any(|change| match change {
                 Change::Signature { .. }
                 | Change::ConstructorsMoved { .. }
+                | Change::Vacuous { .. }
                 | Change::PropertyAdded { verdict: Verdict::Refuted, .. } => true,
                 Change::VerdictMoved { from, to, .. } => {
                     *from == Verdict::Proven || *to == Verdict::Refuted
@@ -153,8 +158,13 @@ fn compare(
         let old_name =
             if unmatched.contains_key(name) { Some(name) } else { renamed.map(|(name, _)| *name) };
         let (property, says, to) = (name.clone(), entry.says.clone(), entry.result.verdict());
-        let Some(old) = old_name.and_then(|name| unmatched.remove(name)) else {
+        let old = old_name.and_then(|name| unmatched.remove(name));
+        let [was_vacuous, is_vacuous] = [old, Some(*entry)]
+            .map(|entry| entry.and_then(|it| it.result.fault()) == Some(oath_check::Breach::Vacuous));
+        let vacuous = (is_vacuous && !was_vacuous).then(|| Change::Vacuous { property: name.clone() });
+        let Some(old) = old else {
             changes.push(Change::PropertyAdded { property, says, verdict: to });
+            changes.extend(vacuous);
             continue;
         };
         let promises = old.promise.as_ref().zip(entry.promise.as_ref());
@@ -179,6 +189,7 @@ fn compare(
             from,
             to,
         }));
+        changes.extend(vacuous);
     }
     changes.extend(unmatched.into_iter().map(|(name, entry)| Change::PropertyDropped {
         property: name.clone(),

@@ -25,8 +25,9 @@ impl Report for Crossed {
 impl Text for Crossed {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut unevaluated = 0;
-        for Row { spec, property, body, error, verdict, .. } in &self.properties {
+        for Row { spec, property, body, error, vacuous, verdict, .. } in &self.properties {
             let (mark, result) = match (verdict, error) {
+                _ if *vacuous => ('!', "PROVEN (vacuous: no input passes its guard)".to_owned()),
                 (Some(RowVerdict::Proven { .. }), _) => ('✓', "PROVEN".to_owned()),
                 (Some(RowVerdict::Refuted { .. }), _) => ('✗', "REFUTED".to_owned()),
                 (_, Some(error)) => {

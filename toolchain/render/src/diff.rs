@@ -46,6 +46,7 @@ fn lines(change: &Change) -> Vec<String> {
         Change::ConstructorsMoved { property, datatype, how } => {
             format!("~ {property} speaks of {datatype}, whose constructors {how}")
         }
+        Change::Vacuous { property } => format!("{property} is vacuous: no input passes its guard"),
         Change::VerdictMoved { property, from, to } => {
             format!("{property}: {}, was {}", to.words().to_uppercase(), from.words())
         }

@@ -3,6 +3,7 @@
 
 mod assumptions;
 mod audit;
+mod author_loop;
 mod build;
 mod cache;
 mod check;

@@ -34,7 +34,8 @@ impl Report for Changes {}
 
 impl Text for Goal {
     fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let verdict = self.verdict.words().to_uppercase();
+        let verdict =
+            self.verdict.words().to_uppercase() + if self.vacuous { " (vacuous)" } else { "" };
         let head = format!("{}  {verdict}, {} at {:.12}", self.name(), self.provenance, self.hash);
         writeln!(f, "{}\n    {}", visible(&head), visible(&self.says))
     }

@@ -89,6 +89,20 @@ pub struct Why {
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
+pub struct Hint {
+    /// A function. Without it, the hints of all are listed.
+    pub name: Option<String>,
+    /// One of its properties.
+    pub property: Option<String>,
+    /// The hint to keep: a (prop ...) form, NAME.PROPERTY, or NAME for all of its properties.
+    pub lemma: Option<String>,
+    /// Remove the hints of the function, or of the property.
+    #[serde(default)]
+    pub clear: bool,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
 pub struct Mutate {
     /// The name of a function that has properties.
     pub name: String,
@@ -142,6 +156,22 @@ pub struct Implies {
     /// How long to search for each proof. The default is normal.
     pub effort: Option<Effort>,
     /// Seconds after which whatever is unsettled is left without a verdict.
+    #[serde(default, deserialize_with = "seconds")]
+    #[schemars(with = "Option<f64>")]
+    pub timeout: Option<Duration>,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Equivalent {
+    /// The name of a function.
+    pub name: String,
+    /// Also name, in the text, the functions of its type that differ, with an input that shows it.
+    #[serde(default)]
+    pub details: bool,
+    /// How long to search for each proof. The default is normal.
+    pub effort: Option<Effort>,
+    /// Seconds after which whatever is unsettled counts as only tested.
     #[serde(default, deserialize_with = "seconds")]
     #[schemars(with = "Option<f64>")]
     pub timeout: Option<Duration>,

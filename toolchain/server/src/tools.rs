@@ -5,7 +5,7 @@ use oath_prover::Effort;
 use oath_workspace::{
     Error, Input, Result,
     operations::{
-        context, cross, dependents, eval, find, get, keep_spec, log, ls, mutate, prove, put,
+        context, cross, dependents, eval, find, get, hint, keep_spec, log, ls, mutate, prove, put,
         verify, why,
     },
     proving::Row,
@@ -120,6 +120,15 @@ fn checking() -> Vec<Tool> {
         )
         .heavy(Access::Derives),
         Tool::new(
+            "hint",
+            "Keeps a lemma that a property's search proves first and then uses, such as one that \
+             helped in `why`. It outlives edits, and is never assumed. Without `lemma` it lists \
+             the hints, and with `clear` it removes them.",
+            &[FORMAT, ("action", "string"), ("hints", "array")],
+            hint,
+        )
+        .heavy(Access::Writes),
+        Tool::new(
             "mutate",
             "Breaks a function in small ways and counts how many its properties notice. A survivor \
              shows what the spec fails to say.",
@@ -168,6 +177,18 @@ fn finding() -> Vec<Tool> {
                 Ok(Answer::of(&find::by_proof(call.job, &Input::Text(source), &options)?)) },
         )
         .heavy(Access::Reads),
+        Tool::new(
+            "find_equiv",
+            "The functions that compute what this one does, the standard library's included. For \
+             each it says whether that is proven or only tested.",
+            &[FORMAT, QUERY, ("functions", "array"), ("timed_out", "boolean")],
+            |call, args::Equivalent { name, details, effort, timeout }| {
+                let effort = effort.map_or(Effort::Normal, Effort::from);
+                let options = find::Options { details, timeout, effort };
+                Ok(Answer::of(&find::by_behaviour(call.job, &name, &options)?))
+            },
+        )
+        .heavy(Access::Reads),
     ]
 }
 
@@ -206,6 +227,23 @@ fn prove(call: &Call, args::Prove { name, effort, timeout }: args::Prove) -> Res
         .text
         .insert_str(at, &proved.properties.iter().map(Row::with_next_step).collect::<String>());
     Ok(answer)
+}
+
+fn hint(call: &Call, args::Hint { name, property, lemma, clear }: args::Hint) -> Result<Answer> {
+    let problem = match (&name, &property, &lemma) {
+        // Hints belong to names, and a registry's names belong to the keys that sign for them.
+        _ if call.authenticated && (clear || lemma.is_some()) => {
+            "a registry only lists its hints; keep and clear them where its store is"
+        }
+        (.., Some(_)) if clear => "give `lemma` or `clear`, and not both",
+        (None, ..) | (_, None, _) if lemma.is_some() => "`lemma` needs `name` and `property`",
+        (None, ..) if clear || property.is_some() => "`property` and `clear` need `name`",
+        _ => {
+            let request = hint::Request { name, property, lemma, clear };
+            return Ok(Answer::of(&hint::hint(call.job, &request)?));
+        }
+    };
+    Err(Error::Refused(problem.to_owned()))
 }
 
 fn why(call: &Call, args: args::Why) -> Result<Answer> {

@@ -1,5 +1,7 @@
 //! A top-level form, read but not yet elaborated.
 
+mod parts;
+
 use std::{
     collections::BTreeSet,
     sync::{Arc, OnceLock},

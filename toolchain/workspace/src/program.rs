@@ -108,7 +108,7 @@ impl Program {
             let Self { env, names, .. } = program.to_mut();
             let mut candidates = std::iter::once(name.to_string())
                 .chain((2..).map(|number| format!("{name}-{number}")));
-            let name = candidates.find(|name| names.hash(name).is_none()).unwrap_or_default();
+            let name = candidates.find(|name| !is_in_use(names, name)).unwrap_or_default();
             let param_names = params.iter().map(ToString::to_string).collect();
             if let Ok(hash) = env.add(definition.clone()) {
                 names.bind(hash, Naming { name, param_names, ..Naming::default() });
@@ -199,6 +199,12 @@ impl Program {
     pub fn printer(&self) -> Printer<'_> {
         Printer::new(&self.env, &self.names)
     }
+}
+
+/// Whether any module has `word`. Pasted into a file that imports it, a new one would hide it.
+fn is_in_use(names: &Names, word: &str) -> bool {
+    let library = names.library().into_iter().flat_map(|library| library.names().iter());
+    names.iter().chain(library).any(|(_, naming)| naming.name.rsplit('/').next() == Some(word))
 }
 
 /// The author's name for each binder of property `index`, or `x1`, `x2` and so on.

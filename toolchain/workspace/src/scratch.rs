@@ -1,7 +1,7 @@
 //! Proves statements that no stored definition makes. Nothing about them is saved but solver answers.
 
 use std::{
-    collections::HashMap,
+    collections::{BTreeSet, HashMap},
     time::{Duration, Instant},
 };
 
@@ -15,7 +15,7 @@ use crate::{
     job::{Job, Progress},
     program::Program,
     proving::{Row, RowVerdict},
-    steps,
+    steps, vacuity,
 };
 
 /// A copy of a store's program, with definitions that exist for one command only.
@@ -71,6 +71,15 @@ impl<'a> Scratch<'a> {
             Some(terms) => self.spell(PropertyId { definition, index }, Verdict::Refuted(terms)),
             None => RowVerdict::Refuted { witness: None, inputs: Vec::new() },
         }
+    }
+
+    /// The proven properties among `verdicts` whose guard no input passes.
+    pub fn vacuous(&self, verdicts: &Verdicts, job: &Job) -> Result<BTreeSet<PropertyId>> {
+        let proven = verdicts.0.iter().filter(|(_, it)| matches!(it, RowVerdict::Proven { .. }));
+        Ok(match &Vec::from_iter(proven.map(|(id, _)| *id))[..] {
+            [] => BTreeSet::new(),
+            ids => vacuity::among(&self.program.env, ids, &*job.farm()?, job.deadline),
+        })
     }
 
     /// Settles every property of `definitions` in one run, with the store's plans as a start.

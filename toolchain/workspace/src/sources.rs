@@ -16,7 +16,8 @@ use crate::{
 };
 
 const STDIN: &str = "<stdin>";
-const TEXT: &str = "<source>";
+/// The name of source that is in no file.
+pub const TEXT: &str = "<source>";
 
 /// Source that a request brings.
 #[derive(Clone, Debug)]

@@ -8,7 +8,8 @@ use std::{
     sync::Arc,
 };
 
-use oath_steps::{Script, Subject};
+use oath_kernel::lang::{Def, Func, Hash, Prop, Term, Ty};
+use oath_steps::{Action, Phrase, Script, Subject};
 use oath_store::{Transaction, notes::Book};
 use oath_syntax::{Form, Names, Scripts};
 use serde_json::Value;
@@ -68,6 +69,45 @@ pub fn forget_files_of(names: &mut Names, forms: &[Form]) {
 pub fn with_files(scripts: &Scripts, rename: impl Fn(&str) -> String) -> Scripts {
     let moved = |script: &Script| Arc::new(Script { file: rename(&script.file), ..script.clone() });
     scripts.iter().map(|(property, script)| (property.clone(), moved(script))).collect()
+}
+
+/// The definitions that `script` cites, or has in its terms.
+fn mentions(script: &Script) -> BTreeSet<Hash> {
+    let phrases = script.all_steps().flat_map(|step| match &step.action {
+        Action::Recursion(one)
+        | Action::Cases(one, _)
+        | Action::Have(one, _)
+        | Action::Unfold(one) => std::slice::from_ref(one),
+        Action::Measure(all) | Action::Use(_, all) | Action::Hypothesis(all) => all,
+    });
+    let stated =
+        |Phrase { scope, term }: &Phrase| Prop { binders: scope.clone(), body: term.clone() };
+    let types = script.lemmas().flat_map(|lemma| lemma.types.clone()).collect();
+    let props = phrases.map(stated).chain([Prop { binders: types, body: Term::Bool(true) }]);
+    let holder =
+        Func { type_params: 0, ty: Ty::Bool, body: Term::Bool(true), props: props.collect() };
+    let lemmas = script.lemmas().filter_map(|lemma| lemma.definition);
+    Def::Func(holder).dependencies().into_iter().chain(lemmas).collect()
+}
+
+/// What the steps of `root` need, and those of all that it uses, and so on. `steps_of` gives a
+/// definition's steps.
+pub fn needed_by(
+    program: &Program,
+    root: Hash,
+    steps_of: impl Fn(Hash) -> Scripts,
+) -> BTreeSet<Hash> {
+    let mut needed = BTreeSet::new();
+    loop {
+        let all = program.closure(needed.iter().copied().chain([root]));
+        let scripts = all.iter().flat_map(|hash| steps_of(*hash).into_values());
+        let mut more = BTreeSet::from_iter(scripts.flat_map(|script| mentions(&script)));
+        more.retain(|hash| !all.contains(hash));
+        if more.is_empty() {
+            return needed;
+        }
+        needed.append(&mut more);
+    }
 }
 
 /// By name, the scripts that a program has in place of those of a codebase, as a store keeps them.

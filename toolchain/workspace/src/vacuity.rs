@@ -6,7 +6,7 @@ use oath_check::guard_never_holds;
 use oath_kernel::lang::{Def, Env, Func, Hash, Prop};
 use oath_prover::{Effort, PropertyId, Request, Verdict};
 use oath_scheduler::Farm;
-use oath_testing::{Outcome, Run};
+use oath_testing::{Outcome, Run, parallel_map};
 
 /// Enough to pass most guards, and cheap beside a replay.
 const CASES: usize = 20;
@@ -44,6 +44,17 @@ pub fn confirmed(
     let proven = outcomes.iter().filter(|outcome| matches!(outcome.verdict, Verdict::Proven(_)));
     let proven = BTreeSet::from_iter(proven.map(|outcome| outcome.property));
     probes.into_iter().filter(|(_, probe)| proven.contains(probe)).map(|(id, _)| id).collect()
+}
+
+/// The vacuous ones among the `proven` properties.
+pub fn among(
+    env: &Env,
+    proven: &[PropertyId],
+    farm: &Farm,
+    deadline: Option<Instant>,
+) -> BTreeSet<PropertyId> {
+    let suspicions = parallel_map(proven, |id| Some((*id, suspicion(env, *id, id.definition)?)));
+    confirmed(env, suspicions.into_iter().flatten().collect(), farm, deadline)
 }
 
 /// The suspicion against a property that `outcome` proves.

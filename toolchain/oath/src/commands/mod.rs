@@ -1,6 +1,7 @@
 //! One file for each command: its flags, and the one call that it makes.
 
 pub mod audit;
+pub mod author_loop;
 pub mod build;
 pub mod cache;
 pub mod call;

@@ -1,5 +1,6 @@
 //! Written proofs, modules, the standard library and `init`, end to end, with real Z3.
 
+mod carried;
 mod init;
 mod library;
 mod modules;
@@ -8,6 +9,7 @@ mod modules;
 mod sandbox;
 #[path = "../shorthand/mod.rs"]
 mod shorthand;
+mod vacuous;
 mod written;
 
 use sandbox::Sandbox;

@@ -2,6 +2,7 @@
 
 mod bundles;
 mod discovery;
+mod equivalents;
 mod everyday;
 mod help;
 mod locks;

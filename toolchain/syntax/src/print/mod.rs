@@ -30,6 +30,8 @@ pub struct Printer<'a> {
     property: Option<usize>,
     /// Whether a name keeps its module even where nothing else has its word.
     in_full: bool,
+    /// The only modules that a name may lose, if not all.
+    in_sight: Option<&'a [String]>,
 }
 
 impl<'a> Printer<'a> {
@@ -43,6 +45,7 @@ impl<'a> Printer<'a> {
             type_params: &[],
             property: None,
             in_full: false,
+            in_sight: None,
         }
     }
 
@@ -68,8 +71,16 @@ impl<'a> Printer<'a> {
         Self { in_full: true, ..self }
     }
 
+    /// A printer for text to paste into a file that is, or imports, only these `modules`.
+    pub fn seeing(self, modules: &'a [String]) -> Self {
+        Self { in_sight: Some(modules), ..self }
+    }
+
     fn shown(&self, name: &str) -> String {
-        if self.in_full { name } else { self.names.shortened(name) }.to_owned()
+        let is_hidden = |(modules, (module, _)): (&[String], (&str, _))| {
+            modules.iter().all(|seen| seen != module)
+        };
+        if self.in_full || self.in_sight.zip(name.rsplit_once('/')).is_some_and(is_hidden) { name } else { self.names.shortened(name) }.to_owned()
     }
 
     pub(crate) fn type_params(self, type_params: &'a [String]) -> Self {

@@ -71,6 +71,13 @@ impl<'a> Options<'a> {
     }
 }
 
+impl Why {
+    /// For a proven property whose guard no input passes.
+    pub(crate) fn mark_vacuous(&mut self) {
+        (self.row.vacuous, self.diagnosis) = (true, diagnosis::vacuous());
+    }
+}
+
 /// Settles and saves `selection` as `prove` does, and explains each of its properties.
 pub(crate) fn explain(
     codebase: &Codebase,
@@ -144,7 +151,7 @@ pub(crate) fn explain(
     for (id, _, whys) in results {
         for mut why in whys? {
             if vacuous.contains(&id) {
-                (why.row.vacuous, why.diagnosis) = (true, diagnosis::vacuous());
+                why.mark_vacuous();
             }
             properties.push(why);
         }

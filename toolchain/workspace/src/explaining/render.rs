@@ -33,9 +33,7 @@ impl fmt::Display for Explained {
     fn fmt(&self, f: &mut Formatter) -> fmt::Result {
         for (at, why) in self.properties.iter().enumerate() {
             f.write_str(if at > 0 { "\n" } else { "" })?;
-            let text = Findings { why, shows_attempts: self.shows_attempts }.to_string();
-            f.write_str(&text)?;
-            why.write_helpers(f, &text)?;
+            f.write_str(&why.text(self.shows_attempts))?;
             why.write_transcripts(f)?;
         }
         Ok(())
@@ -79,13 +77,15 @@ impl Statement {
 }
 
 impl Why {
-    /// Defines the helpers that `text` calls, and those that they call.
-    fn write_helpers(&self, f: &mut Formatter, text: &str) -> fmt::Result {
-        let shown = self.helpers_for(text);
+    /// The findings, and then the helpers that they call.
+    pub(crate) fn text(&self, shows_attempts: bool) -> String {
+        let mut text = Findings { why: self, shows_attempts }.to_string();
+        let shown = self.helpers_for(&text);
         if !shown.is_empty() {
-            writeln!(f, "\nFunctions that the prover made up")?;
+            text += "\nFunctions that the prover made up\n";
         }
-        shown.iter().flat_map(|says| says.lines()).try_for_each(|line| writeln!(f, "  {line}"))
+        text.extend(shown.iter().flat_map(|says| says.lines()).flat_map(|line| ["  ", line, "\n"]));
+        text
     }
 
     /// The `defn` of each helper that `text` needs, callees first.

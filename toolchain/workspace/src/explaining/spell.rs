@@ -1,19 +1,20 @@
 //! Gives the statements and candidates of one explanation their names.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, path::Path};
 
 use oath_prover::{
     Origin as From, Verdict,
     explain::{self, Explanation, Remedy},
 };
 use oath_scheduler::Farm;
-use oath_syntax::{Naming, Property};
+use oath_syntax::{FormKind, Naming, Property};
 
 use super::{Options, diagnosis, model::*, sides, transcripts};
 use crate::{
     error::Result,
     program::Program,
     proving::{Row, Selection, Speller},
+    sources,
 };
 
 pub struct Scribe<'a> {
@@ -25,6 +26,8 @@ pub struct Scribe<'a> {
     pub spellers: Vec<Speller<'a>>,
     /// For each statement that is a property, what to type to ask for it.
     pub targets: Vec<String>,
+    /// The modules whose words a lemma may use, if it is pasted into the property's file.
+    in_sight: Vec<String>,
 }
 
 impl<'a> Scribe<'a> {
@@ -36,7 +39,9 @@ impl<'a> Scribe<'a> {
         hints: &[&Property],
     ) -> Self {
         let (statements, spellers, targets) = Default::default();
-        let mut scribe = Self { program, naming, explanation, statements, spellers, targets };
+        let discovers = explanation.statements.iter().any(|it| matches!(it.origin, From::Discovered(_)));
+        let in_sight = discovers.then(|| modules_in_sight(program, naming)).flatten().unwrap_or_default();
+        let mut scribe = Self { program, naming, explanation, statements, spellers, targets, in_sight };
         let hint_for = |at: usize| {
             let mut pairs = explanation.hints.iter().zip(hints);
             pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
@@ -96,7 +101,8 @@ impl<'a> Scribe<'a> {
             (From::Discovered(prop), None) => {
                 speller.binders =
                     prop.as_ref().map(|prop| speller.printer.binders(prop)).unwrap_or_default();
-                let says = prop.as_ref().map(|prop| speller.printer.prop(&name, prop, &[]));
+                let printer = speller.printer.seeing(&self.in_sight);
+                let says = prop.as_ref().map(|prop| printer.prop(&name, prop, &[]));
                 (name, Origin::Discovered, says)
             }
         };
@@ -189,4 +195,12 @@ impl<'a> Scribe<'a> {
         };
         Candidate { statement, standing, effect }
     }
+}
+
+/// What the file of `naming` is and imports. Where that is not known, full names are always right.
+fn modules_in_sight(program: &Program, naming: &Naming) -> Option<Vec<String>> {
+    let file = Path::new(&program.places.get(&naming.name)?.file);
+    let forms = sources::source(Some(file).filter(|file| file.is_file())?).ok()?.forms().ok()?;
+    let headings = forms.iter().filter(|it| matches!(it.kind(), FormKind::Module | FormKind::Import));
+    Some(headings.map(|form| form.name().trim_end_matches('/').to_owned()).collect())
 }

@@ -24,7 +24,7 @@ use oath_syntax::Naming;
 use oath_testing::{ConfinementAnalysis, Outcome, Tested};
 
 use crate::{
-    codebase::Codebase, counterexamples, error::Error, job::Job, program::Program, testing,
+    codebase::Codebase, counterexamples, error::Error, job::Job, program::Program, testing, vacuity,
 };
 use cache::Memo;
 use standing::Failures;
@@ -131,6 +131,12 @@ impl Analyser {
         let mut standings: BTreeMap<_, _> = hashes.iter().map(standing).collect();
         for claim in claims {
             standings.entry(claim.definition).and_modify(|standing| standing.claim(claim.index));
+        }
+        let ids = Vec::from_iter(proven.iter().map(|proof| proof.property()));
+        for id in
+            farm.map(|farm| vacuity::among(&program.env, &ids, farm, None)).unwrap_or_default()
+        {
+            standings.entry(id.definition).and_modify(|known| known.mark_vacuous(id.index));
         }
         for proof in proven {
             standings.entry(proof.property().definition).and_modify(|known| known.raise(proof));

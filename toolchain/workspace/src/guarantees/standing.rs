@@ -17,6 +17,8 @@ pub struct Standing {
     props: usize,
     failures: Failures,
     proven: BTreeSet<usize>,
+    /// Those of them whose guard no input passes.
+    vacuous: BTreeSet<usize>,
     /// The properties that the store calls proven, and that are not in `proven`.
     claimed: BTreeSet<usize>,
     /// `None` for a datatype.
@@ -72,8 +74,8 @@ impl Standing {
         termination: Option<Termination>,
         confinement: Vec<String>,
     ) -> Self {
-        let (failures, proven, claimed) = Default::default();
-        Self { props, failures, proven, claimed, termination, confinement }
+        let (failures, proven, vacuous, claimed) = Default::default();
+        Self { props, failures, proven, vacuous, claimed, termination, confinement }
     }
 
     pub(super) fn claim(&mut self, index: usize) {
@@ -83,6 +85,14 @@ impl Standing {
     pub(super) fn raise(&mut self, proof: Proven) {
         self.claimed.remove(&proof.property().index);
         self.proven.insert(proof.property().index);
+    }
+
+    pub(super) fn mark_vacuous(&mut self, index: usize) {
+        self.vacuous.insert(index);
+    }
+
+    pub fn is_vacuous(&self, index: usize) -> bool {
+        self.vacuous.contains(&index)
     }
 
     /// A refutation in `meta` stands though its counterexample is lost, until a proof clears it.
@@ -139,7 +149,11 @@ impl Standing {
 
     /// The text that people see and the journal keeps.
     pub fn describe(&self, naming: &Naming) -> String {
-        let text = self.alone(naming).guarantee.describe(self.props);
+        let mut text = self.alone(naming).guarantee.describe(self.props);
+        if !self.vacuous.is_empty() {
+            let names = Vec::from_iter(self.vacuous.iter().map(|index| naming.prop_name(*index)));
+            text += &format!("; vacuous: {}", names.join(", "));
+        }
         match self.unchecked() {
             0 => text,
             claims => {

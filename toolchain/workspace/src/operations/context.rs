@@ -78,8 +78,9 @@ fn section(codebase: &Codebase, hash: Hash, def: &Def, naming: &Naming) -> Strin
     for (index, prop) in func.props.iter().enumerate() {
         let binders = naming.binder_names.get(index).map_or(&[][..], Vec::as_slice);
         let status = standing.status(index).name();
-        text +=
-            &format!("  {}  ; {status}\n", printer.prop(&naming.prop_name(index), prop, binders));
+        let vacuous = if standing.is_vacuous(index) { ", but vacuous" } else { "" };
+        let says = printer.prop(&naming.prop_name(index), prop, binders);
+        text += &format!("  {says}  ; {status}{vacuous}\n");
     }
     text
 }

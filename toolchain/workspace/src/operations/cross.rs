@@ -44,6 +44,9 @@ pub struct Row {
     /// Why a case could not be evaluated.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error: Option<String>,
+    /// Whether it is proven only because no input passes its guard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
     #[serde(flatten)]
     pub verdict: Option<RowVerdict>,
 }
@@ -83,14 +86,17 @@ pub fn cross(job: &Job, names: [&str; 2], options: &Options) -> Result<Crossed> 
                 body,
                 outcome,
                 error,
+                vacuous: false,
                 verdict,
             });
         }
     }
     if let Some(effort) = options.prove {
         let verdicts = scratch.prove(&claims, effort, job.deadline, job)?;
+        let vacuous = scratch.vacuous(&verdicts, job)?;
         for (row, claim) in properties.iter_mut().filter(|row| row.verdict.is_none()).zip(claims) {
             row.verdict = verdicts.of(claim).next().cloned();
+            row.vacuous = vacuous.iter().any(|id| id.definition == claim);
         }
     }
 

@@ -4,7 +4,7 @@ use std::{collections::BTreeSet, path::PathBuf};
 
 use oath_bundle::{Bundle, Label, functions_in, plans_for};
 use oath_kernel::lang::Hash;
-use oath_syntax::{Naming, Reference};
+use oath_syntax::{Naming, Reference, Scripts};
 use serde::Serialize;
 
 use crate::{
@@ -13,6 +13,8 @@ use crate::{
     error::{Error, Result},
     files,
     job::Job,
+    program::Program,
+    sources, steps,
 };
 
 #[derive(Debug, Serialize)]
@@ -30,13 +32,22 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
     let codebase = &Codebase::current(job)?;
     let program = &codebase.program;
     let (root, root_naming) = codebase.lookup(name)?;
-    let own = program.closure([root]);
+    let steps_of = |hash| {
+        let naming = Some(root_naming).filter(|_| hash == root);
+        naming
+            .or(program.names.aliases(&hash).next())
+            .map(|it| fitting(program, hash, it))
+            .unwrap_or_default()
+    };
+    let cited = steps::needed_by(program, root, steps_of);
+    let own = program.closure(cited.iter().copied().chain([root]));
     let plans = codebase.plans()?.0.iter();
     let plans = plans.filter_map(|(key, plan)| Some((key.clone(), plan.to_value()?))).collect();
     let plans = plans_for(&program.env, own.iter().copied(), plans);
     let codes = BTreeSet::from_iter(own.iter().map(|hash| program.env.code_hash(hash)));
     let mut helpers = functions_in(&program.env, &plans);
     helpers.retain(|hash| !codes.contains(&program.env.code_hash(hash)));
+    helpers.extend(cited);
     let closure = program.closure(helpers.iter().copied().chain([root]));
     let helpers = helpers.into_iter().filter_map(|hash| Some((hash, program.names.naming(&hash)?)));
     let mut reached = program.reached(helpers.chain([(root, root_naming)]));
@@ -49,7 +60,12 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
             .collect(),
         labels: closure
             .iter()
-            .map(|&hash| (hash, label(codebase, hash, reached.remove(&hash).unwrap_or_default())))
+            .map(|&hash| {
+                let label = label(codebase, hash, reached.remove(&hash).unwrap_or_default());
+                let steps = own.contains(&hash).then(|| steps_of(hash)).into_iter().flatten();
+                let text = |script| serde_json::to_string(&script).expect("plain data");
+                (hash, Label { steps: steps.map(|(of, it)| (of, text(it))).collect(), ..label })
+            })
             .collect(),
         plans,
     };
@@ -68,6 +84,13 @@ pub fn export(job: &Job, name: &str, output: Option<PathBuf>) -> Result<Exported
         plans: bundle.plans.len(),
         bytes: bytes.len(),
     })
+}
+
+/// The steps that are for `hash` under `naming`, without the exporter's path.
+fn fitting(program: &Program, hash: Hash, naming: &Naming) -> Scripts {
+    let mut own = program.names.scripts().get(&naming.name).cloned().unwrap_or_default();
+    own.retain(|_, script| script.fits(&program.env, hash));
+    steps::with_files(&own, |_| sources::TEXT.to_owned())
 }
 
 fn label(codebase: &Codebase, hash: Hash, namings: Vec<&Naming>) -> Label {

@@ -63,7 +63,7 @@ pub fn fmt(job: &Job, Request { paths, check }: &Request) -> Result<Formatted> {
 }
 
 /// `text` with the encoding, byte-order mark and line ends of the `old` file.
-fn saved_like(old: &[u8], text: &str) -> Vec<u8> {
+pub(super) fn saved_like(old: &[u8], text: &str) -> Vec<u8> {
     let encode = |text: &str| -> Vec<u8> {
         match old {
             [0xFF, 0xFE, ..] => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),

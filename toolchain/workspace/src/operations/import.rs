@@ -7,8 +7,9 @@ use std::{
 
 use oath_bundle::{Bundle, Label, MAX_BUNDLE_BYTES, functions_in, is_name, plans_for};
 use oath_kernel::lang::Hash;
+use oath_steps::Script;
 use oath_store::{Level, Meta, notes::Book};
-use oath_syntax::{Naming, Reference, References, library};
+use oath_syntax::{Naming, Reference, References, Scripts, library};
 use serde::Serialize;
 
 use super::put;
@@ -19,6 +20,7 @@ use crate::{
     files,
     job::Job,
     program::{Admitted, Place, Program},
+    sources, steps,
 };
 
 /// Why a definition was stored and not named, if its name stands for another.
@@ -91,6 +93,15 @@ pub fn import(job: &Job, from: &Path, name: Option<String>) -> Result<Imported> 
                 && !(needs_name && is_current(&bundle, *hash))
                 && !is_refuted(hash)
         });
+    for Admitted { hash, naming, .. } in known.iter().chain(&new) {
+        // Steps go by name, so they must not land on another definition or replace one's own.
+        let steps = steps_in(&bundle, &program, *hash);
+        let is_named = stands(*hash, naming).unwrap_or(new.iter().any(|form| form.hash == *hash));
+        for (property, script) in steps.into_iter().filter(|_| is_named) {
+            let own = program.names.scripts_mut().entry(naming.name.clone()).or_default();
+            own.entry(property).or_insert(script);
+        }
+    }
     let plans = keep_plans(codebase, &program, &bundle)?;
     counterexamples::adopt(&codebase.store, &program.env, &offered)?;
     let veto = |form: &Admitted, bound: Option<Hash>, meta: &Meta| {
@@ -139,7 +150,8 @@ fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admi
     let helpers = functions_in(&program.env, &bundle.plans).into_iter();
     let codes = BTreeSet::from_iter(helpers.map(|hash| program.env.code_hash(&hash)));
     let helpers = order.iter().filter(|hash| codes.contains(&program.env.code_hash(hash)));
-    let needed = program.closure(helpers.copied().chain([bundle.root]));
+    let cited = steps::needed_by(program, bundle.root, |hash| steps_in(bundle, program, hash));
+    let needed = program.closure(helpers.copied().chain(cited).chain([bundle.root]));
     if let Some(stray) = order.iter().find(|hash| !needed.contains(hash)) {
         return Err(format!("it holds {}, which its root does not use", stray.short()));
     }
@@ -169,6 +181,17 @@ fn admit(program: &mut Program, bundle: &Bundle) -> std::result::Result<Vec<Admi
         }
     }
     Ok(forms)
+}
+
+/// The written proofs of `hash`. One that is unreadable or ill-typed only loses a proof.
+fn steps_in(bundle: &Bundle, program: &Program, hash: Hash) -> Scripts {
+    let texts = bundle.labels.get(&hash).into_iter().flat_map(|label| &label.steps);
+    let read = |(property, text): (&String, &String)| {
+        let script = serde_json::from_str::<Script>(text).ok()?;
+        let script = Script { file: sources::TEXT.to_owned(), ..script };
+        script.fits(&program.env, hash).then(|| (property.clone(), script.into()))
+    };
+    texts.filter_map(read).collect()
 }
 
 fn counterexamples_in(bundle: &Bundle) -> Vec<Counterexample> {

@@ -1,6 +1,7 @@
 //! One module for each operation: its request, the function that does it, and its result.
 
 pub mod audit;
+pub mod author_loop;
 pub mod build;
 pub mod cache;
 pub mod call;

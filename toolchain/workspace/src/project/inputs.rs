@@ -18,7 +18,7 @@ pub struct Inputs {
     pub location: Location,
     /// The files and folders in which sources are looked for, resolved.
     roots: Vec<PathBuf>,
-    sources: Vec<Source>,
+    pub sources: Vec<Source>,
     lock: Stamp,
 }
 

@@ -55,7 +55,7 @@ impl Project {
 }
 
 /// `admitted` is what `program` made of `forms`.
-fn survey(program: &Program, forms: &[Form], admitted: &[Admitted], at: &Location) -> Survey {
+pub fn survey(program: &Program, forms: &[Form], admitted: &[Admitted], at: &Location) -> Survey {
     let definitions = forms.iter().filter(|form| form.is_definition());
     let origins = definitions.zip(admitted).map(|(form, Admitted { naming, place, .. })| {
         let file = paths::portable_in(folder_of(&at.lock), &place.file);

@@ -6,7 +6,7 @@ use std::{
 };
 
 use oath_authoring::{Counterexample, Fit, Trial, fit};
-use oath_prover::Effort;
+use oath_prover::{Effort, PropertyId};
 use oath_syntax::Naming;
 use oath_testing::parallel_map;
 use serde::Serialize;
@@ -54,6 +54,9 @@ pub struct Candidate {
 #[derive(Debug, Serialize)]
 pub struct Law {
     pub property: String,
+    /// Whether it is proven only because no input passes its guard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
     #[serde(flatten)]
     pub verdict: RowVerdict,
 }
@@ -100,10 +103,15 @@ pub fn by_proof(job: &Job, query: &Input, options: &Options) -> Result<Implied> 
     let passed = candidates.iter().zip(&tested).filter(|(_, found)| found.is_none());
     let claims: Vec<_> = passed.map(|((.., claim), _)| *claim).collect();
     let verdicts = scratch.prove(&claims, options.effort, deadline, job)?;
+    let vacuous = scratch.vacuous(&verdicts, job)?;
 
     let (mut proven, mut refuted, mut no_verdict) = (Vec::new(), Vec::new(), Vec::new());
     for ((hash, naming, claim), found) in candidates.into_iter().zip(tested) {
-        let law = |(index, verdict)| Law { property: laws.prop_name(index), verdict };
+        let law = |(index, verdict)| Law {
+            property: laws.prop_name(index),
+            vacuous: vacuous.contains(&PropertyId { definition: claim, index }),
+            verdict,
+        };
         let properties = match found {
             Some(Counterexample { index, inputs }) => {
                 vec![law((index, scratch.refuted(claim, index, &inputs)))]

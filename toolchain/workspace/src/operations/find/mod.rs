@@ -1,5 +1,6 @@
-//! Finds functions by what they promise.
+//! Finds functions by what they promise, or by what they compute.
 
+mod equivalent;
 mod implies;
 mod stated;
 
@@ -12,8 +13,8 @@ use crate::{
     scratch::Scratch,
 };
 
+pub use equivalent::{Compared, Equivalents, Likeness, by_behaviour};
 pub use implies::{Candidate, Implied, Law, Options, by_proof};
-
 pub use stated::{Found, Match, Stated, by_example, by_spec};
 
 /// The last of `forms`, and a program that has it and the helpers before it.

@@ -31,6 +31,8 @@ pub struct Match {
     pub property: String,
     /// What is on record about it there, as in `get`.
     pub status: &'static str,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
 }
 
 pub fn by_example(job: &Job, name: &str) -> Result<Found> {
@@ -62,6 +64,7 @@ fn stating(codebase: &Codebase, query: &Func, query_naming: &Naming) -> Found {
                 ty: program.printer().named(naming).ty(&func.ty),
                 property: naming.prop_name(index),
                 status: codebase.standing(hash).status(index).name(),
+                vacuous: codebase.standing(hash).is_vacuous(index),
             });
         }
     }

@@ -48,6 +48,9 @@ pub struct Goal {
     pub hash: String,
     pub says: String,
     pub verdict: Verdict,
+    /// Whether it is proven only because no input passes its guard.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub vacuous: bool,
     pub provenance: &'static str,
 }
 
@@ -98,7 +101,7 @@ impl<'a> Notebook<'a> {
         };
         let checked: BTreeMap<_, _> = rows
             .iter()
-            .filter_map(|row| Some(((&row.definition, &row.property), row.verdict?)))
+            .filter_map(|row| Some(((&row.definition, &row.property), (row.verdict?, row.vacuous))))
             .collect();
         let mut goals = Vec::new();
         for (hash, naming) in self.program.names.iter() {
@@ -111,19 +114,23 @@ impl<'a> Notebook<'a> {
                     }
                     Verdicts::Stored(codebase) => (
                         match codebase.standing(hash).status(index) {
-                            guarantees::Status::Proven => Some(Verdict::Proven),
-                            guarantees::Status::Falsified => Some(Verdict::Refuted),
+                            guarantees::Status::Proven => {
+                                Some((Verdict::Proven, codebase.standing(hash).is_vacuous(index)))
+                            }
+                            guarantees::Status::Falsified => Some((Verdict::Refuted, false)),
                             _ => None,
                         },
                         "on record in the store",
                     ),
                 };
+                let (verdict, vacuous) = verdict.unwrap_or((Verdict::NoVerdict, false));
                 goals.push(Goal {
                     definition: naming.name.clone(),
                     says: printer.prop(&property, prop, &binder_names(naming, index, prop)),
                     property,
                     hash: hash.to_string(),
-                    verdict: verdict.unwrap_or(Verdict::NoVerdict),
+                    verdict,
+                    vacuous,
                     provenance,
                 });
             }

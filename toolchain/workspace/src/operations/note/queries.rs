@@ -25,7 +25,7 @@ pub struct Brief {
     /// The journal's length, to give to `changes` later.
     pub position: usize,
     pub proven: usize,
-    /// The properties that are refuted or have no verdict.
+    /// The properties that are refuted, are vacuous or have no verdict.
     pub open: Vec<Goal>,
     /// The current notes on those.
     pub notes: Vec<Note>,
@@ -83,8 +83,10 @@ impl Notebook<'_> {
     pub fn brief(&self) -> Result<Brief> {
         let entries = self.entries()?;
         let notes = Subjects::new(&self.program).notes(&entries)?;
-        let (proven, open): (Vec<_>, Vec<_>) =
-            self.goals()?.into_iter().partition(|goal| goal.verdict == Verdict::Proven);
+        let (proven, open): (Vec<_>, Vec<_>) = self
+            .goals()?
+            .into_iter()
+            .partition(|goal| goal.verdict == Verdict::Proven && !goal.vacuous);
         let subjects: HashSet<_> =
             open.iter().flat_map(|goal| [goal.name(), goal.definition.clone()]).collect();
         let is_plain = |note: &Note| note.state == State::Current && note.conflicts_with.is_empty();

@@ -87,6 +87,8 @@ pub(crate) struct Options<'a> {
     pub veto: Option<&'a Veto<'a>>,
     /// Whether a name that is not yet bound may be.
     pub may_create: bool,
+    /// Whether nothing is stored or journaled if any form is blocked.
+    pub all_or_nothing: bool,
     /// The verified publication of the one form.
     pub signed: Option<&'a Signed>,
 }
@@ -103,6 +105,7 @@ impl<'a> Options<'a> {
             context: "",
             veto: None,
             may_create: true,
+            all_or_nothing: false,
             signed: None,
         }
     }
@@ -240,6 +243,9 @@ pub(crate) fn submit(
     };
     let mut rows = admitted.iter().map(|form| writer.accept(form)).collect::<Result<Vec<_>>>()?;
     rows.extend(rejected.as_ref().map(|form| writer.reject(form)).transpose()?);
+    if options.all_or_nothing && rows.iter().any(|row| row.status == "blocked") {
+        return Ok(Put { rows, ..Put::default() });
+    }
     // Wrong steps can keep a property open, so whoever may not move a name may not give it any.
     let is_allowed = |name: &str| match rows.iter().rfind(|row| row.name == name) {
         Some(row) => !matches!(&*row.status, "blocked" | "rejected"),
