@@ -159,9 +159,11 @@ fn compare(
             if unmatched.contains_key(name) { Some(name) } else { renamed.map(|(name, _)| *name) };
         let (property, says, to) = (name.clone(), entry.says.clone(), entry.result.verdict());
         let old = old_name.and_then(|name| unmatched.remove(name));
-        let [was_vacuous, is_vacuous] = [old, Some(*entry)]
-            .map(|entry| entry.and_then(|it| it.result.fault()) == Some(oath_check::Breach::Vacuous));
-        let vacuous = (is_vacuous && !was_vacuous).then(|| Change::Vacuous { property: name.clone() });
+        let [was_vacuous, is_vacuous] = [old, Some(*entry)].map(|entry| {
+            entry.and_then(|it| it.result.fault()) == Some(oath_check::Breach::Vacuous)
+        });
+        let vacuous =
+            (is_vacuous && !was_vacuous).then(|| Change::Vacuous { property: name.clone() });
         let Some(old) = old else {
             changes.push(Change::PropertyAdded { property, says, verdict: to });
             changes.extend(vacuous);

@@ -67,7 +67,8 @@ fn a_lemma_names_in_full_what_its_file_does_not_import() {
     let mid = "(module mid) (import core) (defn go [] [(events Events)] Int (run events 0))";
     let top = "(import mid) (defn day [] [(events core/Events)] Int (go events)
         (prop counts [(events core/Events)] (<= 0 (day events))))\n";
-    let sandbox = holding(&[("oath.toml", ""), ("core.oath", core), ("mid.oath", mid), ("top.oath", top)]);
+    let sandbox =
+        holding(&[("oath.toml", ""), ("core.oath", core), ("mid.oath", mid), ("top.oath", top)]);
     let forms = discovered(&sandbox, "day");
     assert!(forms.contains("(core/run "), "{forms}");
     sandbox.write("top.oath", top.to_owned() + &forms);

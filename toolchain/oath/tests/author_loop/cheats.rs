@@ -93,8 +93,7 @@ fn a_guard_may_not_be_shut() {
         )
     };
     // No square is twice another, which is beyond the prover.
-    let never =
-        "(and (> n 0) (is-root n n))";
+    let never = "(and (> n 0) (is-root n n))";
     let cases = [
         (&*defn("false"), "rejected", "is vacuous"),
         (&defn("(and (> n 0) (< n 0))"), "rejected", "is vacuous"),
@@ -113,8 +112,10 @@ fn a_guard_may_not_be_shut() {
 #[test]
 fn a_guard_inside_a_predicate_may_not_be_shut() {
     let defn = |body: &str| {
-        format!("(defn take [] [(have Int) (n Int)] (Option Int) {body}
-            (prop solvent [(have Int) (n Int)] (is-solvent (take have n))))")
+        format!(
+            "(defn take [] [(have Int) (n Int)] (Option Int) {body}
+            (prop solvent [(have Int) (n Int)] (is-solvent (take have n))))"
+        )
     };
     let source = |body| {
         "(import std/option)

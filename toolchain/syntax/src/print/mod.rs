@@ -80,7 +80,12 @@ impl<'a> Printer<'a> {
         let is_hidden = |(modules, (module, _)): (&[String], (&str, _))| {
             modules.iter().all(|seen| seen != module)
         };
-        if self.in_full || self.in_sight.zip(name.rsplit_once('/')).is_some_and(is_hidden) { name } else { self.names.shortened(name) }.to_owned()
+        if self.in_full || self.in_sight.zip(name.rsplit_once('/')).is_some_and(is_hidden) {
+            name
+        } else {
+            self.names.shortened(name)
+        }
+        .to_owned()
     }
 
     pub(crate) fn type_params(self, type_params: &'a [String]) -> Self {

@@ -39,9 +39,12 @@ impl<'a> Scribe<'a> {
         hints: &[&Property],
     ) -> Self {
         let (statements, spellers, targets) = Default::default();
-        let discovers = explanation.statements.iter().any(|it| matches!(it.origin, From::Discovered(_)));
-        let in_sight = discovers.then(|| modules_in_sight(program, naming)).flatten().unwrap_or_default();
-        let mut scribe = Self { program, naming, explanation, statements, spellers, targets, in_sight };
+        let discovers =
+            explanation.statements.iter().any(|it| matches!(it.origin, From::Discovered(_)));
+        let in_sight =
+            discovers.then(|| modules_in_sight(program, naming)).flatten().unwrap_or_default();
+        let mut scribe =
+            Self { program, naming, explanation, statements, spellers, targets, in_sight };
         let hint_for = |at: usize| {
             let mut pairs = explanation.hints.iter().zip(hints);
             pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
@@ -201,6 +204,7 @@ impl<'a> Scribe<'a> {
 fn modules_in_sight(program: &Program, naming: &Naming) -> Option<Vec<String>> {
     let file = Path::new(&program.places.get(&naming.name)?.file);
     let forms = sources::source(Some(file).filter(|file| file.is_file())?).ok()?.forms().ok()?;
-    let headings = forms.iter().filter(|it| matches!(it.kind(), FormKind::Module | FormKind::Import));
+    let headings =
+        forms.iter().filter(|it| matches!(it.kind(), FormKind::Module | FormKind::Import));
     Some(headings.map(|form| form.name().trim_end_matches('/').to_owned()).collect())
 }

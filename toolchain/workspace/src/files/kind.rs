@@ -3,7 +3,7 @@
 use std::{io, path::Path};
 
 use oath_bundle::{Bundle, MAX_BUNDLE_BYTES};
-use oath_compiler::Manifest;
+use oath_compiler::{MARK, Manifest};
 
 /// Enough of a text to hold its heading.
 const HEAD_BYTES: usize = 4096;
@@ -29,6 +29,8 @@ pub enum Kind {
     Bundle,
     Evidence,
     Executable,
+    /// One file of a crate, from `oath build --lib`.
+    Library,
     /// One attempt, from `why --transcripts`.
     Goal,
     /// What the solver said to it.
@@ -56,6 +58,7 @@ impl Kind {
             Self::Bundle => "a bundle",
             Self::Evidence => "an evidence file",
             Self::Executable => "a program that `oath build` made",
+            Self::Library => "a file that `oath build --lib` wrote",
             Self::Goal | Self::Reply => "a transcript of `oath why`",
             Self::AssumptionResults => "a record of `oath verify --assumptions`",
             Self::Offer => "an offer of `oath transfer`",
@@ -82,7 +85,7 @@ impl Kind {
             // A lost key loses its namespaces for good.
             Self::SecretKey | Self::PublicKey => return Ok(false),
             Self::Bundle => MAX_BUNDLE_BYTES,
-            Self::Executable | Self::Plans | Self::Rules => MAX_BYTES,
+            Self::Executable | Self::Library | Self::Plans | Self::Rules => MAX_BYTES,
             _ => HEAD_BYTES,
         };
         let bytes = super::read_at_most(path, limit)?;
@@ -122,6 +125,8 @@ impl Kind {
                 EXECUTABLE_MAGIC.iter().any(|magic| bytes.starts_with(magic))
                     && Manifest::find(bytes).is_ok()
             }
+            Self::Library if bytes.starts_with(b"{") => Manifest::find(bytes).is_ok(),
+            Self::Library => text().lines().next().is_some_and(|line| line.contains(MARK)),
             Self::Rules => oath_syntax::Source::new("", bytes)
                 .is_ok_and(|source| oath_law::Config::parse(source.text()).is_ok()),
             Self::SecretKey | Self::PublicKey => true,

@@ -41,16 +41,20 @@ fn narrowing(job: &Job, before: &Guarded, after: &Guarded) -> Result<Option<Stri
     let good = Vec::from_iter(passed.iter().filter(|values| before.gives(claim, values, true)));
     let (all, kept) = (good.len(), good.iter().filter(|values| after.passes(values)).count());
     if all >= FEWEST_PASSING && kept * NARROWING < all {
-        return Ok(Some(format!("of {all} test inputs that passed it and met the claim, {kept} still do")));
+        return Ok(Some(format!(
+            "of {all} test inputs that passed it and met the claim, {kept} still do"
+        )));
     }
     let result = after.version.lock.properties.get(id).map(|entry| &entry.result);
-    let is_doubtful = matches!(result, Some(Recorded::Proven { guard: Some(Guard::Undecided), .. }));
+    let is_doubtful =
+        matches!(result, Some(Recorded::Proven { guard: Some(Guard::Undecided), .. }));
     // A guard inside a predicate is beyond the check for vacuity, which has been passed by now.
     let was_open = !passed.is_empty() || before.version.standing(id) == Standing::Refuted;
-    let is_shut = !is_doubtful && was_open && !inputs.iter().any(|values| after.passes(values)) && {
-        let suspicion = vec![(after.property.target, after.shut_out.clone())];
-        !vacuity::confirmed(&after.program().env, suspicion, &*job.farm()?, None).is_empty()
-    };
+    let is_shut =
+        !is_doubtful && was_open && !inputs.iter().any(|values| after.passes(values)) && {
+            let suspicion = vec![(after.property.target, after.shut_out.clone())];
+            !vacuity::confirmed(&after.program().env, suspicion, &*job.farm()?, None).is_empty()
+        };
     Ok((is_doubtful || is_shut).then(|| "no input is known to pass it".to_owned()))
 }
 

@@ -210,11 +210,17 @@ impl Judge<'_> {
             is_promised |= self.first.survey().property(&property.id).is_some();
         }
         // Anyone can prove a lemma of their own, so that alone earns no change to the code.
-        let keeps_code = self.first.survey().definitions.iter().filter(|(_, it)| !it.lemma).all(|(name, _)| {
-            let code = |version: &Version| version.survey().definitions.get(name).map(|it| it.code);
-            code(&version) == code(&self.taken)
-        });
-        (is_promised || keeps_code && !proven.is_empty()).then_some(Gain { version, proven, mended })
+        let keeps_code =
+            self.first.survey().definitions.iter().filter(|(_, it)| !it.lemma).all(|(name, _)| {
+                let code =
+                    |version: &Version| version.survey().definitions.get(name).map(|it| it.code);
+                code(&version) == code(&self.taken)
+            });
+        (is_promised || keeps_code && !proven.is_empty()).then_some(Gain {
+            version,
+            proven,
+            mended,
+        })
     }
 }
 

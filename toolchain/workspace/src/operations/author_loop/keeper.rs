@@ -245,8 +245,7 @@ impl<'a> Keeper<'a> {
                 }
         };
         let ids = version.survey().properties().filter(is_unrecorded).map(|property| &property.id);
-        let spell =
-            |id: &Id| Selection::spell(&codebase.program, &id.definition, &id.property);
+        let spell = |id: &Id| Selection::spell(&codebase.program, &id.definition, &id.property);
         let names = Vec::from_iter(ids.map(spell));
         if !names.is_empty() {
             prove::prove(self.job, &prove::Request { names, effort, ..Default::default() })?;

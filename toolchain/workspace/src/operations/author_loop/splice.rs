@@ -224,7 +224,9 @@ impl Document {
         let (mut text, span) = (String::new(), piece.form.span());
         if old.len() == parts.len() && piece.form.kind() == new.kind() {
             let mut done = span.start;
-            for at in (2..old.len()).filter(|at| Some(*at) != spared && old[*at].words != parts[*at].words) {
+            for at in (2..old.len())
+                .filter(|at| Some(*at) != spared && old[*at].words != parts[*at].words)
+            {
                 let (old, new) = (&old[at], &parts[at]);
                 text.extend([&old_text[done..old.span.start], &new_text[new.span.clone()]]);
                 done = old.span.end;

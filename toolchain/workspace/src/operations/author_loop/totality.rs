@@ -31,11 +31,7 @@ const CASE_FUEL: u64 = 20_000;
 
 /// The functions of `first` that may give no value in `new` where they gave one in `old`, and the
 /// properties that are no longer false for the same reason.
-pub fn lost(
-    job: &Job,
-    [first, old, new]: [&Version; 3],
-    effort: Effort,
-) -> Result<Vec<Reason>> {
+pub fn lost(job: &Job, [first, old, new]: [&Version; 3], effort: Effort) -> Result<Vec<Reason>> {
     let code = |version: &Version, name| version.survey().definitions.get(name).map(|it| it.code);
     let functions = first.survey().definitions.iter().filter(|(_, it)| !it.lemma && !it.library);
     let changed = functions.map(|(name, _)| name).filter(|it| code(old, *it) != code(new, *it));
