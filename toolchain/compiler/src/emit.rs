@@ -121,9 +121,9 @@ impl Emitter<'_> {
                 format!("({{ let v{depth}: &Value = {value};\n{body} }})")
             }
             Term::If(test, yes, no) => {
-                let test = self.lent(test, depth);
+                let test = self.inner(test, depth);
                 let [yes, no] = [yes, no].map(|branch| self.owned(branch, depth, position));
-                format!("(if {test}.truth() {{\n{yes} }} else {{\n{no} }})")
+                format!("(if {test}.into_truth() {{\n{yes} }} else {{\n{no} }})")
             }
             Term::Prim(op, operands) => {
                 runtime_call(*op, &each(operands, |operand| self.lent(operand, depth) + ","))
@@ -140,7 +140,7 @@ impl Emitter<'_> {
                 let width = ctors.iter().map(Vec::len).max().unwrap_or(0);
                 let parts = match self.target {
                     Target::Program => "parts()".to_owned(),
-                    Target::Library => format!("open::<{width}>(&mut None)"),
+                    Target::Library => format!("open::<{width}>(&mut value::Room::new())"),
                 };
                 format!("(match {value}.{parts} {{\n{arms}_ => ill_typed() }})")
             }

@@ -8,8 +8,8 @@ use timed::{
 };
 
 const TARGET: f64 = 3.0;
-/// A new node of a tree is built twice, as a value and as the caller's enum, which misses the target.
-const MOST_FOR_TREES: f64 = 6.0;
+/// A new node of a tree is built twice, as a value and as the caller's enum, which can miss the target.
+const MOST_FOR_TREES: f64 = 4.0;
 
 fn share(total: &BigInt, people: &BigInt) -> Option<BigInt> {
     (total + people - 1u32).checked_div(people)

@@ -155,7 +155,7 @@ impl Items {
                 "\nimpl{generics} View for {ty} {{\n{view}}}\n\n\
                  impl{generics} Data for {ty} {{\n\
                  #[inline]\nfn to_value(&'static self) -> Value {{ Value::View(0, self) }}\n\
-                 fn from_value(value: &Value) -> Run<Self> {{ Ok({from}) }}\n}}\n{standard}"
+                 #[inline]\nfn from_value(value: &Value) -> Run<Self> {{ Ok({from}) }}\n}}\n{standard}"
             )
         })
     }
@@ -193,10 +193,10 @@ fn datatype(ctors: &[(String, Vec<Type>)]) -> (String, String) {
     }
     let width = ctors.iter().map(|(_, fields)| fields.len()).max().unwrap_or(0);
     let view = format!(
-        "fn open(&'static self, _: u32, room: &mut [Value]) -> (u32, usize) {{ match self {{\n{open}}} }}\n\
+        "#[inline]\nfn open(&'static self, _: u32, room: &mut [Value]) -> (u32, usize) {{ match self {{\n{open}}} }}\n\
          fn width(&self) -> usize {{ {width} }}\n"
     );
-    (view, format!("match value.open::<{width}>(&mut None) {{\n{from}_ => ill_typed() }}"))
+    (view, format!("match value.open::<{width}>(&mut Room::new()) {{\n{from}_ => ill_typed() }}"))
 }
 
 /// `From` in both directions, if `ty` is declared like Rust's own `Option` or `Result`.

@@ -113,7 +113,8 @@ impl Library<'_> {
         let declarations = each(modules.files(), |(name, _)| format!("pub(crate) mod {name};\n"));
         let support =
             format!("//! The types that every Oath library has.\n\n{declarations}{SUPPORT}");
-        let conversions = "use crate::oath::{Data, error::Run, value::{Value, View, ill_typed}};\n";
+        let conversions =
+            "use crate::oath::{Data, error::Run, value::{Room, Value, View, ill_typed}};\n";
         let sources = [
             ("lib".to_owned(), self.front(&functions, &items)),
             ("code".to_owned(), self.code(env, &compiled)),

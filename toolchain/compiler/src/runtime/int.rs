@@ -22,7 +22,7 @@ pub struct Int(Size);
 enum Size {
     Small(i64),
     /// Never one that is small, so that equal numbers are equal here.
-    Big(BigInt),
+    Big(Box<BigInt>),
 }
 
 /// A text or a number that does not fit the type that was asked for.
@@ -51,7 +51,7 @@ impl Data for Int {
     fn to_value(&'static self) -> Value {
         match &self.0 {
             Size::Small(n) => Value::Int(*n),
-            Size::Big(n) => Value::int(n.clone()),
+            Size::Big(n) => Value::int(BigInt::clone(n)),
         }
     }
 
@@ -68,7 +68,7 @@ impl Data for Int {
     fn from_value(value: &Value) -> Run<Self> {
         Ok(Self(match value {
             Value::Int(n) => Size::Small(*n),
-            Value::Big(n) => Size::Big(BigInt::clone(n)),
+            Value::Big(n) => Size::Big(BigInt::clone(n).into()),
             _ => ill_typed(),
         }))
     }
@@ -82,7 +82,7 @@ impl Default for Int {
 
 impl From<BigInt> for Int {
     fn from(n: BigInt) -> Self {
-        Self(n.to_i64().map_or(Size::Big(n), Size::Small))
+        Self(n.to_i64().map_or_else(|| Size::Big(n.into()), Size::Small))
     }
 }
 
@@ -104,7 +104,7 @@ macro_rules! primitives {
         impl From<$primitive> for Int {
             #[inline]
             fn from(n: $primitive) -> Self {
-                Self(n.to_i64().map_or_else(|| Size::Big(n.into()), Size::Small))
+                Self(n.to_i64().map_or_else(|| Size::Big(Box::new(n.into())), Size::Small))
             }
         }
 
@@ -114,7 +114,7 @@ macro_rules! primitives {
             fn try_from(n: &Int) -> Result<Self, NumberError> {
                 let fitting = match &n.0 {
                     Size::Small(n) => Self::try_from(i128::from(*n)).ok(),
-                    Size::Big(n) => Self::try_from(n).ok(),
+                    Size::Big(n) => Self::try_from(&**n).ok(),
                 };
                 fitting.ok_or(NumberError(concat!("an Int that fits ", stringify!($primitive))))
             }

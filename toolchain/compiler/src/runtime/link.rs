@@ -52,6 +52,7 @@ impl<T> Clone for Link<T> {
 }
 
 impl<T> Drop for Link<T> {
+    #[inline(always)]
     fn drop(&mut self) {
         // A value that is missed here takes one level of this stack: its own links look again.
         if self.0.as_ref().is_some_and(|value| Arc::strong_count(value) == 1) {
@@ -70,6 +71,14 @@ impl<T: View> View for Link<T> {
     }
 }
 
+impl<T: Data> Link<T> {
+    /// Out of line, so that sharing a link costs no more than a test.
+    #[inline(never)]
+    fn build(value: &Value) -> Run<Self> {
+        stack::run(|| Ok(Self::new(T::from_value(value)?)))
+    }
+}
+
 impl<T: Data + View> Data for Link<T> {
     #[inline]
     fn to_value(&'static self) -> Value {
@@ -77,11 +86,11 @@ impl<T: Data + View> Data for Link<T> {
     }
 
     /// A result shares with the arguments every part that the code left alone.
-    #[inline]
+    #[inline(always)]
     fn from_value(value: &Value) -> Run<Self> {
         match value.viewed::<Self>() {
             Some(link) => Ok(link.clone()),
-            None => stack::run(|| T::from_value(value).map(Self::new)),
+            None => Self::build(value),
         }
     }
 }

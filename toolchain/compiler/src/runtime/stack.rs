@@ -89,11 +89,12 @@ pub fn postpone(value: Box<dyn Any>) {
 }
 
 /// Does `work` on a deep stack: the one in use if it has room, and else a further one.
-#[inline]
+#[inline(always)]
 pub fn run<T>(work: impl FnOnce() -> Run<T>) -> Run<T> {
     if BOUNDS.get().floor != 0 && has_room() { work() } else { switch(work) }
 }
 
+#[cold]
 #[inline(never)]
 fn switch<T>(work: impl FnOnce() -> Run<T>) -> Run<T> {
     struct Restore(Bounds);

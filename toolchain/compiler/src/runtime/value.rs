@@ -13,7 +13,9 @@ use super::{
 
 type Function = dyn Fn(&Value) -> Run<Value>;
 
+// With a wide tag, a value is copied in whole words.
 #[derive(Clone)]
+#[repr(u32)]
 pub enum Value {
     /// An integer that fits 64 bits.
     Int(i64),
@@ -65,13 +67,23 @@ pub trait View: Any {
 }
 
 /// The fields of a view, while a `match` has it open.
-pub struct Room<const N: usize>(ManuallyDrop<[Value; N]>);
+pub struct Room<const N: usize> {
+    fields: ManuallyDrop<[Value; N]>,
+    used: usize,
+}
+
+impl<const N: usize> Room<N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        const { Self { fields: ManuallyDrop::new([const { Value::Unit(0) }; N]), used: 0 } }
+    }
+}
 
 impl<const N: usize> Drop for Room<N> {
     #[inline(always)]
     fn drop(&mut self) {
-        for field in &mut *self.0 {
-            field.set(Value::Unit(0));
+        if self.used > 0 && self.fields.iter().any(Value::owns_memory) {
+            self.fields.fill(Value::Unit(0));
         }
     }
 }
@@ -162,20 +174,35 @@ impl Value {
         Self::list(bytes.iter().map(|byte| Self::Int((*byte).into())))
     }
 
+    #[inline(always)]
+    fn owns_memory(&self) -> bool {
+        !matches!(
+            self,
+            Self::Int(_) | Self::Bool(_) | Self::Float(_) | Self::Unit(_) | Self::View(..)
+        )
+    }
+
     /// An assignment that calls nothing where the old value owns nothing, as most do not.
+    #[allow(dead_code, reason = "only emitted code has use for it")]
     #[inline(always)]
     pub fn set(&mut self, new: Self) {
-        match self {
-            Self::Int(_) | Self::Bool(_) | Self::Float(_) | Self::Unit(_) | Self::View(..) => {
-                std::mem::forget(std::mem::replace(self, new));
-            }
-            _ => *self = new,
+        if self.owns_memory() {
+            *self = new;
+        } else {
+            std::mem::forget(std::mem::replace(self, new));
         }
     }
 
     #[inline(always)]
     pub fn truth(&self) -> bool {
         matches!(self, Self::Bool(true))
+    }
+
+    /// As [`Self::truth`], and saves the call that would drop a value which owns nothing.
+    #[allow(dead_code, reason = "only emitted code has use for it")]
+    #[inline(always)]
+    pub fn into_truth(self) -> bool {
+        ManuallyDrop::new(self).truth()
     }
 
     /// The constructor and its fields, for what cannot be a view.
@@ -190,11 +217,11 @@ impl Value {
 
     /// As [`Self::parts`], with `room` for the fields of a view.
     #[inline(always)]
-    pub fn open<'a, const N: usize>(&'a self, room: &'a mut Option<Room<N>>) -> (u32, &'a [Value]) {
+    pub fn open<'a, const N: usize>(&'a self, room: &'a mut Room<N>) -> (u32, &'a [Value]) {
         let Self::View(start, view) = self else { return self.parts() };
-        let room = &mut *room.insert(Room(ManuallyDrop::new([const { Self::Unit(0) }; N]))).0;
-        let (ctor, count) = view.open(*start, room);
-        (ctor, &room[..count])
+        let (ctor, count) = view.open(*start, &mut *room.fields);
+        room.used = count;
+        (ctor, &room.fields[..count])
     }
 
     /// What this is a view of, if that is a `T`.
@@ -234,7 +261,7 @@ impl Value {
         let mut rest = self.clone();
         std::iter::from_fn(move || {
             let item;
-            (item, rest) = match rest.open::<2>(&mut None).1 {
+            (item, rest) = match rest.open::<2>(&mut Room::new()).1 {
                 [item, next] => (item.clone(), next.clone()),
                 _ => return None,
             };
