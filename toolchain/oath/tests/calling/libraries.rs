@@ -101,6 +101,24 @@ fn a_function_gives_a_result_unless_it_is_sure_not_to_raise() {
 }
 
 #[test]
+fn a_doc_comment_has_the_authors_text_only_while_that_is_what_is_built() {
+    let text = "(defn most [] [(a Int) (b Int)] Int (cond ((> a b) a) (else b)))";
+    let sandbox = Sandbox::new();
+    let built = || {
+        run(&sandbox, "build --lib most -o rules").exits(0);
+        sandbox.read("rules/src/lib.rs")
+    };
+    sandbox.write("most.oath", text);
+    run(&sandbox, "put most.oath").exits(0);
+    assert!(built().contains(text));
+    let edited = text.replace('>', "<");
+    sandbox.write("most.oath", &edited);
+    assert!(built().contains("(if (< b a) a b)"));
+    sandbox.write("oath.toml", "");
+    assert!(built().contains(&edited));
+}
+
+#[test]
 fn a_library_refuses_what_a_program_does() {
     let sandbox = with("(defn twice [] [(f (-> Int Int))] Int (f (f 0))) (defn zero [] [] Int 0)");
     put(&sandbox, "(defn one [] [] Int 1 (prop two [] (== (one) 2))) (defn user [] [] Int (one))")

@@ -1,7 +1,8 @@
 //! Writes functions as a Rust crate.
 
+mod authored;
+
 use std::{
-    borrow::Cow,
     collections::BTreeSet,
     fs,
     path::{Path, PathBuf},
@@ -10,7 +11,6 @@ use std::{
 use oath_compiler::{Export, Exported, Library, Manifest};
 use oath_kernel::lang::Hash;
 use oath_prover::Termination;
-use oath_syntax::{Elaborator, FormKind, Names};
 use serde::Serialize;
 use walkdir::WalkDir;
 
@@ -25,9 +25,9 @@ use crate::{
     guarantees::termination,
     job::Job,
     project::resolve,
-    sources,
     words::visible,
 };
+use authored::Authored;
 
 pub struct Request {
     pub names: Vec<String>,
@@ -64,16 +64,17 @@ pub fn library(job: &Job, request: Request) -> Result<Written> {
     let program = &codebase.program;
     // Sorted, so that the order on the command line changes no file.
     let names = BTreeSet::from_iter(names);
-    let exports = names.iter().map(|name| export(job, codebase, name));
-    let (exports, exported): (Vec<_>, Vec<_>) = exports.collect::<Result<_>>()?;
     let closure = program.closure(names.iter().flat_map(|name| program.names.hash(name)));
+    let authored = Authored::read(codebase, &names, &closure);
+    let exports = names.iter().map(|name| export(job, codebase, name, authored.texts.get(name)));
+    let (exports, exported): (Vec<_>, Vec<_>) = exports.collect::<Result<_>>()?;
     let manifest = Manifest::of_library(name, exported, &closure);
 
     // No solver has a part in these labels, so a function's type in Rust depends on its code alone.
     let shallow = [Termination::NonRecursive, Termination::Structural].map(termination::name);
     let is_shallow = &|hash| shallow.contains(&codebase.standing(hash).termination());
     let library = Library { name, exports: &exports, manifest: &manifest, for_c, is_shallow };
-    let files = library.files(&program.env, &with_aliases(codebase, &closure));
+    let files = library.files(&program.env, &authored.names);
 
     let paths = Vec::from_iter(files.keys().map(|path| folder.join(path)));
     paths.iter().try_for_each(|path| files::require_writable(path, Kind::Library))?;
@@ -91,7 +92,12 @@ pub fn library(job: &Job, request: Request) -> Result<Written> {
     })
 }
 
-fn export(job: &Job, codebase: &Codebase, name: &str) -> Result<(Export, Exported)> {
+fn export(
+    job: &Job,
+    codebase: &Codebase,
+    name: &str,
+    text: Option<&String>,
+) -> Result<(Export, Exported)> {
     let (signature, (hash, func, naming)) = (signature(codebase, name)?, codebase.callable(name)?);
     let (found, guarantee) = (get(job, name)?, codebase.guarantee(hash, naming));
     if found.summary.hash != hash.to_string() {
@@ -112,31 +118,8 @@ fn export(job: &Job, codebase: &Codebase, name: &str) -> Result<(Export, Exporte
         (name, verdict)
     };
     let properties = found.properties.into_iter().map(verdict).collect();
-    Ok((Export { signature, guarantee, properties, source: found.source }, exported))
-}
-
-/// The names, with the type aliases that records are called by. A project has them already. A
-/// store keeps none, so they are read from the files that `closure` was put from, where those
-/// remain. An alias that no longer fits a record names nothing.
-fn with_aliases<'a>(codebase: &'a Codebase, closure: &BTreeSet<Hash>) -> Cow<'a, Names> {
-    let program = &codebase.program;
-    if codebase.overlay.is_some() {
-        return Cow::Borrowed(&program.names);
-    }
-    let namings = closure.iter().flat_map(|hash| program.names.aliases(hash));
-    let files = namings.flat_map(|naming| program.places.get(&naming.name)).map(|it| &it.file);
-    let files = BTreeSet::from_iter(files.map(Path::new).filter(|path| path.is_file()));
-    let sources = Vec::from_iter(files.into_iter().flat_map(sources::source));
-    let (mut env, mut scratch) = (program.env.clone(), program.names.clone());
-    let mut elaborator = Elaborator::new();
-    for form in oath_syntax::forms_of(&sources) {
-        if !matches!(form.kind(), FormKind::Func | FormKind::Lemma | FormKind::Proof) {
-            let _ = elaborator.admit(&form, &mut env, &mut scratch);
-        }
-    }
-    let mut names = program.names.clone();
-    elaborator.share_aliases(&mut names);
-    Cow::Owned(names)
+    let source = text.cloned().unwrap_or(found.source);
+    Ok((Export { signature, guarantee, properties, source }, exported))
 }
 
 /// Removes what an earlier run wrote and this one did not, such as a header without `--c`.
