@@ -348,3 +348,16 @@ fn discovered_lemmas_and_their_helpers_paste_back_as_source() {
     sandbox.write("a.oath", [source, helpers, lemmas].join("\n"));
     sandbox.oath(&["prove", "a.oath", "--store=fresh", "--require-proven"]).exits(0);
 }
+
+#[test]
+fn no_clock_chooses_the_method_for_a_goal_about_fractions() {
+    let sandbox = Sandbox::new();
+    sandbox.write(
+        "a.oath",
+        "(defn square [] [(r Rat)] Rat (* r r) (prop p [(r Rat)] (<= 0.0 (square r))))",
+    );
+    sandbox.oath(&["prove", "a.oath", "--require-proven"]).exits(0);
+    sandbox.oath(&["why", "square", "--transcripts", "goals"]).exits(0);
+    let goal = sandbox.read("goals/square.p.001.smt2");
+    assert!(goal.contains("(set-option :tactic.default_tactic smt)"), "{goal}");
+}
