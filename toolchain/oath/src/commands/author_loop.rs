@@ -21,7 +21,7 @@ The status is 0 if the target is proven in the end, and 2 if it is not.
 
 Examples:
   oath loop sort --with 'python3 openai_author.py' --write
-  oath loop sort.is-ordered --with ./author.sh --rounds 10 --time-limit 30m")]
+  oath loop sort.keeps-items --with ./author.sh --rounds 10 --time-limit 30m")]
 pub struct Args {
     /// NAME for all of a function's properties, or NAME.PROPERTY for one
     pub target: String,

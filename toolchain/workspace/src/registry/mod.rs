@@ -5,6 +5,7 @@ pub(crate) mod client;
 pub(crate) mod keys;
 pub mod publication;
 pub mod queries;
+mod remote;
 pub mod reservation;
 pub mod transfer;
 

@@ -39,8 +39,8 @@ pub fn ask(
     (round, task): (usize, &[u8]),
     patience: Duration,
 ) -> io::Result<Result<Vec<u8>, Failure>> {
-    let mut family = Family::new()?;
-    let author = family.start(line, round, task)?;
+    let mut processes = Processes::new()?;
+    let author = processes.start(line, round, task)?;
     let mut reply = Output::read(author.stdout.take(), MOST_REPLY_BYTES)?;
     let mut errors = Output::read(author.stderr.take(), MOST_STDERR_BYTES)?;
     let started = Instant::now();
@@ -52,11 +52,11 @@ pub fn ask(
         } else if job.wait(POLL) {
             break Err("the loop ended before the command did".to_owned());
         } else if started.elapsed() >= patience {
-            let limit = Duration::from_millis(patience.as_millis() as u64 / 100 * 100);
+            let limit = Duration::from_millis(patience.as_millis().div_ceil(100) as u64 * 100);
             break Err(format!("the command ran past {}", humantime::format_duration(limit)));
         }
     };
-    drop(family);
+    drop(processes);
     [&mut reply, &mut errors].into_iter().for_each(|output| output.wait(CLOSING));
     let flood =
         |stream, limit: usize| format!("the command wrote over {} MiB to {stream}", limit >> 20);
@@ -106,14 +106,14 @@ impl Output {
 ///
 /// The group's leader waits for the end of a pipe that only oath holds, and so kills the group
 /// even if oath is killed first.
-struct Family {
+struct Processes {
     leader: Child,
     author: Option<Child>,
     mark: String,
     was_adopting: bool,
 }
 
-impl Family {
+impl Processes {
     fn new() -> io::Result<Self> {
         let leader = Command::new("/bin/sh")
             .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0", "oath-loop-guard"])
@@ -160,7 +160,7 @@ impl Family {
     }
 }
 
-impl Drop for Family {
+impl Drop for Processes {
     fn drop(&mut self) {
         let group = Pid::from_child(&self.leader);
         // The command may have stopped or killed the leader, whose id is not free before `wait`.

@@ -37,7 +37,7 @@ pub struct Home {
 }
 
 /// Texts, and what they define.
-pub struct Reading {
+pub struct Loaded {
     pub sources: Vec<Source>,
     pub project: Project,
     pub definitions: Vec<Admitted>,
@@ -45,12 +45,7 @@ pub struct Reading {
 
 impl Home {
     /// The home of the definition `name`, and its texts as they are now.
-    pub fn of(
-        job: &Job,
-        codebase: &Codebase,
-        name: &str,
-        scope: &Scope,
-    ) -> Result<(Self, Reading)> {
+    pub fn of(job: &Job, codebase: &Codebase, name: &str, scope: &Scope) -> Result<(Self, Loaded)> {
         let (is_project, location) =
             (codebase.source_of(name).is_some(), job.workspace.location().clone());
         let (base, rules, sources) = if is_project {
@@ -65,21 +60,21 @@ impl Home {
         };
         let hints = hints::with_locked(codebase)?;
         let mut home = Self { is_project, main: 0, base, rules, hints, location };
-        let reading = home.read(sources)?;
-        let file = reading.project.program.places.get(name).map(|place| &*place.file);
-        let main = reading.sources.iter().position(|source| Some(source.name()) == file);
+        let loaded = home.read(sources)?;
+        let file = loaded.project.program.places.get(name).map(|place| &*place.file);
+        let main = loaded.sources.iter().position(|source| Some(source.name()) == file);
         home.main = main.ok_or_else(|| Error::Refused(format!("`{name}` is gone meanwhile")))?;
-        Ok((home, reading))
+        Ok((home, loaded))
     }
 
-    pub fn read(&self, sources: Vec<Source>) -> Result<Reading> {
+    pub fn read(&self, sources: Vec<Source>) -> Result<Loaded> {
         let (program, definitions, rejected) = admit(&self.base, &sources);
         if let Some(rejected) = rejected {
             return Err(rejected.errors.into());
         }
         let survey = project::survey(&program, &forms_of(&sources), &definitions, &self.location);
         let (rules, hints) = (self.rules.clone(), self.hints.clone());
-        Ok(Reading { sources, project: Project { program, survey, rules, hints }, definitions })
+        Ok(Loaded { sources, project: Project { program, survey, rules, hints }, definitions })
     }
 
     /// Refuses a `--write` that would fail, or would change a project behind the back of its rules.

@@ -9,7 +9,7 @@ use oath_syntax::{Form, FormKind, Source, forms_of};
 
 use super::{
     guards,
-    home::{Home, Reading},
+    home::{Home, Loaded},
     losses, promises,
     report::Reason,
     scope::Scope,
@@ -72,7 +72,7 @@ impl Judge<'_> {
             return Ok(Judgement::Repeated);
         }
         match sources {
-            Ok(sources) if words(&sources) == words(&self.draft.reading.sources) => {
+            Ok(sources) if words(&sources) == words(&self.draft.loaded.sources) => {
                 Ok(Judgement::Rejected(vec![Reason::new("no-change", "it changes nothing")]))
             }
             Ok(sources) => match self.weigh(sources) {
@@ -97,33 +97,33 @@ impl Judge<'_> {
             let code = u32::from(c);
             return Err(Error::Refused(format!("it holds the control character U+{code:04X}")));
         }
-        splice::splice(&self.draft.reading.sources, self.home.main, &reply, self.draft.program())
+        splice::splice(&self.draft.loaded.sources, self.home.main, &reply, self.draft.program())
     }
 
     fn weigh(&self, sources: Vec<Source>) -> Result<Judgement> {
         let Self { job, effort, first, draft, .. } = self;
-        let reading = match self.home.read(sources.clone()) {
-            Ok(reading) => reading,
+        let loaded = match self.home.read(sources.clone()) {
+            Ok(loaded) => loaded,
             // A changed promise often breaks its users, and is no less a proposal for that.
             Err(error) => {
-                let changed = promises::in_words(&first.reading.sources, &sources, |_| true);
+                let changed = promises::in_words(&first.loaded.sources, &sources, |_| true);
                 return Ok(match changed.is_empty() {
                     true => Judgement::Rejected(errors(error)),
                     false => Judgement::Proposal(sources, [changed, errors(error)].concat()),
                 });
             }
         };
-        let changed = promises::changed(&first.reading, &reading, self.scope, self.known);
+        let changed = promises::changed(&first.loaded, &loaded, self.scope, self.known);
         if !changed.is_empty() {
             return Ok(Judgement::Proposal(sources, changed));
         }
-        if let Err(error) = reading.project.law() {
+        if let Err(error) = loaded.project.law() {
             return Ok(Judgement::Rejected(vec![Reason::new("rule", error.to_string())]));
         }
         // A promise keeps its very words, even where the reply has others that mean the same.
-        let restored = splice::restore(&sources, &first.reading.sources, &self.scope.changeable)?;
-        let reading = self.read_if_lawful(restored).unwrap_or(reading);
-        let new = draft.next(job, reading, *effort)?;
+        let restored = splice::restore(&sources, &first.loaded.sources, &self.scope.changeable)?;
+        let loaded = self.read_if_lawful(restored).unwrap_or(loaded);
+        let new = draft.next(job, loaded, *effort)?;
         let mut lost = losses::between(draft, &new);
         if lost.is_empty() {
             lost = totality::lost(job, [first, draft, &new], *effort)?;
@@ -138,10 +138,10 @@ impl Judge<'_> {
     }
 
     /// What `sources` define, if they load, change no promise, and have a meaning for every rule.
-    fn read_if_lawful(&self, sources: Vec<Source>) -> Option<Reading> {
-        self.home.read(sources).ok().filter(|reading| {
-            promises::changed(&self.first.reading, reading, self.scope, self.known).is_empty()
-                && reading.project.law().is_ok()
+    fn read_if_lawful(&self, sources: Vec<Source>) -> Option<Loaded> {
+        self.home.read(sources).ok().filter(|loaded| {
+            promises::changed(&self.first.loaded, loaded, self.scope, self.known).is_empty()
+                && loaded.project.law().is_ok()
         })
     }
 
@@ -175,7 +175,7 @@ impl Judge<'_> {
     }
 
     fn proven_part(&self, draft: &Rc<Version>) -> Result<Option<Rc<Version>>> {
-        let (program, sources) = (draft.program(), &draft.reading.sources);
+        let (program, sources) = (draft.program(), &draft.loaded.sources);
         let open = draft.survey().properties().map(|it| &it.id).filter(|id| !draft.proves(id));
         let names = |id: &Id| {
             let lemma = draft.survey().is_lemma(id).then(|| id.definition.clone());
@@ -188,12 +188,12 @@ impl Judge<'_> {
                 .is_some_and(|it| open.contains(&it)),
             _ => false,
         };
-        let part = splice::undo(sources, &self.taken.reading.sources, is_open)?;
+        let part = splice::undo(sources, &self.taken.loaded.sources, is_open)?;
         if part.iter().map(Source::text).eq(sources.iter().map(Source::text)) {
             return Ok(Some(draft.clone()));
         }
-        let reading = self.read_if_lawful(part);
-        reading.map(|it| draft.next(self.job, it, self.effort).map(Rc::new)).transpose()
+        let loaded = self.read_if_lawful(part);
+        loaded.map(|it| draft.next(self.job, it, self.effort).map(Rc::new)).transpose()
     }
 
     fn gain(&self, version: Rc<Version>) -> Option<Gain> {

@@ -1,13 +1,13 @@
 //! Has an outside author work on some properties, round by round, and judges each reply.
 //!
 //! A reply is spliced into copies of the texts, which are then read and checked as a project is.
-//! The [`Judge`] decides what becomes of it, and only the [`Keeper`] writes.
+//! The [`Judge`] decides what becomes of it, and only the [`Writer`] writes.
 
 mod command;
+mod document;
 mod guards;
 mod home;
 mod judge;
-mod keeper;
 mod losses;
 mod promises;
 mod report;
@@ -16,6 +16,7 @@ mod splice;
 mod task;
 mod totality;
 mod version;
+mod writer;
 
 use std::{
     rc::Rc,
@@ -36,10 +37,10 @@ use crate::{
 };
 use home::Home;
 use judge::{Gain, Judge, Judgement};
-use keeper::{Keeper, Label};
 use scope::Scope;
 use task::Briefing;
 use version::Version;
+use writer::{ReplyId, Writer};
 
 pub use report::*;
 
@@ -105,25 +106,25 @@ fn start(
     let (name, scope) = (&targets[0].naming.name, &Scope::new(codebase, &targets));
     let id = |target: &Target| Id { definition: name.clone(), property: target.property() };
     let targets = &Vec::from_iter(targets.iter().map(id));
-    let (home, reading) = Home::of(job, codebase, name, scope)?;
+    let (home, loaded) = Home::of(job, codebase, name, scope)?;
     if request.write {
-        home.require_writable(name, &reading.sources)?;
+        home.require_writable(name, &loaded.sources)?;
     }
-    let keeper = Keeper::new(codebase, job, &home, &reading.sources, request.write);
+    let writer = Writer::new(codebase, job, &home, &loaded.sources, request.write);
     let (effort, known) = (request.effort, &codebase.program);
-    let first = Rc::new(Version::first(job, codebase, (reading, home.is_project), effort)?);
+    let first = Rc::new(Version::first(job, codebase, (loaded, home.is_project), effort)?);
     let (taken, draft, seen) = (first.clone(), first.clone(), Default::default());
     let judge =
         Judge { job, effort, home: &home, scope, known, targets, first, taken, draft, seen };
-    let mut session = Session { request, deadline, judge, keeper, disturbance: None };
-    let ending = session.run(codebase, &mut looped.rounds, show);
+    let mut state = Loop { request, deadline, judge, writer, disturbance: None };
+    let ending = state.run(codebase, &mut looped.rounds, show);
 
-    let Session { judge: Judge { first, taken, .. }, keeper, disturbance, .. } = session;
+    let Loop { judge: Judge { first, taken, .. }, writer, disturbance, .. } = state;
     looped.properties = targets.iter().map(|id| taken.verdict(id)).collect();
-    looped.diff = keeper::diff(&first.reading.sources, &taken.reading.sources);
+    looped.diff = writer::diff(&first.loaded.sources, &taken.loaded.sources);
     [looped.moved, looped.pending, looped.written] =
-        [keeper.moved, keeper.pending, keeper.written].map(Vec::from_iter);
-    (looped.patch, looped.disturbance) = (keeper.patch, disturbance);
+        [writer.moved, writer.pending, writer.written].map(Vec::from_iter);
+    (looped.patch, looped.disturbance) = (writer.patch, disturbance);
     looped.is_project = home.is_project;
     match ending {
         // The time ran out, or Ctrl-C came, only after the last reply was taken.
@@ -132,15 +133,15 @@ fn start(
     }
 }
 
-struct Session<'a> {
+struct Loop<'a> {
     request: &'a Request,
     deadline: Option<Instant>,
     judge: Judge<'a>,
-    keeper: Keeper<'a>,
+    writer: Writer<'a>,
     disturbance: Option<String>,
 }
 
-impl Session<'_> {
+impl Loop<'_> {
     fn is_done(&self) -> bool {
         self.judge.targets.iter().all(|id| self.judge.taken.proves(id))
     }
@@ -151,14 +152,14 @@ impl Session<'_> {
         rounds: &mut Vec<Round>,
         show: &dyn Fn(&Round),
     ) -> Result<Ending> {
-        self.keeper.record(&self.judge.first, self.request.effort)?;
+        self.writer.record(&self.judge.first, self.request.effort)?;
         if self.is_done() {
             return Ok(Ending::Proven);
         }
         let briefing = Briefing::new(&self.judge, codebase)?;
         while rounds.len() < self.request.rounds {
             let task = briefing.task(&self.judge, rounds, self.request.rounds)?;
-            let mut round = Round::new(rounds.len() + 1, self.keeper.keep_task(&task)?);
+            let mut round = Round::new(rounds.len() + 1, self.writer.keep_task(&task)?);
             let played = self.play(&task, &mut round);
             if matches!(played, Err(Error::Interrupted)) && round.outcome == Outcome::Failed {
                 round.reasons = vec![Reason::new("ended", "the loop ended before the round did")];
@@ -191,7 +192,7 @@ impl Session<'_> {
         waiting(number - 1);
         let asked = command::ask(job, command, (number, task.as_bytes()), self.patience(number));
         waiting(total);
-        self.disturbance = self.keeper.disturbance(&self.judge.draft);
+        self.disturbance = self.writer.disturbance(&self.judge.draft);
         let reply = match asked.map_err(Error::System)? {
             Ok(reply) => reply,
             Err(command::Failure { message, stderr }) => {
@@ -199,27 +200,27 @@ impl Session<'_> {
                 return if job.may_run(None) { Ok(()) } else { Err(Error::Interrupted) };
             }
         };
-        let label = Label { task: Hash::of(task.as_bytes()), reply: Hash::of(&reply) };
-        self.keeper.keep_as(&label, "reply", &reply)?;
+        let id = ReplyId { task: Hash::of(task.as_bytes()), reply: Hash::of(&reply) };
+        self.writer.keep_as(&id, "reply", &reply)?;
         round.reply = Some(String::from_utf8_lossy(&reply).into_owned());
         let judgement = self.judge.judge(&reply)?;
-        self.carry_out(judgement, &label, round)
+        self.carry_out(judgement, &id, round)
     }
 
-    fn carry_out(&mut self, judgement: Judgement, label: &Label, round: &mut Round) -> Result<()> {
+    fn carry_out(&mut self, judgement: Judgement, id: &ReplyId, round: &mut Round) -> Result<()> {
         (round.outcome, round.reasons) = match judgement {
             Judgement::Repeated => (Outcome::Repeated, Vec::new()),
             Judgement::Rejected(reasons) => (Outcome::Rejected, reasons),
             Judgement::Proposal(sources, reasons) => {
                 let name = &self.judge.targets[0].definition;
-                round.proposal = Some(self.keeper.propose(label, name, &sources, &reasons)?);
+                round.proposal = Some(self.writer.propose(id, name, &sources, &reasons)?);
                 (Outcome::Proposal, reasons)
             }
             Judgement::Harmless { draft, gain, remarks } => {
                 // Judging takes time too, so this is the last look before anything is written.
-                self.disturbance = self.keeper.disturbance(&draft).or(self.disturbance.take());
+                self.disturbance = self.writer.disturbance(&draft).or(self.disturbance.take());
                 match gain.filter(|_| self.disturbance.is_none()) {
-                    Some(gain) => self.take(draft, gain, remarks, label, round)?,
+                    Some(gain) => self.take(draft, gain, remarks, id, round)?,
                     None => {
                         self.judge.draft = draft;
                         (Outcome::Held, remarks)
@@ -228,7 +229,7 @@ impl Session<'_> {
             }
         };
         match round.outcome {
-            Outcome::Taken => self.keeper.record(&self.judge.taken, self.request.effort),
+            Outcome::Taken => self.writer.record(&self.judge.taken, self.request.effort),
             _ => Ok(()),
         }
     }
@@ -238,10 +239,10 @@ impl Session<'_> {
         draft: Rc<Version>,
         Gain { version, proven, mended }: Gain,
         remarks: Vec<Reason>,
-        label: &Label,
+        id: &ReplyId,
         round: &mut Round,
     ) -> Result<(Outcome, Vec<Reason>)> {
-        let refusals = self.keeper.take(label, &version)?;
+        let refusals = self.writer.take(id, &version)?;
         if !refusals.is_empty() {
             return Ok((Outcome::Rejected, refusals));
         }

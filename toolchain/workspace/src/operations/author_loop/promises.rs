@@ -5,7 +5,7 @@ use oath_kernel::lang::{Hash, Prop};
 use oath_syntax::{Form, FormKind, Source, forms_of, library};
 
 use super::{
-    home::Reading,
+    home::Loaded,
     report::Reason,
     scope::{Scope, subject},
     splice::BODY,
@@ -13,7 +13,7 @@ use super::{
 use crate::{program::Program, project::Project};
 
 /// Each promise of `old` that `new` changes. `known` has every name that was taken at the start.
-pub fn changed(old: &Reading, new: &Reading, scope: &Scope, known: &Program) -> Vec<Reason> {
+pub fn changed(old: &Loaded, new: &Loaded, scope: &Scope, known: &Program) -> Vec<Reason> {
     let (before, after) = (&old.project, &new.project);
     let mut found = in_words(&old.sources, &new.sources, |form| form.kind() == FormKind::Alias);
     let own = before.survey.definitions.iter().filter(|(_, definition)| !definition.library);

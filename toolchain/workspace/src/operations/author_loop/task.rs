@@ -92,7 +92,7 @@ pub struct Briefing {
 impl Briefing {
     pub fn new(judge: &Judge, codebase: &Codebase) -> Result<Self> {
         let (first, own) = (&judge.first, &judge.targets[0].definition);
-        let (program, sources) = (first.program(), &first.reading.sources);
+        let (program, sources) = (first.program(), &first.loaded.sources);
         let reached = program.reached(program.names.get(own)).into_values().flatten();
         let reached = BTreeSet::from_iter(reached.map(|naming| &naming.name));
         let file_of = |name: &String| {
@@ -122,12 +122,12 @@ impl Briefing {
     pub fn task(&self, judge: &Judge, history: &[Round], rounds: usize) -> Result<String> {
         let draft = &judge.draft;
         let is_edited = |at: &usize| {
-            let [was, now] = [&judge.first, draft].map(|it| it.reading.sources[*at].text());
+            let [was, now] = [&judge.first, draft].map(|it| it.loaded.sources[*at].text());
             was != now && !self.shown.contains(at)
         };
-        let edited = (0..draft.reading.sources.len()).filter(is_edited);
+        let edited = (0..draft.loaded.sources.len()).filter(is_edited);
         let sources = self.shown.iter().copied().chain(edited);
-        let sources = Vec::from_iter(sources.map(|at| draft.reading.sources[at].clone()));
+        let sources = Vec::from_iter(sources.map(|at| draft.loaded.sources[at].clone()));
         let specs = self.specs.iter().map(|spec| Spec { name: &spec.name, text: &spec.text });
         let open = judge.targets.iter().filter(|id| !draft.proves(id));
         let open = open.chain(judge.unproven_additions(draft));

@@ -7,7 +7,7 @@ use oath_check::{
 use oath_kernel::lang::Prop;
 use oath_prover::Effort;
 
-use super::{home::Reading, report::Verdict};
+use super::{home::Loaded, report::Verdict};
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
@@ -18,7 +18,7 @@ use crate::{
 };
 
 pub struct Version {
-    pub reading: Reading,
+    pub loaded: Loaded,
     pub report: Report,
     /// Its proofs and counterexamples, from which the next version starts.
     pub lock: Lock,
@@ -41,53 +41,53 @@ impl Version {
     pub fn first(
         job: &Job,
         codebase: &Codebase,
-        (reading, is_project): (Reading, bool),
+        (loaded, is_project): (Loaded, bool),
         effort: Effort,
     ) -> Result<Self> {
         let path = &job.workspace.location().lock;
         let mut lock = if is_project { project::read_merged_lock(path)? } else { Lock::default() };
-        for property in reading.project.survey.properties() {
+        for property in loaded.project.survey.properties() {
             let (hash, index) = (property.target.definition, property.target.index);
             if let Some(inputs) = codebase.witness(hash, index) {
-                let witness = witness::encode(&reading.project.program.props(hash)[index], &inputs);
+                let witness = witness::encode(&loaded.project.program.props(hash)[index], &inputs);
                 let entry = Entry::new(property, Recorded::Refuted(witness));
                 lock.properties.insert(property.id.clone(), entry);
             }
         }
-        let first = Self::check(job, reading, (&lock, codebase.plans()?), effort)?;
+        let first = Self::check(job, loaded, (&lock, codebase.plans()?), effort)?;
         match first.report.properties.iter().find(|row| row.change == Change::Unchecked) {
             Some(row) => Err(Error::Refused(format!("the solver failed on {}", row.name()))),
             None => Ok(first),
         }
     }
 
-    /// Settles `reading`, and searches only where the proofs of this version no longer fit.
-    pub fn next(&self, job: &Job, reading: Reading, effort: Effort) -> Result<Self> {
-        Self::check(job, reading, (&self.lock, &Plans::default()), effort)
+    /// Settles `loaded`, and searches only where the proofs of this version no longer fit.
+    pub fn next(&self, job: &Job, loaded: Loaded, effort: Effort) -> Result<Self> {
+        Self::check(job, loaded, (&self.lock, &Plans::default()), effort)
     }
 
     fn check(
         job: &Job,
-        reading: Reading,
+        loaded: Loaded,
         (lock, found): (&Lock, &Plans),
         effort: Effort,
     ) -> Result<Self> {
-        let (project, provers) = (&reading.project, Provers::new(job)?);
+        let (project, provers) = (&loaded.project, Provers::new(job)?);
         let (law, options) =
             (project.law()?, Options { update: true, effort, ..Options::default() });
         let request = gate::Request::new(project, lock, options);
         let request = gate::Request { law: Some(&law), found: Some(found), ..request };
         let (mut report, lock) = gate::check(request, &provers)?;
         rules::judge(project, &law, &mut report, &provers)?;
-        Ok(Self { reading, report, lock })
+        Ok(Self { loaded, report, lock })
     }
 
     pub fn program(&self) -> &Program {
-        &self.reading.project.program
+        &self.loaded.project.program
     }
 
     pub fn survey(&self) -> &Survey {
-        &self.reading.project.survey
+        &self.loaded.project.survey
     }
 
     pub fn prop(&self, property: &Property) -> &Prop {

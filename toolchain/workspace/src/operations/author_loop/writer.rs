@@ -37,7 +37,7 @@ use crate::{
 /// The store's folder for tasks, replies and diffs. None ends in `.oath`, or a project would read it.
 const FOLDER: &str = "loop";
 
-pub struct Keeper<'a> {
+pub struct Writer<'a> {
     job: &'a Job,
     home: &'a Home,
     may_write: bool,
@@ -53,13 +53,13 @@ pub struct Keeper<'a> {
     pub patch: Option<String>,
 }
 
-/// What names one round's files.
-pub struct Label {
+/// The hashes of a reply and of its task, which name the round's files.
+pub struct ReplyId {
     pub task: Hash,
     pub reply: Hash,
 }
 
-impl<'a> Keeper<'a> {
+impl<'a> Writer<'a> {
     pub fn new(
         codebase: &Codebase,
         job: &'a Job,
@@ -93,21 +93,21 @@ impl<'a> Keeper<'a> {
     }
 
     /// Keeps a file about one reply.
-    pub fn keep_as(&self, label: &Label, extension: &str, contents: &[u8]) -> Result<String> {
-        self.keep(&format!("{}-{}.{extension}", label.task.short(), label.reply.short()), contents)
+    pub fn keep_as(&self, reply: &ReplyId, extension: &str, contents: &[u8]) -> Result<String> {
+        self.keep(&format!("{}-{}.{extension}", reply.task.short(), reply.reply.short()), contents)
     }
 
     /// Keeps the diff to `sources`, and notes on `target` where it is.
     pub fn propose(
         &self,
-        label: &Label,
+        reply: &ReplyId,
         target: &str,
         sources: &[Source],
         reasons: &[Reason],
     ) -> Result<Proposal> {
         let diff = diff(&self.outside, sources);
         let heading = reasons.iter().map(|reason| format!("# {}\n", visible(&reason.message)));
-        let file = self.keep_as(label, "patch", (String::from_iter(heading) + &diff).as_bytes())?;
+        let file = self.keep_as(reply, "patch", (String::from_iter(heading) + &diff).as_bytes())?;
         let name = Path::new(&file).file_name().unwrap_or_default().to_string_lossy();
         let told = Told {
             text: format!(
@@ -150,16 +150,16 @@ impl<'a> Keeper<'a> {
             return Some("the store's policy.json".to_owned());
         }
         let bindings = self.job.store().bindings().unwrap_or_default();
-        let mut names = version.reading.definitions.iter().map(|form| &form.naming.name);
+        let mut names = version.loaded.definitions.iter().map(|form| &form.naming.name);
         let moved = names.find(|name| bindings.get(*name) != self.bindings.get(*name));
         moved.map(|name| format!("the stored `{name}`"))
     }
 
     /// Moves names and rewrites files to `version`. If the store refuses any, nothing changes.
-    pub fn take(&mut self, label: &Label, version: &Version) -> Result<Vec<Reason>> {
-        let sources = &version.reading.sources;
+    pub fn take(&mut self, reply: &ReplyId, version: &Version) -> Result<Vec<Reason>> {
+        let sources = &version.loaded.sources;
         if !self.home.is_project {
-            let refusals = self.move_names(label, version)?;
+            let refusals = self.move_names(reply, version)?;
             if !refusals.is_empty() {
                 return Ok(refusals);
             }
@@ -169,7 +169,7 @@ impl<'a> Keeper<'a> {
             Vec::from_iter(sources.iter().filter(|it| sources::is_file(it.name())).cloned());
         let patch = diff(&self.outside, &files);
         if !patch.is_empty() {
-            self.patch = Some(self.keep_as(label, "patch", patch.as_bytes())?);
+            self.patch = Some(self.keep_as(reply, "patch", patch.as_bytes())?);
         }
         for (old, new) in self.outside.iter_mut().zip(sources) {
             if !sources::is_file(new.name()) {
@@ -185,11 +185,11 @@ impl<'a> Keeper<'a> {
         Ok(Vec::new())
     }
 
-    fn move_names(&mut self, label: &Label, version: &Version) -> Result<Vec<Reason>> {
+    fn move_names(&mut self, reply: &ReplyId, version: &Version) -> Result<Vec<Reason>> {
         let codebase = Codebase::to_update(self.job)?;
-        let (program, mut admitted, rejected) = admit(&codebase.program, &version.reading.sources);
+        let (program, mut admitted, rejected) = admit(&codebase.program, &version.loaded.sources);
         let hashes = |forms: &[Admitted]| Vec::from_iter(forms.iter().map(|form| form.hash));
-        if rejected.is_some() || hashes(&admitted) != hashes(&version.reading.definitions) {
+        if rejected.is_some() || hashes(&admitted) != hashes(&version.loaded.definitions) {
             let message = "what the store's names mean has changed since it was judged";
             return Ok(vec![Reason::new("policy", message)]);
         }
@@ -198,7 +198,7 @@ impl<'a> Keeper<'a> {
             let is_expected = previous == self.bindings.get(&form.naming.name).copied();
             (!is_expected).then(|| "its name moved meanwhile".to_owned())
         };
-        let context = label.task.to_string();
+        let context = reply.task.to_string();
         let options = put::Options {
             context: &context,
             veto: Some(&veto),
