@@ -21,7 +21,10 @@ def setting(name: str) -> str:
 
 def ask(instructions: str, task: str) -> str:
     url, model = setting("OPENAI_BASE_URL"), setting("OPENAI_MODEL")
-    messages = [{"role": "system", "content": instructions}, {"role": "user", "content": task}]
+    messages = [
+        {"role": "system", "content": instructions},
+        {"role": "user", "content": task},
+    ]
     request = urllib.request.Request(
         url.rstrip("/") + "/chat/completions",
         json.dumps({"model": model, "messages": messages}).encode(),
@@ -40,7 +43,8 @@ def ask(instructions: str, task: str) -> str:
 def source_in(answer: str) -> str:
     """Models often put their source in Markdown fences, with prose around them."""
     answer = answer.rpartition("</think>")[2]
-    return "\n".join(re.findall(r"^```[^\n]*\n(.*?)^```", answer, re.M | re.S)) or answer
+    fenced = re.findall(r"^```[^\n]*\n(.*?)^```", answer, re.M | re.S)
+    return "\n".join(fenced) or answer
 
 
 def main() -> None:
@@ -50,7 +54,8 @@ def main() -> None:
     try:
         answer = ask(task.pop("instructions"), json.dumps(task, ensure_ascii=False))
     except urllib.error.HTTPError as error:
-        sys.exit(f"the endpoint answered {error.code}: {error.read(500).decode(errors='replace')}")
+        reason = error.read(500).decode(errors="replace")
+        sys.exit(f"the endpoint answered {error.code}: {reason}")
     except (OSError, ValueError, LookupError, TypeError) as error:
         sys.exit(f"the endpoint gave no answer: {error!r}")
     sys.stdout.buffer.write(source_in(answer).encode())

@@ -12,6 +12,7 @@ use crate::{
         Credential, READ_TOKEN, Server, WRITE_TOKEN, constant, key, publication, signed,
         with_credentials,
     },
+    transfers,
 };
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -56,6 +57,7 @@ fn calls() -> Vec<(&'static str, Needs, Value)> {
         ("publish", Needs::Signing, publication(1, "one", 1, None, "MIT")),
         ("reserve", Needs::Signing, signed(Statement::Reserve(claim), 1)),
         ("delegate", Needs::Signing, signed(Statement::Delegate(grant), 1)),
+        ("transfer", Needs::Signing, transfers::arguments(3, 1, [1, 3])),
         ("put", Needs::Writing, json!({"source": DOUBLE, "author": "someone-else"})),
         ("cross", Needs::Writing, json!({"name": "double", "name_b": "twice", "record": true})),
         ("cross", Needs::Reading, json!({"name": "double", "name_b": "twice"})),

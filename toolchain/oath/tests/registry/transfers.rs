@@ -15,7 +15,7 @@ fn public(seed: u8) -> String {
 }
 
 /// The arguments of the tool, for a transfer of `team/*` from key 1 that `signers` have signed.
-fn arguments(to: u8, attempt: u8, signers: [u8; 2]) -> Value {
+pub fn arguments(to: u8, attempt: u8, signers: [u8; 2]) -> Value {
     let statement = Statement::Transfer(Transfer {
         namespace: "team/*".to_owned(),
         from: key(1).public(),
