@@ -20,6 +20,8 @@ pub enum Invention {
     Sum(Sort),
     /// `(pairwise r xs)`: whether each item of a list stands in the relation to each later one.
     Pairwise(Sort),
+    /// `(fold step state xs)`: the state, of this sort, once `step` has taken it through a list.
+    Fold(Sort),
     /// `(append xs ys)` of two lists.
     Append,
     /// `(last-first xs)`: a list with its last item moved to the front.
@@ -34,10 +36,12 @@ pub enum Invention {
 }
 
 impl Invention {
-    /// The sort of the items that it looks at, if it takes a function of them.
+    /// The sort of the first argument of the function that it takes, if it takes one.
     pub fn item(self) -> Option<Sort> {
         match self {
-            Self::Every(item) | Self::Sum(item) | Self::Pairwise(item) => Some(item),
+            Self::Every(item) | Self::Sum(item) | Self::Pairwise(item) | Self::Fold(item) => {
+                Some(item)
+            }
             Self::Append | Self::LastFirst | Self::Number | Self::Tally | Self::OddOne => None,
         }
     }
@@ -48,6 +52,7 @@ impl Invention {
             (Self::Every(_), Some(item)) => Self::Every(item),
             (Self::Sum(_), Some(item)) => Self::Sum(item),
             (Self::Pairwise(_), Some(item)) => Self::Pairwise(item),
+            (Self::Fold(_), Some(state)) => Self::Fold(state),
             _ => self,
         }
     }
@@ -89,7 +94,9 @@ impl Inventions {
         let (first, sort) = (fun.params().first()?, *fun.params().last()?);
         let kinds = match *first.shape() {
             Shape::Arrow(item, _) => {
-                [Invention::Every, Invention::Sum, Invention::Pairwise].map(|it| it(item)).to_vec()
+                [Invention::Every, Invention::Sum, Invention::Pairwise, Invention::Fold]
+                    .map(|it| it(item))
+                    .to_vec()
             }
             _ if *first != sort => vec![Invention::Tally, Invention::OddOne],
             _ => vec![Invention::Append, Invention::LastFirst, Invention::Number],
@@ -98,6 +105,11 @@ impl Inventions {
             .into_iter()
             .find(|kind| self.function(*kind, sort) == Some(fun))
             .map(|kind| (kind, sort))
+    }
+
+    /// Whether `fun` picks a witness, which stands for any item.
+    pub fn is_witness(&self, fun: Fun) -> bool {
+        matches!(self.origin(fun), Some((Invention::OddOne, _)))
     }
 
     /// Admits a definition, if it passes the gate.
@@ -135,6 +147,10 @@ impl Inventions {
                     Ty::Bool,
                     writer.pairwise(item, every)?,
                 )
+            }
+            Invention::Fold(state) => {
+                let step = test(state, arrow(writer.item()?, state.ty().clone()));
+                (vec![step, state.ty().clone(), own], state.ty().clone(), writer.run()?)
             }
             Invention::Append => (vec![own.clone(), own.clone()], own, writer.append()?),
             Invention::Tally => (vec![writer.item()?, own], Ty::Int, writer.tally()?),
@@ -256,6 +272,16 @@ impl Writer<'_> {
         let (_, cons, tail) = list_shape(self.sort)?;
         let fields = &self.sort.ctors()[cons];
         (fields.len() == 2 && !self.sort.holds_function()).then(|| fields[1 - tail].ty().clone())
+    }
+
+    fn run(&self) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let later = recur([Term::Var(4), apply(Term::Var(4), [Term::Var(3), head]), rest]);
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Var(1),
+            false => later.clone(),
+        }))
     }
 
     fn tally(&self) -> Option<Term> {

@@ -1,9 +1,13 @@
 //! Runs: calls that take a state through a list of events, one after another.
 
-use oath_kernel::logic::{Expr, Fun, Op};
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Claim;
 
-use crate::terms::{callee, changes, claim_of, contains, functions, list_shape};
+use crate::invent::{Invention, Inventions};
+use crate::terms::{BOUND, callee, changes, claim_of, contains, functions, list_shape};
+use crate::testing::Tester;
+use crate::tuning::TUNING;
 
 /// A call that takes a state through a list of events.
 pub struct Run {
@@ -30,6 +34,39 @@ impl Run {
             .then(|| Self { call: call.clone(), state, events })
     }
 
+    /// The run of the state that `call` takes through its events while it makes something else of
+    /// them, such as a list of replies or a count.
+    pub fn behind(call: &Expr, inventions: &Inventions) -> Option<Self> {
+        let (fun, args) = (callee(call).filter(|_| Self::of(call).is_none())?, call.args());
+        let (&[events], calls) = (fun.definition().descent.as_slice(), &fun.definition().calls)
+        else {
+            return None;
+        };
+        let (list, (_, cons, tail)) = (args[events].sort(), list_shape(args[events].sort())?);
+        let states: Vec<usize> =
+            (0..args.len()).filter(|at| *at != events && changes(fun, *at)).collect();
+        let (&[state], true) = (states.as_slice(), list.ctors()[cons].len() == 2) else {
+            return None;
+        };
+        let sorts = [args[state].sort(), list.ctors()[cons][1 - tail], list];
+        let [before, event, rest] = [0, 1, 2].map(|at| Expr::var(BOUND + at, sorts[at]));
+        let mut fields = vec![event.clone(); 2];
+        fields[tail] = rest.clone();
+        let mut values = args.to_vec();
+        (values[state], values[events]) = (before.clone(), Expr::new(Op::Ctor(list, cons), fields));
+        let mut after = before;
+        for inner in calls.iter().rev() {
+            let is_plain = !inner.in_lambda && inner.args[events].substitute(&values) == rest;
+            let path = Expr::all(inner.path.iter().cloned()).substitute(&values);
+            after = is_plain.then(|| path.ite(&inner.args[state].substitute(&values), &after))?;
+        }
+        let fold = inventions
+            .function(Invention::Fold(sorts[0]), list)
+            .filter(|_| !contains(&after, &rest))?;
+        let step = after.abstracted(BOUND + 1, sorts[1]).abstracted(BOUND, sorts[0]);
+        Self::of(&fold.call(vec![step, args[state].clone(), args[events].clone()]))
+    }
+
     /// Whether it starts from a state that is written out, rather than from any.
     pub fn is_from_constant(&self) -> bool {
         let start = &self.call.args()[self.state];
@@ -51,6 +88,40 @@ impl Run {
             with(&[(self.events, append.call(vec![own[self.events].clone(), later.clone()]))]);
         Some(claim_of(&whole.equals(&with(&[(self.state, with(&[])), (self.events, later)]))))
     }
+}
+
+/// That what `call` makes of two lists in a row is the sum, conjunction, disjunction or
+/// concatenation of what it makes of each, if tests say so. It comes with that operation. Where the
+/// call has a state, it takes up the second list in the state that the first leaves.
+pub fn homomorphism(
+    call: &Expr,
+    events: &Expr,
+    append: Fun,
+    tester: &mut Tester,
+    inventions: &Inventions,
+) -> Option<(Claim, Op)> {
+    let fun = callee(call).filter(|fun| fun.definition().recursive && Run::of(call).is_none())?;
+    let at = call.args().iter().position(|arg| arg == events)?;
+    let (mut args, fresh) = (call.args().to_vec(), call.scope() as usize);
+    let state = (0..args.len()).find(|own| *own != at && changes(fun, *own));
+    state.inspect(|state| args[*state] = Expr::var(fresh + 1, args[*state].sort()));
+    let (first, later) = (fun.call(args.clone()), Expr::var(fresh, events.sort()));
+    args[at] = append.call(vec![events.clone(), later.clone()]);
+    let whole = fun.call(args.clone());
+    args[at] = later;
+    if let Some((state, run)) = state.zip(Run::behind(&first, inventions)) {
+        args[state] = run.call;
+    }
+    let joins = match call.sort() {
+        sort if sort == Sort::int() => vec![Op::Prim(Prim::Add)],
+        sort if sort == Sort::bool() => vec![Op::Prim(Prim::And), Op::Prim(Prim::Or)],
+        sort => vec![Op::Call(inventions.function(Invention::Append, sort)?)],
+    };
+    let law = |join: Op| {
+        let joined = Expr::new(join.clone(), vec![first.clone(), fun.call(args.clone())]);
+        (claim_of(&whole.equals(&joined)), join)
+    };
+    joins.into_iter().map(law).find(|(law, _)| tester.passes(law, TUNING.few_tests / 4))
 }
 
 fn is_tail_recursive(fun: Fun) -> bool {

@@ -152,6 +152,22 @@ pub fn claim_of(formula: &Expr) -> Claim {
     Claim::new(old.iter().map(Expr::sort).collect(), body).expect("a formula, renumbered")
 }
 
+/// [`claim_of`], with the values for that claim's variables which put `values` in `formula`.
+pub fn claim_at(formula: &Expr, values: &[Expr]) -> (Claim, Vec<Expr>) {
+    let own = variables(formula);
+    (claim_of(formula), own.iter().map(|variable| variable.substitute(values)).collect())
+}
+
+/// `term` with its variables numbered as [`claim_of`] numbers them in `formula`, if that has them all.
+pub fn renumbered_like(term: &Expr, formula: &Expr) -> Option<Expr> {
+    let order = variables(formula);
+    variables(term).iter().all(|variable| order.contains(variable)).then(|| {
+        term.replace(&mut |part| {
+            Some(Expr::var(order.iter().position(|known| known == part)?, part.sort()))
+        })
+    })
+}
+
 /// The formula that `conclusion` holds under all of `conditions`.
 pub fn implication(conditions: &[Expr], conclusion: &Expr) -> Expr {
     conditions.iter().rfold(conclusion.clone(), |rest, condition| condition.implies(&rest))
@@ -386,6 +402,11 @@ pub fn list_shape(sort: Sort) -> Option<(usize, usize, usize)> {
     let fields = &sort.ctors()[1 - nil];
     let mut own = (0..fields.len()).filter(|at| fields[*at] == sort);
     own.next().filter(|_| own.next().is_none()).map(|tail| (nil, 1 - nil, tail))
+}
+
+/// Whether `fun` makes one value of two others of its sort, by recursion on the first.
+pub fn is_join(fun: Fun) -> bool {
+    fun.params() == [fun.result(); 2] && fun.definition().descent == [0]
 }
 
 /// Whether the recursion of `fun` passes something else for this parameter.

@@ -147,6 +147,11 @@ pub struct Tuning {
     pub summaries_per_topic: usize,
     /// How contrived a summary may be.
     pub heaviest_summary: i32,
+
+    /// The most candidates for the invariant of a state machine. The solver weighs each in every check.
+    pub phase_facts: usize,
+    /// The work for finding which of them are inductive together.
+    pub sifting_work: u64,
 }
 
 /// The values.
@@ -219,4 +224,7 @@ pub const TUNING: Tuning = Tuning {
     summary_rounds: 24,
     summaries_per_topic: 4,
     heaviest_summary: 32,
+
+    phase_facts: 300,
+    sifting_work: 400_000,
 };

@@ -3,13 +3,17 @@
 //! Its answers depend on all that went before, so they are not cached one by one, and no proof
 //! rests on them. A dialogue starts from `(reset)`, so the same commands get the same answers.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use crate::pool::Loan;
 use crate::process::Process;
 use crate::reply::{self, Outcome};
 use crate::script::{self, ASK_CORE, ASK_DETAILS, ASK_END};
 use crate::{Answer, Farm, Query};
+
+/// How long Z3 may take to read a model that it has found. No resource count covers that, and the
+/// values that it makes up for trees with no numbers in them can grow exponentially.
+const VALUES_PATIENCE: Duration = Duration::from_secs(2);
 
 /// A series of checks. It holds a lane until it is dropped.
 pub struct Dialogue<'a> {
@@ -108,8 +112,9 @@ impl Dialogue<'_> {
                 .map_err(|why| farm.excuse(&farm.z3, why))?,
         };
         let process = self.process.insert(process);
-        let mut ask = |text: String| {
-            lane.ask(process, &farm.z3.context, &(text + ASK_END), self.terms.watchdog)
+        let watchdog = self.terms.watchdog;
+        let mut ask = |text: String, patience: Duration| {
+            lane.ask(process, &farm.z3.context, &(text + ASK_END), patience)
         };
         let text = format!(
             "{}{commands}(check-sat-assuming ({assumed}))\n{ASK_DETAILS}",
@@ -117,7 +122,7 @@ impl Dialogue<'_> {
         );
         self.has_scope = true;
         let whole = Query { budget: self.count_at_start + self.terms.limit(), ..Query::new("", 0) };
-        let outcome = reply::check(&ask(text), &whole);
+        let outcome = reply::check(&ask(text, watchdog), &whole);
         match outcome.answer {
             _ if outcome.hung => {
                 return Err(Answer::Fault("the solver hung after it answered".into()));
@@ -127,8 +132,13 @@ impl Dialogue<'_> {
         }
         Ok(match outcome.answer {
             Answer::Sat if asked.is_empty() => (Answer::Sat, Vec::new()),
-            Answer::Sat => (Answer::Sat, reply::scalars(&ask(format!("(get-value ({asked}))\n")))?),
-            _ => (Answer::Unsat { core: reply::names(&ask(ASK_CORE.into()))? }, Vec::new()),
+            Answer::Sat => (
+                Answer::Sat,
+                reply::scalars(&ask(format!("(get-value ({asked}))\n"), VALUES_PATIENCE))?,
+            ),
+            _ => {
+                (Answer::Unsat { core: reply::names(&ask(ASK_CORE.into(), watchdog))? }, Vec::new())
+            }
         })
     }
 }

@@ -4,11 +4,19 @@ use std::cmp::Ordering;
 
 use super::{Expr, Op, SelfCall};
 
-/// The positions of the parameters in that order, if there is one.
-pub(super) fn descent(params: &[Expr], calls: &[SelfCall]) -> Option<Vec<usize>> {
+/// The positions of the parameters in that order, if there is one. `visits` lets a call descend
+/// through a function such as `map`.
+pub(super) fn descent(params: &[Expr], calls: &[SelfCall], visits: bool) -> Option<Vec<usize>> {
     let (mut open, mut positions): (Vec<&SelfCall>, _) = (calls.iter().collect(), Vec::new());
     while !open.is_empty() {
-        let order = |call: &SelfCall, at: usize| compare(&call.args[at], &params[at], &call.path);
+        let order = |call: &SelfCall, at: usize| {
+            compare(
+                &call.args[at],
+                &params[at],
+                &call.path,
+                if visits { &call.visited } else { &[] },
+            )
+        };
         let shrinks = |at: &usize| {
             open.iter().all(|call| order(call, *at).is_some())
                 && open.iter().any(|call| order(call, *at) == Some(Ordering::Less))
@@ -21,13 +29,17 @@ pub(super) fn descent(params: &[Expr], calls: &[SelfCall]) -> Option<Vec<usize>>
 }
 
 /// Whether, on `path`, `arg` is `param` or a proper part of it.
-fn compare(arg: &Expr, param: &Expr, path: &[Expr]) -> Option<Ordering> {
+fn compare(arg: &Expr, param: &Expr, path: &[Expr], visited: &[(Expr, Expr)]) -> Option<Ordering> {
     let arg = original(arg, path);
     if arg == *param {
         return Some(Ordering::Equal);
     }
-    let (Op::Sel(ctor, _), [whole]) = (arg.op(), arg.args()) else { return None };
-    compare(whole, param, path).filter(|_| has_ctor(whole, *ctor, path)).map(|_| Ordering::Less)
+    let is_within = |whole: &Expr| compare(whole, param, path, visited).is_some();
+    let is_part = match (arg.op(), arg.args()) {
+        (Op::Sel(ctor, _), [whole]) => has_ctor(whole, *ctor, path) && is_within(whole),
+        _ => visited.iter().any(|(part, whole)| *part == arg && is_within(whole)),
+    };
+    is_part.then_some(Ordering::Less)
 }
 
 /// The value that `expr` puts together again from its own fields on `path`, or else `expr`.

@@ -70,6 +70,8 @@ pub struct SelfCall {
     pub args: Vec<Expr>,
     /// Whether it is inside a lambda, whose parameters may then occur in `path` and `args`.
     pub in_lambda: bool,
+    /// Those of the parameters that only get proper parts of some value, each with that value.
+    pub visited: Vec<(Expr, Expr)>,
 }
 
 /// A digest fixes a function's definition, so one table serves every environment.

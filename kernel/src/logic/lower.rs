@@ -1,7 +1,10 @@
 //! Lowers a well-typed term to its value and the condition under which evaluating it is safe.
 
+use std::ops::Range;
+
 use super::descent::descent;
 use super::sort::is_too_large;
+use super::visits::{Visit, spine};
 use super::{Definition, Expr, Fun, FunKind, Op, SelfCall, Shape, Sort};
 use crate::lang::{Env, Hash, Prim, Prop, Term, Ty};
 
@@ -77,21 +80,37 @@ fn define(env: &Env, hash: Hash, type_args: &[Ty], fun: Fun, body: &Term) -> Low
     // Self-calls are first taken to be safe, which induction justifies if they descend.
     let (Lowered { value, ok }, calls) = lower(None)?;
     let (params, recursive) = (Expr::vars(0, fun.params()), !calls.is_empty());
-    let descent = descent(&params, &calls);
+    let plain = descent(&params, &calls, false);
+    let is_plain = plain.is_some();
+    let descent = plain.or_else(|| descent(&params, &calls, true));
     let (structural, descent) = (descent.is_some(), descent.unwrap_or_default());
     let mut definition =
         Definition { calls, descent, ..Definition::equation(Some(value), recursive) };
-    if !structural || ok.as_bool() != Some(true) {
+    if !is_plain || ok.as_bool() != Some(true) {
         let safe =
             Fun::intern(FunKind::Safe(fun), &fun.digest().0, fun.params().to_vec(), Sort::bool());
-        let ok = if recursive { lower(Some(safe))?.0.ok } else { ok };
-        safe.slot().get_or_init(|| Ok(Definition::equation(Some(ok), recursive)));
+        let mut owed = if recursive { lower(Some(safe))?.0.ok } else { ok.clone() };
+        if structural && !is_plain {
+            // The visitor is safe only if every call is, so induction must show all at once.
+            let sorts = fun.params().iter().enumerate().rev();
+            owed = owed.or(&sorts.fold(ok, |ok, (index, sort)| always(ok, index, *sort)));
+        }
+        let recursive = recursive && (is_plain || owed.as_bool() != Some(true));
+        safe.slot().get_or_init(|| Ok(Definition::equation(Some(owed), recursive)));
         definition.safe = Some(safe);
         if !structural {
             definition.guard = safe.call(params);
         }
     }
     Ok(definition)
+}
+
+/// That `formula` holds for every value of variable `index`, its highest.
+fn always(formula: Expr, index: usize, sort: Sort) -> Expr {
+    if formula.scope() as usize <= index {
+        return formula;
+    }
+    Expr::new(Op::Always, vec![formula.abstracted(index, sort)])
 }
 
 struct Scope<'a> {
@@ -236,26 +255,29 @@ impl<'a> Scope<'a> {
     ) -> Lowering<Lowered> {
         let index = self.variables;
         self.variables += 1;
-        let Lowered { value, mut ok } = body(self, Expr::var(index, param))?;
+        let Lowered { value, ok } = body(self, Expr::var(index, param))?;
         self.variables -= 1;
         if value.subterms().len() > MAX_LAMBDA_NODES {
             return Err("a lambda that is very large once those it applies are expanded".into());
         }
-        if ok.scope() as usize > index {
-            ok = Expr::new(Op::Always, vec![ok.abstracted(index, param)]);
-        }
-        Ok(Lowered { value: value.abstracted(index, param), ok })
+        Ok(Lowered { value: value.abstracted(index, param), ok: always(ok, index, param) })
     }
 
     fn application(&mut self, term: &Term) -> Lowering<Lowered> {
-        let (mut head, mut operands) = (term, Vec::new());
-        while let Term::App(function, operand) = head {
-            operands.push(&**operand);
-            head = function;
+        let (head, operands) = spine(term);
+        let (mut args, mut args_ok, mut calls) = (Vec::new(), Expr::bool(true), Vec::new());
+        for operand in &operands {
+            let first = self.calls.len();
+            let Lowered { value, ok } = self.term(operand)?;
+            args_ok = args_ok.and(&ok);
+            args.push(value);
+            calls.push(first..self.calls.len());
         }
-        let (mut args, args_ok) = self.terms(operands.into_iter().rev())?;
         let Lowered { mut value, ok } = match self.callee(head)? {
             Some(fun) => {
+                for (at, calls) in calls.into_iter().enumerate().filter(|(_, it)| !it.is_empty()) {
+                    self.note_visits(head, (at, operands[at]), &args, calls);
+                }
                 let given = args.drain(..args.len().min(fun.params().len())).collect();
                 self.call(fun, given)?
             }
@@ -266,6 +288,38 @@ impl<'a> Scope<'a> {
             value = build(Op::Apply, vec![value, arg])?;
         }
         Ok(Lowered { value, ok: args_ok.and(&ok) })
+    }
+
+    /// Notes what `head` feeds to its operand at `visitor`, in the `calls` that this operand makes.
+    fn note_visits(
+        &mut self,
+        head: &Term,
+        (visitor, operand): (usize, &Term),
+        args: &[Expr],
+        mut calls: Range<usize>,
+    ) {
+        let (&Term::Ref(walker, _), Some((own, _))) = (head, self.defining) else { return };
+        let (mut slots, mut body) = (0, operand);
+        while let Term::Lam(_, inner) = body {
+            (slots, body) = (slots + 1, inner);
+        }
+        if let (Term::SelfRef(_), given) = spine(operand) {
+            // The calls before the last are in its operands, outside the lambda that it stands for.
+            (slots, calls.start) = (own.params().len().saturating_sub(given.len()), calls.end - 1);
+        }
+        let (mut sort, known) = (args[visitor].sort(), &mut Default::default());
+        for slot in 0..slots {
+            let &Shape::Arrow(from, to) = sort.shape() else { return };
+            for (data, whole) in args.iter().enumerate() {
+                if (Visit { walker, visitor, slot, data }).holds(self.env, known) {
+                    let fed = (Expr::var(self.variables + slot, from), whole.clone());
+                    self.calls[calls.clone()]
+                        .iter_mut()
+                        .for_each(|it| it.visited.push(fed.clone()));
+                }
+            }
+            sort = to;
+        }
     }
 
     fn callee(&self, head: &Term) -> Lowering<Option<Fun>> {
@@ -298,6 +352,7 @@ impl<'a> Scope<'a> {
                     path: self.path.clone(),
                     args: args.clone(),
                     in_lambda,
+                    visited: Vec::new(),
                 });
                 safe.map_or_else(|| Expr::bool(true), |safe| safe.call(args))
             }

@@ -9,6 +9,8 @@
 //!   without raising, and every function inside the value is safe.
 //! - A function's safety predicate is the least solution of `safe(x) = ok of the body`. The
 //!   function equals its body where that holds, and everywhere if its recursion is structural.
+//!   Where that recursion goes through a function such as `map`, the predicate also holds if the
+//!   body is ok for all arguments once its self-calls are taken to be safe.
 
 mod builtin;
 mod descent;
@@ -19,6 +21,7 @@ mod lower;
 mod meter;
 mod op;
 mod sort;
+mod visits;
 
 pub use descent::original;
 pub use expr::Expr;

@@ -34,6 +34,54 @@ fn recursion_is_structural_only_if_every_call_descends() {
     }
 }
 
+const WALKERS: &str = "
+    (data Rose [] (Rose Int (List Rose)))
+    (defn each [] [(g (-> Rose Int)) (ts (List Rose))] Int
+      (match ts ((Nil) 0) ((Cons t r) (+ (g t) (each g r)))))
+    (defn through [] [(ts (List Rose)) (g (-> Rose Int))] Int (each g ts))
+    (defn fold [] [(g (-> Int Rose Int)) (n Int) (ts (List Rose))] Int
+      (match ts ((Nil) n) ((Cons t r) (fold g (g n t) r))))
+    (defn gather [] [(g (-> Rose Rose Int)) (t Rose) (ts (List Rose))] Int
+      (match ts ((Nil) 0) ((Cons u r) (+ (g t u) (gather g t r)))))
+    (defn wrap [] [(g (-> Rose Int)) (ts (List Rose))] Int (g (Rose 0 ts)))
+    (defn waste [] [(g (-> Rose Int)) (ts (List Rose))] Int (let (unused Int (g (Rose 0 ts))) 0))
+    (defn whole [] [(g (-> Rose Int)) (t Rose)] Int (g t))
+    (defn leak [] [(g (-> Rose Int)) (ts (List Rose))] (-> Rose Int) g)
+    (defn rename [] [(g (-> Rose Int)) (ts (List Rose))] Int
+      (let (h (-> Rose Int) g) (h (Rose 0 ts))))
+    (defn swap [] [(g (-> Rose Int)) (ts (List Rose)) (us (List Rose))] Int
+      (match ts ((Nil) 0) ((Cons t r) (+ (g t) (swap g us r)))))";
+
+#[test]
+fn recursion_through_a_walker_is_structural_only_if_it_is_fed_proper_parts() {
+    for (call, structural) in [
+        ("(each f kids)", true),
+        ("(each (fn [(u Rose)] (+ v (f u))) kids)", true),
+        ("(through kids f)", true),
+        ("(fold (fn [(n Int) (u Rose)] (+ n (f u))) 0 kids)", true),
+        ("(gather (fn [(a Rose) (b Rose)] (f b)) t kids)", true),
+        ("(each (fn [(u Rose)] (match u ((Rose w more) (each f more)))) kids)", true),
+        ("(gather (fn [(a Rose) (b Rose)] (f a)) t kids)", false),
+        ("(each f (Cons t kids))", false),
+        ("(each (fn [(u Rose)] (f t)) kids)", false),
+        ("(each (fn [(u Rose)] (f (Rose v (list u)))) kids)", false),
+        ("(each (fn [(u Rose)] (each f (list t))) kids)", false),
+        ("(+ (each f kids) (each f (list t)))", false),
+        ("(wrap f kids)", false),
+        ("(waste f kids)", false),
+        ("(whole f t)", false),
+        ("((leak f kids) t)", false),
+        ("(rename f kids)", false),
+        ("(swap f kids (list t))", false),
+    ] {
+        let program = Program::new(&format!(
+            "{WALKERS} (defn f [] [(t Rose)] Int (match t ((Rose v kids) {call})))"
+        ));
+        let guard = &program.fun("f").definition().guard;
+        assert_eq!(guard.as_bool() == Some(true), structural, "{call}");
+    }
+}
+
 #[test]
 fn types_that_the_solver_would_misread_are_unsupported() {
     let program = Program::new(

@@ -5,14 +5,14 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 
 use super::{Explorer, FEW_TESTS};
-use crate::terms::{changes, claim_of, implication, is_numeral, simplest};
+use crate::terms::{changes, claim_of, implication, is_join, is_numeral, simplest};
 
 impl Explorer {
     /// That `fun` is associative and has the least value for its unit, where it joins two values of
     /// one datatype so. Each law comes with the call whose recursion proves it.
     pub fn as_join(&mut self, fun: Fun) -> Vec<(Claim, Expr)> {
         let sort = fun.result();
-        if fun.params() != [sort, sort] || fun.definition().descent != [0] || is_numeral(sort) {
+        if !is_join(fun) || is_numeral(sort) {
             return Vec::new();
         }
         let join = |left: &Expr, right: &Expr| fun.call(vec![left.clone(), right.clone()]);

@@ -2,6 +2,7 @@
 
 mod algebra;
 pub(crate) mod bank;
+mod fusion;
 mod generalise;
 mod patterns;
 mod relations;
@@ -38,6 +39,7 @@ pub struct Explorer {
     roles: OnceCell<Roles>,
     banks: FxHashMap<Vec<Expr>, Rc<bank::Bank>>,
     laws: FxHashMap<Expr, Vec<Claim>>,
+    fusions: Option<Vec<fusion::Law>>,
 }
 
 impl Explorer {
@@ -52,7 +54,7 @@ impl Explorer {
         signature.truncate(TUNING.signature);
         // Of equal terms the first found is built upon, and that should be the plainest.
         signature.sort_by_key(|fun| fun.params().len());
-        let (avoided, probes, roles, banks, laws) = Default::default();
+        let (avoided, probes, roles, banks, laws, fusions) = Default::default();
         Self {
             tester: Tester::new(goal.body()),
             signature,
@@ -63,6 +65,7 @@ impl Explorer {
             roles,
             banks,
             laws,
+            fusions,
         }
     }
 

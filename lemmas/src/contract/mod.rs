@@ -7,6 +7,7 @@
 mod affine;
 mod bits;
 mod clause;
+mod phases;
 mod summary;
 mod table;
 mod vocabulary;
@@ -15,6 +16,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 
+pub use phases::System;
 pub(crate) use summary::Probes;
 pub use summary::Wording;
 pub(crate) use table::Samples;

@@ -1,15 +1,18 @@
 //! Which instance of its definition a relevant term calls for, and how far-fetched that is.
 
-use oath_kernel::logic::{Expr, Fun, Op, SelfCall, Shape, Sort, original};
+use oath_kernel::logic::{Expr, Fun, FunKind, Op, SelfCall, Shape, Sort, original};
 use oath_kernel::proof::{Instance, Source};
-use oath_lemmas::terms::{is_ctor, is_transparent, owner, var_index};
+use oath_lemmas::terms::{callee, is_ctor, is_transparent, owner, var_index};
 use oath_lemmas::tuning::TUNING;
 
 use super::model::Model;
-use super::terms::Id;
+use super::terms::{Id, Term};
 
 /// An argument this large is a literal, which is better run through than unfolded item by item.
 const LONG_LITERAL: u32 = 24;
+
+/// How many values a fact about every value is stated at.
+const MOST_VALUES: usize = 8;
 
 /// An instance, and the level that it adds.
 pub struct Unfolding {
@@ -168,11 +171,26 @@ impl Model {
                 vec![unfolding(Source::Fact(fun), args.to_vec(), 0)]
             }
             (Op::Always, [predicate]) if self.number(id) == Some(1) => {
-                let fitting = self.relevant.iter().map(|id| &self.terms[*id]).filter(|term| {
-                    term.is_told
-                        && term.level == 0
-                        && term.expr.sort() == predicate.sort().parts()[0]
-                });
+                let sort = predicate.sort().parts()[0];
+                let is_near = |term: &&Term| {
+                    let is_exception = |fun: Fun| matches!(fun.kind(), FunKind::Exception);
+                    let is_own = term.level == 0 || callee(&term.expr).is_some_and(is_exception);
+                    term.is_told && is_own && term.expr.sort() == sort
+                };
+                let near = self.relevant.iter().map(|id| &self.terms[*id]).filter(is_near);
+                let near: Vec<&Expr> = near.map(|term| &term.expr).take(4 * MOST_VALUES).collect();
+                // A value that the branch already passes to one of the predicate's calls is the likeliest.
+                let is_passed = |value: &&Expr| {
+                    let instance = Expr::new(Op::Apply, vec![predicate.clone(), (*value).clone()]);
+                    self.count(instance.size().min(200) as usize);
+                    instance.subterms().into_iter().any(|call| {
+                        let is_asked =
+                            || self.terms.find(call).is_some_and(|id| self.is_relevant(id));
+                        callee(call).is_some() && call.args().contains(value) && is_asked()
+                    })
+                };
+                let passed: Vec<&Expr> = near.iter().copied().filter(is_passed).collect();
+                let fitting = if passed.is_empty() { near } else { passed };
                 let at = |value: &Expr| {
                     unfolding(
                         Source::Always,
@@ -180,7 +198,7 @@ impl Model {
                         TUNING.wide_level,
                     )
                 };
-                fitting.take(8).map(|term| at(&term.expr)).collect()
+                fitting.into_iter().take(MOST_VALUES).map(at).collect()
             }
             _ => Vec::new(),
         }

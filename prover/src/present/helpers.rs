@@ -66,6 +66,7 @@ pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'sta
         Some(Invention::Every(_)) => ("every", &["test", "items"]),
         Some(Invention::Sum(_)) => ("sum-of", &["measure", "items"]),
         Some(Invention::Pairwise(_)) => ("pairwise", &["related", "items"]),
+        Some(Invention::Fold(_)) => ("fold", &["step", "state", "items"]),
         Some(Invention::Append) => ("append", &["xs", "ys"]),
         Some(Invention::LastFirst) => ("last-first", &["xs"]),
         Some(Invention::Tally) => ("tally", &["item", "items"]),

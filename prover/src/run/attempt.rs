@@ -9,7 +9,7 @@ use oath_kernel::lang::{Hash, Prop};
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Claim, View};
 use oath_lemmas::terms::without_safety;
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::tuning::{Manner, TUNING};
 use oath_scheduler::Farm;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
@@ -272,6 +272,9 @@ impl<'a> Prover<'a> {
         for (manner, work) in search.manners(task.work - 2 * refuting) {
             search.turn_to(manner);
             left += work;
+            if manner == Manner::Modular && task.work > TUNING.summarising_work {
+                search.strengthen(TUNING.sifting_work);
+            }
             for pause in [task.work / 4, task.work] {
                 if proof.is_none()
                     && let Some(found) = test(&mut search)

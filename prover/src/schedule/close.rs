@@ -14,7 +14,7 @@ use super::Search;
 use crate::instantiate::{Dialogue, Ending, Law};
 use crate::solver::Theory;
 use crate::state::NodeId;
-use crate::strategy::{Branch, Closing, Step, alignment};
+use crate::strategy::{Branch, Closing, Lemma, Step, alignment};
 
 /// One case being closed.
 pub(super) struct Attempt<'a> {
@@ -84,6 +84,11 @@ impl Search<'_, '_> {
             if self.graph.proof(lemma).is_some_and(|proof| proof.total().is_none()) {
                 self.offer(&mut attempt, lemma);
             }
+        }
+        for Lemma { claim, subject } in &step.scheme.lemmas {
+            let lemma = self.graph.node(claim, subject.clone());
+            self.graph.nodes[lemma].is_challenged = true;
+            self.offer(&mut attempt, lemma);
         }
         let ending = match step.closing {
             Closing::Instances(reach) => self.converse(&mut attempt, reach),

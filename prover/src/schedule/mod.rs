@@ -5,6 +5,7 @@ mod close;
 mod diagnose;
 mod guess;
 mod manner;
+mod strengthen;
 mod summarise;
 mod together;
 

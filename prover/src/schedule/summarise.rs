@@ -24,6 +24,8 @@ enum Move {
     Numerals,
     /// Offers the laws of functions that join two values, or count down.
     Algebra,
+    /// Says where a reader of a list stands after what a writer wrote.
+    Fusions,
     Summaries(Kind, Wording),
     /// Guesses invariants of the runs from a fixed start.
     Invariants,
@@ -32,10 +34,11 @@ enum Move {
 }
 
 /// How many of the moves a first step without induction makes. An induction may do with less.
-const PLAIN_MOVES: usize = 11;
+const PLAIN_MOVES: usize = 12;
 
-const MOVES: [Move; 15] = [
+const MOVES: [Move; 16] = [
     Move::Numerals,
+    Move::Fusions,
     Move::Algebra,
     Move::Summaries(Kind::Near, Wording::Own),
     Move::Reach(TUNING.guessing_reach),
@@ -74,6 +77,7 @@ impl Search<'_, '_> {
                     Move::Reach(level) => reach = reach.max(level),
                     _ if !self.may_guess => {}
                     Move::Algebra => self.algebra(attempt),
+                    Move::Fusions => self.fusions(attempt),
                     Move::Numerals => self.numerals(attempt),
                     Move::Summaries(kind, wording) => self.summaries(attempt, kind, wording),
                     Move::Invariants => {
@@ -164,8 +168,7 @@ impl Search<'_, '_> {
     /// Whether nothing is worth guessing about `fun`: a witness, which stands for any item, or the
     /// predicate that a witness has replaced.
     fn is_mute(&self, fun: Fun, attempt: &Attempt) -> bool {
-        let is_witness =
-            |fun: &Fun| matches!(self.world.inventions.origin(*fun), Some((Invention::OddOne, _)));
+        let is_witness = |fun: &Fun| self.world.inventions.is_witness(*fun);
         let folded = &attempt.step.scheme.folded;
         is_witness(&fun) || (folded.contains(&fun) && folded.iter().any(is_witness))
     }
@@ -186,11 +189,25 @@ impl Search<'_, '_> {
             let mut laws = if calls > 0 { self.explorer.as_join(fun) } else { Vec::new() };
             // With fewer calls than this law has, it could only bring in more.
             laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
-            for (claim, subject) in laws {
-                let lemma = self.graph.node(&claim, Some(subject));
-                if self.graph.is_open(lemma) && !attempt.banned.contains(&lemma) {
-                    self.offer(attempt, lemma);
-                }
+            self.offer_laws(attempt, laws.into_iter().map(|(law, subject)| (law, Some(subject))));
+        }
+    }
+
+    fn fusions(&mut self, attempt: &mut Attempt) {
+        let laws = self.explorer.fusions(self.world.inventions);
+        self.offer_laws(attempt, laws);
+    }
+
+    /// Offers guesses, each with the call whose recursion proves it.
+    fn offer_laws(
+        &mut self,
+        attempt: &mut Attempt,
+        laws: impl IntoIterator<Item = (Claim, Option<Expr>)>,
+    ) {
+        for (claim, subject) in laws {
+            let lemma = self.graph.node(&claim, subject);
+            if self.graph.is_open(lemma) && !attempt.banned.contains(&lemma) {
+                self.offer(attempt, lemma);
             }
         }
     }

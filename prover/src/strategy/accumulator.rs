@@ -1,7 +1,7 @@
 //! Generalises a claim about a loop's first accumulator to one about any.
 //!
 //! No hypothesis about `(go xs 0)` speaks of `(go rest (+ 0 x))`. So the constant becomes a variable,
-//! one part of the conclusion is combined with that variable, and tests pick the variant that holds.
+//! one part of the conclusion is combined with that variable or made a view of it, and tests pick the variant that holds.
 
 use std::rc::Rc;
 
@@ -10,8 +10,8 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, changes, claim_of, contains, distinct, functions, horn, implication, is_recursive,
-    reachable, replaced, variables, without_safety,
+    callee, changes, claim_at, claim_of, contains, distinct, functions, horn, implication,
+    is_recursive, is_stored, reachable, replaced, var_index, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -31,12 +31,10 @@ impl Strategy for Accumulator {
         let frozen = calls.flat_map(|call| frozen_arguments(call).map(move |at| (call, at)));
         let step = |(call, at): (&Expr, usize)| {
             let general = generalised(goal, call, at, context)?;
-            let (mut scheme, fresh) = (Scheme::whole(goal.claim), goal.claim.variables().len());
-            let value = |variable: Expr| {
-                if variable.scope() as usize > fresh { call.args()[at].clone() } else { variable }
-            };
-            let values = variables(&general).into_iter().map(value).collect();
-            scheme.branches[0].given.push((claim_of(&general), values));
+            let (mut scheme, mut values) =
+                (Scheme::whole(goal.claim), Expr::vars(0, goal.claim.variables()));
+            values.push(call.args()[at].clone());
+            scheme.branches[0].given.push(claim_at(&general, &values));
             Some(Step::new("accumulator", 1, &Rc::new(scheme), Closing::Guesses))
         };
         frozen.take(3).filter_map(step).take(1).collect()
@@ -77,10 +75,43 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
             }));
         }
     }
+    variants.extend(views(goal.claim, &conclusion, &accumulator));
     variants.into_iter().map(|variant| implication(&conditions, &variant)).find(|formula| {
         let claim = claim_of(formula);
         context.tester.passes(&claim, TUNING.few_tests / 4) && context.tester.survives(&claim)
     })
+}
+
+/// `conclusion` with the start of another recursion replaced by something that the program can see
+/// in the accumulator, as where one machine stands for another.
+fn views(claim: &Claim, conclusion: &Expr, accumulator: &Expr) -> Vec<Expr> {
+    let (own, known) =
+        (Expr::vars(0, claim.variables()), reachable(functions(claim.body()), TUNING.horizon));
+    let view = |fun: &Fun| {
+        let value =
+            |sort: &Sort| [accumulator].into_iter().chain(&own).find(|it| it.sort() == *sort);
+        let args: Vec<Expr> =
+            fun.params().iter().map(|sort| value(sort).cloned()).collect::<Option<_>>()?;
+        (is_stored(*fun) && args.contains(accumulator)).then(|| fun.call(args))
+    };
+    let mut found = Vec::new();
+    for call in conclusion.subterms().into_iter().filter(|call| !contains(call, accumulator)) {
+        let Some(fun) = callee(call) else { continue };
+        let is_start = |at: &usize| {
+            changes(fun, *at)
+                && !fun.definition().descent.contains(at)
+                && var_index(&call.args()[*at]).is_none()
+        };
+        for at in (0..call.args().len()).filter(is_start) {
+            for view in known.iter().filter(|it| it.result() == fun.params()[at]).filter_map(view) {
+                let mut args = call.args().to_vec();
+                args[at] = view;
+                found.push(replaced(conclusion, call, &fun.call(args)));
+            }
+        }
+    }
+    found.truncate(MOST_PLACES);
+    found
 }
 
 /// Ways to combine the accumulator with `place`, by arithmetic or by the program's own functions.

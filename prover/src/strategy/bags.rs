@@ -6,10 +6,10 @@
 use std::rc::Rc;
 
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
-use oath_kernel::proof::{Claim, Order};
+use oath_kernel::proof::Order;
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, claim_of, functions, items, list_shape, simplest, var_index, variables,
+    callee, claim_at, claim_of, functions, items, list_shape, simplest, var_index,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -46,18 +46,9 @@ impl Strategy for Bags {
 
 /// For a law of the witness alone, induction on the list that it is picked from.
 fn along_the_scan(goal: &Statement, context: &Context) -> Option<Scheme> {
-    let is_scan = |term: &&Expr| {
-        let origin = callee(term).and_then(|fun| context.inventions.origin(fun));
-        matches!(origin, Some((Invention::OddOne, _)))
-    };
+    let is_scan = |term: &&Expr| callee(term).is_some_and(|fun| context.inventions.is_witness(fun));
     let scan = goal.plain.subterms().into_iter().filter(|_| goal.is_stated).find(is_scan)?;
     scheme_for(goal, Order::Structural(vec![var_index(scan.args().last()?)?]))
-}
-
-/// `formula` as a claim, with the values for its variables that make it speak of `values`.
-fn instance(formula: &Expr, values: &[Expr]) -> (Claim, Vec<Expr>) {
-    let own = variables(formula);
-    (claim_of(formula), own.iter().map(|variable| variable.substitute(values)).collect())
 }
 
 impl Words {
@@ -114,10 +105,10 @@ impl Words {
         let (calls, mut scheme): (Vec<&Expr>, _) = (calls.collect(), Scheme::whole(goal.claim));
         for call in &calls {
             let given = &mut scheme.branches[0].given;
-            given.push(instance(&self.sufficient(), call.args()));
+            given.push(claim_at(&self.sufficient(), call.args()));
             for other in calls.iter().filter(|other| *other != call) {
                 let values = [other.args(), &[self.witness(call.args())]].concat();
-                given.push(instance(&self.necessary(), &values));
+                given.push(claim_at(&self.necessary(), &values));
             }
         }
         scheme.suggested.push(claim_of(&self.necessary()));
@@ -128,7 +119,7 @@ impl Words {
     /// The proof of [`Self::sufficient`]. Where the witness's counts agree so do all others, such as
     /// those of the first items and of the hypothesis's witness.
     fn by_induction(&self, goal: &Statement) -> Option<Scheme> {
-        let (claim, own) = instance(&self.sufficient(), &self.lists());
+        let (claim, own) = claim_at(&self.sufficient(), &self.lists());
         let positions: Vec<usize> =
             self.lists().iter().filter_map(|list| own.iter().position(|it| it == list)).collect();
         let descent =
@@ -160,7 +151,7 @@ impl Words {
                     [(&lists[0], inner.clone()), (&lists[1], simplest(self.item))]
                 {
                     let values = [&lists[..], &[among.clone(), otherwise, item.clone()]].concat();
-                    branch.given.push(instance(&is_thorough, &values));
+                    branch.given.push(claim_at(&is_thorough, &values));
                 }
             }
         }

@@ -215,6 +215,32 @@ fn following(call: &Expr, inner: &SelfCall, own: &[Expr]) -> Option<Vec<Expr>> {
     Some(own.iter().enumerate().map(value).collect())
 }
 
+/// The nearest parts of `whole` that have its sort. In a list of trees whose nodes hold such lists,
+/// those are the tail and the first tree's own list.
+fn children(whole: &Expr) -> Vec<Expr> {
+    let (mut found, mut pending) = (Vec::new(), vec![(whole.clone(), vec![whole.sort()])]);
+    while let Some((value, within)) = pending.pop().filter(|_| found.len() < MOST_CALLS) {
+        for field in (0..value.sort().ctors().len()).flat_map(|ctor| value.fields(ctor)) {
+            let sort = field.sort();
+            if sort == whole.sort() {
+                found.push(field);
+            } else if within.len() < 4
+                && !within.contains(&sort)
+                && sort.reachable().contains(&whole.sort())
+                && !is_list(sort)
+            {
+                pending.push((field, [within.as_slice(), &[sort]].concat()));
+            }
+        }
+    }
+    found
+}
+
+/// Whether values of `sort` directly hold others, so that a first item stands for none of the rest.
+fn is_list(sort: Sort) -> bool {
+    matches!(sort.ctors(), [empty, link] if empty.is_empty() && link.contains(&sort))
+}
+
 pub(super) fn scheme(
     claim: &Claim,
     order: Order,
@@ -244,13 +270,12 @@ pub(super) fn scheme(
                     }
                 }
             }
-            let fields = (0..whole.sort().ctors().len()).flat_map(|ctor| whole.fields(ctor));
             let with_field = |field: Expr| {
                 own.iter()
                     .map(|variable| if variable == whole { &field } else { variable }.clone())
                     .collect()
             };
-            others.extend(fields.filter(|field| field.sort() == whole.sort()).map(with_field));
+            others.extend(children(whole).into_iter().map(with_field));
             let mut parts: FxHashSet<Expr> =
                 followed.iter().map(|args| args[at].clone()).chain([whole.clone()]).collect();
             others.retain(|args| parts.insert(args[at].clone()));

@@ -3,6 +3,7 @@
 //! To add one, implement [`Strategy`] in a file of its own and list it in [`STRATEGIES`].
 
 mod accumulator;
+mod agreement;
 mod bags;
 mod builders;
 mod direct;
@@ -25,14 +26,15 @@ use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
 
 pub use induction::{alignment, scheme_for};
-pub use scheme::{Branch, Hypothesis, Scheme};
+pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 8] = [
+pub const STRATEGIES: [&dyn Strategy; 9] = [
     &direct::Direct,
     &bags::Bags,
     &builders::Builders,
+    &agreement::Agreement,
     &accumulator::Accumulator,
     &starts::Starts,
     &reverse::Reverse,

@@ -6,12 +6,11 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
-use oath_lemmas::run::Run;
+use oath_lemmas::run::{Run, homomorphism};
 use oath_lemmas::terms::{callee, claim_of, distinct, list_shape, var_index};
-use oath_lemmas::tuning::TUNING;
 
 use super::{Branch, Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
 
@@ -19,7 +18,11 @@ pub struct Reverse;
 
 impl Strategy for Reverse {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        let mut runs: Vec<Run> = goal.plain.subterms().into_iter().filter_map(Run::of).collect();
+        let calls = goal.plain.subterms();
+        let mut runs: Vec<Run> = calls.iter().copied().filter_map(Run::of).collect();
+        let is_silent = runs.is_empty();
+        let hidden = calls.iter().filter_map(|call| Run::behind(call, context.inventions));
+        runs.extend(hidden.filter(Run::is_from_constant));
         runs.retain(|run| var_index(&run.call.args()[run.events]).is_some());
         runs.sort_by_key(|run| (Some(&run.call) != goal.subject, !run.is_from_constant()));
         let mut steps = Vec::new();
@@ -35,7 +38,7 @@ impl Strategy for Reverse {
                     && term.args().contains(&over[0].call)
             });
             let cost = match (over[0].is_from_constant(), goal.subject) {
-                (true, _) if is_stepped => 4,
+                (true, _) if is_stepped || is_silent => 4,
                 (true, Some(subject)) if *subject == over[0].call => 0,
                 (true, _) => 1 + 3 * steps.len() as u32,
                 (false, _) => 8,
@@ -46,29 +49,6 @@ impl Strategy for Reverse {
         }
         steps
     }
-}
-
-/// That what `call` makes of two lists in a row is the sum, conjunction, disjunction or
-/// concatenation of what it makes of each, if tests say so.
-fn homomorphism(call: &Expr, events: &Expr, append: Fun, context: &mut Context) -> Option<Claim> {
-    let fun = callee(call).filter(|fun| fun.definition().recursive && Run::of(call).is_none())?;
-    let at = call.args().iter().position(|arg| arg == events)?;
-    let later = Expr::var(call.scope() as usize, events.sort());
-    let with = |list: Expr| {
-        let mut args = call.args().to_vec();
-        args[at] = list;
-        fun.call(args)
-    };
-    let (whole, second) = (with(append.call(vec![events.clone(), later.clone()])), with(later));
-    let joined = match call.sort() {
-        sort if sort == Sort::int() => vec![call.binary(Prim::Add, &second)],
-        sort if sort == Sort::bool() => vec![call.and(&second), call.or(&second)],
-        sort => vec![
-            context.inventions.function(Invention::Append, sort)?.call(vec![call.clone(), second]),
-        ],
-    };
-    let mut laws = joined.iter().map(|joined| claim_of(&whole.equals(joined)));
-    laws.find(|law| context.tester.passes(law, TUNING.few_tests / 4))
 }
 
 fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Scheme> {
@@ -120,14 +100,17 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
     };
     let mut suggested: Vec<Claim> = runs.iter().filter_map(|run| run.over_append(append)).collect();
     let calls = goal.plain.subterms();
-    suggested
-        .extend(calls.into_iter().filter_map(|call| homomorphism(call, events, append, context)));
+    let (tester, inventions) = (&mut *context.tester, context.inventions);
+    let laws =
+        calls.into_iter().filter_map(|call| homomorphism(call, events, append, tester, inventions));
+    suggested.extend(laws.map(|(law, _)| law));
     Some(Scheme {
         order: Some(Order::Measure(vec![size(events)])),
         subject: Some(runs[0].call.clone()),
         split: Some(last_first.call(vec![events.clone()])),
         branches: (0..2).map(branch).collect(),
         suggested,
+        lemmas: Vec::new(),
         folded: Vec::new(),
     })
 }

@@ -18,8 +18,17 @@ pub struct Scheme {
     pub branches: Vec<Branch>,
     /// Conjectures that are likely to be needed.
     pub suggested: Vec<Claim>,
+    /// Statements that its cases may use wherever they match. No test can judge them.
+    pub lemmas: Vec<Lemma>,
     /// Functions that those speak of, and that are unfolded only as a last resort.
     pub folded: Vec<Fun>,
+}
+
+/// A statement, and the call whose recursion proves it.
+#[derive(Clone)]
+pub struct Lemma {
+    pub claim: Claim,
+    pub subject: Option<Expr>,
 }
 
 #[derive(Clone)]
@@ -62,6 +71,7 @@ impl Scheme {
             split: None,
             branches,
             suggested: Vec::new(),
+            lemmas: Vec::new(),
             folded: Vec::new(),
         }
     }
@@ -112,6 +122,7 @@ impl Scheme {
             split,
             branches,
             suggested: Vec::new(),
+            lemmas: Vec::new(),
             folded: Vec::new(),
         }
     }

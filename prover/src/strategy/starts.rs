@@ -8,9 +8,7 @@ use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort, original};
-use oath_lemmas::terms::{
-    callee, changes, claim_of, implication, var_index, variables, without_safety,
-};
+use oath_lemmas::terms::{callee, changes, claim_at, claim_of, implication, without_safety};
 use oath_lemmas::tuning::TUNING;
 
 use super::{Closing, Context, Scheme, Statement, Step, Strategy};
@@ -53,13 +51,9 @@ impl Strategy for Starts {
             return Vec::new();
         };
         let (formula, mut scheme) = (implication(&premises, &general), Scheme::whole(goal.claim));
-        let value = |variable: Expr| match var_index(&variable).and_then(|at| at.checked_sub(fresh))
-        {
-            Some(at) => starts[at].constant.clone(),
-            None => variable,
-        };
-        let values = variables(&formula).into_iter().map(value).collect();
-        scheme.branches[0].given.push((claim_of(&formula), values));
+        let constants = starts.into_iter().map(|start| start.constant);
+        let values = [Expr::vars(0, goal.claim.variables()), constants.collect()].concat();
+        scheme.branches[0].given.push(claim_at(&formula, &values));
         vec![Step::new("starts", 1, &Rc::new(scheme), Closing::Guesses)]
     }
 }

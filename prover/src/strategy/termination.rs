@@ -3,8 +3,8 @@
 use oath_kernel::logic::{Expr, Fun, FunKind, SelfCall};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::terms::{
-    callee, changes, claim_of, conjuncts, contains, distinct, horn, implication, var_index,
-    variables,
+    callee, changes, claim_at, claim_of, conjuncts, contains, distinct, horn, implication,
+    var_index,
 };
 use oath_lemmas::testing::{Tester, Val};
 
@@ -43,10 +43,7 @@ impl Strategy for Termination {
                     && falls.as_bool().is_none()
                 {
                     for branch in &mut scheme.branches {
-                        let values = variables(&falls)
-                            .into_iter()
-                            .map(|variable| variable.substitute(&branch.case.instance));
-                        branch.given.push((claim_of(&falls), values.collect()));
+                        branch.given.push(claim_at(&falls, &branch.case.instance));
                     }
                 }
                 steps.extend(Step::both(

@@ -158,3 +158,31 @@ fn a_hypothesis_that_shrinks_the_first_of_two_lists_leaves_the_second_free() {
     let fixed: Vec<usize> = hypotheses.iter().map(|it| it.fixed.len()).collect();
     assert_eq!(fixed, [1, 2]);
 }
+
+#[test]
+fn only_an_evaluator_that_reads_through_one_lookup_gets_a_law_of_agreement() {
+    let proposed = |variable: &str| {
+        let program = format!(
+            "{LISTS} (data Term [] (Name Int) (Bind Int Term Term))
+             (defn nth [] [(n Int) (xs (List Int))] Int
+               (match xs ((Nil) 0) ((Cons x r) (if (== n 0) x (nth (- n 1) r)))))
+             (defn value [] [(t Term) (xs (List Int))] Int
+               (match t ((Name n) {variable}) ((Bind n a b) (value b (Cons (value a xs) xs)))))"
+        );
+        let claim = "(== (value t xs) (value t (cat xs (Nil [Int]))))";
+        steps(&agreement::Agreement, &program, "(t Term) (xs (List Int))", claim)
+    };
+    assert_eq!(proposed("(nth n xs)")[0].scheme.lemmas.len(), 1);
+    assert!(proposed("(+ (len xs) (nth n xs))").is_empty());
+}
+
+#[test]
+fn a_run_that_only_counts_is_still_taken_from_its_last_event() {
+    let program = format!(
+        "{LISTS} (defn peaks [] [(best Int) (xs (List Int))] Int
+           (match xs ((Nil) 0) ((Cons x r) (if (< best x) (+ 1 (peaks x r)) (peaks best r)))))"
+    );
+    let proposed = |binders, body| steps(&reverse::Reverse, &program, binders, body);
+    assert!(!proposed("(xs (List Int))", "(<= (peaks 0 xs) (len xs))").is_empty());
+    assert!(proposed("(n Int) (xs (List Int))", "(<= (peaks n xs) (len xs))").is_empty());
+}

@@ -5,6 +5,7 @@ mod contracts;
 mod discovery;
 mod induction;
 mod lending;
+mod machines;
 mod records;
 mod refutation;
 mod support;

@@ -47,3 +47,27 @@ fn a_call_that_may_not_end_blocks_even_a_truism() {
     let reason = open(program, "(n Int)", "(== (sink n) (sink n))");
     assert!(matches!(reason, Reason::Termination(_)), "{reason:?}");
 }
+
+const FOLDERS: &str = "(data Folder [] (Folder Int (List Folder)))";
+
+#[test]
+fn a_function_may_pass_itself_to_map() {
+    let program = format!(
+        "{FOLDERS}
+        (defn files [] [(f Folder)] Int
+          (match f ((Folder size inner) (+ 1 (sum (map files inner))))))"
+    );
+    proven(&program, "(f Folder)", "(< 0 (files f))");
+}
+
+#[test]
+fn a_function_that_map_calls_may_still_raise() {
+    let program = format!(
+        "{FOLDERS}
+        (defn share [] [(f Folder)] Int
+          (match f ((Folder size inner) (/ (sum (map share inner)) size))))"
+    );
+    let claim = "(match f ((Folder size inner) (if (== size 0) true (== (share f) (share f)))))";
+    let reason = open(&program, "(f Folder)", claim);
+    assert!(matches!(reason, Reason::MayRaise { .. }), "{reason:?}");
+}

@@ -1,0 +1,95 @@
+//! A reader of a list, and the most general setting in which it meets one call of a writer.
+
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+
+use crate::terms::{
+    callee, changes, functions, is_ctor, is_join, is_recursive, is_stored, list_shape, simplest,
+};
+
+const MOST_LEAVES: usize = 10;
+
+/// A call that takes some state through a list.
+pub struct Reader {
+    pub call: Expr,
+    pub fun: Fun,
+    pub list: usize,
+}
+
+/// The reader on a general state and one call of a writer, over variables of their own.
+#[derive(Clone)]
+pub struct Setting {
+    pub sorts: Vec<Sort>,
+    pub args: Vec<Expr>,
+    pub written: Expr,
+    /// The variables that stand for constants of the goal, each with its constant.
+    pub constants: Vec<(Expr, Expr)>,
+    /// The writer's parameter for what is to follow, if it has one.
+    pub rest: Option<Expr>,
+}
+
+impl Reader {
+    pub fn of(call: &Expr) -> Option<Self> {
+        let fun = callee(call).filter(|fun| is_stored(*fun) && !is_join(*fun))?;
+        let &[list] = fun.definition().descent.as_slice() else { return None };
+        list_shape(fun.params()[list]).filter(|_| !functions(&call.args()[list]).is_empty())?;
+        let reader = Self { call: call.clone(), fun, list };
+        let is_linear = fun.definition().calls.iter().all(|call| !call.in_lambda);
+        (is_linear && (0..fun.params().len()).any(|at| reader.is_state(at))).then_some(reader)
+    }
+
+    pub fn is_state(&self, at: usize) -> bool {
+        at != self.list && changes(self.fun, at)
+    }
+}
+
+impl Setting {
+    /// `call` is the goal's own call of `writer`, if it has one.
+    pub fn new(reader: &Reader, writer: Fun, call: Option<&Expr>) -> Option<Self> {
+        let written = simplest(writer.result());
+        let (sorts, args, constants) = Default::default();
+        let mut setting = Self { sorts, args, written, constants, rest: None };
+        for (at, arg) in reader.call.args().iter().enumerate() {
+            let general =
+                if at == reader.list { setting.written.clone() } else { setting.general(arg) };
+            setting.args.push(general);
+        }
+        let mut args = Vec::new();
+        for (at, sort) in writer.params().iter().copied().enumerate() {
+            let given = call.map(|call| &call.args()[at]);
+            // A counter that starts where one of the reader's does is likely to go on in step.
+            let twin =
+                setting.constants.iter().find(|it| Some(&it.1) == given && sort == Sort::int());
+            args.push(match twin.filter(|_| changes(writer, at)) {
+                Some((variable, _)) => variable.clone(),
+                None if sort.holds_function() => setting.general(given?),
+                None => setting.variable(sort),
+            });
+            if sort == writer.result() && !writer.definition().descent.contains(&at) {
+                setting.rest = args.last().cloned();
+            }
+        }
+        setting.written = writer.call(args);
+        (setting.sorts.len() <= MOST_LEAVES).then_some(setting)
+    }
+
+    fn variable(&mut self, sort: Sort) -> Expr {
+        self.sorts.push(sort);
+        Expr::var(self.sorts.len() - 1, sort)
+    }
+
+    /// `value` with its outer constructors and its lambdas, over new variables.
+    fn general(&mut self, value: &Expr) -> Expr {
+        let sort = value.sort();
+        let is_kept =
+            matches!(value.op(), Op::Lambda(_)) || (is_ctor(value) && !is_recursive(sort));
+        if is_kept {
+            value.with_args(value.args().iter().map(|arg| self.general(arg)).collect())
+        } else if sort.ctors().len() == 1 && !is_recursive(sort) {
+            self.general(&Expr::new(Op::Ctor(sort, 0), value.fields(0)))
+        } else {
+            let variable = self.variable(sort);
+            self.constants.extend((value.scope() == 0).then(|| (variable.clone(), value.clone())));
+            variable
+        }
+    }
+}

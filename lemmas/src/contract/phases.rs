@@ -1,0 +1,282 @@
+//! Candidates for the invariant of a state machine: bounds on its numbers in each of its phases.
+//!
+//! A goal about runs over one list of events is put as a transition system. The states of the
+//! runs, and the counts that the goal takes of the events, become its variables. A *phase* is the
+//! constructors of one part of those. Random walks give the tightest bounds seen in each phase.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::proof::{Claim, EVALUATION_FUEL, View, evaluate};
+use rustc_hash::FxHashMap;
+
+use crate::invent::{Invention, Inventions};
+use crate::run::{Run, homomorphism};
+use crate::terms::{
+    callee, contains, distinct, functions, horn, implication, is_nonlinear, is_recursive,
+    list_shape, parts, replaced, unfolded, var_index, variables, without_safety,
+};
+use crate::testing::{Machine, Rng, Sampler, Tester, Val};
+use crate::tuning::TUNING;
+
+const WALKS: usize = 60;
+const STEPS: usize = 24;
+const MOST_NUMBERS: usize = 10;
+const MOST_PHASES: usize = 48;
+/// A bound further from zero is an accident of the tests.
+const LARGEST_BOUND: i64 = 12;
+
+/// A goal about runs, as a transition system.
+pub struct System {
+    /// The goal's own variables, then one for each tracked call, then the fields of one event.
+    sorts: Vec<Sort>,
+    /// The goal's variables, then the tracked calls: what the first variables stand for.
+    pub meaning: Vec<Expr>,
+    /// The same variables before any event, and after one more.
+    pub first: Vec<Expr>,
+    /// See [`Self::first`].
+    pub next: Vec<Expr>,
+    /// The goal's conditions that no event changes.
+    pub premises: Vec<Expr>,
+    /// The rest of the goal.
+    pub goal: Expr,
+    /// The first of the runs.
+    pub run: Expr,
+}
+
+/// The tests that say which phase it is, and the numbers that exist only in it.
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
+struct Phase {
+    tests: Vec<Expr>,
+    numbers: Vec<Expr>,
+}
+
+impl System {
+    /// The system for `claim`, if that is about runs from a fixed start and counts of their events.
+    pub fn of(claim: &Claim, tester: &mut Tester, inventions: &Inventions) -> Option<Self> {
+        let formula = unfolded(&without_safety(claim.body()), &|fun| !fun.definition().recursive);
+        let run = formula.subterms().into_iter().filter_map(Run::of).find(Run::is_from_constant)?;
+        let (events, own) = (run.call.args()[run.events].clone(), claim.variables().len());
+        let (list, (nil, cons, tail)) = (events.sort(), list_shape(events.sort())?);
+        let is_tracked = |term: &&Expr| callee(term).is_some() && term.args().contains(&events);
+        let tracked: Vec<&Expr> = formula.subterms().into_iter().filter(is_tracked).collect();
+        let mut sorts = claim.variables().to_vec();
+        sorts.extend(tracked.iter().map(|call| call.sort()));
+        let (held, empty) = (Expr::vars(0, &sorts), Expr::new(Op::Ctor(list, nil), Vec::new()));
+        let mut fields = Expr::vars(sorts.len(), &list.ctors()[cons]);
+        fields[tail] = empty.clone();
+        let single = Expr::new(Op::Ctor(list, cons), fields);
+        sorts.extend(&list.ctors()[cons]);
+
+        let abstracted = formula.replace(&mut |term| {
+            tracked.iter().position(|call| *call == term).map(|at| held[own + at].clone())
+        });
+        let recurs = |term: &Expr| functions(term).iter().any(|fun| fun.definition().recursive);
+        var_index(&events).filter(|_| !contains(&abstracted, &events) && !recurs(&abstracted))?;
+        let append = inventions.function(Invention::Append, list)?;
+        let plain = |term: Expr| evaluate(&term, &View::default(), &mut (EVALUATION_FUEL / 50));
+        let (mut first, mut next) = (held[..own].to_vec(), held[..own].to_vec());
+        for (call, variable) in tracked.iter().zip(&held[own..]) {
+            let mut last = replaced(call, &events, &single);
+            if let Some(run) = Run::of(call) {
+                let mut args = last.args().to_vec();
+                args[run.state] = variable.clone();
+                last = last.with_args(args);
+            } else {
+                Run::behind(call, inventions).is_none().then_some(())?;
+                let (_, Op::Prim(join)) = homomorphism(call, &events, append, tester, inventions)?
+                else {
+                    return None;
+                };
+                last = variable.binary(join, &last);
+            }
+            first.push(plain(replaced(call, &events, &empty))?);
+            next.push(plain(last)?);
+        }
+        let (conditions, conclusion) = horn(&abstracted);
+        let (premises, changing): (Vec<_>, Vec<_>) =
+            conditions.into_iter().partition(|condition| condition.scope() as usize <= own);
+        let goal = implication(&changing, &conclusion);
+        let meaning = held[..own].iter().chain(tracked).cloned().collect();
+        Some(Self { sorts, meaning, first, next, premises, goal, run: run.call })
+    }
+
+    /// Facts that hold all along some random walks, the plainest first.
+    pub fn candidates(&self, tester: &mut Tester) -> Vec<Expr> {
+        let (states, machine) = (self.walk(tester), &mut tester.machine);
+        let own = |at: &usize| self.next[*at] == Expr::var(*at, self.sorts[*at]);
+        let (fixed, moving): (Vec<usize>, Vec<usize>) = (0..self.next.len()).partition(own);
+        let mentioned = self.next.iter().skip(fixed.len()).chain([&self.goal]).flat_map(variables);
+        let mentioned = distinct(mentioned);
+        let [fixed, moving] = [fixed, moving].map(|positions| -> Vec<Expr> {
+            let held = positions.into_iter().map(|at| Expr::var(at, self.sorts[at]));
+            held.filter(|it| mentioned.contains(it)).flat_map(|it| parts(&it)).collect()
+        });
+        let products = self.goal.subterms().into_iter().filter(|term| is_nonlinear(term));
+        let numbers =
+            moving.iter().chain(products).chain(&fixed).filter(|it| it.sort() == Sort::int());
+        let numbers: Vec<Expr> = numbers.take(MOST_NUMBERS).cloned().collect();
+
+        let everywhere = self.bounds(machine, &numbers, &[], &states.iter().collect::<Vec<_>>());
+        let mut found: Vec<(usize, Expr)> =
+            everywhere.iter().map(|bound| (bound.rank, bound.formula())).collect();
+        for part in moving.iter().filter(|part| is_choice(part.sort())) {
+            let mut phases: Vec<(Phase, Vec<&Vec<Val>>)> = Vec::new();
+            let choices = fixed.iter().filter(|part| is_choice(part.sort())).chain([part]);
+            let choices: Vec<_> = choices.map(|choice| (choice, machine.compile(choice))).collect();
+            let mut known: FxHashMap<Vec<Val>, usize> = FxHashMap::default();
+            for state in &states {
+                let values: Vec<Val> = choices.iter().map(|it| machine.run(&it.1, state)).collect();
+                let at = *known.entry(values).or_insert_with_key(|values| {
+                    let mut phase = Phase::default();
+                    choices
+                        .iter()
+                        .zip(values)
+                        .for_each(|(it, value)| phase.add(machine, it.0, *value));
+                    phases.iter().position(|(known, _)| *known == phase).unwrap_or_else(|| {
+                        phases.push((phase, Vec::new()));
+                        phases.len() - 1
+                    })
+                });
+                phases[at].1.push(state);
+            }
+            if phases.len() > MOST_PHASES {
+                continue;
+            }
+            let tests = |phase: &Phase| Expr::all(phase.tests.iter().cloned());
+            found.push((0, phases.iter().fold(Expr::bool(false), |any, it| any.or(&tests(&it.0)))));
+            for (phase, states) in &phases {
+                let mut own = self.bounds(machine, &numbers, &phase.numbers, states);
+                own.retain(|bound| !everywhere.contains(bound));
+                found.extend(own.iter().map(|it| (it.rank, tests(phase).implies(&it.formula()))));
+            }
+        }
+        found.sort_by_key(|(rank, _)| *rank);
+        distinct(found.into_iter().map(|(_, fact)| fact))
+            .into_iter()
+            .take(TUNING.phase_facts)
+            .collect()
+    }
+
+    /// Every state on the way of some walks whose parameters meet the premises.
+    fn walk(&self, tester: &mut Tester) -> Vec<Vec<Val>> {
+        let (rows, count) = (tester.rows(&self.sorts, TUNING.few_tests), self.next.len());
+        let (machine, mut rng, mut states) = (&mut tester.machine, Rng::new(6), Vec::new());
+        let premise = machine.compile(&Expr::all(self.premises.iter().cloned()));
+        let [first, next] = [&self.first, &self.next]
+            .map(|terms| terms.iter().map(|term| machine.compile(term)).collect::<Vec<_>>());
+        let starts = rows.iter().filter(|row| machine.run(&premise, row) == Val::TRUE);
+        let starts: Vec<&Vec<Val>> = starts.take(WALKS).collect();
+        for row in starts.iter().cycle().take(WALKS) {
+            let mut sampler = Sampler::varied(&mut rng, &tester.constants);
+            let mut state: Vec<Val> = first.iter().map(|term| machine.run(term, row)).collect();
+            for _ in 0..STEPS {
+                states.push(state.clone());
+                state.extend(
+                    self.sorts[count..].iter().map(|sort| sampler.value(machine, *sort, 1)),
+                );
+                state = next.iter().map(|term| machine.run(term, &state)).collect();
+            }
+        }
+        states.retain(|state| !state.contains(&Val::UNDEFINED));
+        distinct(states)
+    }
+
+    /// The least that each number, each difference of two, and the margin of each comparison in
+    /// the goal with a number taken off, comes to in `states`.
+    fn bounds(
+        &self,
+        machine: &mut Machine,
+        numbers: &[Expr],
+        own: &[Expr],
+        states: &[&Vec<Val>],
+    ) -> Vec<Bound> {
+        let mut column = |term: &Expr| -> Option<Column> {
+            let program = machine.compile(term);
+            let values = states.iter().map(|state| machine.run(&program, state).as_int());
+            Some(Column { term: term.clone(), values: values.collect::<Option<_>>()? })
+        };
+        let numbers: Vec<Column> = own.iter().chain(numbers).filter_map(&mut column).collect();
+        let compares = |term: &&Expr| {
+            matches!(term.op(), Op::Prim(Prim::Le | Prim::Lt | Prim::Eq))
+                && term.args()[0].sort() == Sort::int()
+        };
+        let margins = self.goal.subterms().into_iter().filter(compares).take(MOST_NUMBERS / 2);
+        let margins = margins.map(|term| term.args()[1].binary(Prim::Sub, &term.args()[0]));
+        let margins: Vec<Column> = margins.filter_map(|term| column(&term)).collect();
+        let zero = Column { term: Expr::int(0), values: vec![0; states.len()] };
+
+        let mut found = Vec::new();
+        let mut bound = |high: &Column, low: &Column, rank: usize| {
+            let gaps = || high.values.iter().zip(&low.values).map(|(a, b)| a.saturating_sub(*b));
+            let least = gaps().min().filter(|least| least.abs() <= LARGEST_BOUND)?;
+            let (floor, ceiling) = (high.values.iter().min()?, low.values.iter().max()?);
+            let is_single = high.term == zero.term || low.term == zero.term;
+            let is_implied = !is_single && floor.saturating_sub(*ceiling) == least;
+            let moves = [high, low].iter().any(|it| self.moves(&it.term));
+            let (high, low) = (high.term.clone(), low.term.clone());
+            found.extend((moves && !is_implied).then_some(Bound { high, low, least, rank }));
+            Some(())
+        };
+        for (rank, column) in
+            margins.iter().map(|it| (0, it)).chain(numbers.iter().map(|it| (1, it)))
+        {
+            bound(column, &zero, rank);
+            bound(&zero, column, rank);
+            for other in numbers.iter().filter(|other| other.term != column.term) {
+                bound(column, other, 2 + rank);
+            }
+        }
+        machine.work += (states.len() * numbers.len().pow(2)) as u64 / 8;
+        found
+    }
+
+    fn moves(&self, term: &Expr) -> bool {
+        variables(term).iter().any(|it| var_index(it).is_some_and(|at| self.next[at] != *it))
+    }
+}
+
+struct Column {
+    term: Expr,
+    values: Vec<i64>,
+}
+
+/// That `high` is at least `least` above `low`.
+#[derive(PartialEq)]
+struct Bound {
+    high: Expr,
+    low: Expr,
+    least: i64,
+    rank: usize,
+}
+
+impl Bound {
+    fn formula(&self) -> Expr {
+        let low = match self.least {
+            0 => self.low.clone(),
+            least => self.low.binary(Prim::Add, &Expr::int(least)),
+        };
+        low.binary(Prim::Le, &self.high)
+    }
+}
+
+impl Phase {
+    /// Notes the constructors of `value`, which `part` has.
+    fn add(&mut self, machine: &Machine, part: &Expr, value: Val) {
+        match machine.data(value).filter(|_| !is_recursive(part.sort())) {
+            Some((ctor, values)) => {
+                self.tests.push(part.is(ctor));
+                let fields = part.fields(ctor).into_iter().zip(values);
+                fields.for_each(|(field, value)| self.add(machine, &field, *value));
+            }
+            None if part.sort() == Sort::bool() => {
+                self.tests.push(if value == Val::TRUE { part.clone() } else { part.negated() });
+            }
+            None => self.numbers.extend((part.sort() == Sort::int()).then(|| part.clone())),
+        }
+    }
+}
+
+/// Whether a value of `sort` is one of a few kinds.
+fn is_choice(sort: Sort) -> bool {
+    sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
+}
