@@ -4,7 +4,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 
-use crate::terms::{callee, conjuncts, functions, horn, operands, reachable};
+use crate::terms::{callee, conjuncts, functions, horn, operands, reachable, without_safety};
 use crate::tuning::TUNING;
 
 /// The positions of the most relevant of `lemmas`, at most `limit`, best first.
@@ -48,10 +48,20 @@ fn fires_on(lemma: &Claim, known: &[Fun]) -> bool {
             && !mentioned.is_empty()
             && mentioned.iter().all(|fun| known.contains(fun))
     };
-    conjuncts(&horn(lemma.body()).1).iter().any(|part| {
+    // A caller's law, put in the words of its callees, tells nothing new of those.
+    let is_callers = |side: &Expr| {
+        let foreign = functions(lemma.body()).into_iter().filter(|fun| !known.contains(fun));
+        let called = reachable(foreign, TUNING.horizon);
+        functions(side).iter().all(|fun| called.contains(fun))
+    };
+    conjuncts(&horn(&without_safety(lemma.body())).1).iter().any(|part| {
         // A stated invariant says something of a call, whether or not the claim knows its name.
-        let is_relation = matches!(part.op(), Op::Prim(_) | Op::Call(_));
-        within(part) || (is_relation && part.args().iter().any(within))
+        let is_telling = |side: &Expr| match part.op() {
+            Op::Call(_) => within(side),
+            Op::Prim(_) => within(side) && !is_callers(side),
+            _ => false,
+        };
+        within(part) || part.args().iter().any(is_telling)
     })
 }
 

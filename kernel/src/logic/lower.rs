@@ -310,12 +310,14 @@ impl<'a> Scope<'a> {
         let (mut sort, known) = (args[visitor].sort(), &mut Default::default());
         for slot in 0..slots {
             let &Shape::Arrow(from, to) = sort.shape() else { return };
-            for (data, whole) in args.iter().enumerate() {
-                if (Visit { walker, visitor, slot, data }).holds(self.env, known) {
-                    let fed = (Expr::var(self.variables + slot, from), whole.clone());
-                    self.calls[calls.clone()]
-                        .iter_mut()
-                        .for_each(|it| it.visited.push(fed.clone()));
+            let is_walked = |data: &usize| {
+                !args[*data].sort().ctors().is_empty()
+                    && Visit { walker, visitor, slot, data: *data }.holds(self.env, known)
+            };
+            // One source for each variable keeps the search for a descent linear.
+            if let Some(data) = (0..args.len()).find(is_walked) {
+                for call in &mut self.calls[calls.clone()] {
+                    call.visited.push((Expr::var(self.variables + slot, from), args[data].clone()));
                 }
             }
             sort = to;

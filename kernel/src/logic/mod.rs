@@ -10,7 +10,8 @@
 //! - A function's safety predicate is the least solution of `safe(x) = ok of the body`. The
 //!   function equals its body where that holds, and everywhere if its recursion is structural.
 //!   Where that recursion goes through a function such as `map`, the predicate also holds if the
-//!   body is ok for all arguments once its self-calls are taken to be safe.
+//!   body is ok for all arguments once its self-calls are taken to be safe. An unsafe call of
+//!   a function whose equation is guarded has one fixed value, whatever function it is passed.
 
 mod builtin;
 mod descent;

@@ -83,6 +83,15 @@ fn recursion_through_a_walker_is_structural_only_if_it_is_fed_proper_parts() {
 }
 
 #[test]
+fn a_variable_has_one_source_however_many_a_walker_could_have() {
+    let program = Program::new(&format!(
+        "{WALKERS} (defn idle [] [(g (-> Rose Int)) (a Rose) (b Rose)] Int 0)
+         (defn f [] [(t Rose)] Int (idle (fn [(u Rose)] (idle f u u)) t t))"
+    ));
+    assert_eq!(program.fun("f").definition().calls[0].visited.len(), 2);
+}
+
+#[test]
 fn types_that_the_solver_would_misread_are_unsupported() {
     let program = Program::new(
         "(data Never [] (Again Never))

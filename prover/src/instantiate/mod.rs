@@ -91,6 +91,8 @@ pub struct Dialogue {
     specified: FxHashSet<Fun>,
     /// The functions that wait until all guessing is done.
     pub folded: Vec<Fun>,
+    /// The lists that are never taken apart on a guess: the earlier events of a run, and all of them.
+    pub sealed: Vec<Expr>,
     /// Whether the recursive calls that make data wait to be unfolded, but for the case's own.
     pub is_modular: bool,
     /// Whether the case's variables are known further than its split, so that calls on them do not wait.
@@ -127,6 +129,7 @@ impl Dialogue {
             offers,
             specified,
             folded: Vec::new(),
+            sealed: Vec::new(),
             is_modular: false,
             looks_further: false,
             own_terms: 0,

@@ -1,9 +1,9 @@
 //! Looks over a model for the instances that it calls for.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Op};
+use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Arithmetic, Instance, Source};
-use oath_lemmas::terms::{PATTERN, callee, is_recursive, operands, var_index};
+use oath_lemmas::terms::{PATTERN, callee, is_recursive, operands, owner, var_index};
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
 
@@ -187,7 +187,13 @@ impl Dialogue {
                 .args()
                 .iter()
                 .any(|arg| var_index(arg).is_some() && is_recursive(arg.sort()));
-        let rank = if callee(&term.expr).is_some_and(|fun| self.folded.contains(&fun)) {
+        let is_sealed = |fun: Fun| {
+            let mut taken_apart = owner(fun).definition().descent.iter();
+            taken_apart.any(|at| self.sealed.contains(&term.expr.args()[*at]))
+        };
+        let rank = if callee(&term.expr)
+            .is_some_and(|it| self.folded.contains(&it) || is_sealed(it))
+        {
             TUNING.usual_reach
         } else if self.is_modular && adds > 0 && makes_data && id >= self.own_terms && !is_decided {
             level.max(TUNING.plain_reach)

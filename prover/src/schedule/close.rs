@@ -56,6 +56,12 @@ impl Search<'_, '_> {
         self.solver.begin(theory, budget);
         let mut dialogue = Dialogue::new(&case, &self.view, theory, self.bases);
         dialogue.folded.clone_from(&step.scheme.folded);
+        // A run is taken from its last event, so its first is beside the point.
+        for (hypothesis, _) in branch.hypotheses.iter().zip(&branch.size) {
+            let lists =
+                hypothesis.fixed.iter().map(|at| [&hypothesis.args[*at], &case.instance[*at]]);
+            dialogue.sealed.extend(lists.flatten().cloned());
+        }
         let above = self.graph.above(id);
         let mut attempt = Attempt {
             id,

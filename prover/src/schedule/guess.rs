@@ -10,7 +10,7 @@ use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
     Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
-    is_ctor, operands, without_safety,
+    is_ctor, negation, operands, without_safety,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -371,14 +371,14 @@ fn recipes(formula: &Expr, is_of_run: bool) -> [Recipe; 6] {
     }
 }
 
-/// Whether `special` is an instance of `general`, with its equation read either way, and with any
+/// Whether `special` is an instance of `general`, with its equations read either way, and with any
 /// more conditions in any order.
 fn follows(special: &Claim, general: &Claim) -> bool {
     fn is_met(wanted: &[Expr], given: &[Expr], bindings: &Bindings) -> bool {
         let Some((first, rest)) = wanted.split_first() else { return true };
-        given.iter().any(|condition| {
+        given.iter().flat_map(readings).any(|condition| {
             let mut bindings = bindings.clone();
-            bindings.unify(first, condition) && is_met(rest, given, &bindings)
+            bindings.unify(first, &condition) && is_met(rest, given, &bindings)
         })
     }
     if special.body().size() + 8 < general.body().size() {
@@ -386,10 +386,15 @@ fn follows(special: &Claim, general: &Claim) -> bool {
     }
     let ((given, shown), (wanted, pattern)) =
         (horn(special.body()), horn(&as_pattern(general.body())));
-    let flipped = operands(&shown, Prim::Eq).map(|(left, right)| right.equals(left));
-    let mut matches =
-        [&shown].into_iter().chain(&flipped).filter_map(|it| Bindings::matching(&pattern, it));
+    let mut matches = readings(&shown).filter_map(|it| Bindings::matching(&pattern, &it));
     wanted.len() <= 8 && matches.any(|bindings| is_met(&wanted, &given, &bindings))
+}
+
+/// `formula`, and then the same with its sides swapped if it affirms or denies an equation.
+fn readings(formula: &Expr) -> impl Iterator<Item = Expr> + use<> {
+    let flipped = |it: &Expr| operands(it, Prim::Eq).map(|(left, right)| right.equals(left));
+    let other = flipped(formula).or_else(|| Some(flipped(negation(formula)?)?.negated()));
+    [formula.clone()].into_iter().chain(other)
 }
 
 /// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.

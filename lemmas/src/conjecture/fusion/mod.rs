@@ -45,15 +45,27 @@ impl Explorer {
 
     fn laws_of(&mut self, reader: &Reader, inventions: &Inventions) -> Vec<Law> {
         let (input, mut laws) = (&reader.call.args()[reader.list], Vec::new());
-        let mut makers = reachable(functions(input), TUNING.horizon);
-        makers.retain(|fun| is_stored(*fun) && fun.result() == input.sort());
-        let join = makers.iter().copied().find(|fun| is_join(*fun) && self.is_append(*fun));
-        makers.retain(|fun| fun.definition().recursive && Some(*fun) != join);
-        for writer in makers.iter().take(MOST_WRITERS) {
-            let call = input.subterms().into_iter().find(|term| callee(term) == Some(*writer));
-            let general = Setting::new(reader, *writer, call);
-            let signature = self.words(reader, &makers, general.as_ref(), inventions);
-            laws.extend(general.into_iter().flat_map(|it| self.fuse(reader, it, &signature, join)));
+        let mut involved = reachable(functions(input), TUNING.horizon);
+        involved.retain(|fun| is_stored(*fun) && fun.definition().recursive);
+        let mut writers = involved.clone();
+        writers.retain(|fun| fun.result() == input.sort());
+        let join = writers.iter().copied().find(|fun| is_join(*fun) && self.is_append(*fun));
+        writers.retain(|fun| Some(*fun) != join);
+        involved.retain(|fun| fun.result() == Sort::bool() && fun.params() == [input.sort()]);
+        for (at, phase) in reader.phases().iter().enumerate() {
+            let written = writers.iter().take(MOST_WRITERS).filter_map(|writer| {
+                let call = input.subterms().into_iter().find(|term| callee(term) == Some(*writer));
+                Setting::written_by(phase, *writer, call)
+            });
+            let tested = involved.iter().take(MOST_WRITERS);
+            let plain = tested.flat_map(|test| Setting::tested_by(phase, *test));
+            for setting in written.chain(plain) {
+                let is_own = at == 0 && callee(&setting.written).is_some();
+                if is_own || self.stays_in_phase(phase, &setting) {
+                    let words = self.words(phase, &writers, &setting, inventions);
+                    laws.extend(self.fuse(phase, setting, &words, join));
+                }
+            }
         }
         let over_join = Run::of(&reader.call).zip(join).and_then(|(run, it)| run.over_append(it));
         laws.extend(over_join.filter(|_| !laws.is_empty()).map(|claim| (claim, None)));
@@ -64,12 +76,20 @@ impl Explorer {
         self.as_join(join).len() == 2
     }
 
+    /// Whether the reader ends in the phase that it starts in, as it does inside a token.
+    fn stays_in_phase(&mut self, reader: &Reader, setting: &Setting) -> bool {
+        let Some((_, states)) = self.states(reader, setting) else { return false };
+        reader.phase().is_none_or(|(part, ctor)| {
+            column(&mut self.tester.machine, &part.is(ctor), &states) == [Val::TRUE; ROWS]
+        })
+    }
+
     /// The functions in which a state may be described.
     fn words(
         &self,
         reader: &Reader,
         writers: &[Fun],
-        setting: Option<&Setting>,
+        setting: &Setting,
         inventions: &Inventions,
     ) -> Vec<Fun> {
         let mut words = self.signature.clone();
@@ -80,8 +100,8 @@ impl Explorer {
             let reads = reachable([*fun], TUNING.horizon).contains(&reader.fun);
             !is_step && !reads && !writers.contains(fun)
         });
-        words.extend(setting.and_then(|setting| callee(&setting.written)));
-        for sort in setting.into_iter().flat_map(|setting| &setting.sorts) {
+        words.extend(callee(&setting.written));
+        for sort in &setting.sorts {
             if !words.iter().any(|fun| is_join(*fun) && fun.result() == *sort) {
                 words.extend(inventions.function(Invention::Append, *sort));
             }
@@ -130,13 +150,18 @@ impl Explorer {
             (None, None, Some(moved)) => {
                 let Some(join) = join else { return Vec::new() };
                 let followed = |rest: Expr| join.call(vec![setting.written.clone(), rest]);
-                // This gives the law something to match where nothing follows.
-                extra = Some(setting.written.equals(&followed(simplest(join.result()))));
+                // The law has nothing to match where nothing follows, so that gets a word too.
+                let nothing = simplest(join.result());
+                extra = Some(match callee(&setting.written) {
+                    Some(_) => setting.written.equals(&followed(nothing)),
+                    None => setting.guard.implies(&whole.equals(&reading(&moved, nothing))),
+                });
                 let rest = Expr::var(setting.sorts.len(), join.result());
                 reading(&setting.args, followed(rest.clone())).equals(&reading(&moved, rest))
             }
             _ => return Vec::new(),
         };
+        let formula = setting.guard.implies(&formula);
         let counts = setting.constants.iter().filter(|(it, _)| it.sort() == Sort::int());
         let bounds = counts.map(|(count, start)| start.binary(Prim::Le, count)).collect::<Vec<_>>();
         let mut variants = [&[][..], &bounds].into_iter().map(|it| implication(it, &formula));
@@ -144,7 +169,8 @@ impl Explorer {
         let Some(law) = variants.find(holds).filter(|law| law.as_bool().is_none()) else {
             return Vec::new();
         };
-        let own = (claim_of(&law), renumbered_like(&setting.written, &law));
+        let subject = renumbered_like(&setting.written, &law);
+        let own = (claim_of(&law), subject.filter(|call| callee(call).is_some()));
         [own].into_iter().chain(extra.map(|extra| (claim_of(&extra), None))).collect()
     }
 
@@ -178,7 +204,7 @@ impl Explorer {
     /// Some tests, and for each the arguments that the reader has once the list is read.
     fn states(&mut self, reader: &Reader, setting: &Setting) -> Option<Tests> {
         let (rows, machine) =
-            (self.tester.rows(&setting.sorts, 2 * ROWS), &mut self.tester.machine);
+            (self.tester.rows(&setting.sorts, 4 * ROWS), &mut self.tester.machine);
         let mut args = setting.args.clone();
         args[reader.list] = match &setting.rest {
             Some(rest) => replaced(&setting.written, rest, &simplest(rest.sort())),
@@ -186,13 +212,14 @@ impl Explorer {
         };
         let mut compile =
             |terms: &[Expr]| -> Vec<_> { terms.iter().map(|term| machine.compile(term)).collect() };
-        let first = compile(&args);
+        let (first, guard) = (compile(&args), compile(std::slice::from_ref(&setting.guard)));
         let calls = reader.fun.definition().calls.iter();
         let steps =
             calls.map(|call| compile(&[&call.args[..], &[Expr::all(call.path.clone())]].concat()));
         let steps: Vec<_> = steps.collect();
         let (nil, ..) = list_shape(args[reader.list].sort())?;
         let read = |row: &Vec<Val>| {
+            (machine.run(&guard[0], row) == Val::TRUE).then_some(())?;
             let mut state: Vec<Val> = first.iter().map(|arg| machine.run(arg, row)).collect();
             while machine.data(state[reader.list])?.0 != nil {
                 let mut steps = steps.iter().filter_map(|step| step.split_last());
@@ -201,7 +228,7 @@ impl Explorer {
             }
             Some((row.clone(), state))
         };
-        let tests: Tests = rows.iter().take(2 * ROWS).filter_map(read).take(ROWS).unzip();
+        let tests: Tests = rows.iter().take(4 * ROWS).filter_map(read).take(ROWS).unzip();
         (tests.0.len() == ROWS).then_some(tests)
     }
 

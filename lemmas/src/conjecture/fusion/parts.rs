@@ -33,6 +33,9 @@ pub fn describe(
         .into_iter()
         .find(|term| ctors == [None] || is_plain(term));
     match (stored, ctors.as_slice()) {
+        (_, &[Some(ctor)]) if sort.ctors()[ctor].is_empty() => {
+            found.push((part, Some(Expr::new(Op::Ctor(sort, ctor), Vec::new()))));
+        }
         (None, &[Some(ctor)]) if depth < DEEPEST_FIELD => {
             for field in part.fields(ctor) {
                 describe(machine, bank, states, (field, depth + 1), found);

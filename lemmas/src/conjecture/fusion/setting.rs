@@ -3,12 +3,15 @@
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 
 use crate::terms::{
-    callee, changes, functions, is_ctor, is_join, is_recursive, is_stored, list_shape, simplest,
+    callee, changes, functions, is_ctor, is_join, is_recursive, is_stored, list_shape, parts,
+    replaced, simplest,
 };
 
 const MOST_LEAVES: usize = 10;
+const MOST_PHASES: usize = 8;
 
 /// A call that takes some state through a list.
+#[derive(Clone)]
 pub struct Reader {
     pub call: Expr,
     pub fun: Fun,
@@ -21,6 +24,8 @@ pub struct Setting {
     pub sorts: Vec<Sort>,
     pub args: Vec<Expr>,
     pub written: Expr,
+    /// What is known of a list that no writer wrote.
+    pub guard: Expr,
     /// The variables that stand for constants of the goal, each with its constant.
     pub constants: Vec<(Expr, Expr)>,
     /// The writer's parameter for what is to follow, if it has one.
@@ -37,23 +42,61 @@ impl Reader {
         (is_linear && (0..fun.params().len()).any(|at| reader.is_state(at))).then_some(reader)
     }
 
+    /// The first part of its parameters that is one of a few kinds, and the kind that it starts as.
+    pub fn phase(&self) -> Option<(Expr, usize)> {
+        let params = Expr::vars(0, self.fun.params()).into_iter().enumerate();
+        let mut parts = params.filter(|(at, _)| self.is_state(*at)).flat_map(|(_, it)| parts(&it));
+        parts.find_map(|part| match *part.substitute(self.call.args()).op() {
+            Op::Ctor(sort, ctor) if sort.ctors().len() > 1 && !is_recursive(sort) => {
+                Some((part, ctor))
+            }
+            _ => None,
+        })
+    }
+
+    /// Itself, and then the same reader as it would start in each other phase.
+    pub fn phases(&self) -> Vec<Self> {
+        let Some((part, own)) = self.phase() else { return vec![self.clone()] };
+        let (start, sort) = (part.substitute(self.call.args()), part.sort());
+        let starting = |ctor: usize| {
+            let fields = sort.ctors()[ctor].iter().copied().map(simplest).collect();
+            let other = Expr::new(Op::Ctor(sort, ctor), fields);
+            Self { call: replaced(&self.call, &start, &other), ..self.clone() }
+        };
+        let others = (0..sort.ctors().len().min(MOST_PHASES)).filter(|ctor| *ctor != own);
+        [self.clone()].into_iter().chain(others.map(starting)).collect()
+    }
+
     pub fn is_state(&self, at: usize) -> bool {
         at != self.list && changes(self.fun, at)
     }
 }
 
 impl Setting {
-    /// `call` is the goal's own call of `writer`, if it has one.
-    pub fn new(reader: &Reader, writer: Fun, call: Option<&Expr>) -> Option<Self> {
-        let written = simplest(writer.result());
+    /// The reader on the empty list.
+    fn new(reader: &Reader) -> Self {
+        let (written, guard) = (simplest(reader.fun.params()[reader.list]), Expr::bool(true));
         let (sorts, args, constants) = Default::default();
-        let mut setting = Self { sorts, args, written, constants, rest: None };
+        let mut setting = Self { sorts, args, written, guard, constants, rest: None };
         for (at, arg) in reader.call.args().iter().enumerate() {
             let general =
                 if at == reader.list { setting.written.clone() } else { setting.general(arg) };
             setting.args.push(general);
         }
-        let mut args = Vec::new();
+        setting
+    }
+
+    /// The reader on any list that passes `test`, and on any that fails it.
+    pub fn tested_by(reader: &Reader, test: Fun) -> [Self; 2] {
+        let mut setting = Self::new(reader);
+        setting.written = setting.variable(setting.written.sort());
+        let passes = test.call(vec![setting.written.clone()]);
+        [passes.negated(), passes].map(|guard| Self { guard, ..setting.clone() })
+    }
+
+    /// `call` is the goal's own call of `writer`, if it has one.
+    pub fn written_by(reader: &Reader, writer: Fun, call: Option<&Expr>) -> Option<Self> {
+        let (mut setting, mut args) = (Self::new(reader), Vec::new());
         for (at, sort) in writer.params().iter().copied().enumerate() {
             let given = call.map(|call| &call.args()[at]);
             // A counter that starts where one of the reader's does is likely to go on in step.

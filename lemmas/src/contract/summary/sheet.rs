@@ -213,7 +213,10 @@ impl<'a> Sheet<'a> {
                     tests.push((left.binary(Prim::Le, right), weight));
                     tests.push((right.binary(Prim::Le, left), weight));
                 }
-                let are_keys = !self.is_container(left) && !self.is_container(right);
+                // A key that the subject takes apart, as a trie does, is still a key to an observer.
+                let is_asked = [left, right].iter().any(|term| self.table.is_spare(term))
+                    && left.sort() != self.table.subject.sort();
+                let are_keys = is_asked || (!self.is_container(left) && !self.is_container(right));
                 if is_number || (measures == 0 && are_keys) {
                     tests.push((right.equals(left), weight - i32::from(left.scope() > 0)));
                 }
