@@ -164,6 +164,8 @@ impl Dialogue {
                 chain.len() == 1 && (!is_recursive(sort) || (sort.ctors().len() == 2 && is_empty))
             }
             Op::Call(fun) if !is_view(*fun) || is_repeated => false,
+            // Unfolding has replaced it by what it looks at.
+            Op::Call(fun) if fun.definition().recursive && self.settled.contains(&last) => false,
             Op::Call(_) if term.expr.sort() == Sort::int() && is_accumulating(&term.expr) => false,
             Op::Call(fun) if chain.len() == 1 => {
                 let is_plain = fun.result().ctors().is_empty()

@@ -2,7 +2,7 @@
 //! assumed. Only those that the proof ends up using become statements to prove.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::{Claim, Instance, Source};
 use oath_lemmas::Oracle;
 use oath_lemmas::conjecture::patterns;
@@ -10,7 +10,7 @@ use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
     Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
-    is_ctor, negation, operands, without_safety,
+    is_ctor, operands, without_safety,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -386,15 +386,31 @@ fn follows(special: &Claim, general: &Claim) -> bool {
     }
     let ((given, shown), (wanted, pattern)) =
         (horn(special.body()), horn(&as_pattern(general.body())));
-    let mut matches = readings(&shown).filter_map(|it| Bindings::matching(&pattern, &it));
+    let mut matches =
+        readings(&shown).into_iter().filter_map(|it| Bindings::matching(&pattern, &it));
     wanted.len() <= 8 && matches.any(|bindings| is_met(&wanted, &given, &bindings))
 }
 
-/// `formula`, and then the same with its sides swapped if it affirms or denies an equation.
-fn readings(formula: &Expr) -> impl Iterator<Item = Expr> + use<> {
-    let flipped = |it: &Expr| operands(it, Prim::Eq).map(|(left, right)| right.equals(left));
-    let other = flipped(formula).or_else(|| Some(flipped(negation(formula)?)?.negated()));
-    [formula.clone()].into_iter().chain(other)
+/// `formula`, and its other wordings if it affirms or denies an equation or a constructor.
+fn readings(formula: &Expr) -> Vec<Expr> {
+    let mut found = vec![formula.clone()];
+    match (formula.op(), formula.args()) {
+        (Op::Prim(Prim::Not), [inner]) => {
+            return readings(inner).iter().map(Expr::negated).collect();
+        }
+        (Op::Prim(Prim::Eq), [left, right]) => {
+            found.push(right.equals(left));
+            found.extend(match (right.op(), right.args()) {
+                (Op::Ctor(_, ctor), []) => Some(left.is(*ctor)),
+                _ => None,
+            });
+        }
+        (Op::Is(ctor), [value]) if value.sort().ctors()[*ctor].is_empty() => {
+            found.push(value.equals(&Expr::new(Op::Ctor(value.sort(), *ctor), Vec::new())));
+        }
+        _ => {}
+    }
+    found
 }
 
 /// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.

@@ -17,6 +17,7 @@ const MOST_FACTORS: usize = 4;
 const MOST_TERMS: usize = 5;
 const MOST_TESTS: usize = 8;
 const MOST_BOUNDS: usize = 8;
+const MOST_VALUES: usize = 3;
 /// Enough to decide every monomial of four factors.
 const FITTED_ROWS: usize = 56;
 
@@ -54,7 +55,17 @@ impl Sheet<'_> {
         }
         columns.retain(|number| !self.is_foreign(&number.term));
         self.bounds(&target, &columns[..columns.len().min(MOST_BOUNDS)]);
+        self.few_values(&target);
         self.answer_questions();
+    }
+
+    /// That the target has each of its values, if it has so few that it is more a kind than a count.
+    fn few_values(&mut self, target: &Number) {
+        let values = distinct(target.values.iter().flatten());
+        for value in values.iter().filter(|_| values.len() <= MOST_VALUES) {
+            let fact = self.fact(&target.term.equals(&Expr::int(**value)), 0);
+            self.conclusions.push(fact.conclusion(0));
+        }
     }
 
     /// One, or a number, where a test of the arguments holds, and else zero.

@@ -9,8 +9,8 @@ use super::sheet::Sheet;
 use crate::invent::Invention;
 use crate::stuck::Rewriter;
 use crate::terms::{
-    BOUND, callee, changes, contains, distinct, functions, is_ctor, is_recursive, items, negation,
-    parts, replaced, simplest, var_index, variables,
+    BOUND, callee, changes, contains, distinct, functions, is_ctor, is_recursive, items,
+    list_shape, negation, parts, replaced, simplest, var_index, variables,
 };
 
 impl Sheet<'_> {
@@ -26,6 +26,9 @@ impl Sheet<'_> {
             false => part.sort().ctors().is_empty(),
         };
         all.extend(parts(subject).into_iter().filter(is_output).map(|part| (part, 2)));
+        // A loop that stops early says so by leaving some of its work.
+        let rest = parts(subject).into_iter().filter(|part| !contains(&self.target, part));
+        all.extend(rest.filter_map(|part| Some((part.is(list_shape(part.sort())?.0), 4))));
         let is_value = ![Sort::bool()].contains(&self.target.sort())
             && !is_recursive(self.target.sort())
             && self.output().is_some_and(|output| output == self.target);

@@ -23,6 +23,7 @@ mod comparisons;
 mod equations;
 mod equivalences;
 mod observers;
+mod runs;
 
 const MOST_NUMBERS: usize = 20;
 const MOST_TERMS: usize = 120;
@@ -100,6 +101,7 @@ impl<'a> Study<'a> {
     /// All that was found.
     pub fn finish(mut self) -> (Vec<Literal>, Vec<Conclusion>) {
         self.invented_facts();
+        self.invariants();
         self.comparisons();
         self.rational_comparisons();
         self.equalities();

@@ -61,14 +61,14 @@ impl Study<'_> {
             for item in items(container.sort()) {
                 for family in self.candidates(&container, item, &bounds) {
                     if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
-                        self.invented_fact(&fact);
+                        self.invented_fact(&fact, 16);
                     }
                 }
             }
         }
     }
 
-    fn invented_fact(&mut self, fact: &Expr) {
+    pub(super) fn invented_fact(&mut self, fact: &Expr, weight: i32) {
         let column = self.column(fact);
         let holds = Bits::of(column.len(), |row| column[row] == Val::TRUE);
         // The program may have its own word for it.
@@ -78,7 +78,7 @@ impl Study<'_> {
         if !self.atoms.iter().any(is_named) {
             self.atom(fact, 8);
             self.literals.retain(|literal| literal.formula != fact.negated());
-            self.propose_unasked(fact, 16);
+            self.propose_unasked(fact, weight);
         }
     }
 
@@ -136,7 +136,7 @@ impl Study<'_> {
         families
     }
 
-    fn is_invariant(&mut self, fact: &Expr) -> bool {
+    pub(super) fn is_invariant(&mut self, fact: &Expr) -> bool {
         let (table, machine) = (&mut *self.table, &mut self.explorer.tester.machine);
         *table.invariants.entry(fact.clone()).or_insert_with(|| {
             let program = machine.compile(fact);
