@@ -312,12 +312,16 @@ pub fn is_transparent(fun: Fun) -> bool {
         && definition.body.as_ref().is_some_and(is_short)
 }
 
-/// Whether `fun` has no recursion, and divides so often that a lemma about it serves the solver
-/// better than its body does.
+/// Whether `fun` has no recursion, and divides so often or has so many pieces that a lemma about it
+/// serves the solver better than its body does.
 pub fn is_dear_to_unfold(fun: Fun) -> bool {
     let body = fun.definition().body.as_ref().filter(|_| !fun.definition().recursive).map(inlined);
     let divides = |term: &&&Expr| matches!(term.op(), Op::Prim(Prim::Div | Prim::Rem));
-    body.is_some_and(|body| body.subterms().iter().filter(divides).count() > 3)
+    let is_table = fun.params() == [Sort::int()] && fun.result() == Sort::int();
+    let is_piece = |term: &&&Expr| is_table && *term.op() == Op::Ite;
+    body.is_some_and(|body| {
+        body.subterms().iter().filter(|it| divides(it) || is_piece(it)).count() > 3
+    })
 }
 
 /// Whether `fun` takes apart a part of its argument too, as one that compares neighbours does.

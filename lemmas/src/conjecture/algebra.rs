@@ -24,15 +24,63 @@ impl Explorer {
         laws.filter(|(claim, _)| self.tester.passes(claim, FEW_TESTS / 4)).collect()
     }
 
+    /// What `fun`, which counts an index down along a list, makes of two lists in a row, and the call
+    /// whose recursion proves it, if tests find one of the usual ways.
+    pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
+        let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
+        let &[list] = definition.descent.as_slice() else { return None };
+        let index = (0..own.len()).find(|at| counts_down(fun, *at))?;
+        (is_join(join) && join.result() == own[list].sort()).then_some(())?;
+        let (front, back) = (&own[list], Expr::var(own.len(), join.result()));
+        let joined = |left: &Expr, right: &Expr| join.call(vec![left.clone(), right.clone()]);
+        let length = self.length(front)?;
+        let at = |position: Expr, items: &Expr| {
+            let mut args = own.clone();
+            (args[index], args[list]) = (position, items.clone());
+            fun.call(args)
+        };
+        let whole = at(own[index].clone(), &joined(front, &back));
+        let (first, later) =
+            (fun.call(own.clone()), at(own[index].binary(Prim::Sub, &length), &back));
+        let is_in_front = own[index].binary(Prim::Lt, &length);
+        // On either side of the seam, the other list is dropped or is kept as it is.
+        let (mut nears, mut fars) = (vec![first.clone()], vec![later.clone()]);
+        if fun.result() == join.result() {
+            nears.push(joined(&first, &back));
+            fars.push(joined(front, &later));
+        }
+        let ways = nears.iter().flat_map(|near| fars.iter().map(|far| is_in_front.ite(near, far)));
+        let ways: Vec<Expr> = ways.collect();
+        let guards = [Expr::bool(true), Expr::int(0).binary(Prim::Le, &own[index])];
+        let laws = guards
+            .iter()
+            .flat_map(|guard| ways.iter().map(|way| guard.implies(&whole.equals(way))));
+        let mut claims =
+            laws.filter_map(|law| Claim::new([fun.params(), &[back.sort()]].concat(), law));
+        Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
+    }
+
+    /// The number of items in `list`, if the program has a word for that.
+    fn length(&mut self, list: &Expr) -> Option<Expr> {
+        let (own, size) = (Expr::var(0, list.sort()), Fun::size(list.sort(), false));
+        let count = size.call(vec![own.clone()]).binary(Prim::Sub, &Expr::int(1));
+        let mut measures = self
+            .signature
+            .iter()
+            .filter(|fun| fun.params() == [list.sort()] && fun.result() == Sort::int());
+        let counts = |fun: &&Fun| {
+            self.tester
+                .passes(&claim_of(&fun.call(vec![own.clone()]).equals(&count)), FEW_TESTS / 4)
+        };
+        Some(measures.find(counts)?.call(vec![list.clone()]))
+    }
+
     /// What `fun`, which counts down, makes of the sum of two counts, and the call whose recursion proves it, if tests
     /// find one. The sum is a variable of its own, so that it matches a count however that is written.
     pub fn over_sums(&mut self, fun: Fun) -> Option<(Claim, Expr)> {
         let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
-        let falls = |at: &usize| {
-            own[*at].sort() == Sort::int()
-                && matches!(&definition.calls[..], [call] if call.args[*at] == own[*at].binary(Prim::Sub, &Expr::int(1)))
-        };
-        let at = (0..own.len()).find(falls).filter(|_| definition.descent.is_empty())?;
+        let is_loop = definition.descent.is_empty() && definition.calls.len() == 1;
+        let at = (0..own.len()).find(|at| is_loop && counts_down(fun, *at))?;
         let [second, sum] = [0, 1].map(|index| Expr::var(own.len() + index, Sort::int()));
         let with = |changes: &[(usize, &Expr)]| {
             let mut args = own.clone();
@@ -60,4 +108,12 @@ impl Explorer {
         let mut claims = laws.filter_map(|law| Claim::new(sorts.clone(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
+}
+
+/// Whether each call that `fun` makes of itself lowers this parameter by one.
+fn counts_down(fun: Fun, at: usize) -> bool {
+    let (own, calls) = (Expr::var(at, fun.params()[at]), &fun.definition().calls);
+    own.sort() == Sort::int()
+        && !calls.is_empty()
+        && calls.iter().all(|call| call.args[at] == own.binary(Prim::Sub, &Expr::int(1)))
 }

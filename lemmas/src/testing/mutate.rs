@@ -22,7 +22,15 @@ impl Tester {
         let built = (rng.below(5) == 0)
             .then(|| self.built_upon(rng.draw() as usize, rng, row[at], sorts[at]))
             .flatten();
-        row[at] = built.unwrap_or_else(|| self.changed(rng, row[at], sorts[at], &ints));
+        // A key that is data seldom equals another by chance.
+        let mut keys = Vec::new();
+        if !sorts[at].ctors().is_empty() && rng.below(6) == 0 {
+            for &other in positions.iter().filter(|other| **other != at) {
+                self.machine.gather(row[other], sorts[other], sorts[at], &mut 24, &mut keys);
+            }
+        }
+        let copied = (!keys.is_empty()).then(|| keys[rng.below(keys.len())]);
+        row[at] = copied.or(built).unwrap_or_else(|| self.changed(rng, row[at], sorts[at], &ints));
         row
     }
 

@@ -5,8 +5,8 @@ use oath_kernel::logic::{Expr, Fun, FunKind, Op, Sort};
 use oath_lemmas::contract::Sighting;
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    callee, changes, is_numeral, is_recursive, is_stored, list_shape, parts, replaced, simplest,
-    var_index, variables,
+    callee, changes, distinct, is_numeral, is_recursive, is_stored, list_shape, parts, replaced,
+    simplest, var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
@@ -114,6 +114,14 @@ impl Dialogue {
     /// How many calls of `fun` bear on the model.
     pub fn calls_of(&self, fun: Fun) -> usize {
         self.model.with_head(&Op::Call(fun)).len()
+    }
+
+    /// The functions whose results the model passes to `fun`.
+    pub fn passed_to(&self, fun: Fun) -> Vec<Fun> {
+        let model = &self.model;
+        let args = model.with_head(&Op::Call(fun)).iter().flat_map(|id| &model.terms[*id].args);
+        let values = args.flat_map(|arg| model.members(*arg));
+        distinct(values.filter_map(|id| callee(&model.terms[*id].expr)))
     }
 
     /// The classes of the data that make up the sides of the equations which the model denies.

@@ -39,6 +39,8 @@ pub fn evident(call: &Expr) -> Option<Instance> {
             let is_open = matched(body).is_some_and(|at| !is_ctor(&args[at]));
             at(Source::Equation(fun), args.to_vec()).filter(|_| !is_open)
         }
+        // Its step would put the next part together again, and so on for ever.
+        Some(built) if is_rebuilt(built) => None,
         Some(built) if is_long(built) => at(Source::Evaluation, vec![call.clone()]),
         Some(built) if is_ctor(built) => at(Source::Equation(fun), args.to_vec()),
         _ => {
@@ -63,6 +65,12 @@ fn deciding(fun: Fun, args: &[Expr]) -> Option<usize> {
     };
     let (last, earlier) = definition.descent.split_last()?;
     Some(earlier.iter().copied().find(|at| !is_ctor(&args[*at]) || !is_kept(*at)).unwrap_or(*last))
+}
+
+/// Whether `value` is made of another's own fields, as a nested pattern passes on what it has matched.
+fn is_rebuilt(value: &Expr) -> bool {
+    let (&Op::Ctor(_, ctor), [first, ..]) = (value.op(), value.args()) else { return false };
+    matches!(first.args(), [whole] if whole.sort() == value.sort() && whole.fields(ctor) == value.args())
 }
 
 fn is_long(value: &Expr) -> bool {

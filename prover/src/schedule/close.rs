@@ -74,9 +74,9 @@ impl Search<'_, '_> {
             offered: Vec::new(),
             reached: reachable(functions(focus), TUNING.horizon),
         };
-        let mut given = self.hypotheses(&mut attempt);
         attempt.dialogue.looks_further =
             step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);
+        let mut given = self.hypotheses(&mut attempt);
         attempt.dialogue.is_modular = self.manner == Manner::Modular;
         known.iter().for_each(|(instance, formula)| {
             attempt.dialogue.start_from(instance, formula.as_ref())
@@ -190,7 +190,10 @@ impl Search<'_, '_> {
                     .into_iter()
                     .for_each(|law| dialogue.offer(Rc::new(law), false, Vec::new()));
             }
-            dialogue.assume(Instance { source, args }, &formula, (0, false), anchor);
+            // Where the subject skips a part, what holds of that part is seldom needed.
+            let is_skipped = !hypothesis.follows_subject && dialogue.looks_further;
+            let level = if is_skipped { TUNING.wide_level } else { 0 };
+            dialogue.assume(Instance { source, args }, &formula, (level, false), anchor);
         }
         for (instance, formula) in &branch.written {
             dialogue.assume(instance.clone(), formula, (0, false), None);

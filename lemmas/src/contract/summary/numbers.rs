@@ -10,6 +10,7 @@ use super::sheet::{Number, Sheet};
 use crate::terms::{
     callee, code, contains, distinct, functions, guards, is_nonlinear, is_numeral, var_index,
 };
+use crate::testing::small_int;
 use crate::tuning::TUNING;
 
 const MOST_INDICATORS: usize = 5;
@@ -163,6 +164,9 @@ impl Sheet<'_> {
             let others = numbers[..=at].iter().filter(|b| is_measure(b) || is_measure(&a));
             limits.extend(others.filter(|_| at < 6).map(|b| [a, b]));
         }
+        // One step of the program may add one of its constants to what the observer found before.
+        let constants: Vec<i64> = self.explorer.tester.constants.iter().map(small_int).collect();
+        let is_own = |number: &Number| number.term.op() == target.term.op();
         let mut tight: Vec<(Expr, i64, Bits)> = Vec::new();
         let usual = *self.situations().last().unwrap_or(&self.within);
         for ([a, b], sign) in limits.into_iter().flat_map(|limit| [(limit, 1), (limit, -1)]) {
@@ -175,7 +179,9 @@ impl Sheet<'_> {
             let most = usual.rows().filter_map(|row| excess[row]).max();
             let is_sum = b.term.scope() > 0;
             // Where none holds on the usual rows, one may under some premise.
-            let slacks = most.filter(|most| most.abs() <= 1).or((!is_sum).then_some(0));
+            let is_natural =
+                |most: &i64| most.abs() <= 1 || (is_own(a) && constants.contains(most));
+            let slacks = most.filter(is_natural).or((!is_sum).then_some(0));
             let Some(slack) = slacks else { continue };
             let reached = Bits::of(count, |row| excess[row] == Some(slack)).and(self.within);
             // Each term must matter: the bound is reached at several values of each.
@@ -197,7 +203,7 @@ impl Sheet<'_> {
                 Bits::of(count, |row| excess[row].is_some_and(|n| (n <= slack) == holds))
             });
             let is_like = |number: &Number| {
-                number.term.op() == target.term.op()
+                is_own(number)
                     || self.companion.as_ref().is_some_and(|own| contains(&number.term, own))
             };
             let weight =
