@@ -2,9 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::{Arithmetic, Goal};
-use oath_lemmas::terms::code;
+use oath_lemmas::terms::{code, distinct, is_nonlinear};
 use oath_lemmas::tuning::TUNING;
 use oath_receipt::Unsat;
 use oath_scheduler::{Answer, Dialogue, Farm, Query, Reply, Round};
@@ -17,15 +18,21 @@ pub struct Theory {
     pub arithmetic: Arithmetic,
     has_rationals: bool,
     pub has_floats: bool,
+    /// Whether it divides by constants more than a few times, as a codec does.
+    has_digits: bool,
 }
 
 impl Theory {
     fn of<'a>(formulas: impl IntoIterator<Item = &'a Expr>, arithmetic: Arithmetic) -> Self {
-        let sorts: Vec<Sort> =
-            formulas.into_iter().flat_map(Expr::subterms).map(Expr::sort).collect();
+        let terms: Vec<&Expr> = formulas.into_iter().flat_map(Expr::subterms).collect();
+        let sorts: Vec<Sort> = terms.iter().map(|term| term.sort()).collect();
+        let divides = |term: &&Expr| {
+            matches!(term.op(), Op::Prim(Prim::Div | Prim::Rem)) && !is_nonlinear(term)
+        };
         Self {
             arithmetic,
             has_rationals: sorts.contains(&Sort::rat()),
+            has_digits: distinct(terms.into_iter().filter(divides)).len() > 3,
             has_floats: sorts.contains(&Sort::float()),
         }
     }
@@ -46,8 +53,9 @@ impl Theory {
         let options = [
             // The default tactics for nonlinear numbers change method by the wall clock.
             (!self.has_floats).then_some(("tactic.default_tactic", "smt")),
-            // The older simplex solver is faster, and its resource count bounds its time.
-            (is_linear && !self.has_floats).then_some(("smt.arith.solver", "2")),
+            // The older simplex solver is faster, but loses its way among many quotients.
+            (is_linear && !self.has_floats && !self.has_digits)
+                .then_some(("smt.arith.solver", "2")),
         ];
         let options =
             options.into_iter().flatten().map(|(name, value)| (name.into(), value.into()));

@@ -81,7 +81,9 @@ impl Sheet<'_> {
             .filter(|fact| is_test(&fact.formula) && !self.is_usual(fact))
             .map(|fact| (fact.formula.clone(), fact.weight))
             .collect();
-        tests.sort_by_key(|(_, weight)| *weight);
+        // A count changes by the items that equal its key, far more often than by their order.
+        tests
+            .sort_by_key(|(test, weight)| weight + 3 * i32::from(*test.op() == Op::Prim(Prim::Le)));
         let (one, zero) = (Expr::int(1), Expr::int(0));
         let mut terms: Vec<(Expr, i32)> = Vec::new();
         for (rank, (test, weight)) in tests.iter().take(MOST_INDICATORS).enumerate() {
