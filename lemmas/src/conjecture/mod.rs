@@ -2,6 +2,7 @@
 
 mod algebra;
 pub(crate) mod bank;
+mod frames;
 mod fusion;
 mod generalise;
 mod patterns;

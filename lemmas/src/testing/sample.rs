@@ -108,7 +108,13 @@ impl<'a> Sampler<'a> {
             _ if constants.is_empty() => Ints::Between(-1, 5),
             _ if rng.below(4) == 0 => {
                 let [a, b] = [(); 2].map(|()| small_int(&constants[rng.below(constants.len())]));
-                Ints::Between(a.min(b), a.max(b))
+                // A rate that is given in hundredths shows only on amounts well above a hundred.
+                let is_wide = rng.below(2) == 0;
+                if is_wide {
+                    Ints::Between(0, 3 * a.abs().max(b.abs()))
+                } else {
+                    Ints::Between(a.min(b), a.max(b))
+                }
             }
             _ => Ints::Constants,
         };

@@ -189,6 +189,9 @@ impl Search<'_, '_> {
             let mut laws = if calls > 0 { self.explorer.as_join(fun) } else { Vec::new() };
             // With fewer calls than this law has, it could only bring in more.
             laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
+            if calls > 1 && attempt.branch.size.is_none() {
+                laws.extend(self.explorer.frames(fun));
+            }
             for inner in attempt.dialogue.passed_to(fun) {
                 laws.extend(self.explorer.over_joins(fun, inner));
             }

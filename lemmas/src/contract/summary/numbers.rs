@@ -82,8 +82,10 @@ impl Sheet<'_> {
             .map(|fact| (fact.formula.clone(), fact.weight))
             .collect();
         // A count changes by the items that equal its key, far more often than by their order.
-        tests
-            .sort_by_key(|(test, weight)| weight + 3 * i32::from(*test.op() == Op::Prim(Prim::Le)));
+        let is_keyed = |test: &Expr| {
+            *test.op() == Op::Prim(Prim::Eq) && test.args().iter().any(|it| self.table.is_spare(it))
+        };
+        tests.sort_by_key(|(test, weight)| weight - 3 * i32::from(is_keyed(test)));
         let (one, zero) = (Expr::int(1), Expr::int(0));
         let mut terms: Vec<(Expr, i32)> = Vec::new();
         for (rank, (test, weight)) in tests.iter().take(MOST_INDICATORS).enumerate() {

@@ -95,6 +95,8 @@ impl Probes {
             let mut fillers: Vec<Filler> = fillers.iter().filter(is_flat).cloned().collect();
             let (mut tests, zero) = (Vec::new(), (Expr::int(0), 1));
             for view in parts(&each).iter().filter(|view| !view.sort().holds_function()) {
+                let kinds = Some(view.sort().ctors().len()).filter(|count| (2..=4).contains(count));
+                tests.extend((0..kinds.unwrap_or(0)).map(|ctor| (view.is(ctor).negated(), 3)));
                 for (other, weight) in
                     fillers.iter().chain([&zero]).filter(|it| it.0.sort() == view.sort())
                 {
