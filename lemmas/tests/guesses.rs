@@ -6,6 +6,7 @@ use oath_kernel::proof::Claim;
 use oath_lemmas::conjecture::Explorer;
 use oath_lemmas::contract::{Sighting, Wording};
 use oath_lemmas::invent::Inventions;
+use oath_lemmas::relevance;
 use oath_lemmas::roles::Roles;
 use oath_lemmas::terms::{callee, claim_of, variables};
 
@@ -15,7 +16,8 @@ const PROGRAM: &str = "
     (defn twice [] [(xs (List Int))] (List Int)
       (match xs ((Nil) xs) ((Cons x r) (Cons x (Cons x (twice r))))))
     (defn without [] [(k Int) (xs (List Int))] (List Int)
-      (match xs ((Nil) xs) ((Cons x r) (if (== k x) (without k r) (Cons x (without k r))))))";
+      (match xs ((Nil) xs) ((Cons x r) (if (== k x) (without k r) (Cons x (without k r))))))
+    (defn padded [] [(xs (List Int))] (List Int) (Cons (len xs) (twice xs)))";
 
 fn claim(binders: &str, body: &str) -> (Env, Claim) {
     let source = format!("{PROGRAM} (defn claim [] [] Bool true (prop holds [{binders}] {body}))");
@@ -70,4 +72,13 @@ fn a_key_is_not_compared_with_a_length() {
     assert!(roles.admits(&length.binary(Prim::Le, &before), &casting));
     assert!(!roles.admits(&key.binary(Prim::Le, &length), &casting));
     assert!(!roles.admits(&key.binary(Prim::Lt, &Expr::int(0)), &casting));
+}
+
+#[test]
+fn a_callers_law_is_offered_only_to_claims_that_reach_the_caller() {
+    let of_list = |body| claim("(xs (List Int))", body).1;
+    let law = of_list("(== (padded xs) (Cons (len xs) (twice xs)))");
+    let is_offered = |body| relevance::select(&of_list(body), [&law].into_iter(), 1) == [0];
+    assert!(is_offered("(< 0 (len (padded xs)))"));
+    assert!(!is_offered("(<= (len xs) (len (twice xs)))"));
 }

@@ -1,4 +1,5 @@
-//! Candidates for the invariant of a state machine: bounds on its numbers in each of its phases.
+//! Candidates for the invariant of a state machine: bounds on its numbers in each of its phases,
+//! and the phases that never meet.
 //!
 //! A goal about runs over one list of events is put as a transition system. The states of the
 //! runs, and the counts that the goal takes of the events, become its variables. A *phase* is the
@@ -22,6 +23,7 @@ const WALKS: usize = 60;
 const STEPS: usize = 24;
 const MOST_NUMBERS: usize = 10;
 const MOST_PHASES: usize = 48;
+const MOST_KINDS: usize = 24;
 /// A bound further from zero is an accident of the tests.
 const LARGEST_BOUND: i64 = 12;
 
@@ -150,6 +152,7 @@ impl System {
                 found.extend(own.iter().map(|it| (it.rank, tests(phase).implies(&it.formula()))));
             }
         }
+        found.extend(exclusions(machine, &moving, &states).into_iter().map(|fact| (1, fact)));
         found.sort_by_key(|(rank, _)| *rank);
         distinct(found.into_iter().map(|(_, fact)| fact))
             .into_iter()
@@ -274,6 +277,38 @@ impl Phase {
             None => self.numbers.extend((part.sort() == Sort::int()).then(|| part.clone())),
         }
     }
+}
+
+/// The least sets of two or three kinds that `parts` never have together in `states`.
+fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec<Expr> {
+    let tests = |part: &Expr| match part.sort().ctors().len() {
+        0 => vec![part.clone(), part.negated()],
+        count => (0..count).map(|ctor| part.is(ctor)).collect(),
+    };
+    let choices = parts.iter().filter(|part| is_choice(part.sort()));
+    let kinds = choices.flat_map(|part| tests(part).into_iter().map(move |test| (part, test)));
+    let kinds: Vec<(&Expr, Expr)> = kinds.take(MOST_KINDS).collect();
+    let programs: Vec<_> = kinds.iter().map(|(_, test)| machine.compile(test)).collect();
+    let seen: Vec<Vec<bool>> = distinct(states.iter().map(|state| {
+        programs.iter().map(|test| machine.run(test, state) == Val::TRUE).collect::<Vec<_>>()
+    }));
+    let meet = |set: &[usize]| seen.iter().any(|state| set.iter().all(|kind| state[*kind]));
+    let (mut sets, mut found) = (vec![Vec::<usize>::new()], Vec::new());
+    for _ in 0..3 {
+        let larger = sets.iter().flat_map(|set| {
+            let later = set.last().map_or(0, |last| last + 1)..kinds.len();
+            let others = later.filter(|kind| set.iter().all(|own| kinds[*own].0 != kinds[*kind].0));
+            others.map(|kind| [&set[..], &[kind]].concat())
+        });
+        let (met, unmet): (Vec<_>, Vec<_>) = larger.partition(|set| meet(set));
+        let is_least = |set: &Vec<usize>| {
+            (0..set.len()).all(|at| meet(&[&set[..at], &set[at + 1..]].concat()))
+        };
+        found.extend(unmet.into_iter().filter(|set| set.len() > 1).filter(is_least));
+        sets = met;
+    }
+    let never = |set: Vec<usize>| Expr::all(set.iter().map(|at| kinds[*at].1.clone())).negated();
+    found.into_iter().map(never).collect()
 }
 
 /// Whether a value of `sort` is one of a few kinds.

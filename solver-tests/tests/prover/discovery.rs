@@ -81,3 +81,20 @@ fn a_law_at_one_type_is_restated_and_proven_at_another() {
     };
     assert!(proof.lemmas.iter().any(is_restated), "{:?}", proof.lemmas);
 }
+
+#[test]
+fn an_index_into_two_lists_in_a_row_is_an_index_into_one() {
+    let program = "
+        (data Rope [] (Piece (List Int)) (Knot Rope Rope))
+        (defn text [] [(r Rope)] (List Int)
+          (match r ((Piece xs) xs) ((Knot a b) (cat (text a) (text b)))))
+        (defn blot [] [(i Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons h t) (Cons (if (== i 0) 0 h) (blot (- i 1) t)))))
+        (defn erase [] [(i Int) (r Rope)] Rope
+          (match r
+            ((Piece xs) (Piece (blot i xs)))
+            ((Knot a b)
+              (if (< i (len (text a))) (Knot (erase i a) b) (Knot a (erase (- i (len (text a))) b))))))";
+    let claim = "(== (text (erase i r)) (blot i (text r)))";
+    proven_by_discovery(program, "(i Int) (r Rope)", claim);
+}

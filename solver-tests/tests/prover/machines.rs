@@ -65,3 +65,97 @@ fn a_cell_that_a_formula_does_not_read_cannot_change_it() {
     let claim = "(=> (not (reads f name)) (== (value f (Entry name v s)) (value f s)))";
     proven_by_discovery(program, "(f Formula) (name Int) (v Int) (s Sheet)", claim);
 }
+
+#[test]
+fn a_scanner_gets_a_law_for_each_phase_that_it_stays_in() {
+    let program = "
+        (data Mode [] (Outside) (Inside) (Escaping))
+        (defn quote [] [(text (List Int))] (List Int)
+          (match text
+            ((Nil) text)
+            ((Cons c r) (if (or (== c 34) (== c 92)) (Cons 92 (Cons c (quote r))) (Cons c (quote r))))))
+        (defn strings [] [(text (List Int)) (mode Mode) (seen (List Int))] (List (List Int))
+          (match text
+            ((Nil) (Nil))
+            ((Cons c r)
+              (match mode
+                ((Outside) (strings r (if (== c 34) (Inside) (Outside)) (Nil)))
+                ((Escaping) (strings r (Inside) (cat seen (list c))))
+                ((Inside)
+                  (cond ((== c 34) (Cons seen (strings r (Outside) (Nil))))
+                        ((== c 92) (strings r (Escaping) seen))
+                        (else (strings r (Inside) (cat seen (list c))))))))))";
+    let claim =
+        "(== (strings (cat (list 34) (cat (quote text) (list 34))) (Outside) (Nil)) (list text))";
+    proven_by_discovery(program, "(text (List Int))", claim);
+}
+
+#[test]
+fn phases_that_never_meet_make_an_invariant() {
+    let program = "
+        (data Place [] (Away) (Waiting) (Crossing))
+        (type Bridge {east Place west Place easts-turn Bool})
+        (defn next [] [(own Place) (other Place) (has-turn Bool)] Place
+          (match own
+            ((Away) (Waiting))
+            ((Waiting) (if (or (== other (Away)) has-turn) (Crossing) own))
+            ((Crossing) (Away))))
+        (defn move [] [(b Bridge) (is-east Bool)] Bridge
+          (if is-east
+            (with b east (next (. b east) (. b west) (. b easts-turn))
+                    easts-turn (and (. b easts-turn) (!= (. b east) (Away))))
+            (with b west (next (. b west) (. b east) (not (. b easts-turn)))
+                    easts-turn (or (. b easts-turn) (== (. b west) (Away))))))
+        (defn traffic [] [(b Bridge) (moves (List Bool))] Bridge
+          (match moves ((Nil) b) ((Cons m r) (traffic (move b m) r))))";
+    let claim = "(let (b Bridge (traffic {east (Away) west (Away) easts-turn true} moves))
+                   (not (and (== (. b east) (Crossing)) (== (. b west) (Crossing)))))";
+    proven_by_discovery(program, "(moves (List Bool))", claim);
+}
+
+#[test]
+fn every_ticket_is_below_the_next_number() {
+    let program = "
+        (type Desk {next Int queue (List Int)})
+        (defn serve [] [(d Desk) (arrives Bool)] Desk
+          (if arrives
+            {next (+ (. d next) 1) queue (cat (. d queue) (list (. d next)))}
+            (with d queue (drop 1 (. d queue)))))
+        (defn day [] [(d Desk) (events (List Bool))] Desk
+          (match events ((Nil) d) ((Cons e r) (day (serve d e) r))))";
+    let claim = "(sorted (. (day {next 0 queue (Nil)} events) queue))";
+    proven_by_discovery(program, "(events (List Bool))", claim);
+}
+
+#[test]
+fn what_is_left_to_do_pays_for_what_is_logged() {
+    let program = "
+        (type Chores {done (List Int) left (List Int)})
+        (defn strike [] [(x Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons h t) (if (== h x) (strike x t) (Cons h (strike x t))))))
+        (defn work [] [(c Chores) (tries (List Int))] Chores
+          (match tries
+            ((Nil) c)
+            ((Cons x r)
+              (work (if (has x (. c left)) {done (Cons x (. c done)) left (strike x (. c left))} c) r))))";
+    let claim = "(<= (len (. (work {done (Nil) left all} tries) done)) (len all))";
+    proven_by_discovery(program, "(all (List Int)) (tries (List Int))", claim);
+}
+
+#[test]
+fn a_field_does_not_depend_on_those_that_it_never_reads() {
+    let program = "
+        (type Meter {peak Int total Int})
+        (defn plain [] [(m Meter) (xs (List Int))] Meter
+          (match xs
+            ((Nil) m)
+            ((Cons x r)
+              (plain {peak (if (< (. m peak) x) x (. m peak)) total (+ (. m total) x)} r))))
+        (defn capped [] [(m Meter) (xs (List Int))] Meter
+          (match xs
+            ((Nil) m)
+            ((Cons x r)
+              (capped {peak (if (< (. m peak) x) x (. m peak)) total (if (< x 9) x (. m total))} r))))";
+    let claim = "(== (. (plain m xs) peak) (. (capped m xs) peak))";
+    proven_by_discovery(program, "(m Meter) (xs (List Int))", claim);
+}
