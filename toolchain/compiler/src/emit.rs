@@ -202,8 +202,11 @@ impl Emitter<'_> {
             (Some(hash), None) => (format!("({})", reference(self.env, hash)), &arguments[..]),
             (Some(hash), Some((all, []))) if hash == self.this && position == Position::Tail => {
                 self.loops = true;
-                let values = each(all, |argument| self.inner(argument, depth) + ",");
-                let moves = each(0..arity, |n| format!("p{n}.set(next.{n});"));
+                // A parameter that is passed on as it is stays where it is.
+                let stays = |n: usize| matches!(all[n], Term::Var(index) if *index as usize == depth - 1 - n);
+                let changed = || (0..arity).filter(|n| !stays(*n));
+                let values = each(changed(), |n| self.inner(all[n], depth) + ",");
+                let moves = each(changed().enumerate(), |(at, n)| format!("p{n}.set(next.{at});"));
                 return format!("({{ let next = ({values}); {moves} continue }})");
             }
             (Some(hash), Some((direct, rest))) => {

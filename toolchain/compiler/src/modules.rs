@@ -38,6 +38,7 @@ static ALL: &[Module] = modules! {
     error [],
     exchange [HYPER],
     fetch [RUSTLS],
+    fields [],
     foreign [],
     http [UREQ],
     int [],
@@ -64,7 +65,7 @@ impl Modules {
     /// What the bodies of `functions` need.
     pub fn for_functions(env: &Env, functions: &BTreeSet<Hash>) -> Self {
         let mut modules = Self(BTreeMap::new());
-        modules.add(&["error", "prim", "stack", "value"]);
+        modules.add(&["error", "fields", "prim", "stack", "value"]);
         let bodies = functions.iter().flat_map(|hash| env.func(hash)).map(|func| &func.body);
         let mut terms = bodies.flat_map(Term::subterms);
         if terms.any(|term| matches!(term, Term::Prim(Prim::HmacSha256, _))) {

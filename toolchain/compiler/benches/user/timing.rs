@@ -8,8 +8,6 @@ use timed::{
 };
 
 const TARGET: f64 = 3.0;
-/// A new node of a tree is built twice, as a value and as the caller's enum, which can miss the target.
-const MOST_FOR_TREES: f64 = 4.0;
 
 fn share(total: &BigInt, people: &BigInt) -> Option<BigInt> {
     (total + people - 1u32).checked_div(people)
@@ -160,7 +158,7 @@ fn main() {
     let ours =
         (0..10_000).fold(timed::Accounts::NoAccounts, |all, n| timed::deposit(&all, id(n), n));
     let plain = (0..10_000).fold(None, |all, n| deposit(&all, &id(n).into(), &n.into()));
-    let trees = [200, 10_000].map(|calls| {
+    ratios.extend([200, 10_000].map(|calls| {
         let id = |n| id(n * 47 % 10_000);
         compare(
             &format!("deposit and balance, for {calls} of 10,000 accounts"),
@@ -168,10 +166,6 @@ fn main() {
             |n| -> Int { timed::balance(&timed::deposit(&ours, id(n), 7), id(n)) },
             |n| balance(&deposit(&plain, &id(n).into(), &seven), &id(n).into()),
         )
-    });
+    }));
     assert!(ratios.iter().all(|ratio| *ratio <= TARGET), "a ratio is above {TARGET}");
-    assert!(
-        trees.iter().all(|ratio| *ratio <= MOST_FOR_TREES),
-        "a ratio is above {MOST_FOR_TREES}"
-    );
 }

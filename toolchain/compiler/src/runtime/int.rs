@@ -58,19 +58,25 @@ impl Data for Int {
     /// Writing a small number straight to its place is several times faster than moving it there.
     #[inline(always)]
     fn put(&'static self, place: &mut Value) {
+        #[cold]
+        #[inline(never)]
+        fn put_big(n: &'static Int, place: &mut Value) {
+            fill(place, n.to_value());
+        }
         match self.0 {
             Size::Small(n) => fill(place, Value::Int(n)),
-            Size::Big(_) => fill(place, self.to_value()),
+            Size::Big(_) => put_big(self, place),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn from_value(value: &Value) -> Run<Self> {
-        Ok(Self(match value {
-            Value::Int(n) => Size::Small(*n),
-            Value::Big(n) => Size::Big(BigInt::clone(n).into()),
-            _ => ill_typed(),
-        }))
+        #[cold]
+        fn boxed(value: &Value) -> Box<BigInt> {
+            let Value::Big(n) = value else { ill_typed() };
+            BigInt::clone(n).into()
+        }
+        Ok(Self(if let Value::Int(n) = value { Size::Small(*n) } else { Size::Big(boxed(value)) }))
     }
 }
 

@@ -7,6 +7,7 @@ pub mod env;
 pub mod error;
 pub mod exchange;
 pub mod fetch;
+pub mod fields;
 pub mod http;
 pub mod json_in;
 pub mod json_out;

@@ -8,6 +8,7 @@ use num_traits::ToPrimitive;
 
 use super::{
     error::{Error, Run, raise},
+    fields::Fields,
     stack,
 };
 
@@ -29,7 +30,7 @@ pub enum Value {
     /// An integer that does not fit 64 bits.
     Big(Rc<BigInt>),
     Rat(Rc<BigRational>),
-    Data(u32, Shared<[Value]>),
+    Data(u32, Fields),
     Record(Rc<[(&'static str, Value)]>),
     Fun(Shared<Function>),
 }
@@ -142,12 +143,12 @@ impl Value {
     /// A constructor with at least one field.
     #[inline(always)]
     pub fn data<const N: usize>(ctor: u32, fields: [Value; N]) -> Self {
-        Self::Data(ctor, Shared(Rc::new(fields)))
+        Self::Data(ctor, Fields::new(fields))
     }
 
     /// A constructor with any number of fields.
     pub fn construct(ctor: u32, fields: Vec<Value>) -> Self {
-        if fields.is_empty() { Self::Unit(ctor) } else { Self::Data(ctor, Shared(fields.into())) }
+        if fields.is_empty() { Self::Unit(ctor) } else { Self::Data(ctor, fields.into()) }
     }
 
     /// The fields are in the order of their names.
@@ -183,7 +184,6 @@ impl Value {
     }
 
     /// An assignment that calls nothing where the old value owns nothing, as most do not.
-    #[allow(dead_code, reason = "only emitted code has use for it")]
     #[inline(always)]
     pub fn set(&mut self, new: Self) {
         if self.owns_memory() {
