@@ -47,7 +47,12 @@ pub fn with_locked(codebase: &Codebase) -> Result<Kept> {
 
 /// Every usable hint: ours, then those that upstream left in the metadata.
 pub fn all(codebase: &Codebase) -> Result<Vec<Hint>> {
-    let (program, kept, mut hints) = (&codebase.program, with_locked(codebase)?, Vec::new());
+    fitting(codebase, &codebase.program)
+}
+
+/// As [`all`], read against `program`, which may have newer definitions than `codebase`.
+pub fn fitting(codebase: &Codebase, program: &Program) -> Result<Vec<Hint>> {
+    let (kept, mut hints) = (with_locked(codebase)?, Vec::new());
     for (definition, naming) in program.names.iter() {
         for index in 0..program.props(definition).len() {
             let target = PropertyId { definition, index };

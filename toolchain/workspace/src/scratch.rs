@@ -12,6 +12,7 @@ use oath_syntax::{Naming, value_to_term};
 use crate::{
     codebase::Codebase,
     error::{Error, Result},
+    hints,
     job::{Job, Progress},
     program::Program,
     proving::{Row, RowVerdict},
@@ -90,6 +91,22 @@ impl<'a> Scratch<'a> {
         deadline: Option<Instant>,
         job: &Job,
     ) -> Result<Verdicts> {
+        self.settle(definitions, None, effort, deadline, job)
+    }
+
+    /// As `oath prove` would in `context`, whose lemmas, laws and hints are offered to the search.
+    pub fn prove_in(&self, context: &Program, definitions: &[Hash], job: &Job) -> Result<Verdicts> {
+        self.settle(definitions, Some(context), Effort::Normal, job.deadline, job)
+    }
+
+    fn settle(
+        &self,
+        definitions: &[Hash],
+        context: Option<&Program>,
+        effort: Effort,
+        deadline: Option<Instant>,
+        job: &Job,
+    ) -> Result<Verdicts> {
         let properties = |&definition: &Hash| {
             (0..self.program.props(definition).len())
                 .map(move |index| PropertyId { definition, index })
@@ -104,7 +121,7 @@ impl<'a> Scratch<'a> {
 
         let (farm, total, mut done) = (job.farm()?, targets.len(), 0);
 
-        let request = Request {
+        let mut request = Request {
             effort,
             deadline,
             records: self.codebase.records()?,
@@ -112,6 +129,11 @@ impl<'a> Scratch<'a> {
             scripts: [&self.codebase.program, &self.program].map(steps::current).concat(),
             ..Request::new(&self.program.env, targets)
         };
+        if let Some(context) = context {
+            let Request { lemmas, stated, .. } = context.request(request.targets.clone());
+            let hints = hints::for_prover(&hints::fitting(self.codebase, context)?);
+            request = Request { lemmas, stated, hints, ..request };
+        }
         let outcomes = oath_prover::prove(request, &farm, &mut |event| {
             if let Event::Settled(Outcome { property, target: true, .. }) = event {
                 done += 1;

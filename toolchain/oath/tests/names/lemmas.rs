@@ -83,3 +83,25 @@ fn keep_spec_lets_it_change_but_not_be_false() {
     state(&sandbox, "(< 0 (size xs))");
     run(&sandbox, "put --keep-spec .").exits(2);
 }
+
+#[test]
+fn keep_spec_is_offered_lemmas_and_hints() {
+    // Only a factor that the program never mentions shows the property.
+    let code = "(import std/list)
+        (defn tariff [] [(xs (List Int))] Int
+          (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff rest))))
+          (prop misses [(xs (List Int))] (!= (tariff xs) 5)))";
+    let factor = "[(xs (List Int))] (== (% (tariff xs) 97) 0))";
+    for lemma in [format!("(lemma factor [] {factor}"), String::new()] {
+        let sandbox = with_files(&[("a.oath", &format!("{code} {lemma}"))]);
+        run(&sandbox, "put a.oath").exits(0);
+        if lemma.is_empty() {
+            sandbox.oath(&["hint", "tariff", "misses", &format!("(prop factor {factor}")]).exits(0);
+        }
+        run(&sandbox, "prove tariff --require-proven").exits(0);
+        sandbox.write("a.oath", sandbox.read("a.oath").replace("3589", "4171"));
+        run(&sandbox, "put --keep-spec a.oath").exits(0);
+        sandbox.write("a.oath", code.replace("3589", "3590"));
+        run(&sandbox, "put --keep-spec a.oath").exits(2);
+    }
+}

@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use oath_authoring::equivalence;
 use oath_check::skeleton;
 use oath_kernel::lang::{Def, Env, Hash, Prop, Term, Ty};
-use oath_prover::Effort;
 use oath_syntax::Naming;
 use oath_testing::{Outcome, Tested};
 use serde::Serialize;
@@ -151,12 +150,8 @@ fn same_functions(
             claims.insert((old, new), scratch.claim(vec![prop], &Naming::default())?);
         }
     }
-    let verdicts = scratch.prove(
-        &Vec::from_iter(claims.values().copied()),
-        Effort::Normal,
-        job.deadline,
-        job,
-    )?;
+    let verdicts =
+        scratch.prove_in(&scratch.program, &Vec::from_iter(claims.values().copied()), job)?;
     claims.retain(|_, claim| matches!(verdicts.of(*claim).next(), Some(RowVerdict::Proven { .. })));
     Ok(claims.into_keys().collect())
 }
@@ -241,14 +236,14 @@ fn broken<'a>(
         }
     };
     let pairs: Vec<_> = forms.iter().filter_map(replaced).collect();
-    let prove = |hashes: Vec<Hash>| scratch.prove(&hashes, Effort::Normal, job.deadline, job);
-    let now = prove(pairs.iter().map(|(form, _)| form.hash).collect())?;
+    let prove = |context, hashes: Vec<Hash>| scratch.prove_in(context, &hashes, job);
+    let now = prove(program, pairs.iter().map(|(form, _)| form.hash).collect())?;
 
     // What the old body showed is established again, since the store's word for it is only a hint.
     let is_open =
         |hash| now.of(hash).any(|verdict| matches!(verdict, RowVerdict::NoVerdict { .. }));
     let doubtful = || pairs.iter().filter(|(form, _)| is_open(form.hash));
-    let before = prove(doubtful().map(|(_, (old, _))| *old).collect())?;
+    let before = prove(stored, doubtful().map(|(_, (old, _))| *old).collect())?;
     let both = doubtful().flat_map(|(form, (old, _))| [form.hash, *old]);
     let tests = testing::test(program, both, job);
     if !job.may_run(job.deadline) {
