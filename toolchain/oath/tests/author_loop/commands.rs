@@ -57,6 +57,12 @@ fn a_command_that_hangs_is_stopped() {
 }
 
 #[test]
+fn a_slow_command_may_take_most_of_the_time_limit() {
+    let args = ["loop", "size", "--with", "sleep 8; cat fix.txt", "--time-limit", "15s", "--json"];
+    assert_eq!(outcomes(&broken().oath(&args).exits(0)), ["taken"]);
+}
+
+#[test]
 fn the_command_ends_with_oath() {
     let author = format!("{SPAWN}; touch ready; sleep 600");
     let interrupted = broken();

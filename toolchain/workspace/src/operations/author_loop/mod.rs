@@ -112,11 +112,13 @@ fn start(
     }
     let writer = Writer::new(codebase, job, &home, &loaded.sources, request.write);
     let (effort, known) = (request.effort, &codebase.program);
+    let started = Instant::now();
     let first = Rc::new(Version::first(job, codebase, (loaded, home.is_project), effort)?);
+    let first_check = started.elapsed();
     let (taken, draft, seen) = (first.clone(), first.clone(), Default::default());
     let judge =
         Judge { job, effort, home: &home, scope, known, targets, first, taken, draft, seen };
-    let mut state = Loop { request, deadline, judge, writer, disturbance: None };
+    let mut state = Loop { request, deadline, first_check, judge, writer, disturbance: None };
     let ending = state.run(codebase, &mut looped.rounds, show);
 
     let Loop { judge: Judge { first, taken, .. }, writer, disturbance, .. } = state;
@@ -136,6 +138,8 @@ fn start(
 struct Loop<'a> {
     request: &'a Request,
     deadline: Option<Instant>,
+    /// How long the sources took to check as they were, which is a guess at the time to judge a reply.
+    first_check: Duration,
     judge: Judge<'a>,
     writer: Writer<'a>,
     disturbance: Option<String>,
@@ -178,10 +182,12 @@ impl Loop<'_> {
         Ok(Ending::OutOfRounds)
     }
 
-    /// A command that hangs must leave time for another round, unless there is none.
+    /// A command may take all of the time that is left, but for what judging its reply should need.
+    /// In the last round, stopping it early would save time for nothing.
     fn patience(&self, round: usize) -> Duration {
         let left = self.deadline.map(|end| end.saturating_duration_since(Instant::now()));
-        let share = left.filter(|_| round < self.request.rounds).map(|left| left / 2);
+        let share = left.filter(|_| round < self.request.rounds);
+        let share = share.map(|left| left - self.first_check.clamp(left / 10, left / 4));
         share.map_or(self.request.reply_time, |share| share.min(self.request.reply_time))
     }
 
