@@ -350,6 +350,37 @@ fn discovered_lemmas_and_their_helpers_paste_back_as_source() {
 }
 
 #[test]
+fn the_lemmas_of_several_properties_paste_into_one_file() {
+    let source = "(import std/list)
+        (defn onto [] [(xs (List Int)) (n Int)] Int
+          (match xs ((Nil) n) ((Cons x rest) (onto rest (+ n x))))
+          (prop sums [(xs (List Int))] (== (onto xs 0) (sum xs))))
+        (defn steps [] [(xs (List Int)) (n Int)] Int
+          (match xs ((Nil) n) ((Cons x rest) (steps rest (+ n 1))))
+          (prop counts [(xs (List Int))] (== (steps xs 0) (length xs))))";
+    let sandbox = with(source);
+    let found = why(&sandbox, &["--all", "--json"]).exits(0).json();
+    let mut pasted = source.to_owned();
+    for row in found["properties"].as_array().unwrap() {
+        let statements = row["statements"].as_array().unwrap().iter();
+        let lemmas = Vec::from_iter(statements.filter_map(|it| it["lemma"].as_str()));
+        assert!(!lemmas.is_empty(), "{row}");
+        pasted += &lemmas.join("\n");
+    }
+    sandbox.write("a.oath", pasted);
+    sandbox.write("oath.toml", "");
+    sandbox.oath(&["prove", "--all", "--store=fresh", "--require-proven"]).exits(0);
+}
+
+#[test]
+fn a_text_in_a_false_comparison_is_not_said_to_give_itself() {
+    let sandbox =
+        with(r#"(import std/string) (defn hi [] [] Str "hi" (prop p [] (== (hi) "ho")))"#);
+    let ran = why(&sandbox, &["hi"]).exits(2).prints(r#" gives "hi""#);
+    assert!(!ran.out.contains(r#""ho" gives"#), "{}", ran.out);
+}
+
+#[test]
 fn no_clock_chooses_the_method_for_a_goal_about_fractions() {
     let sandbox = Sandbox::new();
     sandbox.write(

@@ -130,7 +130,7 @@ fn settle(
                 Vec::from_iter(hints.iter().filter(|it| it.target == id).map(|it| &it.lemma));
             let program = &*program.with_helpers(&found.helpers);
             for naming in namings(id).filter(|_| !farm.has_stopped()) {
-                let scribe = Scribe::new(program, naming, &found, &hints);
+                let scribe = Scribe::new(program, naming, &found, &hints, false);
                 let Ok(why) = scribe.why(&options, false, farm) else { continue };
                 send(Finding {
                     details: Some(details(&why)),

@@ -97,7 +97,11 @@ impl Doctor<'_> {
                     "make each call of {name} take a part of an argument, or lower an integer \
                      that a test bounds, such as a count of steps"
                 );
-                (Kind::Termination, format!("Termination is unknown: {because}."), vec![next])
+                let measure = format!(
+                    "or say what falls with each call, by adding (proof {name} (measure TERM))"
+                );
+                let summary = format!("Termination is unknown: {because}.");
+                (Kind::Termination, summary, vec![next, measure])
             }
             (Reason::MayRaise { inputs: Some(_), .. }, _) => {
                 let with = match inputs {

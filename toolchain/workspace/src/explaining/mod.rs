@@ -105,7 +105,8 @@ pub(crate) fn explain(
         let namings = selection.names_of(id).iter().filter_map(|name| program.names.get(name));
         let program = &*program.with_helpers(&explanation.helpers);
         let whys = namings.map(|(_, naming)| {
-            Scribe::new(program, naming, &explanation, hints).why(&options, is_trying, farm)
+            Scribe::new(program, naming, &explanation, hints, total > 1)
+                .why(&options, is_trying, farm)
         });
         let whys: Result<Vec<_>> = whys.collect();
         let done = explained.fetch_add(1, Ordering::Relaxed) + 1;

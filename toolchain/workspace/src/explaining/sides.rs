@@ -75,7 +75,7 @@ fn follow(
             sides.push(Side { term, value: speller.printer.value_of(&value, &ty) });
         }
     }
-    sides.retain(|side| side.term != side.value);
+    sides.retain(|side| side.term != side.value && side.term != oath_syntax::as_typed(&side.value));
     Some(sides)
 }
 

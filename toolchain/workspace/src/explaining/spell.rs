@@ -31,12 +31,14 @@ pub struct Scribe<'a> {
 }
 
 impl<'a> Scribe<'a> {
-    /// `hints` are those of the request for this property, in order.
+    /// `hints` are those of the request for this property, in order. Where several are explained
+    /// together, each one's lemmas get names of their own, so that all can be pasted into one file.
     pub fn new(
         program: &'a Program,
         naming: &'a Naming,
         explanation: &'a Explanation,
         hints: &[&Property],
+        is_one_of_many: bool,
     ) -> Self {
         let (statements, spellers, targets) = Default::default();
         let discovers =
@@ -49,7 +51,6 @@ impl<'a> Scribe<'a> {
             let mut pairs = explanation.hints.iter().zip(hints);
             pairs.find(|(listed, _)| listed.statement == at).map(|(_, hint)| *hint)
         };
-        // Suggestions for several properties may be pasted into one file, so each names its own.
         let property = naming.prop_name(explanation.outcome.property.index);
         let (module, word) = naming.name.rsplit_once('/').unwrap_or(("", &naming.name));
         let is_free = |name: &String| {
@@ -57,8 +58,9 @@ impl<'a> Scribe<'a> {
         };
         let free =
             |stem: String| (1..).map(move |number| format!("{stem}-{number}")).filter(is_free);
-        let mut own = free(format!("{word}-{property}").replace(['.', '/'], "-"));
-        let (mut others, mut names) = (free("lemma".to_owned()), BTreeMap::new());
+        let stem = format!("{word}-{property}").replace(['.', '/'], "-");
+        let plain = if is_one_of_many { format!("{stem}-lemma") } else { "lemma".to_owned() };
+        let (mut own, mut others, mut names) = (free(stem), free(plain), BTreeMap::new());
         let suggested = explanation.suggestions.iter().map(|lemma| (lemma.statement, true));
         let rest = explanation.contracts.iter().copied().chain(0..explanation.statements.len());
         for (at, is_suggested) in suggested.chain(rest.map(|at| (at, false))) {

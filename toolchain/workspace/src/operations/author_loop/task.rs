@@ -203,8 +203,9 @@ fn goals(judge: &Judge, version: &Version, ids: Vec<&Id>) -> Result<Vec<Goal>> {
             let own = properties.iter().filter(|property| property.target == target);
             let namings =
                 own.filter_map(|it| Some((&it.id, program.names.get(&it.id.definition)?.1)));
-            let why =
-                |naming| Scribe::new(program, naming, &found, &hints).why(&options, false, farm);
+            let why = |naming| {
+                Scribe::new(program, naming, &found, &hints, true).why(&options, false, farm)
+            };
             Vec::from_iter(namings.map(|(id, naming)| (id, why(naming))))
         });
     if let Some(error) = farm.broken() {
