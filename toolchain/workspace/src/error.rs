@@ -1,6 +1,7 @@
 //! Why an operation could not do its job.
 
 use std::{
+    collections::BTreeSet,
     io,
     path::{Path, PathBuf},
 };
@@ -39,8 +40,8 @@ pub enum Error {
     Interrupted,
     #[error("there are no .oath files in {}", shown(.0))]
     NoSources(PathBuf),
-    #[error("there is no {what} called `{}`{}", visible(name), nearest.as_ref().map(|name| format!("; did you mean `{name}`?")).unwrap_or_default())]
-    Unknown { what: &'static str, name: String, nearest: Option<String> },
+    #[error("there is no {what} called `{}`{}", visible(name), guesses(nearest))]
+    Unknown { what: &'static str, name: String, nearest: Vec<String> },
     /// The request makes no sense for these definitions, or its input is bad.
     #[error("{0}")]
     Refused(String),
@@ -55,6 +56,15 @@ pub enum Error {
     Output(io::Error),
     #[error("cannot start a thread or handle signals: {0}")]
     System(io::Error),
+}
+
+const MOST_GUESSES: usize = 5;
+
+fn guesses(names: &[String]) -> String {
+    match names {
+        [] => String::new(),
+        _ => format!("; did you mean `{}`?", names.join("` or `")),
+    }
 }
 
 pub const SEE_DOCTOR: &str = "\n  next: oath doctor";
@@ -82,13 +92,16 @@ impl Error {
         let is_in_module =
             |known: &str| known.strip_suffix(name).is_some_and(|it| it.ends_with('/'));
         let distance = |known: &str| if is_in_module(known) { 0 } else { distance(known) };
-        let nearest = known
+        let near = known
             .filter(|it| {
                 it.as_ref().len().abs_diff(name.len()) <= allowed || is_in_module(it.as_ref())
             })
             .map(|known| (distance(known.as_ref()), known.as_ref().to_owned()))
-            .min()
             .filter(|(distance, _)| *distance <= allowed);
-        Self::Unknown { what, name: name.to_owned(), nearest: nearest.map(|(_, name)| name) }
+        let mut near = BTreeSet::from_iter(near).into_iter().map(|(_, name)| name);
+        let mut nearest = Vec::from_iter(near.next());
+        // No module has a better claim to a word than another.
+        nearest.extend(near.filter(|other| is_in_module(other)).take(MOST_GUESSES - 1));
+        Self::Unknown { what, name: name.to_owned(), nearest }
     }
 }

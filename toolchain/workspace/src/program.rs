@@ -82,14 +82,39 @@ impl Program {
     /// What `name` is bound to.
     pub fn lookup(&self, name: &str) -> Result<(Hash, &Naming)> {
         let known = || self.names.iter().map(|(_, naming)| &naming.name);
-        let found =
-            self.names.get(name).ok_or_else(|| Error::unknown("definition", name, known()))?;
+        let found = self.names.get(name).ok_or_else(|| self.unknown(name))?;
         match oath_syntax::library::has(name, found.0) && known().all(|bound| bound != name) {
-            true => Err(Error::Refused(format!(
-                "`{name}` is in the standard library; `oath get` prints it"
-            ))),
+            true => Err(built_in(name)),
             false => Ok(found),
         }
+    }
+
+    /// The program's own names are nearer than any of the library's.
+    fn unknown(&self, name: &str) -> Error {
+        let among = |names: &Names| {
+            Error::unknown("definition", name, names.iter().map(|(_, naming)| &naming.name))
+        };
+        let library = match name.starts_with(oath_syntax::library::PREFIX) {
+            true => Some(oath_syntax::library::library()),
+            false => self.names.library(),
+        };
+        match (among(&self.names), library) {
+            (Error::Unknown { nearest, .. }, Some(library)) if nearest.is_empty() => {
+                match among(library.names()) {
+                    // The name is the library's, which this program does not use.
+                    Error::Unknown { nearest, .. } if nearest == [name] => built_in(name),
+                    error => error,
+                }
+            }
+            (error, _) => error,
+        }
+    }
+
+    /// The same program, which knows the standard library's names whether or not it imports any.
+    pub fn with_library(&self) -> Self {
+        let mut program = self.clone();
+        oath_syntax::library::library().mount(&mut program.env, &mut program.names);
+        program
     }
 
     /// The latest names of `hash`, or only its short hash for a name if it never had any.
@@ -199,6 +224,10 @@ impl Program {
     pub fn printer(&self) -> Printer<'_> {
         Printer::new(&self.env, &self.names)
     }
+}
+
+fn built_in(name: &str) -> Error {
+    Error::Refused(format!("`{name}` is in the standard library; `oath get` prints it"))
 }
 
 /// Whether any module has `word`. Pasted into a file that imports it, a new one would hide it.

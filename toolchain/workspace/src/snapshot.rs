@@ -9,7 +9,7 @@ use oath_store::{
     Bindings, Findings, Meta, Problem, Store,
     notes::{Book, Source, Verdicts},
 };
-use oath_syntax::Naming;
+use oath_syntax::{Naming, library::PREFIX};
 
 use crate::{
     counterexamples,
@@ -18,6 +18,8 @@ use crate::{
     program::{Admitted, Place, Program},
     project::overlay::Overlay,
 };
+
+type Function<'a> = (Hash, &'a Func, &'a Naming);
 
 /// A name that is bound but cannot be loaded is in `bindings` and not in `program`.
 pub struct Snapshot {
@@ -126,20 +128,24 @@ impl Snapshot {
     }
 
     /// The function or lemma that `name` is bound to.
-    pub fn function(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
-        let (hash, naming) = self.lookup(name)?;
-        let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
-        Ok((hash, self.program.env.func(&hash).ok_or_else(refused)?, naming))
+    pub fn function(&self, name: &str) -> Result<Function<'_>> {
+        as_function(&self.program, name, self.lookup(name)?)
     }
 
     /// Like [`Self::function`], for a command that runs or changes the body.
-    pub fn callable(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
-        let found = Some(self.function(name)?).filter(|(.., naming)| !naming.lemma);
-        found.ok_or_else(|| Error::Refused(format!("`{name}` is a lemma, not a function")))
+    pub fn callable(&self, name: &str) -> Result<Function<'_>> {
+        with_body(name, self.function(name)?)
+    }
+
+    /// Like [`Self::callable`], if `name` can only be the standard library's. `mounted` has that.
+    pub fn built_in<'a>(&self, mounted: &'a Program, name: &str) -> Option<Result<Function<'a>>> {
+        let is_its = name.starts_with(PREFIX) && !self.bindings.contains_key(name);
+        let (hash, naming) = mounted.names.get(name).filter(|_| is_its)?;
+        Some(as_function(mounted, name, (hash, naming)).and_then(|found| with_body(name, found)))
     }
 
     /// Like [`Self::function`], for a command that needs properties to work on.
-    pub fn specified(&self, name: &str) -> Result<(Hash, &Func, &Naming)> {
+    pub fn specified(&self, name: &str) -> Result<Function<'_>> {
         let found = Some(self.function(name)?).filter(|(_, func, _)| !func.props.is_empty());
         found.ok_or_else(|| Error::Refused(format!("`{name}` has no properties")))
     }
@@ -197,6 +203,20 @@ impl Snapshot {
     pub fn witness(&self, hash: Hash, index: usize) -> Option<Vec<Term>> {
         Some(counterexamples::on_record(&self.program.env, &self.verdicts, hash, index)?.inputs)
     }
+}
+
+fn as_function<'a>(
+    program: &'a Program,
+    name: &str,
+    (hash, naming): (Hash, &'a Naming),
+) -> Result<Function<'a>> {
+    let refused = || Error::Refused(format!("`{name}` is a datatype, not a function"));
+    Ok((hash, program.env.func(&hash).ok_or_else(refused)?, naming))
+}
+
+fn with_body<'a>(name: &str, function: Function<'a>) -> Result<Function<'a>> {
+    let found = Some(function).filter(|(.., naming)| !naming.lemma);
+    found.ok_or_else(|| Error::Refused(format!("`{name}` is a lemma, not a function")))
 }
 
 /// `plans`, as the prover takes them.

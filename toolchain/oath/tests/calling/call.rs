@@ -207,3 +207,12 @@ fn what_cannot_be_called_is_refused_with_the_reason() {
     put(&sandbox, wrong).exits(2);
     run(&sandbox, "call user {}").exits(2).complains("calls `one`, which is FALSIFIED");
 }
+
+#[test]
+fn a_function_of_the_library_is_called_whether_or_not_it_is_imported() {
+    for sandbox in [with(SOURCE), Sandbox::new()] {
+        answers(&sandbox, "std/sort/sort", &[(r#"{"xs":[3,1,2]}"#, "[1,2,3]")]);
+        run(&sandbox, "call std/list/List {}").exits(1).complains("is a datatype");
+        run(&sandbox, "call std/list/revers {}").exits(1).complains("mean `std/list/reverse`");
+    }
+}

@@ -54,3 +54,16 @@ fn requiring_proof_of_nothing_fails() {
     run(&sandbox, "prove --require-proven one bare").exits(2).complains("`bare` has no properties");
     run(&sandbox, "prove bare").exits(0);
 }
+
+#[test]
+fn a_bare_word_is_answered_with_every_module_that_has_it() {
+    let sandbox = with_files(&[
+        ("a.oath", "(module a) (import std/list) (defn size [] [(xs (List Int))] Int (length xs))"),
+        ("b.oath", "(module b) (defn size [] [] Int 2)"),
+    ]);
+    run(&sandbox, "put .").exits(0);
+    for command in ["get size", "why size", "call size {}"] {
+        run(&sandbox, command).exits(1).complains("did you mean `a/size` or `b/size`?");
+    }
+    run(&sandbox, "get reverse").exits(1).complains("did you mean `std/list/reverse`?");
+}

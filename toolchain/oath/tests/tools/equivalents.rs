@@ -49,6 +49,7 @@ fn the_library_is_searched_and_datatypes_of_one_shape_are_apart() {
          (defn float [] [(a Float)] Float (+ a 0f)) (defn itself [] [(a Float)] Float a)"
     ));
     assert_eq!(compared(&sandbox, "length")["std/list/length"], "proven");
+    assert_eq!(compared(&sandbox, "std/list/length")["length"], "proven");
     run(&sandbox, "find --equiv length").prints("with Int for each type parameter");
     assert_eq!(compared(&sandbox, "dark"), json!({"night": "proven"}));
     assert_eq!(compared(&sandbox, "ratio"), json!({"quotient": "proven"}));

@@ -69,10 +69,11 @@ pub enum Likeness {
 
 pub fn by_behaviour(job: &Job, name: &str, options: &Options) -> Result<Equivalents> {
     let (codebase, deadline) = (&Codebase::current(job)?, job.within(options.timeout));
-    let (own, func, naming) = codebase.callable(name)?;
+    let mut program = codebase.program.with_library();
+    let (own, func, naming) =
+        codebase.built_in(&program, name).unwrap_or_else(|| codebase.callable(name))?;
+    let (func, naming) = (&func.clone(), &naming.clone());
     codebase.require_whole()?;
-    let mut program = codebase.program.clone();
-    library().mount(&mut program.env, &mut program.names);
     let built_in =
         library().names().iter().filter(|it| !codebase.bindings.contains_key(&it.1.name));
     let mut others = Vec::from_iter(codebase.program.names.iter().chain(built_in));
