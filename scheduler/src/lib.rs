@@ -29,6 +29,7 @@ pub use config::{Config, Error, default_cache_dir, find_solver};
 pub use dialogue::{Dialogue, Round};
 pub use farm::{Farm, Stats};
 pub use ownership::private_folder;
+pub use process::group_leader;
 pub use query::{Answer, Query, Reply};
 pub use second::{Opinion, SecondSolver};
 pub use sexp::Sexp;

@@ -55,10 +55,22 @@ pub struct Output {
     pub stop: Stop,
 }
 
-/// A process group that is killed when this is dropped, or when oath dies in any way at all.
+/// Starts the leader of a new process group, which `ps` shows as `name`.
 ///
-/// Its leader is a shell that waits for the end of a pipe that only oath holds. Unlike a
-/// parent-death signal, this also reaches a solver behind a wrapper script.
+/// It is a shell that waits for the end of a pipe that only oath holds, and then kills the group.
+/// Unlike a parent-death signal, this also reaches a program behind a wrapper script.
+pub fn group_leader(name: &str) -> io::Result<Child> {
+    Command::new("/bin/sh")
+        .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0", name])
+        .env_clear()
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .process_group(0)
+        .spawn()
+}
+
+/// A process group that is killed when this is dropped, or when oath dies in any way at all.
 struct Group {
     leader: Child,
     solver: Option<Child>,
@@ -66,15 +78,7 @@ struct Group {
 
 impl Group {
     fn new() -> io::Result<Self> {
-        let leader = Command::new("/bin/sh")
-            .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0", "oath-solver-guard"])
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
-        Ok(Self { leader, solver: None })
+        Ok(Self { leader: group_leader("oath-solver-guard")?, solver: None })
     }
 
     /// Kills the group, and says how the solver ended.

@@ -5,6 +5,7 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 
 use super::{Explorer, FEW_TESTS};
+use crate::run::Run;
 use crate::terms::{changes, claim_of, implication, is_join, is_numeral, simplest};
 
 impl Explorer {
@@ -24,13 +25,22 @@ impl Explorer {
         laws.filter(|(claim, _)| self.tester.passes(claim, FEW_TESTS / 4)).collect()
     }
 
-    /// What `fun`, which counts an index down along a list, makes of two lists in a row, and the call
-    /// whose recursion proves it, if tests find one of the usual ways.
-    pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
+    /// What `fun` makes of two lists in a row, and the call whose recursion proves it, if `fun` is a
+    /// run or counts an index down along its list.
+    pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Option<Expr>)> {
+        is_join(join).then_some(())?;
+        let Some(run) = Run::of(&fun.call(Expr::vars(0, fun.params()))) else {
+            return self.index_over(fun, join).map(|(law, subject)| (law, Some(subject)));
+        };
+        let law = (fun.params()[run.events] == join.result()).then(|| run.over_append(join))??;
+        self.tester.passes(&law, FEW_TESTS / 4).then_some((law, None))
+    }
+
+    fn index_over(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
         let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
         let &[list] = definition.descent.as_slice() else { return None };
         let index = (0..own.len()).find(|at| counts_down(fun, *at))?;
-        (is_join(join) && join.result() == own[list].sort()).then_some(())?;
+        (join.result() == own[list].sort()).then_some(())?;
         let (front, back) = (&own[list], Expr::var(own.len(), join.result()));
         let joined = |left: &Expr, right: &Expr| join.call(vec![left.clone(), right.clone()]);
         let length = self.length(front)?;

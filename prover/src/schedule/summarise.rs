@@ -192,10 +192,11 @@ impl Search<'_, '_> {
             if calls > 1 && attempt.branch.size.is_none() {
                 laws.extend(self.explorer.frames(fun));
             }
-            for inner in attempt.dialogue.passed_to(fun) {
-                laws.extend(self.explorer.over_joins(fun, inner));
-            }
-            self.offer_laws(attempt, laws.into_iter().map(|(law, subject)| (law, Some(subject))));
+            let mut laws: Vec<_> =
+                laws.into_iter().map(|(law, subject)| (law, Some(subject))).collect();
+            let passed = attempt.dialogue.passed_to(fun).into_iter();
+            laws.extend(passed.filter_map(|inner| self.explorer.over_joins(fun, inner)));
+            self.offer_laws(attempt, laws);
         }
     }
 

@@ -103,9 +103,7 @@ impl Output {
 }
 
 /// The command and all that it starts. They are killed when this is dropped.
-///
-/// The group's leader waits for the end of a pipe that only oath holds, and so kills the group
-/// even if oath is killed first.
+/// If oath is killed first, the group's leader kills them.
 struct Processes {
     leader: Child,
     author: Option<Child>,
@@ -115,14 +113,7 @@ struct Processes {
 
 impl Processes {
     fn new() -> io::Result<Self> {
-        let leader = Command::new("/bin/sh")
-            .args(["-c", "trap '' HUP INT TERM; read _; kill -s KILL 0", "oath-loop-guard"])
-            .env_clear()
-            .stdin(Stdio::piped())
-            .stdout(Stdio::null())
-            .stderr(Stdio::null())
-            .process_group(0)
-            .spawn()?;
+        let leader = oath_scheduler::group_leader("oath-loop-guard")?;
         let mark = leader.id().to_string();
         Ok(Self { leader, author: None, mark, was_adopting: adopt_orphans(true) })
     }
