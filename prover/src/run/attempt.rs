@@ -257,9 +257,11 @@ impl<'a> Prover<'a> {
         task.suggested.iter().for_each(|claim| _ = search.suggest(claim));
 
         // Most properties are true, so a part of the search goes before the long tests.
-        let mut tests = [TUNING.first_tests, refuting].into_iter();
+        let manners = search.manners(task.work - 2 * refuting);
+        let waits = std::iter::repeat_n(None, if manners.len() > 1 { 2 } else { 0 });
+        let mut tests = [Some(TUNING.first_tests)].into_iter().chain(waits).chain([Some(refuting)]);
         let mut test = |search: &mut Search| {
-            let (refuter, work) = (refuter.as_mut()?, tests.next()?);
+            let (refuter, work) = (refuter.as_mut()?, tests.next()??);
             let tested = refuter.test(work, &|| search.solver.is_interrupted());
             let solved =
                 || (work == refuting).then(|| refuter.solve(search.solver, work)).flatten();
@@ -269,7 +271,7 @@ impl<'a> Prover<'a> {
             }))
         };
         let (mut proof, mut left) = (None, 0);
-        for (manner, work) in search.manners(task.work - 2 * refuting) {
+        for (manner, work) in manners {
             search.turn_to(manner);
             left += work;
             if manner == Manner::Modular && task.work > TUNING.summarising_work {

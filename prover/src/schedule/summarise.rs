@@ -131,12 +131,18 @@ impl Search<'_, '_> {
         let mut invariants = horn(&without_safety(attempt.focus)).0;
         invariants
             .retain(|premise| variables(premise).len() == 1 && !functions(premise).is_empty());
-        let (mut found, mut topics) = (Vec::new(), 0);
-        for (topic, level) in attempt.dialogue.topics(
-            kind,
-            &Interest { own, named, invariants, is_of_run: attempt.branch.size.is_some() },
-        ) {
-            if topics == TUNING.topics_per_guess || self.work() >= self.limit {
+        let interest =
+            Interest { own, named, invariants, is_of_run: attempt.branch.size.is_some() };
+        // What the statement itself looks at goes before what only the code's tests do.
+        let is_aside = |topic: &Sighting| {
+            functions(&topic.terms[0]).last().is_some_and(|fun| !interest.named.contains(fun))
+        };
+        let mut all = attempt.dialogue.topics(kind, &interest);
+        all.sort_by_cached_key(|(topic, _)| is_aside(topic));
+        let (mut found, mut topics, mut has_main) = (Vec::new(), 0, false);
+        for (topic, level) in all {
+            let is_enough = topics == TUNING.topics_per_guess || (has_main && is_aside(&topic));
+            if is_enough || self.work() >= self.limit {
                 break;
             }
             let mut mentioned = topic.terms.iter().chain([&topic.subject]).flat_map(functions);
@@ -161,6 +167,7 @@ impl Search<'_, '_> {
             // The next model is likely to break the other bound, if this one breaks either.
             found.truncate(if is_telling { found.len() } else { count });
             topics += usize::from(is_telling);
+            has_main |= is_telling && !is_aside(&topic);
         }
         found.into_iter().for_each(|(summary, level)| self.assume(attempt, summary, level, true));
     }

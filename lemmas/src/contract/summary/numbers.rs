@@ -106,11 +106,17 @@ impl Sheet<'_> {
         terms.iter().map(|(term, weight)| self.number(term, *weight)).collect()
     }
 
-    /// The monomials of degree two and three, where the subject multiplies or works on numerals.
+    /// The monomials of degree two and three. Few are tried unless the subject multiplies or works on numerals.
     fn products(&mut self, numbers: &[Number]) -> [Vec<Number>; 2] {
         let mut parts = code(&self.target).into_iter().flat_map(Expr::subterms);
         if !is_numeral(self.table.subject.sort()) && !parts.any(is_nonlinear) {
-            return Default::default();
+            // Adding a parameter once for each item multiplies too.
+            let (given, measures): (Vec<_>, Vec<_>) =
+                numbers.iter().partition(|number| var_index(&number.term).is_some());
+            let pairs =
+                given.iter().take(2).flat_map(|a| measures.iter().take(2).map(move |b| (a, b)));
+            let products = pairs.map(|(a, b)| self.number(&a.term.binary(Prim::Mul, &b.term), 4));
+            return [products.collect(), Vec::new()];
         }
         let factors = &numbers[..numbers.len().min(MOST_FACTORS)];
         let (mut squares, mut cubes) = (Vec::new(), Vec::new());

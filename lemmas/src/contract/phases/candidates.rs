@@ -1,49 +1,20 @@
 //! Candidates for the invariant of a state machine: bounds on its numbers in each of its phases,
-//! and the phases that never meet.
-//!
-//! A goal about runs over one list of events is put as a transition system. The states of the
-//! runs, and the counts that the goal takes of the events, become its variables. A *phase* is the
-//! constructors of one part of those. Random walks give the tightest bounds seen in each phase.
+//! and the phases that never meet. A *phase* is the constructors of one part of the state.
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
-use oath_kernel::proof::{Claim, EVALUATION_FUEL, View, evaluate};
 use rustc_hash::FxHashMap;
 
-use crate::invent::{Invention, Inventions};
-use crate::run::{Run, homomorphism};
-use crate::terms::{
-    callee, contains, distinct, functions, horn, implication, is_nonlinear, is_recursive,
-    list_shape, parts, replaced, unfolded, var_index, variables, without_safety,
-};
-use crate::testing::{Machine, Rng, Sampler, Tester, Val};
+use super::{System, is_choice};
+use crate::terms::{distinct, is_nonlinear, is_recursive, parts, var_index, variables};
+use crate::testing::{Machine, Tester, Val};
 use crate::tuning::TUNING;
 
-const WALKS: usize = 60;
-const STEPS: usize = 24;
 const MOST_NUMBERS: usize = 10;
 const MOST_PHASES: usize = 48;
 const MOST_KINDS: usize = 24;
 /// A bound further from zero is an accident of the tests.
 const LARGEST_BOUND: i64 = 12;
-
-/// A goal about runs, as a transition system.
-pub struct System {
-    /// The goal's own variables, then one for each tracked call, then the fields of one event.
-    sorts: Vec<Sort>,
-    /// The goal's variables, then the tracked calls: what the first variables stand for.
-    pub meaning: Vec<Expr>,
-    /// The same variables before any event, and after one more.
-    pub first: Vec<Expr>,
-    /// See [`Self::first`].
-    pub next: Vec<Expr>,
-    /// The goal's conditions that no event changes.
-    pub premises: Vec<Expr>,
-    /// The rest of the goal.
-    pub goal: Expr,
-    /// The first of the runs.
-    pub run: Expr,
-}
 
 /// The tests that say which phase it is, and the numbers that exist only in it.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -53,55 +24,6 @@ struct Phase {
 }
 
 impl System {
-    /// The system for `claim`, if that is about runs from a fixed start and counts of their events.
-    pub fn of(claim: &Claim, tester: &mut Tester, inventions: &Inventions) -> Option<Self> {
-        let formula = unfolded(&without_safety(claim.body()), &|fun| !fun.definition().recursive);
-        let run = formula.subterms().into_iter().filter_map(Run::of).find(Run::is_from_constant)?;
-        let (events, own) = (run.call.args()[run.events].clone(), claim.variables().len());
-        let (list, (nil, cons, tail)) = (events.sort(), list_shape(events.sort())?);
-        let is_tracked = |term: &&Expr| callee(term).is_some() && term.args().contains(&events);
-        let tracked: Vec<&Expr> = formula.subterms().into_iter().filter(is_tracked).collect();
-        let mut sorts = claim.variables().to_vec();
-        sorts.extend(tracked.iter().map(|call| call.sort()));
-        let (held, empty) = (Expr::vars(0, &sorts), Expr::new(Op::Ctor(list, nil), Vec::new()));
-        let mut fields = Expr::vars(sorts.len(), &list.ctors()[cons]);
-        fields[tail] = empty.clone();
-        let single = Expr::new(Op::Ctor(list, cons), fields);
-        sorts.extend(&list.ctors()[cons]);
-
-        let abstracted = formula.replace(&mut |term| {
-            tracked.iter().position(|call| *call == term).map(|at| held[own + at].clone())
-        });
-        let recurs = |term: &Expr| functions(term).iter().any(|fun| fun.definition().recursive);
-        var_index(&events).filter(|_| !contains(&abstracted, &events) && !recurs(&abstracted))?;
-        let append = inventions.function(Invention::Append, list)?;
-        let plain = |term: Expr| evaluate(&term, &View::default(), &mut (EVALUATION_FUEL / 50));
-        let (mut first, mut next) = (held[..own].to_vec(), held[..own].to_vec());
-        for (call, variable) in tracked.iter().zip(&held[own..]) {
-            let mut last = replaced(call, &events, &single);
-            if let Some(run) = Run::of(call) {
-                let mut args = last.args().to_vec();
-                args[run.state] = variable.clone();
-                last = last.with_args(args);
-            } else {
-                Run::behind(call, inventions).is_none().then_some(())?;
-                let (_, Op::Prim(join)) = homomorphism(call, &events, append, tester, inventions)?
-                else {
-                    return None;
-                };
-                last = variable.binary(join, &last);
-            }
-            first.push(plain(replaced(call, &events, &empty))?);
-            next.push(plain(last)?);
-        }
-        let (conditions, conclusion) = horn(&abstracted);
-        let (premises, changing): (Vec<_>, Vec<_>) =
-            conditions.into_iter().partition(|condition| condition.scope() as usize <= own);
-        let goal = implication(&changing, &conclusion);
-        let meaning = held[..own].iter().chain(tracked).cloned().collect();
-        Some(Self { sorts, meaning, first, next, premises, goal, run: run.call })
-    }
-
     /// Facts that hold all along some random walks, the plainest first.
     pub fn candidates(&self, tester: &mut Tester) -> Vec<Expr> {
         let (states, machine) = (self.walk(tester), &mut tester.machine);
@@ -148,7 +70,7 @@ impl System {
             found.push((0, phases.iter().fold(Expr::bool(false), |any, it| any.or(&tests(&it.0)))));
             for (phase, states) in &phases {
                 let mut own = self.bounds(machine, &numbers, &phase.numbers, states);
-                own.retain(|bound| !everywhere.contains(bound));
+                own.retain(|bound| bound.rank == 0 || !everywhere.contains(bound));
                 found.extend(own.iter().map(|it| (it.rank, tests(phase).implies(&it.formula()))));
             }
         }
@@ -158,30 +80,6 @@ impl System {
             .into_iter()
             .take(TUNING.phase_facts)
             .collect()
-    }
-
-    /// Every state on the way of some walks whose parameters meet the premises.
-    fn walk(&self, tester: &mut Tester) -> Vec<Vec<Val>> {
-        let (rows, count) = (tester.rows(&self.sorts, TUNING.few_tests), self.next.len());
-        let (machine, mut rng, mut states) = (&mut tester.machine, Rng::new(6), Vec::new());
-        let premise = machine.compile(&Expr::all(self.premises.iter().cloned()));
-        let [first, next] = [&self.first, &self.next]
-            .map(|terms| terms.iter().map(|term| machine.compile(term)).collect::<Vec<_>>());
-        let starts = rows.iter().filter(|row| machine.run(&premise, row) == Val::TRUE);
-        let starts: Vec<&Vec<Val>> = starts.take(WALKS).collect();
-        for row in starts.iter().cycle().take(WALKS) {
-            let mut sampler = Sampler::varied(&mut rng, &tester.constants);
-            let mut state: Vec<Val> = first.iter().map(|term| machine.run(term, row)).collect();
-            for _ in 0..STEPS {
-                states.push(state.clone());
-                state.extend(
-                    self.sorts[count..].iter().map(|sort| sampler.value(machine, *sort, 1)),
-                );
-                state = next.iter().map(|term| machine.run(term, &state)).collect();
-            }
-        }
-        states.retain(|state| !state.contains(&Val::UNDEFINED));
-        distinct(states)
     }
 
     /// The least that each number, each difference of two, and the margin of each comparison in
@@ -227,7 +125,20 @@ impl System {
             bound(&zero, column, rank);
             for other in numbers.iter().filter(|other| other.term != column.term) {
                 bound(column, other, 2 + rank);
+                if rank == 0 {
+                    bound(other, column, 2);
+                }
             }
+        }
+        // Few walks reach some phases, so a margin there may be far wider than it need be.
+        for margin in &margins {
+            let least = margin.values.iter().min().copied().unwrap_or(0);
+            found.extend((0..least.min(2)).map(|least| Bound {
+                high: margin.term.clone(),
+                low: zero.term.clone(),
+                least,
+                rank: 0,
+            }));
         }
         machine.work += (states.len() * numbers.len().pow(2)) as u64 / 8;
         found
@@ -309,9 +220,4 @@ fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec
     }
     let never = |set: Vec<usize>| Expr::all(set.iter().map(|at| kinds[*at].1.clone())).negated();
     found.into_iter().map(never).collect()
-}
-
-/// Whether a value of `sort` is one of a few kinds.
-fn is_choice(sort: Sort) -> bool {
-    sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
 }

@@ -1,0 +1,131 @@
+//! A goal about runs over one list of events, as a transition system.
+//!
+//! The states of the runs, and the counts that the goal takes of the events, become its variables.
+
+mod candidates;
+
+use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::proof::{Claim, EVALUATION_FUEL, View, evaluate};
+use rustc_hash::FxHashSet;
+
+use crate::invent::{Invention, Inventions};
+use crate::run::{Run, homomorphism};
+use crate::terms::{
+    callee, contains, distinct, functions, horn, implication, is_recursive, list_shape, parts,
+    replaced, unfolded, var_index, without_safety,
+};
+use crate::testing::{Rng, Sampler, Tester, Val};
+use crate::tuning::TUNING;
+
+const WALKS: usize = 240;
+const STEPS: usize = 16;
+/// How many of the last states to show something new a walk may go on from.
+const NEWEST: usize = 4;
+
+/// A goal about runs, as a transition system.
+pub struct System {
+    /// The goal's own variables, then one for each tracked call, then the fields of one event.
+    sorts: Vec<Sort>,
+    /// The goal's variables, then the tracked calls: what the first variables stand for.
+    pub meaning: Vec<Expr>,
+    /// The same variables before any event, and after one more.
+    pub first: Vec<Expr>,
+    /// See [`Self::first`].
+    pub next: Vec<Expr>,
+    /// The goal's conditions that no event changes.
+    pub premises: Vec<Expr>,
+    /// The rest of the goal.
+    pub goal: Expr,
+    /// The first of the runs.
+    pub run: Expr,
+}
+
+impl System {
+    /// The system for `claim`, if that is about runs from a fixed start and counts of their events.
+    pub fn of(claim: &Claim, tester: &mut Tester, inventions: &Inventions) -> Option<Self> {
+        let formula = unfolded(&without_safety(claim.body()), &|fun| !fun.definition().recursive);
+        let run = formula.subterms().into_iter().filter_map(Run::of).find(Run::is_from_constant)?;
+        let (events, own) = (run.call.args()[run.events].clone(), claim.variables().len());
+        let (list, (nil, cons, tail)) = (events.sort(), list_shape(events.sort())?);
+        let is_tracked = |term: &&Expr| callee(term).is_some() && term.args().contains(&events);
+        let tracked: Vec<&Expr> = formula.subterms().into_iter().filter(is_tracked).collect();
+        let mut sorts = claim.variables().to_vec();
+        sorts.extend(tracked.iter().map(|call| call.sort()));
+        let (held, empty) = (Expr::vars(0, &sorts), Expr::new(Op::Ctor(list, nil), Vec::new()));
+        let mut fields = Expr::vars(sorts.len(), &list.ctors()[cons]);
+        fields[tail] = empty.clone();
+        let single = Expr::new(Op::Ctor(list, cons), fields);
+        sorts.extend(&list.ctors()[cons]);
+
+        let abstracted = formula.replace(&mut |term| {
+            tracked.iter().position(|call| *call == term).map(|at| held[own + at].clone())
+        });
+        let recurs = |term: &Expr| functions(term).iter().any(|fun| fun.definition().recursive);
+        var_index(&events).filter(|_| !contains(&abstracted, &events) && !recurs(&abstracted))?;
+        let append = inventions.function(Invention::Append, list)?;
+        let plain = |term: Expr| evaluate(&term, &View::default(), &mut (EVALUATION_FUEL / 50));
+        let (mut first, mut next) = (held[..own].to_vec(), held[..own].to_vec());
+        for (call, variable) in tracked.iter().zip(&held[own..]) {
+            let mut last = replaced(call, &events, &single);
+            if let Some(run) = Run::of(call) {
+                let mut args = last.args().to_vec();
+                args[run.state] = variable.clone();
+                last = last.with_args(args);
+            } else {
+                Run::behind(call, inventions).is_none().then_some(())?;
+                let (_, Op::Prim(join)) = homomorphism(call, &events, append, tester, inventions)?
+                else {
+                    return None;
+                };
+                last = variable.binary(join, &last);
+            }
+            first.push(plain(replaced(call, &events, &empty))?);
+            next.push(plain(last)?);
+        }
+        let (conditions, conclusion) = horn(&abstracted);
+        let (premises, changing): (Vec<_>, Vec<_>) =
+            conditions.into_iter().partition(|condition| condition.scope() as usize <= own);
+        let goal = implication(&changing, &conclusion);
+        let meaning = held[..own].iter().chain(tracked).cloned().collect();
+        Some(Self { sorts, meaning, first, next, premises, goal, run: run.call })
+    }
+
+    /// Every state on the way of some walks whose parameters meet the premises.
+    fn walk(&self, tester: &mut Tester) -> Vec<Vec<Val>> {
+        let (rows, count) = (tester.rows(&self.sorts, TUNING.few_tests), self.next.len());
+        let (machine, mut rng, mut states) = (&mut tester.machine, Rng::new(6), Vec::new());
+        let premise = machine.compile(&Expr::all(self.premises.iter().cloned()));
+        let [first, next] = [&self.first, &self.next]
+            .map(|terms| terms.iter().map(|term| machine.compile(term)).collect::<Vec<_>>());
+        let starts = rows.iter().filter(|row| machine.run(&premise, row) == Val::TRUE);
+        let starts: Vec<&Vec<Val>> = starts.take(WALKS).collect();
+        let moving = Expr::vars(0, &self.sorts[..count]).iter().flat_map(parts).collect::<Vec<_>>();
+        let choices = moving.iter().filter(|part| is_choice(part.sort()));
+        let choices: Vec<_> = choices.map(|part| machine.compile(part)).collect();
+        // Going on from states that showed something new gets past a countdown or a handshake.
+        let (mut seen, mut frontier) = (FxHashSet::default(), Vec::<Vec<Val>>::new());
+        for (walk, row) in starts.iter().cycle().take(WALKS).enumerate() {
+            let back = rng.below([1, NEWEST, frontier.len().max(1)][walk % 3]);
+            let newest = frontier.iter().rev().nth(back).filter(|_| walk % 3 > 0);
+            let start = || first.iter().map(|term| machine.run(term, row)).collect();
+            let mut state: Vec<Val> = newest.cloned().unwrap_or_else(start);
+            let mut sampler = Sampler::varied(&mut rng, &tester.constants);
+            for _ in 0..STEPS {
+                let phase: Vec<Val> = choices.iter().map(|it| machine.run(it, &state)).collect();
+                frontier.extend(seen.insert(phase).then(|| state.clone()));
+                states.push(state.clone());
+                state.extend(
+                    self.sorts[count..].iter().map(|sort| sampler.value(machine, *sort, 1)),
+                );
+                state = next.iter().map(|term| machine.run(term, &state)).collect();
+            }
+        }
+        states.retain(|state| !state.contains(&Val::UNDEFINED));
+        distinct(states)
+    }
+}
+
+/// Whether a value of `sort` is one of a few kinds.
+fn is_choice(sort: Sort) -> bool {
+    sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
+}
