@@ -60,7 +60,7 @@ impl Case<'_> {
         // The last values were the hardest to rule out, so they are the most like real ones.
         lemmas.reverse();
         if remedy.is_none() {
-            lemmas.retain(|lemma| self.is_worth_stating(lemma, task.claim));
+            lemmas.retain(|it| self.is_worth_stating(it, task.claim) && !self.is_evident(it));
             lemmas.truncate(MOST_PARTIAL);
             lemmas = self.plausible(&distinct(lemmas));
             self.suggest(&lemmas, Effect::RulesOut);

@@ -85,6 +85,12 @@ impl Case<'_> {
         refuter.test(SIFTING, &|| false).is_none() && refuter.raised.is_none()
     }
 
+    /// Whether unfolding the definitions is enough to show `lemma`, so that it tells its reader nothing.
+    pub(super) fn is_evident(&self, lemma: &Claim) -> bool {
+        let proof = self.assuming(lemma, Vec::new(), &[], COMPARING);
+        proof.is_some_and(|proof| proof.certificate.order.is_none())
+    }
+
     /// Whether a guess says something, and something other than `claim` does.
     pub(super) fn is_worth_stating(&self, lemma: &Claim, claim: &Claim) -> bool {
         let (premises, _) = horn(&without_safety(lemma.body()));
