@@ -29,7 +29,7 @@ pub enum Kind {
     Pairs,
     /// An observer through a view, or of a call with a constructor or another call in it.
     Far,
-    /// A result that is data, by itself.
+    /// A result that is data, by itself, or an observer that has been unfolded.
     Whole,
 }
 
@@ -90,7 +90,13 @@ impl Dialogue {
             let is_asked =
                 !is_recursive(model.terms[id].expr.sort()) || compared.contains(&model.class(id));
             for chain in chains.into_iter().filter(|chain| !is_own(chain[chain.len() - 1])) {
+                // Unfolding has already said what such an observer finds, in this branch at least.
+                let is_unfolded = chain[..chain.len() - 1].iter().any(|id| {
+                    let recurs = |fun: Fun| fun.definition().recursive;
+                    self.settled.contains(id) && callee(&model.terms[*id].expr).is_some_and(recurs)
+                });
                 let own_kind = match self.kind(&chain, interest) {
+                    Some(Kind::Near) if is_unfolded && is_asked => Some(Kind::Whole),
                     Some(Kind::Whole)
                         if chain.len() == 1 && is_accumulating(&model.terms[id].expr) =>
                     {
@@ -172,8 +178,8 @@ impl Dialogue {
                 chain.len() == 1 && (!is_recursive(sort) || (sort.ctors().len() == 2 && is_empty))
             }
             Op::Call(fun) if !is_view(*fun) || is_repeated => false,
-            // Unfolding has replaced it by what it looks at.
-            Op::Call(fun) if fun.definition().recursive && self.settled.contains(&last) => false,
+            // A run whose events are known is only a name for the state that unfolding gives.
+            Op::Call(_) if self.settled.contains(&last) && Run::of(&term.expr).is_some() => false,
             Op::Call(_) if term.expr.sort() == Sort::int() && is_accumulating(&term.expr) => false,
             Op::Call(fun) if chain.len() == 1 => {
                 let is_plain = fun.result().ctors().is_empty()
