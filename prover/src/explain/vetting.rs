@@ -87,7 +87,12 @@ impl Case<'_> {
 
     /// Whether unfolding the definitions is enough to show `lemma`, so that it tells its reader nothing.
     pub(super) fn is_evident(&self, lemma: &Claim) -> bool {
-        let proof = self.assuming(lemma, Vec::new(), &[], COMPARING);
+        self.follows_plainly(lemma, &[])
+    }
+
+    /// Whether `goal` follows from `lemmas` without an induction.
+    fn follows_plainly(&self, goal: &Claim, lemmas: &[Claim]) -> bool {
+        let proof = self.assuming(goal, Vec::new(), lemmas, COMPARING);
         proof.is_some_and(|proof| proof.certificate.order.is_none())
     }
 
@@ -95,10 +100,8 @@ impl Case<'_> {
     pub(super) fn is_worth_stating(&self, lemma: &Claim, claim: &Claim) -> bool {
         let (premises, _) = horn(&without_safety(lemma.body()));
         let never_met = claim_of(&implication(&premises, &Expr::bool(false)));
-        let follows = |goal: &Claim, from: &Claim| {
-            let proof = self.assuming(goal, Vec::new(), std::slice::from_ref(from), COMPARING);
-            proof.is_some_and(|proof| proof.certificate.order.is_none())
-        };
+        let follows =
+            |goal: &Claim, from: &Claim| self.follows_plainly(goal, std::slice::from_ref(from));
         (premises.is_empty() || !Tester::new(lemma.body()).survives(&never_met))
             && !(follows(lemma, claim) && follows(claim, lemma))
     }

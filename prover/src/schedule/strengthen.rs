@@ -26,11 +26,11 @@ impl Search<'_, '_> {
         let system = System::of(&claim, tester, self.world.inventions)?;
         let facts = [vec![system.goal.clone()], system.candidates(tester)].concat();
         let needed = Sieve::new(self.solver, &system, &facts, work).needed()?;
+        // A goal that is inductive as it stands needs no help.
+        needed.get(1)?;
         let kept = Expr::all(needed.iter().map(|at| facts[*at].clone()));
         let formula = implication(&system.premises, &kept).substitute(&system.meaning);
         let (invariant, values) = claim_at(&formula, &Expr::vars(0, claim.variables()));
-        // A goal that is inductive as it stands needs no help.
-        needed.get(1)?;
         let id = self.graph.node(&invariant, renumbered_like(&system.run, &formula));
         let mut steps = self.propose(id);
         steps.retain(|step| step.strategy == "reverse");

@@ -25,13 +25,15 @@ struct Evaluator {
 
 impl Strategy for Agreement {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        if !goal.is_stated {
+            return Vec::new();
+        }
         let plain = unfolded(&goal.plain, &|fun| !fun.definition().recursive);
         let is_law = plain.subterms().iter().any(|term| *term.op() == Op::Always);
-        let mentioned = functions(&plain).into_iter().filter(|_| goal.is_stated && !is_law);
+        let mentioned = functions(&plain).into_iter().filter(|_| !is_law);
         let Some(evaluator) = mentioned.filter_map(Evaluator::of).next() else { return Vec::new() };
         let calls = plain.subterms().into_iter().filter(|term| callee(term) == Some(evaluator.fun));
         let calls: Vec<&Expr> = calls.collect();
-        let laws = evaluator.laws(&reachable(functions(&plain), TUNING.horizon));
         let expressions = distinct(calls.iter().map(|call| &call.args()[evaluator.expression]));
         let scheme = match expressions.len() {
             _ if calls.len() < 2 => None,
@@ -42,7 +44,8 @@ impl Strategy for Agreement {
             }
         };
         let step = |scheme: Scheme| {
-            let scheme = Rc::new(Scheme { lemmas: laws, ..scheme });
+            let lemmas = evaluator.laws(&reachable(functions(&plain), TUNING.horizon));
+            let scheme = Rc::new(Scheme { lemmas, ..scheme });
             let step = Step::new("agreement", 2, &scheme, Closing::Instances(TUNING.usual_reach));
             Step { work: TUNING.guessing_work, ..step }
         };

@@ -92,9 +92,10 @@ impl Explorer {
         setting: &Setting,
         inventions: &Inventions,
     ) -> Vec<Fun> {
+        let called = reachable([reader.fun], TUNING.horizon);
         let mut words = self.signature.clone();
         words.retain(|fun| {
-            let is_step = reachable([reader.fun], TUNING.horizon).contains(fun)
+            let is_step = called.contains(fun)
                 && reader.fun.params().contains(&fun.result())
                 && !is_join(*fun);
             let reads = reachable([*fun], TUNING.horizon).contains(&reader.fun);
