@@ -24,7 +24,10 @@ pub struct Tuning {
     pub rounds: [u64; 15],
     /// How many of those rounds quick, normal and deep effort take.
     pub efforts: [usize; 3],
-    /// The manners of a search that is dearer than the first round's, with their shares of its work.
+    /// A search with no more work than this is made in one manner. It is also the least that a
+    /// function's totality gets, since every property of the function waits for that.
+    pub cheap_work: u64,
+    /// The manners of a dear search, with their shares of its work.
     pub manners: [(Manner, u64); 3],
     /// The share of a round, in hundredths, that goes to tests, and again to bounded unfolding.
     /// Most properties are true.
@@ -82,6 +85,8 @@ pub struct Tuning {
 
     /// The work for a step with no guessing. One that runs out is tried again with more.
     pub plain_work: u64,
+    /// The same for a claim about floats, whose every try starts from nothing.
+    pub bitwise_work: u64,
     /// The same with guessing.
     pub guessing_work: u64,
     /// The same with summaries, which are few.
@@ -157,13 +162,14 @@ pub struct Tuning {
 /// The values.
 pub const TUNING: Tuning = Tuning {
     rounds: [
-        80_000, 80_000, 80_000, 80_000, 80_000, 400_000, 160_000, 160_000, 3_600_000, 800_000,
+        40_000, 20_000, 20_000, 20_000, 20_000, 400_000, 160_000, 160_000, 3_600_000, 800_000,
         160_000, 160_000, 45_000_000, 8_000_000, 800_000,
     ],
     efforts: [8, 12, 15],
+    cheap_work: 80_000,
     manners: [(Manner::Modular, 4), (Manner::Direct, 6), (Manner::Bare, 2)],
     refuting_share: 10,
-    first_tests: 1_000,
+    first_tests: 500,
     call_work: 2_500,
     exchange_work: 200,
     units_per_work: 4,
@@ -191,6 +197,7 @@ pub const TUNING: Tuning = Tuning {
     batch: 24,
 
     plain_work: 100_000,
+    bitwise_work: 1_000_000,
     guessing_work: 500_000,
     summarising_work: 400_000,
     sparing_work: 40_000,

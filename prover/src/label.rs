@@ -90,7 +90,7 @@ impl Labeller {
         }
         let world = World { env, inventions: &Inventions::new(env) };
         let prover = Prover::new(world, farm()?, None);
-        (prover.descends(fun, &[], TUNING.rounds[0]) || descends(function))
+        (prover.descends(fun, &[], TUNING.cheap_work) || descends(function))
             .then_some(Termination::Measure)
     }
 

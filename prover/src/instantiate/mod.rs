@@ -89,6 +89,8 @@ pub struct Dialogue {
     offers: Vec<Offer>,
     /// The functions without recursion that a lemma speaks of, and that so wait to be unfolded.
     specified: FxHashSet<Fun>,
+    /// The recursive functions behind the case that a lemma speaks of. Only a model unfolds them.
+    described: FxHashSet<Fun>,
     /// The functions that wait until all guessing is done.
     pub folded: Vec<Fun>,
     /// The lists that are never taken apart on a guess: the earlier events of a run, and all of them.
@@ -128,6 +130,7 @@ impl Dialogue {
             standing,
             offers,
             specified,
+            described: FxHashSet::default(),
             folded: Vec::new(),
             sealed: Vec::new(),
             is_modular: false,
@@ -156,6 +159,11 @@ impl Dialogue {
         if law.source != Source::Hypothesis && !is_guess {
             let mentioned =
                 law.triggers.iter().flat_map(|trigger| &trigger.terms).flat_map(functions);
+            let terms = &self.model.terms;
+            let is_own =
+                |fun: &Fun| (0..self.own_terms).any(|id| callee(&terms[id].expr) == Some(*fun));
+            self.described
+                .extend(mentioned.clone().filter(|fun| fun.definition().recursive && !is_own(fun)));
             self.specified.extend(mentioned.filter(|fun| {
                 let is_large = |body: &Expr| body.size() > TUNING.transparent_size;
                 let definition = fun.definition();
@@ -270,8 +278,11 @@ impl Dialogue {
     fn look_ahead(&mut self, mut next: Id, mut room: usize) {
         while next < self.model.terms.len() && room > 0 {
             let term = &self.model.terms[next];
-            let waits = callee(&term.expr)
-                .is_some_and(|fun| self.specified.contains(&fun) || self.folded.contains(&fun));
+            let waits = callee(&term.expr).is_some_and(|fun| {
+                self.specified.contains(&fun)
+                    || self.folded.contains(&fun)
+                    || self.described.contains(&fun)
+            });
             if let Some(instance) = unfold::evident(&term.expr).filter(|_| !waits && term.is_told)
                 && !self.told.contains_key(&(None, instance.clone()))
             {

@@ -245,7 +245,7 @@ impl<'a> Prover<'a> {
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
         let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
         search.explorer.consider(&task.nearby);
-        if task.work <= TUNING.rounds[0] {
+        if task.work <= TUNING.cheap_work {
             search.glance_first();
         }
         let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);
@@ -310,10 +310,10 @@ impl<'a> Prover<'a> {
             View::new(&[], task.library.iter().map(|lemma| &lemma.claim)).unwrap_or_default();
         let (owed, assumed) = (view.apply(task.claim.body()), without_safety(task.claim.body()));
         let weaker = Claim::new(task.claim.variables().to_vec(), assumed)
-            .filter(|weaker| *weaker.body() != owed && task.work > TUNING.rounds[0]);
+            .filter(|weaker| *weaker.body() != owed && task.work > TUNING.cheap_work);
         weaker.is_some_and(|weaker| {
             let mut search = Search::new(self.world, &weaker, task.library.clone(), solver);
-            search.prove(search.root, TUNING.rounds[0]).is_some()
+            search.prove(search.root, TUNING.cheap_work).is_some()
         })
     }
 }

@@ -228,7 +228,7 @@ impl Turn<'_> {
         if self.state.tried.iter().any(|(known, spent)| *known == offer && *spent >= work) {
             return None;
         }
-        let safety = prover.safety(claim, &task.library, work.max(most));
+        let safety = prover.safety(claim, &task.library, work.max(most).max(TUNING.cheap_work));
         for (fun, _) in safety.measured.iter().filter(|(_, ends)| *ends) {
             // At a type with few values, such as Bool, a recursion may end that otherwise does not.
             if let FunKind::Stored(code, types) = fun.kind()
@@ -273,7 +273,7 @@ impl Turn<'_> {
         let work = if path.is_empty() { work } else { work.max(TUNING.guessing_work) };
         self.with_steps(Task {
             suggested,
-            nearby: if work > TUNING.rounds[0] { self.statements(claim) } else { Vec::new() },
+            nearby: if work > TUNING.cheap_work { self.statements(claim) } else { Vec::new() },
             path,
             ..Task {
                 library: [self.library(claim, &hints), retyped].concat(),

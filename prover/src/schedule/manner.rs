@@ -2,8 +2,8 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Op};
-use oath_lemmas::terms::{callee, changes, is_builder, is_numeral, unfolded, var_index};
+use oath_kernel::logic::{Expr, Fun, Op};
+use oath_lemmas::terms::{callee, changes, functions, is_builder, is_numeral, unfolded, var_index};
 use oath_lemmas::tuning::{Manner, TUNING};
 
 use super::Search;
@@ -12,7 +12,7 @@ use crate::strategy::{Closing, Statement, Step};
 impl Search<'_, '_> {
     /// The manners in which to spend `work`, each with its part of that.
     pub fn manners(&self, work: u64) -> Vec<(Manner, u64)> {
-        if work <= TUNING.rounds[0] {
+        if work <= TUNING.cheap_work {
             return vec![(Manner::Direct, work)];
         } else if work <= TUNING.summarising_work {
             return vec![(Manner::Modular, work)];
@@ -28,8 +28,18 @@ impl Search<'_, '_> {
     /// properties need no more, and a large library would distract the full steps.
     pub fn glance_first(&mut self) {
         let mut steps = self.propose(self.root);
-        let is_first =
-            |step: &&Step| step.cost == 0 && step.closing == Closing::Instances(TUNING.plain_reach);
+        // A recursion that no lemma speaks of takes an induction.
+        let spoken: Vec<Fun> = self.graph.nodes[..self.root]
+            .iter()
+            .flat_map(|it| functions(it.claim.body()))
+            .collect();
+        let is_new = |fun: &Fun| fun.definition().recursive && !spoken.contains(fun);
+        let needs_induction = functions(&self.plain(self.root)).iter().any(is_new);
+        let is_first = |step: &&Step| {
+            step.cost == 0
+                && step.closing == Closing::Instances(TUNING.plain_reach)
+                && (step.scheme.order.is_some() || !needs_induction)
+        };
         let first: Vec<&Step> = steps.iter().filter(is_first).collect();
         if first.iter().any(|step| step.scheme.order.is_some()) {
             let closing = Closing::Instances(TUNING.tested_level);

@@ -24,7 +24,12 @@ impl Strategy for Direct {
         let parts: Vec<&Expr> = code(&goal.plain).into_iter().flat_map(Expr::subterms).collect();
         let multiplies = parts.iter().copied().any(is_nonlinear);
         let mut steps = Vec::new();
-        if !multiplies
+        // The solver decides floats bit by bit. That takes what it takes, and instances only add bits.
+        let is_bitwise =
+            !recurs && !multiplies && parts.iter().any(|term| term.sort() == Sort::float());
+        if is_bitwise {
+            steps.push(Step { work: TUNING.bitwise_work, ..step(0, Closing::Evaluation) });
+        } else if !multiplies
             && (!recurs || parts.iter().any(|term| term.scope() == 0 && term.size() > LONG_LITERAL))
         {
             steps.push(step(0, Closing::Evaluation));
@@ -42,7 +47,7 @@ impl Strategy for Direct {
             );
         }
         let reach = if recurs { TUNING.plain_reach } else { TUNING.deep_reach };
-        steps.push(step(late, Closing::Instances(reach)));
+        steps.push(step(late + 4 * u32::from(is_bitwise), Closing::Instances(reach)));
         if recurs {
             steps.push(step(3 + 2 * late, Closing::Guesses));
             steps.push(step(7 + 2 * late, Closing::Instances(TUNING.deep_reach)));
