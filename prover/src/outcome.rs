@@ -86,7 +86,7 @@ pub enum Origin {
 #[derive(Clone, Debug)]
 pub enum Reason {
     /// The search ended, with the case that it could not close where there is one.
-    Stuck(Option<StuckCase>),
+    Stuck(Option<Box<StuckCase>>),
     /// A limit on resources, time or memory ended it.
     Budget(Limit),
     /// It reaches something that the logic cannot express.

@@ -157,7 +157,7 @@ impl<'a> Case<'a> {
             _ => None,
         });
         let stuck = match &self.result.outcome.verdict {
-            Verdict::Open(Reason::Stuck(stuck)) => stuck.as_ref(),
+            Verdict::Open(Reason::Stuck(stuck)) => stuck.as_deref(),
             _ => None,
         };
         let Explanation { attempts, goals, branch, closest, .. } = &self.result;

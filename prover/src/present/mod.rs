@@ -77,9 +77,15 @@ impl<'a> Presenter<'a> {
     pub(crate) fn reason(&self, report: &Report, claim: &Claim) -> Reason {
         match &report.cause {
             Cause::Stuck => Reason::Stuck(
-                report.stuck.as_ref().and_then(|stuck| self.case(claim.variables(), stuck)),
+                report
+                    .stuck
+                    .as_ref()
+                    .and_then(|stuck| self.case(claim.variables(), stuck))
+                    .map(Box::new),
             ),
-            Cause::Step(step) => Reason::Stuck(Some(self.failed(step, report.stuck.as_ref()))),
+            Cause::Step(step) => {
+                Reason::Stuck(Some(self.failed(step, report.stuck.as_ref()).into()))
+            }
             Cause::Resources => Reason::Budget(Limit::Resources),
             Cause::Watchdog => Reason::Budget(Limit::Watchdog),
             Cause::Memory => Reason::Budget(Limit::Memory),

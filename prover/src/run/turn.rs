@@ -199,6 +199,8 @@ impl Turn<'_> {
         self.state.claim = Some(claim.clone());
         let mut solver = self.run.prover.solver();
         if let Some((proof, round)) = self.run.replayer.property(&claim, &mut solver) {
+            // The two are equal, and one copy is enough.
+            self.state.claim = Some(proof.claim.clone());
             return Some(self.proven(proof, round.min(self.run.rounds.len() - 1), true));
         }
         // A replay that the solver did not finish is no evidence that the proof is lost.

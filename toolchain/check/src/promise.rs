@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
+use litemap::LiteMap;
 use oath_kernel::lang::{Def, Env, Func, Hash, Prop, Term, Ty};
 
 use crate::rewrite::with_functions;
@@ -12,18 +13,33 @@ pub struct Promise {
     /// The statement. It refers to other functions by their hashes in [`Specs`].
     pub form: Prop,
     /// Those functions, by name.
-    pub mentions: BTreeMap<String, Hash>,
+    pub mentions: LiteMap<String, Hash>,
     /// The constructors of each datatype that it reaches, whose names no hash covers.
-    pub datatypes: BTreeMap<String, Vec<String>>,
+    pub datatypes: LiteMap<String, Vec<String>>,
 }
 
 impl Promise {
+    pub(crate) fn new(
+        form: Prop,
+        mentions: impl IntoIterator<Item = (String, Hash)>,
+        datatypes: impl IntoIterator<Item = (String, Vec<String>)>,
+    ) -> Self {
+        Self { form, mentions: small_map(mentions), datatypes: small_map(datatypes) }
+    }
+
     /// Changes with anything but the names of functions and datatypes.
     pub fn hash(&self) -> Hash {
         let mut constructors = Vec::from_iter(self.datatypes.values().map(|names| names.join(" ")));
         constructors.sort();
         Hash::of(&[self.form.encode(), constructors.join("\n").into_bytes()].concat())
     }
+}
+
+/// A project has such maps for each property, and a tree would keep room for eleven entries in each.
+fn small_map<T>(entries: impl IntoIterator<Item = (String, T)>) -> LiteMap<String, T> {
+    let mut sorted = Vec::from_iter(BTreeMap::from_iter(entries));
+    sorted.shrink_to_fit();
+    LiteMap::from_sorted_store_unchecked(sorted)
 }
 
 /// A constant that exists only to state `prop`.

@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     fmt,
+    sync::Arc,
 };
 
 use oath_kernel::lang::{Def, Env, Hash, Prim, Prop, PropertyId, Term, Ty};
@@ -76,11 +77,11 @@ pub struct Definition {
     /// A datatype's constructors, in order.
     pub constructors: Vec<String>,
     /// The datatypes that its type and body reach, itself included.
-    datatypes: BTreeSet<String>,
+    datatypes: Box<[String]>,
     /// Whether it, or anything it calls, has nonlinear arithmetic.
     nonlinear: bool,
     /// Its properties, in order.
-    pub properties: Vec<Property>,
+    pub properties: Box<[Property]>,
 }
 
 /// One property of a [`Definition`].
@@ -98,10 +99,10 @@ pub struct Property {
     pub statement: Hash,
     /// Its text and every body that it reaches, with no names.
     pub meaning: Hash,
-    /// The other functions and datatypes in it.
-    pub uses: BTreeSet<String>,
+    /// The other functions and datatypes in it, sorted.
+    pub uses: Box<[String]>,
     /// What it promises.
-    pub promise: Promise,
+    pub promise: Arc<Promise>,
     /// Whether it reaches nonlinear arithmetic, on which a solver's cost varies from run to run.
     pub nonlinear: bool,
 }
@@ -131,9 +132,7 @@ impl Survey {
         specs: &mut HashMap<Hash, Hash>,
     ) {
         let known = &self.definitions;
-        let is_nonlinear = |uses: &BTreeSet<String>| {
-            uses.iter().any(|name| known.get(name).is_some_and(|def| def.nonlinear))
-        };
+        let is_nonlinear = |name: &String| known.get(name).is_some_and(|def| def.nonlinear);
         let datatypes = |hashes: BTreeSet<Hash>| -> BTreeSet<String> {
             let direct =
                 hashes.iter().flat_map(|hash| new.origin.names_or_constructors(names, hash));
@@ -143,29 +142,33 @@ impl Survey {
                 .collect()
         };
         let Some(func) = env.func(&new.hash) else {
-            new.datatypes =
+            let mut reached =
                 datatypes(env.get(&new.hash).map(Def::dependencies).unwrap_or_default());
-            new.datatypes.insert(name.to_owned());
+            reached.insert(name.to_owned());
+            new.datatypes = reached.into_iter().collect();
             return;
         };
         let signature = std::slice::from_ref(&func.ty);
-        new.nonlinear = has_nonlinear(&func.body) || is_nonlinear(&new.uses);
+        new.nonlinear = has_nonlinear(&func.body) || new.uses.iter().any(is_nonlinear);
         for (property, prop) in new.properties.iter_mut().zip(&func.props) {
-            property.nonlinear =
-                new.nonlinear || has_nonlinear(&prop.body) || is_nonlinear(&property.uses);
-            let promise = &mut property.promise;
-            promise.form.body = with_functions(env, &prop.body, &mut |hash| {
+            property.nonlinear = new.nonlinear
+                || has_nonlinear(&prop.body)
+                || property.uses.iter().any(is_nonlinear);
+            let mut mentions = Vec::new();
+            let body = with_functions(env, &prop.body, &mut |hash| {
                 let bare = self.specs.add(env, hash, specs);
                 let spelt = new.origin.names_of(names, &hash);
-                promise.mentions.extend(spelt.into_iter().map(|name| (name, bare)));
+                mentions.extend(spelt.into_iter().map(|name| (name, bare)));
                 bare
             });
             let reached = datatypes(mentioned(&[signature, &prop.binders].concat(), &prop.body));
-            let constructors = |name: String| Some((known.get(&name)?.constructors.clone(), name));
+            let constructors =
+                |name: String| known.get(&name).map(|it| (name, it.constructors.clone()));
+            let form = Prop { binders: prop.binders.clone(), body };
             let reached = reached.into_iter().filter_map(constructors);
-            promise.datatypes = reached.map(|(constructors, name)| (name, constructors)).collect();
+            property.promise = Arc::new(Promise::new(form, mentions, reached));
         }
-        new.datatypes = datatypes(mentioned(signature, &func.body));
+        new.datatypes = datatypes(mentioned(signature, &func.body)).into_iter().collect();
     }
 
     /// Every property, by definition and then in the author's order.
@@ -247,7 +250,7 @@ impl Definition {
     fn new(env: &Env, names: &Names, hash: Hash, naming: &Naming, origin: Origin) -> Self {
         let (def, func) = (env.get(&hash).expect("a bound name is defined"), env.func(&hash));
         let spell = |hash: &Hash| origin.names_of(names, hash).swap_remove(0).into_bytes();
-        let named = |hashes: BTreeSet<Hash>| {
+        let named = |hashes: BTreeSet<Hash>| -> BTreeSet<String> {
             hashes.iter().flat_map(|hash| origin.names_of(names, hash)).collect()
         };
         let code = env.code_hash(&hash).unwrap_or(hash);
@@ -259,12 +262,8 @@ impl Definition {
                 says: Survey::print(env, names, &id.definition, "_", prop),
                 statement: Fingerprint::new(&spell).prop(prop),
                 meaning: meaning(env, code, prop),
-                uses: named(mentioned(&prop.binders, &prop.body)),
-                promise: Promise {
-                    form: prop.clone(),
-                    mentions: BTreeMap::new(),
-                    datatypes: BTreeMap::new(),
-                },
+                uses: named(mentioned(&prop.binders, &prop.body)).into_iter().collect(),
+                promise: Arc::new(Promise::new(prop.clone(), [], [])),
                 nonlinear: false,
                 id,
             }
@@ -284,7 +283,7 @@ impl Definition {
             capabilities: calls.capabilities.clone(),
             calls,
             constructors: naming.ctor_names.clone(),
-            datatypes: BTreeSet::new(),
+            datatypes: Box::default(),
             nonlinear: false,
             properties: func
                 .iter()

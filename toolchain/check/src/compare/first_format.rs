@@ -1,6 +1,6 @@
 //! Reads a promise back from a lock of the first format.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use oath_kernel::lang::Prop;
 
@@ -29,7 +29,7 @@ impl<'a, O: Oracle> Comparer<'a, O> {
             Some(words) if is_unchanged && was_meant(&words) => Err(Comparison::Same),
             Some(form) if was_meant(&form) => {
                 let mentions = functions(&form.body).map(|hash| (self.names.name(&hash), hash));
-                Ok(Promise { mentions: mentions.collect(), datatypes: BTreeMap::new(), form })
+                Ok(Promise::new(form.clone(), mentions, []))
             }
             _ => {
                 let reordered = now

@@ -5,7 +5,10 @@ mod plans;
 mod read;
 mod write;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    sync::Arc,
+};
 
 use oath_kernel::lang::Hash;
 
@@ -85,7 +88,7 @@ pub struct Entry {
     pub statement: Hash,
     pub meaning: Hash,
     /// The first format has none.
-    pub promise: Option<Promise>,
+    pub promise: Option<Arc<Promise>>,
     /// Lemmas to prove first and offer, each a `(prop ...)` form.
     pub hints: Vec<String>,
     pub result: Recorded,
@@ -232,6 +235,16 @@ impl Lock {
         let specs = BTreeSet::from_iter(self.specs.reach(roots.collect(), |_| false));
         self.specs.0.retain(|hash, _| specs.contains(hash));
         self
+    }
+
+    /// Holds each promise that `survey` has too only once. They are much of a large project's memory.
+    pub fn share_promises(&mut self, survey: &Survey) {
+        for Property { id, promise, .. } in survey.properties() {
+            let locked = self.properties.get_mut(id).and_then(|entry| entry.promise.as_mut());
+            if let Some(locked) = locked.filter(|locked| *locked == promise) {
+                *locked = promise.clone();
+            }
+        }
     }
 
     /// Whether `id` was the claim of a lemma.

@@ -266,20 +266,19 @@ impl Block<'_> {
             Def::Data(_) => None,
         })?;
         let Some(form) = form else { return Ok(None) };
-        let mut promise =
-            Promise { form, mentions: Default::default(), datatypes: Default::default() };
         let mention = |text: &str| {
             let (name, hash) = text.split_once(' ')?;
             Some((name.to_owned(), parsed(hash)?))
         };
-        while let Some((name, hash)) = self.optional("mentions", mention)? {
-            promise.mentions.insert(name, hash);
+        let mut mentions = Vec::new();
+        while let Some(found) = self.optional("mentions", mention)? {
+            mentions.push(found);
         }
-        for line in self.all::<Vec<_>>("data") {
+        let datatypes = self.all::<Vec<_>>("data").into_iter().map(|line| {
             let mut words = line.split(' ').map(str::to_owned);
-            promise.datatypes.insert(words.next().unwrap_or_default(), words.collect());
-        }
-        Ok(Some(promise))
+            (words.next().unwrap_or_default(), words.collect())
+        });
+        Ok(Some(Promise::new(form, mentions, datatypes)))
     }
 
     fn shape(&mut self) -> Result<Shape> {
@@ -297,7 +296,7 @@ impl Block<'_> {
             says: self.one("says", parsed)?,
             statement: self.one("statement", parsed)?,
             meaning: self.one("meaning", parsed)?,
-            promise: self.promise()?,
+            promise: self.promise()?.map(Into::into),
             hints: self.all("hint"),
             result: match self.one("verdict", word)? {
                 Verdict::Proven => Recorded::Proven {

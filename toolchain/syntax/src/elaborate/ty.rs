@@ -136,7 +136,8 @@ impl<'a> Types<'a> {
             return Err(sexp.error("a function type is written (-> ARGUMENT ... RESULT)"));
         }
         let ty = if name == "->" { None } else { Some(self.named(name, head)?) };
-        let args = args.iter().map(|arg| self.part(arg, room)).collect::<Result<Vec<_>>>()?;
+        let mut args = args.iter().map(|arg| self.part(arg, room)).collect::<Result<Vec<_>>>()?;
+        args.shrink_to_fit();
         let Some((params, ty)) = ty else {
             let arrow = |to, from| Ty::Fun(Box::new(from), Box::new(to));
             return Ok(args.into_iter().rev().reduce(arrow).expect("at least two types"));

@@ -79,6 +79,8 @@ pub fn check(request: Request, provers: &Provers) -> Result<(Report, Lock)> {
     let part = selection::Part::of(&session)?;
     let checked = session.check(&part.properties)?;
     let base = request.base.map(|base| base.describe(&checked, &session)).transpose()?;
+    // The rows say all that is still needed, and the proofs are large.
+    session.outcomes.clear();
     let gate = Gate {
         env: &project.program.env,
         names: &project.program.names,
