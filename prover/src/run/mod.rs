@@ -177,7 +177,7 @@ fn settle(
         events,
     };
 
-    let mut outcomes: FxHashMap<PropertyId, Outcome> = FxHashMap::default();
+    let mut outcomes: FxHashMap<PropertyId, Box<Outcome>> = FxHashMap::default();
     let (turns, waiting) = unbounded::<(usize, usize)>();
     std::thread::scope(|scope| {
         let work = || {
@@ -214,7 +214,7 @@ fn settle(
                     if let Event::Settled(outcome) = &*event
                         && outcome.target
                     {
-                        outcomes.insert(outcome.property, outcome.clone());
+                        outcomes.insert(outcome.property, outcome.clone().into());
                         run.finished.store(outcomes.len() == run.targets.len(), Ordering::Relaxed);
                     }
                     on_event(*event);
@@ -240,7 +240,7 @@ fn settle(
     let mut unsettled = unsettled;
     let outcomes: Vec<_> = targets
         .into_iter()
-        .map(|target| outcomes.remove(&target).unwrap_or_else(|| unsettled(target)))
+        .map(|target| outcomes.remove(&target).map_or_else(|| unsettled(target), |it| *it))
         .collect();
     then(&Finished::new(&run), &outcomes);
     outcomes

@@ -75,7 +75,7 @@ impl Gate<'_> {
                     match rows.get_mut(&id) {
                         Some(known) if is_worse(known) => {
                             let breaches = &known.breaches | &row.breaches;
-                            *known = Row { breaches, ..row };
+                            **known = Row { breaches, ..*row };
                         }
                         None if !row.breaches.is_empty() => drop(rows.insert(id, row)),
                         _ => {}
@@ -106,7 +106,7 @@ impl Gate<'_> {
                 row.breaches.insert(Breach::NotLocked);
             }
         }
-        Ok(Judgement { rows: rows.into_values().collect(), ..judgement })
+        Ok(Judgement { rows: rows.into_values().map(|row| *row).collect(), ..judgement })
     }
 
     /// Whether a breach is accepted, by the lock or else by this run, which then adds to `accepted`.
@@ -160,7 +160,7 @@ impl Gate<'_> {
         checked: &[Checked],
         oracle: &mut O,
         matter: &dyn Fn(&Id, &Entry) -> bool,
-    ) -> Result<BTreeMap<Id, Row>, O::Error> {
+    ) -> Result<BTreeMap<Id, Box<Row>>, O::Error> {
         let verdicts = checked.iter().map(|Checked { property, entry, .. }| {
             (&property.id, entry.result.fault().is_none().then(|| entry.result.verdict()))
         });
@@ -213,7 +213,7 @@ impl Gate<'_> {
                 // It misleads nobody, since nobody relies on it.
                 row.breaches.remove(&Breach::Vacuous);
             }
-            rows.insert(id.clone(), row);
+            rows.insert(id.clone(), row.into());
         }
         for (id, old) in baseline.deleted().filter(|(id, _)| (self.covers)(id)) {
             let mut row = deleted(baseline, id, old);
@@ -223,7 +223,7 @@ impl Gate<'_> {
                     _ => row.details.push("the new properties are proven to imply it".to_owned()),
                 }
             }
-            rows.insert(id.clone(), row);
+            rows.insert(id.clone(), row.into());
         }
         Ok(rows)
     }

@@ -32,9 +32,10 @@ impl Call {
         Self { settings, json, names_store, ..Self::default() }
     }
 
-    pub fn solver(mut self, SolverArgs { jobs, solver, cache, no_cache }: SolverArgs) -> Self {
+    pub fn solver(mut self, args: SolverArgs) -> Self {
+        let SolverArgs { jobs, solver, cache, no_cache, memory_limit } = args;
         self.settings.solver =
-            SolverSettings { jobs, solver, cache, no_cache, ..Default::default() };
+            SolverSettings { jobs, solver, cache, no_cache, memory_limit, ..Default::default() };
         self
     }
 

@@ -35,6 +35,9 @@ pub struct SolverArgs {
     /// Neither read nor write the goal cache
     #[arg(long)]
     pub no_cache: bool,
+    /// Stop if oath itself holds more memory than this [default: three quarters of the machine's]
+    #[arg(long, value_name = "SIZE", value_parser = enough_to_start)]
+    pub memory_limit: Option<u64>,
 }
 
 fn at_least_one(text: &str) -> Result<usize, &'static str> {

@@ -36,7 +36,7 @@ pub enum Error {
     Shards(#[from] oath_check::shard::Error),
     #[error("there is no home folder for the cache; name one with --cache")]
     NoCacheFolder,
-    #[error("interrupted, or out of time, before there was a result")]
+    #[error("interrupted, or out of time or memory, before there was a result")]
     Interrupted,
     #[error("there are no .oath files in {}", shown(.0))]
     NoSources(PathBuf),

@@ -10,6 +10,7 @@ use oath_store::Store;
 
 use crate::{
     error::{Error, Result},
+    memory,
     proving::Row,
     solver::LocalFarm,
     workspace::Workspace,
@@ -98,7 +99,19 @@ impl Job {
     ) -> Self {
         let (deadline, tests_end, canceller, solvers) = Default::default();
         let (author, listener) = (author.to_owned(), Arc::new(listener));
-        Self { workspace, author, deadline, tests_end, listener, canceller, solvers }
+        let job = Self { workspace, author, deadline, tests_end, listener, canceller, solvers };
+        job.watch_memory();
+        job
+    }
+
+    fn watch_memory(&self) {
+        let (listener, canceller) = (Arc::downgrade(&self.listener), self.canceller());
+        let alive = listener.clone();
+        let stop = move |why: &str| {
+            listener.upgrade().iter().for_each(|listener| listener(Event::Warning(why)));
+            canceller.cancel();
+        };
+        memory::watch(self.workspace.solver().memory_limit, move || alive.strong_count() > 0, stop);
     }
 
     /// The same job, for another author.

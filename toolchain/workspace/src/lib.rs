@@ -21,6 +21,7 @@ mod job;
 pub mod last_run;
 pub mod layout;
 mod library;
+mod memory;
 pub mod operations;
 mod origin;
 mod outdated;

@@ -30,6 +30,8 @@ pub struct SolverSettings {
     pub no_cache: bool,
     /// A lower cap on each solver's memory, in mebibytes.
     pub memory_mb: Option<u64>,
+    /// The most bytes that this process may hold before its job is stopped.
+    pub memory_limit: Option<u64>,
     /// The NATS server whose workers make searches too.
     pub nats: Option<String>,
     /// Whether a second solver confirms proofs, even where no rule requires it.

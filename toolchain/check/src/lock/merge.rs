@@ -6,12 +6,13 @@ use super::{
     Error, Lock,
     read::{Strictness, marker, numbered},
 };
+use crate::Survey;
 
 impl Lock {
     /// Reads both sides of any merge conflict. Where they differ, a proof wins, and then ours.
     pub fn parse_merging(text: &str) -> Result<Self, Error> {
         if !text.lines().any(|line| marker(line).is_some()) {
-            return Self::from_lines(numbered(text), Strictness::Merged);
+            return Self::from_lines(numbered(text), Strictness::Merged, &Survey::default());
         }
         let (mut ours, theirs) = match ['<', '='].map(|sign| side(text, sign)) {
             [Err(error @ Error::Newer(_)), _] | [_, Err(error @ Error::Newer(_))] => {
@@ -57,7 +58,7 @@ fn side(text: &str, wanted: char) -> Result<Lock, Error> {
         }
         false
     });
-    Lock::from_lines(lines, Strictness::Conflicted)
+    Lock::from_lines(lines, Strictness::Conflicted, &Survey::default())
 }
 
 /// A three-way merge. What one side deleted is gone, and `settle` gets what both sides changed.

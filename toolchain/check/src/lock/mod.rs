@@ -237,16 +237,6 @@ impl Lock {
         self
     }
 
-    /// Holds each promise that `survey` has too only once. They are much of a large project's memory.
-    pub fn share_promises(&mut self, survey: &Survey) {
-        for Property { id, promise, .. } in survey.properties() {
-            let locked = self.properties.get_mut(id).and_then(|entry| entry.promise.as_mut());
-            if let Some(locked) = locked.filter(|locked| *locked == promise) {
-                *locked = promise.clone();
-            }
-        }
-    }
-
     /// Whether `id` was the claim of a lemma.
     pub fn is_lemma(&self, id: &Id) -> bool {
         self.definitions.get(&id.definition).is_some_and(|shape| shape.lemma)

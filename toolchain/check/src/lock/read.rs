@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::{Acceptance, Entry, FAMILY, Lock, Plan, Recorded, Shape, VERSION};
-use crate::{Id, Promise, Verdict};
+use crate::{Id, Promise, Survey, Verdict};
 
 /// The lines that a block has once, and that a merge can give it twice.
 const FIELDS: [&str; 22] = [
@@ -86,15 +86,21 @@ pub(super) fn numbered(text: &str) -> impl Iterator<Item = (usize, &str)> {
 impl Lock {
     /// Reads text with LF line ends.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_beside(text, &Survey::default())
+    }
+
+    /// The same, with no second copy of a promise that `survey` has. They are much of a lock.
+    pub fn parse_beside(text: &str, survey: &Survey) -> Result<Self> {
         match numbered(text).find(|(_, line)| marker(line).is_some()) {
             Some((number, _)) => Err(Error::Conflict(number)),
-            None => Self::from_lines(numbered(text), Strictness::Written),
+            None => Self::from_lines(numbered(text), Strictness::Written, survey),
         }
     }
 
     pub(super) fn from_lines<'a>(
         lines: impl Iterator<Item = (usize, &'a str)>,
         strictness: Strictness,
+        survey: &Survey,
     ) -> Result<Self> {
         let mut lines = lines.filter(|(_, line)| !line.trim().is_empty() && !line.starts_with('#'));
         let format = lines.next().and_then(|(_, line)| line.trim_end().strip_prefix("format "));
@@ -116,7 +122,7 @@ impl Lock {
         let mut definition = None;
         for mut block in blocks {
             definition = if block.kind == "definition" { Some(block.name) } else { definition };
-            match lock.add(&mut block, definition, strictness) {
+            match lock.add(&mut block, definition, strictness, survey) {
                 Err(_) if strictness == Strictness::Conflicted => {}
                 Ok(false) if strictness == Strictness::Written => {
                     return Err(block.error(&format!("`{}` is listed twice", block.name)));
@@ -133,6 +139,7 @@ impl Lock {
         block: &mut Block,
         definition: Option<&str>,
         strictness: Strictness,
+        survey: &Survey,
     ) -> Result<bool> {
         let is_new = match block.kind {
             "solver" => {
@@ -144,13 +151,19 @@ impl Lock {
                 self.definitions.insert(block.name.to_owned(), block.shape()?).is_none()
             }
             "property" => {
-                let entry = block.entry()?;
+                let mut entry = block.entry()?;
                 if let Some(key) = entry.result.plan() {
                     self.plans.0.entry(key.clone()).or_insert(block.plan()?);
                 }
                 let earlier = || self.definitions.keys().rev().find_map(|name| block.id(name));
                 match definition.and_then(|name| block.id(name)) {
-                    Some(id) => self.properties.insert(id, entry).is_none(),
+                    Some(id) => {
+                        let today = survey.property(&id).map(|today| today.promise.clone());
+                        if today == entry.promise {
+                            entry.promise = today;
+                        }
+                        self.properties.insert(id, entry).is_none()
+                    }
                     None if strictness == Strictness::Written => {
                         return Err(
                             block.error(&format!("`{}` is not under its definition", block.name))

@@ -112,6 +112,19 @@ fn a_run_that_is_out_of_time_takes_no_proof_away() {
 }
 
 #[test]
+fn a_run_past_its_memory_limit_stops_and_takes_no_proof_away() {
+    let sandbox = with_lists();
+    sandbox.oath(&["prove", "--all"]).exits(0);
+    let function = |n| {
+        format!("(defn f{n} [] [(x Int)] Int (+ x {n}) (prop grows [(x Int)] (<= x (f{n} x))))\n")
+    };
+    sandbox.write("many.oath", &String::from_iter((0..20_000).map(function)));
+    let stopped = sandbox.oath(&["prove", "many.oath", "--memory-limit", "64M"]).exits(1);
+    stopped.complains("more than its limit of 64 MiB of memory");
+    assert_eq!(sandbox.oath(&["ls"]).out.matches("PROVEN").count(), 2);
+}
+
+#[test]
 fn a_missing_solver_is_explained_and_put_does_without() {
     let sandbox = with_lists();
     sandbox

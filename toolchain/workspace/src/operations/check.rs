@@ -39,11 +39,11 @@ fn load(job: &Job, paths: &[PathBuf]) -> Result<Project> {
 
 pub fn check(job: &Job, request: &Request) -> Result<Report> {
     let (Request { paths, options, only, .. }, path) = (request, &job.workspace.location().lock);
-    // The lock is read last, into the memory that the sources' forms have left.
     let project = load(job, paths)?;
-    let mut lock =
-        if options.update { project::read_merged_lock(path)? } else { project::read_lock(path)? };
-    lock.share_promises(&project.survey);
+    let lock = match options.update {
+        true => project::read_merged_lock(path)?,
+        false => project::read_lock_beside(path, &project.survey)?,
+    };
     let law = project.law()?;
     let base = request.base.as_ref().map(|base| Base::load(base, path, paths)).transpose()?;
     let is_lock_alone = options.frozen || options.shard.is_some();

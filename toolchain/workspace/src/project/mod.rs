@@ -94,9 +94,10 @@ pub fn read_if_there(path: &Path) -> Result<Option<String>> {
         read => read.map_err(|source| Error::Read { path: path.to_owned(), source })?,
     };
     // The reader of sources also knows UTF-16, but has a limit on size.
-    Ok(Some(match str::from_utf8(&bytes) {
+    Ok(Some(match String::from_utf8(bytes) {
+        Ok(text) if !text.contains('\r') && !text.starts_with('\u{feff}') => text,
         Ok(text) => text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n"),
-        Err(_) => Source::new(path.to_string_lossy(), bytes)?.text().to_owned(),
+        Err(other) => Source::new(path.to_string_lossy(), other.into_bytes())?.text().to_owned(),
     }))
 }
 
@@ -106,8 +107,13 @@ pub fn read_text(path: &Path) -> Result<String> {
 }
 
 pub fn read_lock(path: &Path) -> Result<Lock> {
+    read_lock_beside(path, &Survey::default())
+}
+
+/// The lock, which shares with `survey` what they have in common.
+pub fn read_lock_beside(path: &Path, survey: &Survey) -> Result<Lock> {
     let text = read_if_there(path)?.ok_or_else(|| Error::NoLock(path.to_owned()))?;
-    Lock::parse(&text).map_err(|problem| bad_lock(path, problem))
+    Lock::parse_beside(&text, survey).map_err(|problem| bad_lock(path, problem))
 }
 
 /// Reads whatever git made of a lock. One that is not there is empty.
