@@ -80,6 +80,7 @@ impl From<Vec<Reference>> for References {
     fn from(mut references: Vec<Reference>) -> Self {
         references.iter_mut().for_each(|reference| reference.at.sort_unstable());
         references.sort_by_key(|reference| reference.hash);
+        references.shrink_to_fit();
         Self(references)
     }
 }

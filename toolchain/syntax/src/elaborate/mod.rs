@@ -359,8 +359,9 @@ fn func(types: Types, form: &Form) -> Result<(Def, Naming)> {
         }
     }
     naming.prop_names = told_apart(&properties);
-    let props;
-    (naming.binder_names, props) = properties.into_iter().map(|p| (p.binder_names, p.prop)).unzip();
+    naming.binder_names = properties.iter().map(|it| it.binder_names.clone()).collect();
+    let mut props = Vec::from_iter(properties.into_iter().map(|it| it.prop));
+    props.shrink_to_fit();
     Ok((Def::Func(Func { type_params: this.type_params, ty, body, props }), naming))
 }
 
@@ -421,8 +422,8 @@ fn prop(types: Types, this: Option<This>, sexp: &Sexp) -> Result<Property> {
     let name = name.name("a property")?.to_owned();
     let binders = types.binders(binders)?;
     let body = Body::new(types, this).whole(&binders, body, &Ty::Bool)?;
-    let (binder_names, binders) =
-        binders.into_iter().map(|(name, ty)| (name.to_owned(), ty)).unzip();
+    let binder_names = binders.iter().map(|(name, _)| name.to_string()).collect();
+    let binders = binders.iter().map(|(_, ty)| ty.clone()).collect();
     Ok(Property {
         name,
         binder_names,

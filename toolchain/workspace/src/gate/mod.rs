@@ -112,8 +112,9 @@ pub fn check(request: Request, provers: &Provers) -> Result<(Report, Lock)> {
     let deleted = baseline.deleted().map(|(id, _)| id).filter(|id| part.covers(id));
     let renamed = part.properties.iter().filter_map(|property| baseline.renamed_from(&property.id));
     let gone: BTreeSet<Id> = deleted.chain(renamed).cloned().collect();
-    let entries: BTreeMap<_, _> =
-        checked.into_iter().map(|it| (it.property.id.clone(), it.entry)).collect();
+    let mut entries = BTreeMap::new();
+    // Collecting would sort a second copy of them all.
+    entries.extend(checked.into_iter().map(|it| (it.property.id.clone(), it.entry)));
     let is_stale = !gone.is_empty()
         || judgement.rows.iter().any(|row| row.reproven)
         || entries.iter().any(|(id, new)| !is_recorded(lock, id, new))

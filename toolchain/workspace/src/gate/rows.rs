@@ -54,13 +54,13 @@ impl<'a> Session<'a> {
     }
 }
 
-struct RowWriter<'a> {
-    session: &'a Session<'a>,
+struct RowWriter<'s, 'a> {
+    session: &'s Session<'a>,
     owners: HashMap<String, &'a Id>,
     guards: HashMap<PropertyId, Guard>,
 }
 
-impl RowWriter<'_> {
+impl RowWriter<'_, '_> {
     fn describe(&self, property: &Property) -> (Row, Entry) {
         let session @ Session { project, baseline, .. } = self.session;
         let id = &property.id;

@@ -1,6 +1,6 @@
 //! Settles properties: by replay where the lock allows, and otherwise by search.
 
-use std::{collections::HashSet, sync::Arc};
+use std::{cell::OnceCell, collections::HashSet, sync::Arc};
 
 use oath_check::{
     Baseline, Checked, Oracle, Property,
@@ -33,7 +33,8 @@ pub struct Session<'a> {
     pub unchecked: HashSet<PropertyId>,
     /// What confirms each proof as it is replayed.
     pub second_solver: Option<Arc<SecondSolver>>,
-    lending: Lending<'a>,
+    /// Only an open property needs it.
+    lending: OnceCell<Lending<'a>>,
     /// What each written proof does.
     steps: Vec<Hash>,
 }
@@ -59,7 +60,7 @@ impl<'a> Session<'a> {
             searched: HashSet::new(),
             unchecked: HashSet::new(),
             second_solver: None,
-            lending: Lending::new(&request.project.program.request(Vec::new())),
+            lending: OnceCell::new(),
             steps: (request.project.program.names.scripts().values().flatten())
                 .map(|(_, script)| script.meaning())
                 .collect(),
@@ -204,7 +205,8 @@ impl<'a> Session<'a> {
         let lemmas = self.project.survey.definitions.values().filter(|definition| definition.lemma);
         let lemmas = lemmas.map(|lemma| lemma.hash);
         let own = [property.target.definition, property.meaning];
-        let lenders = self.lending.lenders(property.target.definition);
+        let lending = || Lending::new(&self.project.program.request(Vec::new()));
+        let lenders = self.lending.get_or_init(lending).lenders(property.target.definition);
         let parts =
             own.into_iter().chain(hints).chain(lemmas).chain(lenders).chain(self.steps.clone());
         Hash::of(&Vec::from_iter(parts.flat_map(|hash| hash.0)))
