@@ -6,15 +6,14 @@
 use std::{
     collections::BTreeSet,
     io::{self, BufRead, BufReader, Read, Write},
-    os::unix::process::CommandExt,
-    path::PathBuf,
-    process::{Command, Stdio},
+    process::Stdio,
     thread,
     time::Duration,
 };
 
 use crossbeam::channel::{Receiver, Sender, bounded};
 use oath_prover::Effort;
+use oath_scheduler::confined;
 use oath_workspace::{
     Error, Job, Result, SolverSettings,
     editing::{Draft, Finding, find},
@@ -61,11 +60,7 @@ impl Running {
 }
 
 fn exchange(order: &Order, cancelled: Receiver<()>, send: &dyn Fn(News)) -> io::Result<()> {
-    // The link still leads to this program after an upgrade has replaced its file.
-    let link = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
-    let (mut command, mut arguments) =
-        (Command::new(link.map_or_else(std::env::current_exe, Ok)?), std::env::args_os());
-    command.arg0(arguments.next().unwrap_or_default()).args(arguments).env(MARK, "true");
+    let mut command = confined::this_program(MARK)?;
     let line = serde_json::to_string(order)? + "\n";
     let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
     let (mut input, output) = child.stdin.take().zip(child.stdout.take()).expect("both are piped");

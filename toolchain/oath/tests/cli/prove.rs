@@ -118,7 +118,7 @@ fn a_run_past_its_memory_limit_stops_and_takes_no_proof_away() {
     let function = |n| {
         format!("(defn f{n} [] [(x Int)] Int (+ x {n}) (prop grows [(x Int)] (<= x (f{n} x))))\n")
     };
-    sandbox.write("many.oath", &String::from_iter((0..20_000).map(function)));
+    sandbox.write("many.oath", String::from_iter((0..10_000).map(function)));
     let stopped = sandbox.oath(&["prove", "many.oath", "--memory-limit", "64M"]).exits(1);
     stopped.complains("more than its limit of 64 MiB of memory");
     assert_eq!(sandbox.oath(&["ls"]).out.matches("PROVEN").count(), 2);
