@@ -11,19 +11,19 @@ use crate::Helper;
 impl Presenter<'_> {
     /// A term for `fun`, which no program declares.
     pub(super) fn helper(&self, fun: Fun) -> Option<Term> {
-        let (inventions, known) = (self.inventions?, &self.helpers);
-        if let Some((hash, _)) = known.borrow().iter().find(|(_, (other, _))| *other == fun) {
-            return Some(Term::Ref(*hash, Vec::new()));
-        }
-        let definition = inventions.definition(fun).or_else(|| size(fun))?;
-        let (name, params) = name(fun, inventions);
-        if let Some(own) = self.authors_version(fun) {
-            return Some(own);
-        }
+        let definition = self.inventions?.definition(fun).or_else(|| size(fun))?;
+        self.authors_version(fun).or_else(|| self.define(fun, definition))
+    }
+
+    /// Makes `fun` a helper, with those that its definition calls, whatever the author has like them.
+    fn define(&self, fun: Fun, definition: Def) -> Option<Term> {
+        let (inventions, hash) = (self.inventions?, definition.hash());
         let callees = fun.definition().body.iter().flat_map(functions);
-        callees.filter(|other| *other != fun).for_each(|other| _ = self.helper(other));
-        let hash = definition.hash();
-        known.borrow_mut().insert(hash, (fun, Helper { name, params, definition }));
+        for other in callees.filter(|other| *other != fun) {
+            inventions.definition(other).and_then(|definition| self.define(other, definition));
+        }
+        let (name, params) = name(fun, inventions);
+        self.helpers.borrow_mut().insert(hash, Helper { name, params, definition });
         Some(Term::Ref(hash, Vec::new()))
     }
 
@@ -48,7 +48,7 @@ impl Presenter<'_> {
         let (known, mut found) = (self.helpers.borrow(), Vec::new());
         for term in terms.into_iter().flat_map(Term::subterms) {
             let Term::Ref(hash, _) = term else { continue };
-            let Some((_, helper)) = known.get(hash) else { continue };
+            let Some(helper) = known.get(hash) else { continue };
             let Def::Func(func) = &helper.definition else { continue };
             for helper in self.helpers_of([&func.body]).into_iter().chain([helper.clone()]) {
                 if !found.contains(&helper) {

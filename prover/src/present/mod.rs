@@ -28,7 +28,7 @@ pub struct Presenter<'a> {
     by_code: FxHashMap<Hash, Hash>,
     /// Set if terms may call functions that the program lacks. Those met so far are the helpers.
     inventions: Option<&'a Inventions>,
-    helpers: RefCell<FxHashMap<Hash, (Fun, Helper)>>,
+    helpers: RefCell<FxHashMap<Hash, Helper>>,
 }
 
 impl<'a> Presenter<'a> {

@@ -3,14 +3,15 @@
 //! No hypothesis about `(go xs 0)` speaks of `(go rest (+ 0 x))`. So the constant becomes a variable,
 //! one part of the conclusion is combined with that variable or made a view of it, and tests pick the variant that holds.
 
+use std::iter::successors;
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
-use oath_kernel::proof::Claim;
+use oath_kernel::proof::{Claim, View};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, changes, claim_at, claim_of, contains, distinct, functions, horn, implication,
+    callee, changes, claim_at, claim_of, contains, distinct, functions, horn, implication, is_ctor,
     is_recursive, is_stored, reachable, replaced, var_index, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
@@ -18,6 +19,7 @@ use oath_lemmas::tuning::TUNING;
 use super::{Closing, Context, Scheme, Statement, Step, Strategy};
 
 const MOST_PLACES: usize = 8;
+const MOST_OPENING: usize = 8;
 const MOST_OPERATIONS: usize = 4;
 
 pub struct Accumulator;
@@ -27,6 +29,7 @@ impl Strategy for Accumulator {
         if without_safety(&goal.plain) != goal.plain {
             return Vec::new();
         }
+        let goal = &Statement { plain: opened(&goal.plain, context.view), ..*goal };
         let calls = goal.plain.subterms().into_iter().filter(|term| term.scope() > 0);
         let frozen = calls.flat_map(|call| frozen_arguments(call).map(move |at| (call, at)));
         let step = |(call, at): (&Expr, usize)| {
@@ -39,6 +42,18 @@ impl Strategy for Accumulator {
         };
         frozen.take(3).filter_map(step).take(1).collect()
     }
+}
+
+/// `formula` with each loop taken past the constants that its input starts with, such as an opening
+/// quote. Only from there on does the loop follow the rest of the input.
+fn opened(formula: &Expr, view: &View) -> Expr {
+    let next = |call: &Expr| {
+        let definition = callee(call)?.definition();
+        definition.descent.first().filter(|at| call.scope() > 0 && is_ctor(&call.args()[**at]))?;
+        let next = view.apply(&definition.body.as_ref()?.substitute(call.args()));
+        (next.op() == call.op()).then_some(next)
+    };
+    formula.replace(&mut |call| successors(next(call), next).take(MOST_OPENING).last())
 }
 
 /// Where `call` passes a constant number or list that its recursion goes on to change.

@@ -9,6 +9,7 @@ mod builders;
 mod direct;
 mod induction;
 mod measures;
+mod phases;
 mod reverse;
 mod scheme;
 mod starts;
@@ -30,11 +31,12 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 9] = [
+pub const STRATEGIES: [&dyn Strategy; 10] = [
     &direct::Direct,
     &bags::Bags,
     &builders::Builders,
     &agreement::Agreement,
+    &phases::Phases,
     &accumulator::Accumulator,
     &starts::Starts,
     &reverse::Reverse,

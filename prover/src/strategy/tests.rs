@@ -84,6 +84,40 @@ fn a_constant_accumulator_is_generalised_only_to_something_true() {
     assert!(proposed("(== (count 0 xs) (+ (len xs) (len xs)))").is_empty());
 }
 
+const SCANNER: &str = "
+    (data Place [] (Code) (Note) (Quoted))
+    (defn letters [] [(place Place) (n Int) (xs (List Int))] Int
+      (match xs
+        ((Nil) n)
+        ((Cons x r)
+          (match place
+            ((Code) (cond ((== x 1) (letters (Note) n r)) ((== x 2) (letters (Quoted) n r))
+                          (else (letters place n r))))
+            ((Note) (letters (if (== x 1) (Code) place) n r))
+            ((Quoted) (letters place (+ n 1) r))))))";
+
+#[test]
+fn a_phase_is_generalised_only_where_the_claim_holds_in_most() {
+    let program = [LISTS, SCANNER].concat();
+    let proposed = |body| steps(&phases::Phases, &program, "(xs (List Int)) (ys (List Int))", body);
+    let found = proposed("(<= (letters (Code) 0 xs) (letters (Code) 0 (cat xs ys)))");
+    let (general, values) = &found[0].scheme.branches[0].given[0];
+    assert_eq!(general.variables().len(), 4);
+    assert!(values.contains(&Expr::int(0)));
+    let only_quoted =
+        "(== (- (letters (Quoted) 0 xs) (letters (Quoted) 0 ys)) (- (len xs) (len ys)))";
+    assert!(proposed(only_quoted).is_empty());
+}
+
+#[test]
+fn an_accumulator_is_generalised_after_the_opening_of_its_input() {
+    let (program, body) =
+        ([LISTS, SCANNER].concat(), "(== (letters (Code) 0 (Cons 2 xs)) (len xs))");
+    let found = steps(&accumulator::Accumulator, &program, "(xs (List Int))", body);
+    let (general, _) = &found[0].scheme.branches[0].given[0];
+    assert!(!general.body().subterms().contains(&&Expr::int(2)), "{general:?}");
+}
+
 #[test]
 fn a_run_from_a_fixed_start_is_followed_from_its_last_event() {
     let steps = steps(&reverse::Reverse, LISTS, "(xs (List Int))", "(<= (count 0 xs) (len xs))");

@@ -21,6 +21,27 @@ fn a_reader_of_escaped_text_ends_with_the_text() {
 }
 
 #[test]
+fn what_a_scanner_makes_of_two_texts_in_a_row_is_shown_for_every_phase() {
+    let program = "
+        (data Place [] (Text) (Tag) (Attribute))
+        (defn after [] [(place Place) (c Int)] Place
+          (match place
+            ((Text) (if (== c 60) (Tag) place))
+            ((Tag) (cond ((== c 62) (Text)) ((== c 34) (Attribute)) (else place)))
+            ((Attribute) (if (== c 34) (Tag) place))))
+        (defn visible [] [(place Place) (page (List Int))] (List Int)
+          (match page
+            ((Nil) page)
+            ((Cons c r)
+              (if (and (== place (Text)) (!= c 60)) (Cons c (visible place r)) (visible (after place c) r)))))
+        (defn ending [] [(place Place) (page (List Int))] Place
+          (match page ((Nil) place) ((Cons c r) (ending (after place c) r))))";
+    let claim = "(=> (== (ending (Text) a) (Text))
+                     (== (visible (Text) (cat a b)) (cat (visible (Text) a) (visible (Text) b))))";
+    proven_by_discovery(program, "(a (List Int)) (b (List Int))", claim);
+}
+
+#[test]
 fn each_phase_of_a_machine_gets_bounds_of_its_own() {
     let program = "
         (data Stage [] (Idle) (Filling) (Washing Int) (Draining))

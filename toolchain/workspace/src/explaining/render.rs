@@ -84,7 +84,9 @@ impl Why {
         if !shown.is_empty() {
             text += "\nFunctions that the prover made up\n";
         }
-        text.extend(shown.iter().flat_map(|says| says.lines()).flat_map(|line| ["  ", line, "\n"]));
+        for says in shown {
+            _ = write_term(&mut text, "  ", says);
+        }
         text
     }
 
