@@ -1,20 +1,17 @@
-//! Generalises a claim about a machine in one phase to one about every phase in which it holds.
+//! Generalises a claim about a machine in one phase to one about every phase.
 //!
 //! No hypothesis about `(scan (Between) (Nil) text)` speaks of `(scan (Quoted) word rest)`. So the
-//! phase becomes a variable, as do the constants beside it, and tests pick the phases and the calls.
+//! phase becomes a variable, as do the constants beside it, and tests pick the calls that share it.
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Op, Sort};
-use oath_lemmas::terms::{
-    callee, changes, claim_at, claim_of, implication, replaced, without_safety,
-};
+use oath_kernel::logic::{Expr, Sort};
+use oath_lemmas::terms::{callee, changes, claim_at, claim_of, distinct, replaced, without_safety};
 use oath_lemmas::tuning::TUNING;
 
 use super::{Closing, Context, Scheme, Statement, Step, Strategy};
 
-const MOST_CALLS: usize = 3;
-const MOST_PHASES: usize = 12;
+const MOST_CALLS: usize = 4;
 
 pub struct Phases;
 
@@ -23,58 +20,55 @@ impl Strategy for Phases {
         let Some(machine) = Machine::in_formula(&goal.plain) else { return Vec::new() };
         let mut choices: Vec<u32> = (1..1 << machine.calls.len()).collect();
         choices.sort_by_key(|choice| choice.count_zeros());
-        let general = |choice| machine.generalised(goal, choice, context);
-        let Some(formula) = choices.into_iter().find_map(general) else { return Vec::new() };
-        let constants = machine.places.iter().map(|at| machine.calls[0].args()[*at].clone());
-        let values = [Expr::vars(0, goal.claim.variables()), constants.collect()].concat();
+        let holds = |formula: &Expr| {
+            let claim = claim_of(formula);
+            context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim)
+        };
+        let mut variants =
+            choices.into_iter().filter_map(|choice| machine.generalised(goal, choice));
+        let Some(formula) = variants.find(holds) else { return Vec::new() };
+        let values = [Expr::vars(0, goal.claim.variables()), machine.constants].concat();
         let mut scheme = Scheme::whole(goal.claim);
         scheme.branches[0].given.push(claim_at(&formula, &values));
         vec![Step::new("phases", 1, &Rc::new(scheme), Closing::Guesses)]
     }
 }
 
-/// The calls of one recursion that start from the same constants.
+/// The calls that start in one phase.
 struct Machine<'a> {
-    calls: Vec<&'a Expr>,
-    /// Where the constants are. The first is the phase.
-    places: Vec<usize>,
+    /// Each with the places of its constants.
+    calls: Vec<(&'a Expr, Vec<usize>)>,
+    /// Those constants, each once. The first is the phase.
+    constants: Vec<Expr>,
 }
 
 impl<'a> Machine<'a> {
     fn in_formula(formula: &'a Expr) -> Option<Self> {
-        let terms = Vec::from_iter(formula.subterms().into_iter().filter(|it| it.scope() > 0));
-        let (first, places) = terms.iter().find_map(|call| Some((*call, starts(call)?)))?;
-        let is_alike = |call: &&Expr| {
-            call.op() == first.op() && places.iter().all(|at| call.args()[*at] == first.args()[*at])
-        };
-        let calls = terms.into_iter().filter(is_alike).take(MOST_CALLS).collect();
-        (without_safety(formula) == *formula).then_some(Self { calls, places })
+        let terms = formula.subterms().into_iter().filter(|it| it.scope() > 0);
+        let mut calls = Vec::from_iter(terms.filter_map(|call| Some((call, starts(call)?))));
+        let phase = calls.first().map(|(call, places)| &call.args()[places[0]])?;
+        calls.retain(|(call, places)| call.args()[places[0]] == *phase);
+        calls.truncate(MOST_CALLS);
+        let constants =
+            calls.iter().flat_map(|(call, places)| places.iter().map(|at| &call.args()[*at]));
+        let constants = distinct(constants.cloned());
+        (without_safety(formula) == *formula).then_some(Self { calls, constants })
     }
 
-    /// The goal with variables in the calls whose bits are set in `choice`, if it holds in most phases.
-    fn generalised(&self, goal: &Statement, choice: u32, context: &mut Context) -> Option<Expr> {
-        let (fresh, own) = (goal.claim.variables().len(), &self.calls[0].args()[self.places[0]]);
-        let mut general = goal.plain.clone();
+    /// The goal with variables in the calls whose bits are set in `choice`.
+    fn generalised(&self, goal: &Statement, choice: u32) -> Option<Expr> {
+        let (fresh, mut general) = (goal.claim.variables().len(), goal.plain.clone());
         // An outer call comes after those inside it, and is no longer found once they have changed.
-        for (_, call) in self.calls.iter().enumerate().rev().filter(|(at, _)| choice >> at & 1 == 1)
-        {
+        let chosen = self.calls.iter().enumerate().rev().filter(|(at, _)| choice >> at & 1 == 1);
+        for (_, (call, places)) in chosen {
             let mut args = call.args().to_vec();
-            for (index, at) in self.places.iter().enumerate() {
+            for at in places {
+                let index = self.constants.iter().position(|constant| *constant == args[*at])?;
                 args[*at] = Expr::var(fresh + index, args[*at].sort());
             }
             general = replaced(&general, call, &call.with_args(args));
         }
-        let phase = Expr::var(fresh, own.sort());
-        let mut holds_in = |value: &Expr| {
-            let claim = claim_of(&replaced(&general, &phase, value));
-            context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim)
-        };
-        holds_in(own).then_some(())?;
-        let all = phases(own.sort());
-        let failing = all.iter().filter(|value| *value != own && !holds_in(value));
-        let premises: Vec<Expr> = failing.map(|value| phase.equals(value).negated()).collect();
-        // A claim that fails in half of the phases owes too much to its own.
-        (2 * premises.len() < all.len()).then(|| implication(&premises, &general))
+        Some(general)
     }
 }
 
@@ -85,19 +79,12 @@ fn starts(call: &Expr) -> Option<Vec<usize>> {
         call.args()[*at].scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
     };
     let mut places: Vec<usize> = (0..call.args().len()).filter(is_start).collect();
-    let phase = places.iter().position(|at| phases(fun.params()[*at]).len() > 1)?;
+    let phase = places.iter().position(|at| is_phase(fun.params()[*at]))?;
     places.swap(0, phase);
     Some(places)
 }
 
-/// Every value of `sort`, if its constructors are few and hold nothing.
-fn phases(sort: Sort) -> Vec<Expr> {
-    let ctors = sort.ctors();
-    if sort == Sort::bool() {
-        vec![Expr::bool(false), Expr::bool(true)]
-    } else if ctors.len() <= MOST_PHASES && ctors.iter().all(Vec::is_empty) {
-        (0..ctors.len()).map(|ctor| Expr::new(Op::Ctor(sort, ctor), Vec::new())).collect()
-    } else {
-        Vec::new()
-    }
+/// Whether `sort` is a choice among constants.
+fn is_phase(sort: Sort) -> bool {
+    sort == Sort::bool() || (sort.ctors().len() > 1 && sort.ctors().iter().all(Vec::is_empty))
 }

@@ -97,7 +97,7 @@ const SCANNER: &str = "
             ((Quoted) (letters place (+ n 1) r))))))";
 
 #[test]
-fn a_phase_is_generalised_only_where_the_claim_holds_in_most() {
+fn a_phase_is_generalised_only_if_the_claim_holds_in_all() {
     let program = [LISTS, SCANNER].concat();
     let proposed = |body| steps(&phases::Phases, &program, "(xs (List Int)) (ys (List Int))", body);
     let found = proposed("(<= (letters (Code) 0 xs) (letters (Code) 0 (cat xs ys)))");

@@ -355,17 +355,20 @@ fn a_helper_is_shown_whole_though_the_library_has_one_that_it_calls() {
         "(import std/list)
         (type Hold {number Int seats Int price Int row-in-the-stalls Int booked-by-customer Int})
         (type Desk {next Int holds (List Hold)})
-        (data Order [] (Book Hold) (Drop Int))
+        (data Order [] (Book Int) (Drop Int))
         (defn serve [] [(desk Desk) (order Order)] Desk
           (match order
-            ((Book hold) {next (+ 1 (. desk next))
-                          holds (Cons (with hold number (. desk next)) (. desk holds))})
+            ((Book seats)
+              {next (+ 1 (. desk next))
+               holds (Cons {number (. desk next) seats seats price 0 row-in-the-stalls 0 booked-by-customer 0}
+                           (. desk holds))})
             ((Drop n) (with desk holds (filter (fn [(h Hold)] (!= (. h number) n)) (. desk holds))))))
         (defn day [] [(desk Desk) (orders (List Order))] Desk
           (match orders ((Nil) desk) ((Cons order rest) (day (serve desk order) rest)))
           (prop drops-one [(orders (List Order)) (n Int)]
             (let [(desk (day {next 0 holds (Nil)} orders))]
-              (<= (length (. desk holds)) (+ 1 (length (. (serve desk (Drop n)) holds)))))))",
+              (and (all (fn [(h Hold)] (<= 0 (. h number))) (. desk holds))
+                   (<= (length (. desk holds)) (+ 1 (length (. (serve desk (Drop n)) holds))))))))",
     );
     let shown = why(&sandbox, &["day"]).exits(0).prints("(defn every ").prints("(defn pairwise ");
     assert!(!shown.out.contains("(#"), "{}", shown.out);
