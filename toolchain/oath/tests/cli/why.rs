@@ -370,7 +370,9 @@ fn a_helper_is_shown_whole_though_the_library_has_one_that_it_calls() {
               (and (all (fn [(h Hold)] (<= 0 (. h number))) (. desk holds))
                    (<= (length (. desk holds)) (+ 1 (length (. (serve desk (Drop n)) holds))))))))",
     );
-    let shown = why(&sandbox, &["day"]).exits(0).prints("(defn every ").prints("(defn pairwise ");
+    // Only the default effort proves it.
+    let shown =
+        sandbox.oath(&["why", "day"]).exits(0).prints("(defn every ").prints("(defn pairwise ");
     assert!(!shown.out.contains("(#"), "{}", shown.out);
     assert!(shown.out.lines().all(|line| line.len() <= 120), "{}", shown.out);
 }
