@@ -33,6 +33,12 @@ pub enum Invention {
     Tally,
     /// `(odd-one otherwise xs ys among)`: the first item of `among` whose tallies in `xs` and `ys` differ.
     OddOne,
+    /// `(repeated otherwise xs)`: the first item of such a list that occurs again.
+    Repeated,
+    /// `(has x xs)`: whether a list of single items holds `x`.
+    Has,
+    /// `(pick test otherwise xs)`: the first item of such a list that passes `test`.
+    Pick,
 }
 
 impl Invention {
@@ -42,7 +48,7 @@ impl Invention {
             Self::Every(item) | Self::Sum(item) | Self::Pairwise(item) | Self::Fold(item) => {
                 Some(item)
             }
-            Self::Append | Self::LastFirst | Self::Number | Self::Tally | Self::OddOne => None,
+            _ => None,
         }
     }
 
@@ -94,11 +100,12 @@ impl Inventions {
         let (first, sort) = (fun.params().first()?, *fun.params().last()?);
         let kinds = match *first.shape() {
             Shape::Arrow(item, _) => {
-                [Invention::Every, Invention::Sum, Invention::Pairwise, Invention::Fold]
-                    .map(|it| it(item))
-                    .to_vec()
+                let each = [Invention::Every, Invention::Sum, Invention::Pairwise, Invention::Fold];
+                each.map(|it| it(item)).into_iter().chain([Invention::Pick]).collect()
             }
-            _ if *first != sort => vec![Invention::Tally, Invention::OddOne],
+            _ if *first != sort => {
+                vec![Invention::Tally, Invention::OddOne, Invention::Repeated, Invention::Has]
+            }
             _ => vec![Invention::Append, Invention::LastFirst, Invention::Number],
         };
         kinds
@@ -107,9 +114,12 @@ impl Inventions {
             .map(|kind| (kind, sort))
     }
 
-    /// Whether `fun` picks a witness, which stands for any item.
+    /// Whether `fun` picks a witness, which stands for any item, or says where one is.
     pub fn is_witness(&self, fun: Fun) -> bool {
-        matches!(self.origin(fun), Some((Invention::OddOne, _)))
+        matches!(
+            self.origin(fun),
+            Some((Invention::OddOne | Invention::Repeated | Invention::Pick | Invention::Has, _))
+        )
     }
 
     /// Admits a definition, if it passes the gate.
@@ -158,6 +168,15 @@ impl Inventions {
                 let tally = self.definition(self.function(Invention::Tally, sort)?)?.hash();
                 let params = vec![writer.item()?, own.clone(), own.clone(), own];
                 (params, writer.item()?, writer.odd_one(tally)?)
+            }
+            Invention::Repeated => {
+                let tally = self.definition(self.function(Invention::Tally, sort)?)?.hash();
+                (vec![writer.item()?, own], writer.item()?, writer.repeated(tally)?)
+            }
+            Invention::Has => (vec![writer.item()?, own], Ty::Bool, writer.has()?),
+            Invention::Pick => {
+                let params = vec![arrow(writer.item()?, Ty::Bool), writer.item()?, own];
+                (params, writer.item()?, writer.pick()?)
             }
             Invention::Number => (vec![own], Ty::Int, writer.number()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
@@ -305,6 +324,40 @@ impl Writer<'_> {
         let found = choose(agree, recur([otherwise, xs, ys, rest]), head);
         Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
             true => Term::Var(3),
+            false => found.clone(),
+        }))
+    }
+
+    fn repeated(&self, tally: Hash) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let later = apply(Term::Ref(tally, Vec::new()), [head.clone(), rest.clone()]);
+        let recurs = Term::Prim(Prim::Lt, vec![Term::Int(0.into()), later]);
+        let found = choose(recurs, head, recur([Term::Var(3), rest]));
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Var(1),
+            false => found.clone(),
+        }))
+    }
+
+    fn has(&self) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let is_first = Term::Prim(Prim::Eq, vec![Term::Var(3), head]);
+        let found = Term::Prim(Prim::Or, vec![is_first, recur([Term::Var(3), rest])]);
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Bool(false),
+            false => found.clone(),
+        }))
+    }
+
+    fn pick(&self) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort)?;
+        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
+        let later = recur([Term::Var(4), Term::Var(3), rest]);
+        let found = choose(apply(Term::Var(4), [head.clone()]), head, later);
+        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
+            true => Term::Var(1),
             false => found.clone(),
         }))
     }

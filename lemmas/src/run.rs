@@ -5,7 +5,9 @@ use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Claim;
 
 use crate::invent::{Invention, Inventions};
-use crate::terms::{BOUND, callee, changes, claim_of, contains, functions, list_shape};
+use crate::terms::{
+    BOUND, callee, changes, claim_of, contains, functions, is_recursive, list_shape,
+};
 use crate::testing::Tester;
 use crate::tuning::TUNING;
 
@@ -67,11 +69,16 @@ impl Run {
         Self::of(&fold.call(vec![step, args[state].clone(), args[events].clone()]))
     }
 
-    /// Whether it starts from a state that is written out, rather than from any.
+    /// Whether it starts from a state that is written out, or built to a given size, rather than from any.
     pub fn is_from_constant(&self) -> bool {
         let start = &self.call.args()[self.state];
+        let is_written = |term: &&Expr| {
+            let is_sized =
+                term.args().iter().all(|arg| arg.scope() == 0 || !is_recursive(arg.sort()));
+            callee(term).is_none_or(|fun| !fun.definition().recursive || is_sized)
+        };
         (start.scope() == 0 || matches!(start.op(), Op::Ctor(..)))
-            && functions(start).iter().all(|fun| !fun.definition().recursive)
+            && start.subterms().iter().all(is_written)
     }
 
     /// That running two lists is running one after the other.

@@ -419,6 +419,29 @@ pub fn changes(fun: Fun, parameter: usize) -> bool {
     calls.iter().any(|call| var_index(&call.args[parameter]) != Some(parameter))
 }
 
+/// Whether each call that `fun` makes of itself lowers this parameter by one.
+pub fn counts_down(fun: Fun, at: usize) -> bool {
+    let calls = &fun.definition().calls;
+    !calls.is_empty() && calls.iter().all(|call| is_one_less(&call.args[at], at))
+}
+
+/// Whether `arg` is one less than the variable `at`.
+pub fn is_one_less(arg: &Expr, at: usize) -> bool {
+    operands(arg, Prim::Sub)
+        .is_some_and(|(from, by)| var_index(from) == Some(at) && *by == Expr::int(1))
+}
+
+/// The places where `call` passes a constant that its recursion goes on to change.
+pub fn starts(call: &Expr) -> Vec<usize> {
+    let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else {
+        return Vec::new();
+    };
+    let is_start = |at: &usize| {
+        call.args()[*at].scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
+    };
+    (0..call.args().len()).filter(is_start).collect()
+}
+
 /// The least value of a sort, for a variable whose value does not matter.
 pub fn simplest(sort: Sort) -> Expr {
     let mut machine = crate::testing::Machine::default();

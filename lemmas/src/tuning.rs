@@ -10,10 +10,19 @@
 pub enum Manner {
     /// Summaries alone: one function at a time, in the words of the program's observers.
     Modular,
+    /// The same, with what is said of a list turned into facts about single items.
+    Itemwise,
     /// Whatever speaks against the failing branch, in its own words.
     Direct,
     /// The same without the library, whose lemmas bring in terms that draw the guesses away.
     Bare,
+}
+
+impl Manner {
+    /// Whether it takes one function at a time.
+    pub fn is_modular(self) -> bool {
+        matches!(self, Self::Modular | Self::Itemwise)
+    }
 }
 
 /// See the module.
@@ -27,8 +36,9 @@ pub struct Tuning {
     /// A search with no more work than this is made in one manner. It is also the least that a
     /// function's totality gets, since every property of the function waits for that.
     pub cheap_work: u64,
-    /// The manners of a dear search, with their shares of its work.
-    pub manners: [(Manner, u64); 3],
+    /// The manners of a dear search, with their shares of its work. That of `Itemwise` comes on top,
+    /// since it is only for claims that test the items of a list.
+    pub manners: [(Manner, u64); 4],
     /// The share of a round, in hundredths, that goes to tests, and again to bounded unfolding.
     /// Most properties are true.
     pub refuting_share: u64,
@@ -117,6 +127,8 @@ pub struct Tuning {
     pub few_tests: usize,
     /// The bred tests that a guess must pass once a proof would rest on it.
     pub many_tests: usize,
+    /// The tests bred from the values of a model that stands against a guess.
+    pub near_tests: usize,
     /// The bred tests that a contract must pass to be offered.
     pub contract_tests: usize,
     /// The inputs on which the goal is run, to see what its functions are called with.
@@ -167,7 +179,7 @@ pub const TUNING: Tuning = Tuning {
     ],
     efforts: [8, 12, 15],
     cheap_work: 80_000,
-    manners: [(Manner::Modular, 4), (Manner::Direct, 6), (Manner::Bare, 2)],
+    manners: [(Manner::Modular, 4), (Manner::Direct, 6), (Manner::Itemwise, 2), (Manner::Bare, 2)],
     refuting_share: 10,
     first_tests: 500,
     call_work: 2_500,
@@ -213,6 +225,7 @@ pub const TUNING: Tuning = Tuning {
     guess_refuting_work: 20_000,
     few_tests: 400,
     many_tests: 1_500,
+    near_tests: 40,
     contract_tests: 200,
     traced_tests: 240,
     contract_rounds: 3,

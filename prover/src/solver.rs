@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::{Arithmetic, Goal};
-use oath_lemmas::terms::{code, distinct, is_nonlinear};
+use oath_lemmas::terms::{code, distinct, inlined, is_nonlinear};
 use oath_lemmas::tuning::TUNING;
 use oath_receipt::Unsat;
 use oath_scheduler::{Answer, Dialogue, Farm, Query, Reply, Round};
@@ -44,7 +44,10 @@ impl Theory {
 
     /// What `formula` and the definitions that it reaches need.
     pub fn around(formula: &Expr, arithmetic: Arithmetic) -> Self {
-        Self::of(code(formula), arithmetic)
+        let reached = Self::of(code(formula), arithmetic);
+        // Each call of a short function divides for itself.
+        let has_digits = reached.has_digits || Self::of([&inlined(formula)], arithmetic).has_digits;
+        Self { has_digits, ..reached }
     }
 
     /// A query about `text`. A search's is given up sooner than a check of a finished proof.

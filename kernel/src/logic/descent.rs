@@ -21,7 +21,9 @@ pub(super) fn descent(params: &[Expr], calls: &[SelfCall], visits: bool) -> Opti
             open.iter().all(|call| order(call, *at).is_some())
                 && open.iter().any(|call| order(call, *at) == Some(Ordering::Less))
         };
-        let at = (0..params.len()).find(shrinks)?;
+        // One that shrinks in every call is what the function recurs on, wherever it stands.
+        let decides = |at: &usize| open.iter().all(|call| order(call, *at) == Some(Ordering::Less));
+        let at = (0..params.len()).find(decides).or_else(|| (0..params.len()).find(shrinks))?;
         open.retain(|call| order(call, at) == Some(Ordering::Equal));
         positions.push(at);
     }

@@ -6,7 +6,9 @@ use oath_kernel::proof::Claim;
 
 use super::{Explorer, FEW_TESTS};
 use crate::run::Run;
-use crate::terms::{changes, claim_of, implication, is_join, is_numeral, simplest};
+use crate::terms::{
+    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, simplest,
+};
 
 impl Explorer {
     /// That `fun` is associative and has the least value for its unit, where it joins two values of
@@ -39,7 +41,9 @@ impl Explorer {
     fn index_over(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
         let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
         let &[list] = definition.descent.as_slice() else { return None };
-        let index = (0..own.len()).find(|at| counts_down(fun, *at))?;
+        let is_index =
+            |at: &usize| definition.calls.iter().any(|it| is_one_less(&it.args[*at], *at));
+        let index = (0..own.len()).find(is_index)?;
         (join.result() == own[list].sort()).then_some(())?;
         let (front, back) = (&own[list], Expr::var(own.len(), join.result()));
         let joined = |left: &Expr, right: &Expr| join.call(vec![left.clone(), right.clone()]);
@@ -65,13 +69,15 @@ impl Explorer {
         let laws = guards
             .iter()
             .flat_map(|guard| ways.iter().map(|way| guard.implies(&whole.equals(way))));
+        // A machine that counts off the instructions of a jump only ever passes the front by.
+        let laws = laws.chain([is_in_front.negated().implies(&whole.equals(&later))]);
         let mut claims =
             laws.filter_map(|law| Claim::new([fun.params(), &[back.sort()]].concat(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
 
     /// The number of items in `list`, if the program has a word for that.
-    fn length(&mut self, list: &Expr) -> Option<Expr> {
+    pub(super) fn length(&mut self, list: &Expr) -> Option<Expr> {
         let (own, size) = (Expr::var(0, list.sort()), Fun::size(list.sort(), false));
         let count = size.call(vec![own.clone()]).binary(Prim::Sub, &Expr::int(1));
         let mut measures = self
@@ -118,12 +124,4 @@ impl Explorer {
         let mut claims = laws.filter_map(|law| Claim::new(sorts.clone(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
-}
-
-/// Whether each call that `fun` makes of itself lowers this parameter by one.
-fn counts_down(fun: Fun, at: usize) -> bool {
-    let (own, calls) = (Expr::var(at, fun.params()[at]), &fun.definition().calls);
-    own.sort() == Sort::int()
-        && !calls.is_empty()
-        && calls.iter().all(|call| call.args[at] == own.binary(Prim::Sub, &Expr::int(1)))
 }

@@ -5,8 +5,10 @@ pub(crate) mod bank;
 mod frames;
 mod fusion;
 mod generalise;
+mod itemwise;
 mod patterns;
 mod relations;
+mod slopes;
 mod synthesise;
 
 use std::cell::OnceCell;
@@ -16,6 +18,7 @@ use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
+pub use itemwise::ItemLaws;
 pub use patterns::patterns;
 
 use crate::contract::{Probes, Samples};
@@ -26,6 +29,9 @@ use crate::tuning::TUNING;
 
 const FEW_TESTS: usize = TUNING.few_tests;
 
+/// A guess, and the call whose recursion proves it.
+pub type Law = (Claim, Option<Expr>);
+
 /// Guesses lemmas about the functions around one goal.
 pub struct Explorer {
     /// Runs the tests.
@@ -34,13 +40,14 @@ pub struct Explorer {
     pub(crate) signature: Vec<Fun>,
     pub(crate) samples: Samples,
     /// The goal, and other statements about its functions.
-    statements: Vec<Expr>,
+    pub(crate) statements: Vec<Expr>,
     avoided: Option<Fun>,
     probes: OnceCell<Probes>,
     roles: OnceCell<Roles>,
     banks: FxHashMap<Vec<Expr>, Rc<bank::Bank>>,
     laws: FxHashMap<Expr, Vec<Claim>>,
-    fusions: Option<Vec<fusion::Law>>,
+    fusions: Option<Vec<Law>>,
+    item_laws: FxHashMap<Fun, ItemLaws>,
 }
 
 impl Explorer {
@@ -55,7 +62,7 @@ impl Explorer {
         signature.truncate(TUNING.signature);
         // Of equal terms the first found is built upon, and that should be the plainest.
         signature.sort_by_key(|fun| fun.params().len());
-        let (avoided, probes, roles, banks, laws, fusions) = Default::default();
+        let (avoided, probes, roles, banks, laws, fusions, item_laws) = Default::default();
         Self {
             tester: Tester::new(goal.body()),
             signature,
@@ -67,6 +74,7 @@ impl Explorer {
             banks,
             laws,
             fusions,
+            item_laws,
         }
     }
 

@@ -29,6 +29,12 @@ pub(super) enum Action {
 }
 
 impl Machine {
+    /// The value of a closed term.
+    pub fn value_of(&mut self, closed: &Expr) -> Val {
+        let program = self.compile(closed);
+        self.run(&program, &[])
+    }
+
     /// Prepares `expr`, whose variable `i` will be input `i`.
     pub fn compile(&mut self, expr: &Expr) -> Program {
         let subterms = expr.subterms();

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Fun, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
@@ -80,6 +80,20 @@ impl Tester {
         for (sort, value) in claim.variables().iter().zip(row) {
             self.lessons.entry(*sort).or_default().push(*value);
         }
+    }
+
+    /// Whether `claim` is false on these closed terms, or on a small change to them. It remembers how.
+    pub fn is_false_near(&mut self, claim: &Claim, inputs: &[Expr]) -> bool {
+        let row: Vec<Val> = inputs.iter().map(|input| self.machine.value_of(input)).collect();
+        let mut hunt = Hunt::new(self, claim.variables(), claim.body());
+        // A test only samples what is said of all values.
+        let is_sampled = claim.body().subterms().iter().any(|term| *term.op() == Op::Always);
+        let found = match is_sampled || row.contains(&Val::UNDEFINED) {
+            true => None,
+            false if hunt.offer(self, &row) => Some(row),
+            false => hunt.breed(self, TUNING.near_tests),
+        };
+        found.inspect(|row| self.remember(claim, row)).is_some()
     }
 
     /// Whether `claim` withstands the most thorough tests that a conjecture gets.

@@ -4,9 +4,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::Oracle;
 use oath_lemmas::stuck::normalise;
-use oath_lemmas::terms::{
-    PATTERN, callee, is_literal, is_nonlinear, unfolded, unknowns, var_index,
-};
+use oath_lemmas::terms::{PATTERN, callee, is_nonlinear, unfolded, unknowns, var_index};
 use smallvec::SmallVec;
 
 use super::Dialogue;
@@ -22,7 +20,7 @@ const LARGEST_VALUED: u32 = 3_000;
 pub struct Value {
     pub id: Option<Id>,
     pub number: Option<i128>,
-    ctor: Option<usize>,
+    pub ctor: Option<usize>,
 }
 
 /// Terms for a pattern's variables, and the highest level among the terms that gave them.
@@ -189,7 +187,7 @@ impl Model {
                 let may_be = is_computed && own.id.is_none() && own.number.is_none();
                 return out.extend((may_be || self.are_same(own, value)).then_some(found));
             }
-            if let Some((index, solution)) = solve(pattern, term) {
+            if let Some((index, solution)) = solve(pattern, term, &found) {
                 let value = self.value(&solution, &found);
                 found.bound[index] = Some((solution, value));
                 return out.push(found);
@@ -204,16 +202,18 @@ impl Model {
     }
 }
 
-/// The variable of a pattern such as `n + 1`, and the value for it that gives `term`.
-fn solve(pattern: &Expr, term: &Expr) -> Option<(usize, Expr)> {
+/// The open variable of a pattern such as `n + 1`, and the value for it that gives `term`.
+fn solve(pattern: &Expr, term: &Expr, found: &Match) -> Option<(usize, Expr)> {
     let (Op::Prim(prim @ (Prim::Add | Prim::Sub)), [left, right]) = (pattern.op(), pattern.args())
     else {
         return None;
     };
+    let is_known = |side: &Expr| unknowns(&found.apply(side)).is_empty();
     let (variable, offset) =
-        if *prim == Prim::Add && is_literal(left) { (right, left) } else { (left, right) };
-    let index = var_index(variable).filter(|_| is_literal(offset))?.checked_sub(PATTERN)?;
-    let solution = term.binary(if *prim == Prim::Add { Prim::Sub } else { Prim::Add }, offset);
+        if *prim == Prim::Add && is_known(left) { (right, left) } else { (left, right) };
+    let index = var_index(variable).filter(|_| is_known(offset))?.checked_sub(PATTERN)?;
+    let undone = if *prim == Prim::Add { Prim::Sub } else { Prim::Add };
+    let solution = term.binary(undone, &found.apply(offset));
     Some((index, normalise(&solution).unwrap_or(solution)))
 }
 

@@ -4,6 +4,7 @@
 //! decide that model get their definitions and the lemmas that match them, the least far-fetched
 //! first. The instances in the final unsat core become a leaf, which the kernel checks afresh.
 
+mod concrete;
 mod law;
 mod matching;
 mod model;

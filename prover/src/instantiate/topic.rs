@@ -117,9 +117,57 @@ impl Dialogue {
         found
     }
 
+    /// The calls near the goal of which the model may say what it likes.
+    pub fn open_calls(&self) -> Vec<Expr> {
+        let model = &self.model;
+        let is_open = |id: &&Id| {
+            model.twin(**id) == **id
+                && model.terms[**id].level <= TUNING.topic_level
+                && self.is_opaque(**id)
+        };
+        model.count(model.relevant.len());
+        model.relevant.iter().filter(is_open).map(|id| model.terms[*id].expr.clone()).collect()
+    }
+
+    /// Whether this branch makes two terms equal.
+    pub fn are_equal(&self, a: &Expr, b: &Expr) -> bool {
+        let class = |term| self.model.terms.find(term).map(|id| self.model.class(id));
+        class(a).is_some_and(|own| Some(own) == class(b))
+    }
+
     /// How many calls of `fun` bear on the model.
     pub fn calls_of(&self, fun: Fun) -> usize {
         self.model.with_head(&Op::Call(fun)).len()
+    }
+
+    /// The recursive functions of which the model has two calls that differ in one number, with
+    /// its position. One step of a recursion is no such pair.
+    pub fn compared_calls(&self) -> Vec<(Fun, usize)> {
+        let (model, mut found) = (&self.model, Vec::new());
+        let is_near = |id: &Id| {
+            let term = &model.terms[*id];
+            term.level <= TUNING.tested_level
+                && term.expr.sort() == Sort::int()
+                && self.is_opaque(*id)
+        };
+        let calls: Vec<Id> = model.relevant.iter().copied().filter(is_near).collect();
+        for (rank, one) in calls.iter().map(|id| &model.terms[*id]).enumerate() {
+            for other in calls[..rank].iter().map(|id| &model.terms[*id]) {
+                let differs =
+                    |at: &usize| model.class(one.args[*at]) != model.class(other.args[*at]);
+                let differing =
+                    (0..one.args.len()).filter(|_| one.head == other.head).filter(differs);
+                if let (&[at], Some(fun)) =
+                    (differing.collect::<Vec<_>>().as_slice(), callee(&one.expr))
+                {
+                    let [a, b] = [one, other].map(|call| &call.expr.args()[at]);
+                    let is_step = a.args().contains(b) || b.args().contains(a);
+                    found.extend((a.sort() == Sort::int() && !is_step).then_some((fun, at)));
+                }
+            }
+        }
+        model.count(calls.len().pow(2));
+        distinct(found)
     }
 
     /// The functions whose results the model passes to `fun`.
@@ -240,11 +288,7 @@ impl Dialogue {
 
     fn topic(&self, chain: &[Id], is_detailed: bool) -> Sighting {
         let (model, mut outliner) = (&self.model, Outliner::new(&self.model, is_detailed));
-        let call = chain[chain.len() - 1];
-        let subject = outliner.around(call, None);
-        let wrap =
-            |(inner, term): (Id, Expr), &id: &Id| (id, outliner.around(id, Some((inner, term))));
-        let (_, target) = chain.iter().rev().skip(1).fold((call, subject.clone()), wrap);
+        let (subject, target) = outliner.along(chain);
         let terms = vec![signed(target, model.number(chain[0]) != Some(1))];
         Sighting { subject, actuals: outliner.actuals, terms }
     }
@@ -293,23 +337,26 @@ impl Dialogue {
     fn siblings(&self, observers: &[Id], interest: &Interest) -> Vec<(Sighting, u8)> {
         let (model, mut chains, mut found) = (&self.model, Vec::new(), Vec::new());
         observers.iter().for_each(|id| self.chains(&mut vec![*id], interest, &mut chains));
-        chains.retain(|chain| chain.len() == 2 && model.terms[chain[0]].expr.sort() == Sort::int());
+        chains.retain(|chain| chain.len() > 1 && model.terms[chain[0]].expr.sort() == Sort::int());
         for (at, own) in chains.iter().enumerate() {
-            for other in &chains[..at] {
-                let [a, b] =
-                    [own, other].map(|chain| (&model.terms[chain[0]], &model.terms[chain[1]]));
+            for other in chains[..at].iter().filter(|other| other.len() == own.len()) {
+                let last = own.len() - 1;
+                let [a, b] = [own, other].map(|chain| &model.terms[chain[last]]);
                 let is_shared = |arg: &Id| {
                     is_recursive(model.terms[*arg].expr.sort())
-                        && b.1.args.iter().any(|own| model.class(*own) == model.class(*arg))
+                        && b.args.iter().any(|own| model.class(*own) == model.class(*arg))
                 };
-                if a.0.head == b.0.head && a.1.args.iter().any(is_shared) {
+                let is_alike = |at: usize| model.terms[own[at]].head == model.terms[other[at]].head;
+                if (0..last).all(is_alike)
+                    && own[last] != other[last]
+                    && a.args.iter().any(is_shared)
+                {
                     let mut outliner =
                         Outliner { shares_numbers: true, ..Outliner::new(model, false) };
-                    let subject = outliner.around(own[1], None);
-                    let target = outliner.around(own[0], Some((own[1], subject.clone())));
-                    let sibling = outliner.around(other[1], None);
-                    let terms = vec![target, outliner.around(other[0], Some((other[1], sibling)))];
-                    found.push((Sighting { subject, actuals: outliner.actuals, terms }, a.0.level));
+                    let (subject, target) = outliner.along(own);
+                    let terms = vec![target, outliner.along(other).1];
+                    let level = model.terms[own[0]].level;
+                    found.push((Sighting { subject, actuals: outliner.actuals, terms }, level));
                 }
             }
         }
@@ -397,6 +444,15 @@ impl<'a> Outliner<'a> {
             is_detailed,
             shares_numbers: is_detailed,
         }
+    }
+
+    /// The last term of `chain` on variables, and the first around that.
+    fn along(&mut self, chain: &[Id]) -> (Expr, Expr) {
+        let call = chain[chain.len() - 1];
+        let subject = self.around(call, None);
+        let wrap = |(inner, term): (Id, Expr), &id: &Id| (id, self.around(id, Some((inner, term))));
+        let (_, target) = chain.iter().rev().skip(1).fold((call, subject.clone()), wrap);
+        (subject, target)
     }
 
     /// The term `id` on variables, but for the argument that equals `inner`, which is as given.

@@ -75,11 +75,7 @@ pub fn is_false_guess(claim: &Claim, tester: &mut Tester, solver: &mut Solver) -
 /// The values of a model's `inputs`, if `program` is false on them.
 fn falsifying(tester: &mut Tester, program: &Program, inputs: &[Expr]) -> Option<Vec<Val>> {
     let machine = &mut tester.machine;
-    let value = |input: &Expr| {
-        let program = machine.compile(input);
-        machine.run(&program, &[])
-    };
-    let row: Vec<Val> = inputs.iter().map(value).collect();
+    let row: Vec<Val> = inputs.iter().map(|input| machine.value_of(input)).collect();
     (machine.run(program, &row) == Val::FALSE).then_some(row)
 }
 

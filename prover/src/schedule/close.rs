@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Case, Goal, Instance, Rule, Source, evaluate};
+use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     PATTERN, callee, contains, functions, looks_two_deep, reachable, simplest,
 };
@@ -77,7 +78,7 @@ impl Search<'_, '_> {
         attempt.dialogue.looks_further =
             step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);
         let mut given = self.hypotheses(&mut attempt);
-        attempt.dialogue.is_modular = self.manner == Manner::Modular;
+        attempt.dialogue.is_modular = self.manner.is_modular();
         known.iter().for_each(|(instance, formula)| {
             attempt.dialogue.start_from(instance, formula.as_ref())
         });
@@ -200,6 +201,9 @@ impl Search<'_, '_> {
         }
         let mut given = Vec::new();
         for (lemma, args) in &branch.given {
+            // What a scheme says of a run is an invariant, and no consequence of one.
+            let mut runs = lemma.body().subterms().into_iter().filter_map(Run::of);
+            self.graph.node(lemma, runs.find(Run::is_from_constant).map(|run| run.call));
             let instance =
                 Instance { source: Source::Lemma(self.state(lemma)), args: args.clone() };
             if branch.size.is_none() {
@@ -235,7 +239,7 @@ impl Search<'_, '_> {
         });
         for law in laws {
             let law = match self.manner {
-                Manner::Modular => law.confined_to(&attempt.reached),
+                Manner::Modular | Manner::Itemwise => law.confined_to(&attempt.reached),
                 _ => law.clone(),
             };
             attempt.dialogue.offer(law, is_guess, forbidden.clone());

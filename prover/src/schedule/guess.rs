@@ -12,7 +12,7 @@ use oath_lemmas::terms::{
     Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
     is_ctor, operands, without_safety,
 };
-use oath_lemmas::tuning::{Manner, TUNING};
+use oath_lemmas::tuning::TUNING;
 
 use super::Search;
 use super::close::Attempt;
@@ -58,7 +58,7 @@ impl Search<'_, '_> {
                 self.offer(attempt, lemma);
             }
         }
-        if self.manner == Manner::Modular {
+        if self.manner.is_modular() {
             return self.summarise(attempt);
         }
         let recipes = recipes(&self.plain(attempt.id), attempt.branch.size.is_some());
@@ -92,18 +92,22 @@ impl Search<'_, '_> {
             return match self.converse(attempt, reach) {
                 Ending::Closed if !self.accept(attempt) => continue,
                 Ending::Stuck if self.work() >= self.limit => Some(Ending::Spent),
-                Ending::Stuck => self.is_exposed(attempt.id).then_some(Ending::Abandoned),
+                Ending::Stuck => self.is_exposed(attempt).then_some(Ending::Abandoned),
                 ending => Some(ending),
             };
         }
     }
 
     /// Whether a guess that is about to need guesses of its own turns out to be false.
-    fn is_exposed(&mut self, id: NodeId) -> bool {
-        let node = &mut self.graph.nodes[id];
-        let is_false = !self.stated.contains(&id)
-            && !std::mem::replace(&mut node.is_challenged, true)
-            && is_false_guess(&node.claim, &mut self.explorer.tester, self.solver);
+    fn is_exposed(&mut self, attempt: &Attempt) -> bool {
+        if self.stated.contains(&attempt.id) {
+            return false;
+        }
+        let (node, tester) = (&mut self.graph.nodes[attempt.id], &mut self.explorer.tester);
+        let inputs = attempt.case.instance.iter().map(|term| attempt.dialogue.concrete(term));
+        let is_false = tester.is_false_near(&node.claim, &inputs.collect::<Vec<_>>())
+            || (!std::mem::replace(&mut node.is_challenged, true)
+                && is_false_guess(&node.claim, tester, self.solver));
         if is_false {
             node.status = Status::False;
         }

@@ -2,8 +2,10 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Fun, Op};
-use oath_lemmas::terms::{callee, changes, functions, is_builder, is_numeral, unfolded, var_index};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_lemmas::terms::{
+    callee, changes, functions, is_builder, is_numeral, list_shape, reachable, unfolded, var_index,
+};
 use oath_lemmas::tuning::{Manner, TUNING};
 
 use super::Search;
@@ -17,10 +19,17 @@ impl Search<'_, '_> {
         } else if work <= TUNING.summarising_work {
             return vec![(Manner::Modular, work)];
         }
-        let is_crowded = self.root > TUNING.crowd;
-        let shares =
-            TUNING.manners.iter().filter(|(manner, _)| *manner != Manner::Bare || is_crowded);
-        let total: u64 = shares.clone().map(|(_, share)| share).sum();
+        let reached = reachable(functions(&self.plain(self.root)), TUNING.horizon);
+        let tests_items = |fun: &Fun| {
+            let list = fun.definition().descent.first().map(|at| fun.params()[*at]);
+            fun.result() == Sort::bool() && list.and_then(list_shape).is_some()
+        };
+        let shares = TUNING.manners.iter().filter(|(manner, _)| match manner {
+            Manner::Bare => self.root > TUNING.crowd,
+            Manner::Itemwise => reached.iter().any(tests_items),
+            _ => true,
+        });
+        let total: u64 = shares.clone().filter(|it| it.0 != Manner::Itemwise).map(|it| it.1).sum();
         shares.map(|(manner, share)| (*manner, work * share / total)).collect()
     }
 
@@ -63,7 +72,7 @@ impl Search<'_, '_> {
 
 /// The steps that are worth taking in `manner`.
 pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Step> {
-    if manner == Manner::Modular {
+    if manner.is_modular() {
         let guessing = steps.iter().filter(|step| step.closing == Closing::Guesses);
         let schemes: Vec<_> = guessing.map(|step| step.scheme.clone()).collect();
         // Summaries are few, so a step that may use them costs little more than one that may not.

@@ -4,6 +4,7 @@ mod authored;
 mod close;
 mod diagnose;
 mod guess;
+mod itemwise;
 mod manner;
 mod strengthen;
 mod summarise;
@@ -14,7 +15,7 @@ use std::sync::Arc;
 
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Certificate, Claim, Order, Rule, Source, View};
-use oath_lemmas::conjecture::Explorer;
+use oath_lemmas::conjecture::{Explorer, Law};
 use oath_lemmas::terms::{distinct, functions, is_dear_to_unfold, reachable, to_inline};
 use oath_lemmas::tuning::{Manner, TUNING};
 use rustc_hash::FxHashMap;
@@ -47,6 +48,8 @@ pub struct Search<'s, 'a> {
     stated: Vec<NodeId>,
     /// Conjectures that every step with guesses is offered first.
     suggested: Vec<NodeId>,
+    /// The invariants of the members of the root's run, once they have been looked for.
+    members: Option<Vec<Law>>,
     /// Whether it may make conjectures of its own.
     pub may_guess: bool,
     manner: Manner,
@@ -123,6 +126,7 @@ impl<'s, 'a> Search<'s, 'a> {
             bases,
             stated: vec![root],
             suggested: Vec::new(),
+            members: None,
             may_guess: true,
             manner: Manner::Direct,
             closed: FxHashMap::default(),
@@ -288,7 +292,7 @@ impl<'s, 'a> Search<'s, 'a> {
                 .filter(|_| is_guessing && step.tries < 2),
             None => Some(again).filter(|_| is_guessing),
         };
-        let is_spared = self.manner == Manner::Modular && self.stated.contains(&id);
+        let is_spared = self.manner.is_modular() && self.stated.contains(&id);
         let again = again.map(|step| match is_spared && step.scheme.order.is_none() {
             true => Step { cost: step.cost + TUNING.detour_cost, ..step },
             false => step,

@@ -9,7 +9,7 @@ use oath_lemmas::terms::{
     claim_of, distinct, functions, horn, list_shape, looks_two_deep, simplest, unfolded, variables,
     without_safety,
 };
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::tuning::{Manner, TUNING};
 
 use super::Search;
 use super::close::Attempt;
@@ -27,6 +27,10 @@ enum Move {
     /// Says where a reader of a list stands after what a writer wrote.
     Fusions,
     Summaries(Kind, Wording),
+    /// Says what the tests of a list say of single items, and where those come from.
+    Items,
+    /// Compares two calls that differ in one number.
+    Slopes,
     /// Guesses invariants of the runs from a fixed start.
     Invariants,
     /// Lets instances up to this level in.
@@ -34,15 +38,16 @@ enum Move {
 }
 
 /// How many of the moves a first step without induction makes. An induction may do with less.
-const PLAIN_MOVES: usize = 12;
+const PLAIN_MOVES: usize = 13;
 
-const MOVES: [Move; 16] = [
+const MOVES: [Move; 17] = [
     Move::Numerals,
     Move::Fusions,
     Move::Algebra,
     Move::Summaries(Kind::Near, Wording::Own),
     Move::Reach(TUNING.guessing_reach),
     Move::Summaries(Kind::Kept, Wording::Own),
+    Move::Slopes,
     Move::Summaries(Kind::Pairs, Wording::Own),
     Move::Invariants,
     Move::Summaries(Kind::Far, Wording::Own),
@@ -55,12 +60,25 @@ const MOVES: [Move; 16] = [
     Move::Reach(TUNING.usual_reach),
 ];
 
+const ITEMWISE_MOVES: [Move; 9] = [
+    Move::Items,
+    Move::Algebra,
+    Move::Reach(TUNING.guessing_reach),
+    Move::Summaries(Kind::Near, Wording::Own),
+    Move::Summaries(Kind::Kept, Wording::Own),
+    Move::Invariants,
+    Move::Summaries(Kind::Whole, Wording::Own),
+    Move::Reach(TUNING.plain_reach),
+    Move::Summaries(Kind::Near, Wording::Invented),
+];
+
 impl Search<'_, '_> {
     pub(super) fn summarise(&mut self, attempt: &mut Attempt) -> Ending {
         let (mut reach, mut asked) = (TUNING.lemma_level, 0);
-        let count = match (attempt.step.tries, &attempt.step.scheme.order) {
-            (0, None) => PLAIN_MOVES,
-            _ => MOVES.len(),
+        let moves = match (attempt.step.tries, &attempt.step.scheme.order) {
+            _ if self.manner == Manner::Itemwise => &ITEMWISE_MOVES,
+            (0, None) => &MOVES[..PLAIN_MOVES],
+            _ => &MOVES,
         };
         let cheap = self.work() + attempt.step.work / 4;
         self.fold_neighbours(attempt);
@@ -69,7 +87,7 @@ impl Search<'_, '_> {
                 return ending;
             }
             let before = (attempt.dialogue.facts.len() + attempt.offered.len(), reach);
-            let has_moved = MOVES[..count].iter().any(|&next| {
+            let has_moved = moves.iter().any(|&next| {
                 match next {
                     _ if self.work() >= self.limit => {}
                     // Deep unfolding is for a case that has been cheap so far.
@@ -77,7 +95,13 @@ impl Search<'_, '_> {
                     Move::Reach(level) => reach = reach.max(level),
                     _ if !self.may_guess => {}
                     Move::Algebra => self.algebra(attempt),
-                    Move::Fusions => self.fusions(attempt),
+                    // They say more than any summary of the reader will.
+                    Move::Fusions if self.fusions(attempt) => {
+                        reach = reach.max(TUNING.guessing_reach)
+                    }
+                    Move::Fusions => {}
+                    Move::Items => self.items(attempt),
+                    Move::Slopes => self.slopes(attempt),
                     Move::Numerals => self.numerals(attempt),
                     Move::Summaries(kind, wording) => self.summaries(attempt, kind, wording),
                     Move::Invariants => {
@@ -181,7 +205,7 @@ impl Search<'_, '_> {
     }
 
     /// Whether the case may assume this instance, and has not yet.
-    fn is_news(&self, attempt: &Attempt, summary: &Contract) -> bool {
+    pub(super) fn is_news(&self, attempt: &Attempt, summary: &Contract) -> bool {
         self.graph.find(&summary.claim).is_none_or(|id| {
             let instance = Instance { source: Source::Lemma(id), args: summary.instance.clone() };
             !attempt.banned.contains(&id)
@@ -207,13 +231,25 @@ impl Search<'_, '_> {
         }
     }
 
-    fn fusions(&mut self, attempt: &mut Attempt) {
+    fn slopes(&mut self, attempt: &mut Attempt) {
+        for (fun, at) in attempt.dialogue.compared_calls() {
+            let laws = self.explorer.slopes(fun, at);
+            self.offer_laws(attempt, laws);
+        }
+    }
+
+    /// Whether there are any.
+    fn fusions(&mut self, attempt: &mut Attempt) -> bool {
+        // They are found once for the whole search, so the first step to ask does not pay alone.
+        let before = self.work();
         let laws = self.explorer.fusions(self.world.inventions);
-        self.offer_laws(attempt, laws);
+        self.limit += self.work() - before;
+        self.offer_laws(attempt, laws.iter().cloned());
+        !laws.is_empty()
     }
 
     /// Offers guesses, each with the call whose recursion proves it.
-    fn offer_laws(
+    pub(super) fn offer_laws(
         &mut self,
         attempt: &mut Attempt,
         laws: impl IntoIterator<Item = (Claim, Option<Expr>)>,

@@ -4,19 +4,18 @@
 //! one part of the conclusion is combined with that variable or made a view of it, and tests pick the variant that holds.
 
 use std::iter::successors;
-use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::{Claim, View};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, changes, claim_at, claim_of, contains, distinct, functions, horn, implication, is_ctor,
-    is_recursive, is_stored, reachable, replaced, var_index, without_safety,
+    callee, changes, claim_of, contains, distinct, functions, horn, implication, is_ctor,
+    is_recursive, is_stored, reachable, replaced, starts, var_index, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
-use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+use super::{Context, Statement, Step, Strategy};
 
 const MOST_PLACES: usize = 8;
 const MOST_OPENING: usize = 8;
@@ -34,11 +33,7 @@ impl Strategy for Accumulator {
         let frozen = calls.flat_map(|call| frozen_arguments(call).map(move |at| (call, at)));
         let step = |(call, at): (&Expr, usize)| {
             let general = generalised(goal, call, at, context)?;
-            let (mut scheme, mut values) =
-                (Scheme::whole(goal.claim), Expr::vars(0, goal.claim.variables()));
-            values.push(call.args()[at].clone());
-            scheme.branches[0].given.push(claim_at(&general, &values));
-            Some(Step::new("accumulator", 1, &Rc::new(scheme), Closing::Guesses))
+            Some(Step::from_general("accumulator", goal, &general, vec![call.args()[at].clone()]))
         };
         frozen.take(3).filter_map(step).take(1).collect()
     }
@@ -58,14 +53,8 @@ fn opened(formula: &Expr, view: &View) -> Expr {
 
 /// Where `call` passes a constant number or list that its recursion goes on to change.
 fn frozen_arguments(call: &Expr) -> impl Iterator<Item = usize> {
-    let fun = callee(call).filter(|fun| fun.definition().recursive);
-    (0..call.args().len()).filter(move |at| {
-        let arg = &call.args()[*at];
-        let grows = arg.sort() == Sort::int() || is_recursive(arg.sort());
-        fun.is_some_and(|fun| {
-            grows && arg.scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
-        })
-    })
+    let grows = |sort: Sort| sort == Sort::int() || is_recursive(sort);
+    starts(call).into_iter().filter(move |at| grows(call.args()[*at].sort()))
 }
 
 fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) -> Option<Expr> {
@@ -80,7 +69,13 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
     };
     let mut places = distinct(conclusion.subterms().into_iter().filter(is_place).cloned());
     places.sort_by_key(|place| std::cmp::Reverse(place.size()));
-    let mut variants = vec![conclusion.clone()];
+    // Calls that start alike usually go on alike.
+    let alike = conclusion.replace(&mut |term| {
+        let is_alike = term.op() == call.op() && term.args()[at] == call.args()[at];
+        let with = |(own, arg): (usize, &Expr)| if own == at { &accumulator } else { arg }.clone();
+        is_alike.then(|| term.with_args(term.args().iter().enumerate().map(with).collect()))
+    });
+    let mut variants = distinct([conclusion.clone(), alike]);
     for place in places.iter().take(MOST_PLACES) {
         for combined in combinations(goal.claim, &accumulator, place, context) {
             variants.push(conclusion.replace(&mut |term| {

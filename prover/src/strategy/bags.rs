@@ -46,7 +46,11 @@ impl Strategy for Bags {
 
 /// For a law of the witness alone, induction on the list that it is picked from.
 fn along_the_scan(goal: &Statement, context: &Context) -> Option<Scheme> {
-    let is_scan = |term: &&Expr| callee(term).is_some_and(|fun| context.inventions.is_witness(fun));
+    let is_scan = |term: &&Expr| {
+        callee(term).is_some_and(|fun| {
+            matches!(context.inventions.origin(fun), Some((Invention::OddOne, _)))
+        })
+    };
     let scan = goal.plain.subterms().into_iter().filter(|_| goal.is_stated).find(is_scan)?;
     scheme_for(goal, Order::Structural(vec![var_index(scan.args().last()?)?]))
 }

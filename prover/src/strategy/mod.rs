@@ -7,6 +7,7 @@ mod agreement;
 mod bags;
 mod builders;
 mod direct;
+mod fuel;
 mod induction;
 mod measures;
 mod phases;
@@ -16,13 +17,14 @@ mod starts;
 mod termination;
 #[cfg(test)]
 mod tests;
+mod uniqueness;
 
 use std::rc::Rc;
 
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Claim, View};
 use oath_lemmas::invent::Inventions;
-use oath_lemmas::terms::{callee, is_builder, reachable, var_index};
+use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index};
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
 
@@ -31,14 +33,16 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 10] = [
+pub const STRATEGIES: [&dyn Strategy; 12] = [
     &direct::Direct,
     &bags::Bags,
+    &uniqueness::Uniqueness,
     &builders::Builders,
     &agreement::Agreement,
     &phases::Phases,
     &accumulator::Accumulator,
     &starts::Starts,
+    &fuel::Fuel,
     &reverse::Reverse,
     &induction::Induction,
     &termination::Termination,
@@ -122,6 +126,19 @@ impl Step {
             work,
             tries: 0,
         }
+    }
+
+    /// Draws `goal` from `general`, which has these values for its variables beyond the goal's.
+    fn from_general(
+        strategy: &'static str,
+        goal: &Statement,
+        general: &Expr,
+        values: Vec<Expr>,
+    ) -> Self {
+        let values = [Expr::vars(0, goal.claim.variables()), values].concat();
+        let mut scheme = Scheme::whole(goal.claim);
+        scheme.branches[0].given.push(claim_at(general, &values));
+        Self::new(strategy, 1, &Rc::new(scheme), Closing::Guesses)
     }
 
     /// The scheme with what is proven at `cost`, and with guesses at `guessing_cost`.

@@ -3,13 +3,11 @@
 //! No hypothesis about `(scan (Between) (Nil) text)` speaks of `(scan (Quoted) word rest)`. So the
 //! phase becomes a variable, as do the constants beside it, and tests pick the calls that share it.
 
-use std::rc::Rc;
-
 use oath_kernel::logic::{Expr, Sort};
-use oath_lemmas::terms::{callee, changes, claim_at, claim_of, distinct, replaced, without_safety};
+use oath_lemmas::terms::{claim_of, distinct, replaced, starts, without_safety};
 use oath_lemmas::tuning::TUNING;
 
-use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+use super::{Context, Statement, Step, Strategy};
 
 const MOST_CALLS: usize = 4;
 
@@ -27,10 +25,7 @@ impl Strategy for Phases {
         let mut variants =
             choices.into_iter().filter_map(|choice| machine.generalised(goal, choice));
         let Some(formula) = variants.find(holds) else { return Vec::new() };
-        let values = [Expr::vars(0, goal.claim.variables()), machine.constants].concat();
-        let mut scheme = Scheme::whole(goal.claim);
-        scheme.branches[0].given.push(claim_at(&formula, &values));
-        vec![Step::new("phases", 1, &Rc::new(scheme), Closing::Guesses)]
+        vec![Step::from_general("phases", goal, &formula, machine.constants)]
     }
 }
 
@@ -45,7 +40,7 @@ struct Machine<'a> {
 impl<'a> Machine<'a> {
     fn in_formula(formula: &'a Expr) -> Option<Self> {
         let terms = formula.subterms().into_iter().filter(|it| it.scope() > 0);
-        let mut calls = Vec::from_iter(terms.filter_map(|call| Some((call, starts(call)?))));
+        let mut calls = Vec::from_iter(terms.filter_map(|call| Some((call, phase_first(call)?))));
         let phase = calls.first().map(|(call, places)| &call.args()[places[0]])?;
         calls.retain(|(call, places)| call.args()[places[0]] == *phase);
         calls.truncate(MOST_CALLS);
@@ -73,13 +68,9 @@ impl<'a> Machine<'a> {
 }
 
 /// Where `call` passes constants that its recursion changes, if one of them is a phase.
-fn starts(call: &Expr) -> Option<Vec<usize>> {
-    let fun = callee(call).filter(|fun| fun.definition().recursive)?;
-    let is_start = |at: &usize| {
-        call.args()[*at].scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
-    };
-    let mut places: Vec<usize> = (0..call.args().len()).filter(is_start).collect();
-    let phase = places.iter().position(|at| is_phase(fun.params()[*at]))?;
+fn phase_first(call: &Expr) -> Option<Vec<usize>> {
+    let mut places = starts(call);
+    let phase = places.iter().position(|at| is_phase(call.args()[*at].sort()))?;
     places.swap(0, phase);
     Some(places)
 }

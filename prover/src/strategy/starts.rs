@@ -4,14 +4,12 @@
 //! In `(if (rising t 0) (<= 0 (area t 0)) true)`, both calls pass the same field of `t` in place of
 //! their zero. So the claim is tried for any start that they share, or any above the constant.
 
-use std::rc::Rc;
-
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort, original};
-use oath_lemmas::terms::{callee, changes, claim_at, claim_of, implication, without_safety};
+use oath_lemmas::terms::{callee, changes, claim_of, implication, without_safety};
 use oath_lemmas::tuning::TUNING;
 
-use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+use super::{Context, Statement, Step, Strategy};
 
 const MOST_STARTS: usize = 3;
 
@@ -50,11 +48,8 @@ impl Strategy for Starts {
         let Some(premises) = choices.into_iter().map(premises).find(|it| holds(it)) else {
             return Vec::new();
         };
-        let (formula, mut scheme) = (implication(&premises, &general), Scheme::whole(goal.claim));
-        let constants = starts.into_iter().map(|start| start.constant);
-        let values = [Expr::vars(0, goal.claim.variables()), constants.collect()].concat();
-        scheme.branches[0].given.push(claim_at(&formula, &values));
-        vec![Step::new("starts", 1, &Rc::new(scheme), Closing::Guesses)]
+        let constants = starts.into_iter().map(|start| start.constant).collect();
+        vec![Step::from_general("starts", goal, &implication(&premises, &general), constants)]
     }
 }
 

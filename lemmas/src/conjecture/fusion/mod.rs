@@ -4,17 +4,17 @@
 //! The goal gives the reader's first state. Its constructors are kept and the rest becomes
 //! variables. Each part of the state afterwards is then found among all small terms.
 
+mod inverse;
 mod parts;
 mod setting;
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
-use oath_kernel::proof::Claim;
 
 use self::parts::{Part, column, describe, rebuilt};
 use self::setting::{Reader, Setting};
 use super::bank::{Bank, ROWS};
-use super::{Explorer, FEW_TESTS};
+use super::{Explorer, FEW_TESTS, Law};
 use crate::invent::{Invention, Inventions};
 use crate::run::Run;
 use crate::terms::{
@@ -26,9 +26,6 @@ use crate::tuning::TUNING;
 
 const MOST_WRITERS: usize = 3;
 
-/// A guess, and the call whose recursion proves it.
-pub type Law = (Claim, Option<Expr>);
-
 impl Explorer {
     /// The laws for the goal's readers and writers.
     pub fn fusions(&mut self, inventions: &Inventions) -> Vec<Law> {
@@ -38,7 +35,8 @@ impl Explorer {
             let readers = goal.subterms().into_iter().filter_map(Reader::of).take(2);
             let readers: Vec<Reader> = readers.collect();
             let laws = readers.iter().flat_map(|reader| self.laws_of(reader, inventions));
-            self.fusions = Some(distinct(laws));
+            let laws: Vec<Law> = laws.collect();
+            self.fusions = Some(distinct(laws.into_iter().chain(self.inverses())));
         }
         self.fusions.clone().unwrap_or_default()
     }
@@ -95,8 +93,11 @@ impl Explorer {
         let called = reachable([reader.fun], TUNING.horizon);
         let mut words = self.signature.clone();
         words.retain(|fun| {
+            let mut states =
+                reader.fun.params().iter().enumerate().filter(|it| reader.is_state(it.0));
             let is_step = called.contains(fun)
-                && reader.fun.params().contains(&fun.result())
+                && states.any(|(_, sort)| *sort == fun.result())
+                && (fun.params().len() > 1 || !fun.definition().recursive)
                 && !is_join(*fun);
             let reads = reachable([*fun], TUNING.horizon).contains(&reader.fun);
             !is_step && !reads && !writers.contains(fun)
@@ -191,8 +192,7 @@ impl Explorer {
         let mut held = setting.constants.clone();
         held.retain(|(variable, constant)| {
             let own = after.iter().find(|(part, _)| part.substitute(&setting.args) == *variable);
-            let value = machine.compile(constant);
-            let value = machine.run(&value, &[]);
+            let value = machine.value_of(constant);
             own.is_some_and(|(part, found)| {
                 found.as_ref() != Some(variable) && column(machine, part, &states) == [value; ROWS]
             })

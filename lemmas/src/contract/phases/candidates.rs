@@ -6,7 +6,7 @@ use oath_kernel::logic::{Expr, Op, Sort};
 use rustc_hash::FxHashMap;
 
 use super::{System, is_choice};
-use crate::terms::{distinct, is_nonlinear, is_recursive, parts, var_index, variables};
+use crate::terms::{distinct, horn, is_nonlinear, is_recursive, parts, var_index, variables};
 use crate::testing::{Machine, Tester, Val};
 use crate::tuning::TUNING;
 
@@ -26,7 +26,21 @@ struct Phase {
 impl System {
     /// Facts that hold all along some random walks, the plainest first.
     pub fn candidates(&self, tester: &mut Tester) -> Vec<Expr> {
-        let (states, machine) = (self.walk(tester), &mut tester.machine);
+        let (mut states, machine) = (self.walk(tester), &mut tester.machine);
+        let mut found = self.facts(machine, &states);
+        // What the goal assumes of the events may keep the machine out of some states.
+        let assumed = Expr::all(horn(&self.goal).0);
+        let (program, all) = (machine.compile(&assumed), states.len());
+        states.retain(|state| machine.run(&program, state) == Val::TRUE);
+        if (1..all).contains(&states.len()) {
+            let new = self.facts(machine, &states).into_iter().filter(|fact| !found.contains(fact));
+            let new: Vec<Expr> = new.take(TUNING.phase_facts / 2).collect();
+            found.extend(new.iter().map(|fact| assumed.implies(fact)));
+        }
+        found
+    }
+
+    fn facts(&self, machine: &mut Machine, states: &[Vec<Val>]) -> Vec<Expr> {
         let own = |at: &usize| self.next[*at] == Expr::var(*at, self.sorts[*at]);
         let (fixed, moving): (Vec<usize>, Vec<usize>) = (0..self.next.len()).partition(own);
         let mentioned = self.next.iter().skip(fixed.len()).chain([&self.goal]).flat_map(variables);
@@ -48,7 +62,7 @@ impl System {
             let choices = fixed.iter().filter(|part| is_choice(part.sort())).chain([part]);
             let choices: Vec<_> = choices.map(|choice| (choice, machine.compile(choice))).collect();
             let mut known: FxHashMap<Vec<Val>, usize> = FxHashMap::default();
-            for state in &states {
+            for state in states {
                 let values: Vec<Val> = choices.iter().map(|it| machine.run(&it.1, state)).collect();
                 let at = *known.entry(values).or_insert_with_key(|values| {
                     let mut phase = Phase::default();
@@ -74,7 +88,7 @@ impl System {
                 found.extend(own.iter().map(|it| (it.rank, tests(phase).implies(&it.formula()))));
             }
         }
-        found.extend(exclusions(machine, &moving, &states).into_iter().map(|fact| (1, fact)));
+        found.extend(exclusions(machine, &moving, states).into_iter().map(|fact| (1, fact)));
         found.sort_by_key(|(rank, _)| *rank);
         distinct(found.into_iter().map(|(_, fact)| fact))
             .into_iter()
@@ -190,8 +204,8 @@ impl Phase {
     }
 }
 
-/// The least sets of two or three kinds that `parts` never have together in `states`.
-fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec<Expr> {
+/// The least sets of up to three kinds that `parts` never have together in `states`.
+pub(super) fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec<Expr> {
     let tests = |part: &Expr| match part.sort().ctors().len() {
         0 => vec![part.clone(), part.negated()],
         count => (0..count).map(|ctor| part.is(ctor)).collect(),
@@ -215,7 +229,7 @@ fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec
         let is_least = |set: &Vec<usize>| {
             (0..set.len()).all(|at| meet(&[&set[..at], &set[at + 1..]].concat()))
         };
-        found.extend(unmet.into_iter().filter(|set| set.len() > 1).filter(is_least));
+        found.extend(unmet.into_iter().filter(is_least));
         sets = met;
     }
     let never = |set: Vec<usize>| Expr::all(set.iter().map(|at| kinds[*at].1.clone())).negated();

@@ -3,6 +3,7 @@
 //! The states of the runs, and the counts that the goal takes of the events, become its variables.
 
 mod candidates;
+mod members;
 
 use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::{Claim, EVALUATION_FUEL, View, evaluate};
@@ -44,11 +45,14 @@ impl System {
     /// The system for `claim`, if that is about runs from a fixed start and counts of their events.
     pub fn of(claim: &Claim, tester: &mut Tester, inventions: &Inventions) -> Option<Self> {
         let formula = unfolded(&without_safety(claim.body()), &|fun| !fun.definition().recursive);
-        let run = formula.subterms().into_iter().filter_map(Run::of).find(Run::is_from_constant)?;
+        let behind = |call: &Expr| Run::behind(call, inventions);
+        let mut runs = formula.subterms().into_iter().filter_map(|it| Run::of(it).or(behind(it)));
+        let run = runs.find(Run::is_from_constant)?;
         let (events, own) = (run.call.args()[run.events].clone(), claim.variables().len());
         let (list, (nil, cons, tail)) = (events.sort(), list_shape(events.sort())?);
-        let is_tracked = |term: &&Expr| callee(term).is_some() && term.args().contains(&events);
-        let tracked: Vec<&Expr> = formula.subterms().into_iter().filter(is_tracked).collect();
+        let mut tracked = tracked(&formula, &events);
+        let hidden = tracked.iter().filter_map(|term| Some(behind(reader(term, &events)?)?.call));
+        tracked = distinct(hidden.collect::<Vec<_>>().into_iter().chain(tracked));
         let mut sorts = claim.variables().to_vec();
         sorts.extend(tracked.iter().map(|call| call.sort()));
         let (held, empty) = (Expr::vars(0, &sorts), Expr::new(Op::Ctor(list, nil), Vec::new()));
@@ -58,11 +62,10 @@ impl System {
         sorts.extend(&list.ctors()[cons]);
 
         let abstracted = formula.replace(&mut |term| {
-            tracked.iter().position(|call| *call == term).map(|at| held[own + at].clone())
+            tracked.iter().position(|call| call == term).map(|at| held[own + at].clone())
         });
         let recurs = |term: &Expr| functions(term).iter().any(|fun| fun.definition().recursive);
         var_index(&events).filter(|_| !contains(&abstracted, &events) && !recurs(&abstracted))?;
-        let append = inventions.function(Invention::Append, list)?;
         let plain = |term: Expr| evaluate(&term, &View::default(), &mut (EVALUATION_FUEL / 50));
         let (mut first, mut next) = (held[..own].to_vec(), held[..own].to_vec());
         for (call, variable) in tracked.iter().zip(&held[own..]) {
@@ -72,8 +75,22 @@ impl System {
                 args[run.state] = variable.clone();
                 last = last.with_args(args);
             } else {
-                Run::behind(call, inventions).is_none().then_some(())?;
-                let (_, Op::Prim(join)) = homomorphism(call, &events, append, tester, inventions)?
+                let inner = reader(call, &events)?;
+                if let Some(run) = behind(inner) {
+                    // The last event meets the state that the others leave.
+                    let state = &held[own + tracked.iter().position(|it| *it == run.call)?];
+                    let mut args = inner.args().to_vec();
+                    *args.iter_mut().find(|arg| **arg == run.call.args()[run.state])? =
+                        state.clone();
+                    last =
+                        replaced(&replaced(call, inner, &inner.with_args(args)), &events, &single);
+                }
+                let list = if inner == call { &events } else { inner };
+                let append = inventions.function(Invention::Append, list.sort())?;
+                let any = Expr::var(sorts.len(), list.sort());
+                let observer = replaced(call, list, &any);
+                let (_, Op::Prim(join)) =
+                    homomorphism(&observer, &any, append, tester, inventions)?
                 else {
                     return None;
                 };
@@ -86,7 +103,7 @@ impl System {
         let (premises, changing): (Vec<_>, Vec<_>) =
             conditions.into_iter().partition(|condition| condition.scope() as usize <= own);
         let goal = implication(&changing, &conclusion);
-        let meaning = held[..own].iter().chain(tracked).cloned().collect();
+        let meaning = held[..own].iter().chain(&tracked).cloned().collect();
         Some(Self { sorts, meaning, first, next, premises, goal, run: run.call })
     }
 
@@ -123,6 +140,22 @@ impl System {
         states.retain(|state| !state.contains(&Val::UNDEFINED));
         distinct(states)
     }
+}
+
+/// The calls on `events` in `formula`. Where one makes a list of replies, it is the counts of those.
+fn tracked(formula: &Expr, events: &Expr) -> Vec<Expr> {
+    let is_tracked = |term: &&Expr| {
+        reader(term, events).is_some() && (Run::of(term).is_some() || !is_recursive(term.sort()))
+    };
+    formula.subterms().into_iter().filter(is_tracked).cloned().collect()
+}
+
+/// The call on `events` that `term` is, or whose replies it counts.
+fn reader<'a>(term: &'a Expr, events: &Expr) -> Option<&'a Expr> {
+    let reads = |call: &&Expr| callee(call).is_some() && call.args().contains(events);
+    let replies =
+        term.args().iter().filter(|arg| is_recursive(arg.sort()) && Run::of(arg).is_none());
+    callee(term).and([term].into_iter().chain(replies).find(reads))
 }
 
 /// Whether a value of `sort` is one of a few kinds.

@@ -221,6 +221,11 @@ impl Sheet<'_> {
             let formula = low.binary(Prim::Le, high);
             if self.is_apt(&formula) {
                 self.conclusions.push(Conclusion { formula, good, bad, weight });
+                // A loop needs to know when what it passes on has become smaller.
+                if is_own(a) && !is_sum && (slack, sign) == (0, 1) && bad.is_empty() {
+                    let strict = self.fact(&low.binary(Prim::Lt, high), 0);
+                    self.conclusions.push(strict.conclusion(weight + 2));
+                }
                 tight.extend(bad.is_empty().then_some((limit, sign, reached)));
             }
         }

@@ -15,7 +15,8 @@ use crate::conjecture::Explorer;
 use crate::invent::{Invention, Inventions};
 use crate::roles::Casting;
 use crate::terms::{
-    callee, changes, contains, distinct, functions, is_ctor, is_recursive, negation, variables,
+    callee, changes, contains, counts_down, distinct, functions, is_ctor, is_recursive, negation,
+    variables,
 };
 use crate::testing::{Val, small_int};
 use crate::tuning::TUNING;
@@ -201,8 +202,10 @@ impl<'a> Sheet<'a> {
             self.numbers.iter().map(|it| (it.term.clone(), it.weight)).collect();
         let zero = Expr::new(Op::Rat(Box::default()), Vec::new());
         let mut all = [numbers, self.objects.clone(), vec![(Expr::int(0), 0), (zero, 0)]].concat();
-        all.retain(|(term, _)| term.size() < 12 && !self.is_foreign(term));
-        let mut tests = Vec::new();
+        all.retain(|(term, _)| term.size() < 12);
+        let (foreign, all): (Vec<_>, Vec<_>) =
+            all.into_iter().partition(|it| self.is_foreign(&it.0));
+        let mut tests = self.allowances(&foreign);
         for (at, (left, own)) in all.iter().enumerate() {
             for (right, other) in all[..at].iter().filter(|(right, _)| right.sort() == left.sort())
             {
@@ -225,6 +228,23 @@ impl<'a> Sheet<'a> {
         tests.extend(self.limits());
         tests.sort_by_key(|(_, weight)| *weight);
         tests.iter().for_each(|(test, weight)| self.admit(test, *weight));
+    }
+
+    /// That a count which the subject runs down is enough for a measure, wherever the goal makes the call.
+    fn allowances(&mut self, measures: &[Filler]) -> Vec<Filler> {
+        let subject = self.table.subject.clone();
+        let counts = (0..subject.args().len())
+            .filter(|at| callee(&subject).is_some_and(|fun| counts_down(fun, *at)));
+        let mut found = Vec::new();
+        for count in counts.map(|at| &subject.args()[at]) {
+            for (measure, _) in measures.iter().filter(|it| it.0.sort() == Sort::int()) {
+                let [enough, exact] =
+                    [Prim::Le, Prim::Eq].map(|prim| self.fact(&measure.binary(prim, count), 2));
+                let is_tight = exact.yes.and(self.table.traced).len() * 4 > self.table.traced.len();
+                found.extend((is_tight && self.is_usual(&enough)).then_some((enough.formula, 2)));
+            }
+        }
+        found
     }
 
     /// Whether `term` is data that the subject recurs on or builds from, and so no key.
@@ -303,6 +323,21 @@ impl<'a> Sheet<'a> {
                 && !self.is_foreign(&fact.formula)
         };
         let asked: Vec<Fact> = self.questions.iter().filter(is_asked).cloned().collect();
+        // A choice among the items, and a value to start from, is one or the other.
+        let mut starts = variables(&self.table.subject);
+        starts.retain(|start| {
+            start.sort() == self.target.sort() && self.target == self.table.subject
+        });
+        for start in starts {
+            let is_start = self.fact(&self.target.equals(&start), 0);
+            for item in asked.iter().filter(|fact| callee(&fact.formula).is_some()) {
+                let is_needed = |fact: &Fact| fact.no.len() >= TUNING.least_support;
+                if item.no.and(is_start.no).is_empty() && is_needed(item) && is_needed(&is_start) {
+                    let either = self.fact(&is_start.formula.or(&item.formula), 0);
+                    self.conclusions.push(either.conclusion(item.weight));
+                }
+            }
+        }
         for fact in asked {
             let extra =
                 4 * i32::from(matches!(fact.formula.op(), Op::Call(_) | Op::Prim(Prim::Eq)));

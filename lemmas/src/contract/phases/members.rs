@@ -1,0 +1,88 @@
+//! The invariant of a run whose state has a list of members, each in a phase of its own: which
+//! phases a member never has together, or beside those of the whole state.
+
+use oath_kernel::logic::Expr;
+
+use super::candidates::exclusions;
+use super::is_choice;
+use crate::conjecture::{Explorer, Law};
+use crate::invent::{Invention, Inventions};
+use crate::run::Run;
+use crate::terms::{
+    BOUND, claim_of, contains, horn, implication, items, list_shape, parts, renumbered_like,
+    replaced, unfolded, variables, without_safety,
+};
+use crate::testing::Val;
+use crate::tuning::TUNING;
+
+/// How often the invariant is widened to let in a state that the first tests missed.
+const WIDENINGS: usize = 10;
+
+impl Explorer {
+    /// Such an invariant for each list in the state of the goal's run.
+    pub fn member_invariants(&mut self, inventions: &Inventions) -> Vec<Law> {
+        let goal = without_safety(&self.statements[0]);
+        let goal = unfolded(&goal, &|fun| !fun.definition().recursive);
+        let mut runs = goal.subterms().into_iter().filter_map(Run::of);
+        let Some(run) = runs.find(|run| run.call.args()[run.state].args().len() > 1) else {
+            return Vec::new();
+        };
+        let (start, mut premises) = (variables(&run.call.args()[run.state]), horn(&goal).0);
+        premises.retain(|premise| variables(premise).iter().all(|it| start.contains(it)));
+        let events = Expr::var(goal.scope() as usize, run.call.args()[run.events].sort());
+        let call = replaced(&run.call, &run.call.args()[run.events], &events);
+        let lists = parts(&call).into_iter().filter(|part| list_shape(part.sort()).is_some());
+        lists
+            .filter_map(|list| self.member_invariant(&call, &premises, &list, inventions))
+            .collect()
+    }
+
+    fn member_invariant(
+        &mut self,
+        run: &Expr,
+        premises: &[Expr],
+        list: &Expr,
+        inventions: &Inventions,
+    ) -> Option<Law> {
+        let item = *items(list.sort()).first()?;
+        let every = inventions.function(Invention::Every(item), list.sort())?;
+        let (state, member) = (Expr::var(0, run.sort()), Expr::var(1, item));
+        let views = [&member, &state].into_iter().flat_map(parts);
+        let views: Vec<Expr> = views.filter(|view| is_choice(view.sort())).collect();
+        views.first().filter(|view| contains(view, &member) && views.len() > 1)?;
+        let law = |test: &Expr| {
+            let test = test.substitute(&[run.clone(), Expr::var(BOUND, item)]);
+            implication(premises, &every.call(vec![test.abstracted(BOUND, item), list.clone()]))
+        };
+        let outline = implication(premises, &list.is(0));
+        let claim = claim_of(&outline);
+        let terms = [run, list, &Expr::all(premises.iter().cloned())];
+        let machine = &mut self.tester.machine;
+        let programs = terms.map(|it| Some(machine.compile(&renumbered_like(it, &outline)?)));
+        let [Some(whole), Some(members), Some(premise)] = programs else { return None };
+        let mut rows = self.tester.rows(claim.variables(), TUNING.few_tests).to_vec();
+        let mut pairs: Vec<Vec<Val>> = Vec::new();
+        for _ in 0..WIDENINGS {
+            let machine = &mut self.tester.machine;
+            rows.retain(|row| machine.run(&premise, row) == Val::TRUE);
+            for row in rows.drain(..) {
+                let (state, all, mut found) =
+                    (machine.run(&whole, &row), machine.run(&members, &row), Vec::new());
+                machine.gather(all, list.sort(), item, &mut 60, &mut found);
+                pairs.extend(found.into_iter().map(|member| vec![state, member]));
+            }
+            let mut facts = exclusions(machine, &views, &pairs);
+            facts.retain(|fact| contains(fact, &member));
+            facts.first()?;
+            let formula = law(&Expr::all(facts));
+            let (order, claim) = (variables(&formula), claim_of(&formula));
+            if self.tester.survives(&claim) {
+                return Some((claim, renumbered_like(run, &formula)));
+            }
+            let found = self.tester.counterexample(&claim)?;
+            let value = |variable: &Expr| Some(found[order.iter().position(|it| it == variable)?]);
+            rows.push(variables(&outline).iter().map(value).collect::<Option<_>>()?);
+        }
+        None
+    }
+}
