@@ -8,7 +8,7 @@ use oath_kernel::proof::Source;
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     PATTERN, callee, conjuncts, contains, distinct, functions, horn, implication, is_nonlinear,
-    is_stored, operands, owner, unknowns, var_index,
+    is_recursive, is_stored, operands, owner, unknowns, var_index,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -121,6 +121,12 @@ fn bound_by(term: &Expr) -> Vec<Expr> {
         Op::Ite
         | Op::Is(_)
         | Op::Prim(Prim::And | Prim::Or | Prim::Not | Prim::Lt | Prim::Le | Prim::Eq) => Vec::new(),
+        // A first state may hold a number that is clamped, and is written alike wherever it stands.
+        Op::Ctor(..) if !is_recursive(term.sort()) => {
+            let field =
+                |arg: &Expr| if *arg.op() == Op::Ite { unknowns(arg) } else { bound_by(arg) };
+            distinct(term.args().iter().flat_map(field))
+        }
         _ => distinct(term.args().iter().flat_map(bound_by)),
     }
 }

@@ -60,8 +60,8 @@ impl Search<'_, '_> {
         // A run is taken from its last event, so its first is beside the point.
         for (hypothesis, _) in branch.hypotheses.iter().zip(&branch.size) {
             let lists =
-                hypothesis.fixed.iter().map(|at| [&hypothesis.args[*at], &case.instance[*at]]);
-            dialogue.sealed.extend(lists.flatten().cloned());
+                hypothesis.fixed.first().map(|at| [&hypothesis.args[*at], &case.instance[*at]]);
+            dialogue.sealed.extend(lists.into_iter().flatten().cloned());
         }
         let above = self.graph.above(id);
         let mut attempt = Attempt {

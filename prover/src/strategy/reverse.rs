@@ -10,7 +10,7 @@ use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::{Run, homomorphism};
-use oath_lemmas::terms::{callee, claim_of, distinct, list_shape, var_index};
+use oath_lemmas::terms::{callee, claim_of, distinct, list_shape, var_index, variables};
 
 use super::{Branch, Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
 
@@ -73,6 +73,11 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
         &moved.is(nil).ite(&list.equals(&empty), &list.equals(&restored(fields)).and(&is_shorter)),
     );
 
+    // What holds of a run from another start says nothing of this one.
+    let settings =
+        runs.iter().filter(|run| run.is_from_constant()).flat_map(|run| variables(&run.call));
+    let fixed = distinct([at].into_iter().chain(settings.filter_map(|it| var_index(&it))));
+
     // The kernel's case knows that the events equal this instance, so what closes one closes both.
     let branch = |ctor: usize| {
         let fields = Expr::vars(claim.variables().len(), &sort.ctors()[ctor]);
@@ -82,7 +87,7 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
             instance[at] = fields[tail].clone();
             hypotheses.push(Hypothesis {
                 args: instance.clone(),
-                fixed: vec![at],
+                fixed: fixed.clone(),
                 guard: Expr::bool(true),
                 follows_subject: true,
             });
