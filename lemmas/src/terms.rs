@@ -43,6 +43,11 @@ pub fn is_ctor(expr: &Expr) -> bool {
     matches!(expr.op(), Op::Ctor(..))
 }
 
+/// Whether `expr` spells out a value of a sort that has one constructor.
+pub fn is_record(expr: &Expr) -> bool {
+    is_ctor(expr) && expr.sort().ctors().len() == 1
+}
+
 /// Whether values of `sort` can hold others of it.
 pub fn is_recursive(sort: Sort) -> bool {
     sort.parts().iter().any(|part| part.reachable().contains(&sort))

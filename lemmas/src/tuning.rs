@@ -162,6 +162,8 @@ pub struct Tuning {
     pub summary_rounds: usize,
     /// The most summaries of one topic: a number may need an equation and a bound for each side.
     pub summaries_per_topic: usize,
+    /// The work after which no more cases of one topic are compared with every small term.
+    pub synthesis_work: u64,
     /// How contrived a summary may be.
     pub heaviest_summary: i32,
 
@@ -243,6 +245,7 @@ pub const TUNING: Tuning = Tuning {
     topics_per_guess: 6,
     summary_rounds: 24,
     summaries_per_topic: 4,
+    synthesis_work: 50_000,
     heaviest_summary: 32,
 
     phase_facts: 300,

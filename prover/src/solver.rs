@@ -45,8 +45,12 @@ impl Theory {
     /// What `formula` and the definitions that it reaches need.
     pub fn around(formula: &Expr, arithmetic: Arithmetic) -> Self {
         let reached = Self::of(code(formula), arithmetic);
-        // Each call of a short function divides for itself.
-        let has_digits = reached.has_digits || Self::of([&inlined(formula)], arithmetic).has_digits;
+        // Each call of a checksum divides for itself, and its check will count them all.
+        let is_remainder = |term: &&Expr| *term.op() == Op::Prim(Prim::Rem);
+        let is_nested =
+            |term: &&Expr| is_remainder(term) && term.args()[0].subterms().iter().any(is_remainder);
+        let checksums = inlined(formula).subterms().into_iter().filter(is_nested).count();
+        let has_digits = reached.has_digits || checksums > 1;
         Self { has_digits, ..reached }
     }
 

@@ -47,7 +47,7 @@ impl Explorer {
         (join.result() == own[list].sort()).then_some(())?;
         let (front, back) = (&own[list], Expr::var(own.len(), join.result()));
         let joined = |left: &Expr, right: &Expr| join.call(vec![left.clone(), right.clone()]);
-        let length = self.length(front)?;
+        let length = self.length(front).unwrap_or_else(|| item_count(front));
         let at = |position: Expr, items: &Expr| {
             let mut args = own.clone();
             (args[index], args[list]) = (position, items.clone());
@@ -78,8 +78,8 @@ impl Explorer {
 
     /// The number of items in `list`, if the program has a word for that.
     pub(super) fn length(&mut self, list: &Expr) -> Option<Expr> {
-        let (own, size) = (Expr::var(0, list.sort()), Fun::size(list.sort(), false));
-        let count = size.call(vec![own.clone()]).binary(Prim::Sub, &Expr::int(1));
+        let own = Expr::var(0, list.sort());
+        let count = item_count(&own);
         let mut measures = self
             .signature
             .iter()
@@ -124,4 +124,9 @@ impl Explorer {
         let mut claims = laws.filter_map(|law| Claim::new(sorts.clone(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
+}
+
+/// The number of items in `list`, by the built-in size.
+fn item_count(list: &Expr) -> Expr {
+    Fun::size(list.sort(), false).call(vec![list.clone()]).binary(Prim::Sub, &Expr::int(1))
 }

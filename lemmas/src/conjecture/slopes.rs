@@ -7,7 +7,7 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use super::{Explorer, FEW_TESTS, Law};
 use crate::terms::{
     callee, claim_of, conjuncts, contains, distinct, horn, implication, is_stored, renumbered_like,
-    replaced, unfolded, variables, without_safety,
+    replaced, unfolded, var_index, variables, without_safety,
 };
 use crate::testing::small_int;
 
@@ -63,7 +63,7 @@ impl Explorer {
             });
             let is_own = variables(&moved).iter().all(|it| it.scope() as usize > first);
             let back = |term: &Expr| {
-                let at = crate::terms::var_index(term)?;
+                let at = var_index(term)?;
                 Some(Expr::var(at - first, term.sort()))
             };
             is_own.then(|| moved.replace(&mut { back }))

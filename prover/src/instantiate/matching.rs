@@ -4,7 +4,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::Oracle;
 use oath_lemmas::stuck::normalise;
-use oath_lemmas::terms::{PATTERN, callee, is_nonlinear, unfolded, unknowns, var_index};
+use oath_lemmas::terms::{PATTERN, callee, is_nonlinear, is_record, unfolded, unknowns, var_index};
 use smallvec::SmallVec;
 
 use super::Dialogue;
@@ -193,12 +193,37 @@ impl Model {
                 return out.push(found);
             }
         }
+        if is_record(pattern) && self.ctor(id).is_none() {
+            return out.extend(self.match_fields(pattern, term, found));
+        }
         let head = self.terms.head(pattern.op());
         for &member in
             self.members(id).iter().filter(|member| Some(self.terms[**member].head) == head)
         {
             self.match_arguments(pattern, member, found.clone(), out);
         }
+    }
+
+    /// Matches a record that the pattern spells out against one that the formula does not.
+    fn match_fields(&self, pattern: &Expr, record: &Expr, found: Match) -> Vec<Match> {
+        let mut partial = vec![found];
+        for (inner, field) in pattern.args().iter().zip(record.fields(0)) {
+            self.count(2);
+            let (value, mut longer) = (self.value(&field, &Match::empty(0)), Vec::new());
+            for mut found in partial {
+                match (value.id, var_index(inner).and_then(|index| index.checked_sub(PATTERN))) {
+                    (Some(id), _) => self.match_term(inner, id, found, &mut longer),
+                    (None, Some(index)) if found.bound[index].is_none() => {
+                        found.bound[index] = Some((field.clone(), value));
+                        longer.push(found);
+                    }
+                    _ if is_record(inner) => longer.extend(self.match_fields(inner, &field, found)),
+                    _ => {}
+                }
+            }
+            partial = longer;
+        }
+        partial
     }
 }
 

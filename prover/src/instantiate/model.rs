@@ -6,6 +6,7 @@
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
+use oath_lemmas::terms::is_record;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -141,6 +142,16 @@ impl Model {
                     {
                         self.exclude(one, ctor, level);
                     }
+                }
+            }
+            // A record made of another's own fields is that other.
+            (Op::Ctor(..), _) if is_record(&expr) => {
+                let first = args.first().map(|first| &self.terms[*first]);
+                if let Some(&[whole]) = first.map(|first| first.args.as_slice())
+                    && self.terms[whole].expr.sort() == expr.sort()
+                    && self.terms[whole].expr.fields(0) == expr.args()
+                {
+                    self.unite(id, whole);
                 }
             }
             (Op::Is(ctor), Some(1)) => self.shape(args[0], *ctor, level),

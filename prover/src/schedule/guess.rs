@@ -10,7 +10,7 @@ use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
     Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
-    is_ctor, operands, without_safety,
+    implication, is_ctor, operands, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -400,7 +400,13 @@ fn readings(formula: &Expr) -> Vec<Expr> {
     let mut found = vec![formula.clone()];
     match (formula.op(), formula.args()) {
         (Op::Prim(Prim::Not), [inner]) => {
-            return readings(inner).iter().map(Expr::negated).collect();
+            let other = match (inner.op(), inner.args()) {
+                (Op::Is(ctor), [value]) if value.sort().ctors().len() == 2 => {
+                    Some(value.is(1 - ctor))
+                }
+                _ => None,
+            };
+            return readings(inner).iter().map(Expr::negated).chain(other).collect();
         }
         (Op::Prim(Prim::Eq), [left, right]) => {
             found.push(right.equals(left));
@@ -419,11 +425,14 @@ fn readings(formula: &Expr) -> Vec<Expr> {
 
 /// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.
 pub(super) fn restates(claim: &Claim, goal: &Claim) -> bool {
-    let (_, conclusion) = horn(claim.body());
+    let (conditions, conclusion) = horn(claim.body());
     let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
     let halves =
         sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
-    follows(claim, goal) || halves.into_iter().any(|half| follows(&claim_of(&half), goal))
+    // So is one side of the goal's equation of two numbers.
+    let bounded = operands(&conclusion, Prim::Le)
+        .map(|(low, high)| implication(&conditions, &low.equals(high)));
+    follows(claim, goal) || halves.chain(bounded).any(|half| follows(&claim_of(&half), goal))
 }
 
 /// Whether `law` only equates a nest of calls with a larger one that leaves its parts as they are.

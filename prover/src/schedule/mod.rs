@@ -250,6 +250,7 @@ impl<'s, 'a> Search<'s, 'a> {
             is_stated: self.stated.contains(&id),
         };
         let mut context = Context {
+            manner: self.manner,
             view: &self.view,
             inventions: self.world.inventions,
             tester: &mut self.explorer.tester,

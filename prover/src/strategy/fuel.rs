@@ -4,7 +4,7 @@
 //! count becomes a variable: any number if tests allow, or else one that is enough, or just enough.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Sort};
+use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::terms::{
     callee, claim_of, counts_down, functions, replaced, unfolded, var_index, variables,
     without_safety,
@@ -17,7 +17,10 @@ pub struct Fuel;
 
 impl Strategy for Fuel {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        let is_wrapper = |fun: oath_kernel::logic::Fun| {
+        if !context.manner.is_modular() {
+            return Vec::new();
+        }
+        let is_wrapper = |fun: Fun| {
             let mut body = fun.definition().body.iter().flat_map(Expr::subterms);
             !fun.definition().recursive && body.any(|term| fuel(term).is_some())
         };

@@ -26,7 +26,7 @@ use oath_kernel::proof::{Arithmetic, Claim, View};
 use oath_lemmas::invent::Inventions;
 use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index};
 use oath_lemmas::testing::Tester;
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::tuning::{Manner, TUNING};
 
 pub use induction::{alignment, scheme_for};
 pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
@@ -81,6 +81,8 @@ impl Statement<'_> {
 
 /// What a strategy may consult.
 pub struct Context<'a> {
+    /// A strategy that restates the goal for summaries leaves it as it is for the other manners.
+    pub manner: Manner,
     pub view: &'a View,
     pub inventions: &'a Inventions,
     pub tester: &'a mut Tester,

@@ -10,7 +10,10 @@ use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::{Run, homomorphism};
-use oath_lemmas::terms::{callee, claim_of, distinct, list_shape, var_index, variables};
+use oath_lemmas::terms::{
+    callee, claim_of, contains, distinct, list_shape, parts, replaced, var_index, variables,
+};
+use oath_lemmas::tuning::TUNING;
 
 use super::{Branch, Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
 
@@ -109,6 +112,8 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
     let laws =
         calls.into_iter().filter_map(|call| homomorphism(call, events, append, tester, inventions));
     suggested.extend(laws.map(|(law, _)| law));
+    let moved = upstream(goal, runs[0]).into_iter();
+    suggested.extend(moved.filter(|claim| tester.passes(claim, TUNING.few_tests)));
     Some(Scheme {
         order: Some(Order::Measure(vec![size(events)])),
         subject: Some(runs[0].call.clone()),
@@ -118,4 +123,18 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
         lemmas: Vec::new(),
         folded: Vec::new(),
     })
+}
+
+/// The goal about one list of a run's state, restated for each other like it. What holds of the
+/// items in one list must often hold already in the list that they come from.
+fn upstream(goal: &Statement, run: &Run) -> Vec<Claim> {
+    let mut lists = parts(&run.call);
+    lists.retain(|part| {
+        run.is_from_constant() && goal.is_stated && list_shape(part.sort()).is_some()
+    });
+    let (own, others): (Vec<Expr>, Vec<Expr>) =
+        lists.into_iter().partition(|list| contains(&goal.plain, list));
+    let [own] = own.as_slice() else { return Vec::new() };
+    let alike = others.iter().filter(|other| other.sort() == own.sort());
+    alike.map(|other| claim_of(&replaced(&goal.plain, own, other))).collect()
 }

@@ -3,7 +3,7 @@
 use oath_kernel::lang::Env;
 use oath_kernel::proof::{Arithmetic, Claim, Order, View};
 use oath_lemmas::invent::Inventions;
-use oath_lemmas::terms::{functions, to_inline};
+use oath_lemmas::terms::{functions, horn, to_inline, without_safety};
 use oath_lemmas::testing::Tester;
 
 use super::*;
@@ -29,11 +29,25 @@ const TREES: &str = "
 
 /// The steps that `strategy` proposes for the claim, cheapest first.
 fn steps(strategy: &dyn Strategy, program: &str, binders: &str, body: &str) -> Vec<Step> {
+    proposals(strategy, program, binders, body, false)
+}
+
+/// `is_total` takes every call to be safe, as it is once termination is proven.
+fn proposals(
+    strategy: &dyn Strategy,
+    program: &str,
+    binders: &str,
+    body: &str,
+    is_total: bool,
+) -> Vec<Step> {
     let source = format!("{program} (defn claim [] [] Bool true (prop holds [{binders}] {body}))");
     let mut env = Env::default();
     let loaded = oath_syntax::load(&source, &mut env, &mut oath_syntax::Names::new());
     let (hash, _) = loaded.unwrap().pop().unwrap();
-    let claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
+    let mut claim = Claim::of_property(&env, hash, &env.func(&hash).unwrap().props[0]).unwrap();
+    if is_total {
+        claim = Claim::new(claim.variables().to_vec(), without_safety(claim.body())).unwrap();
+    }
     let view = View::new(&to_inline([claim.body()].into_iter()), []).unwrap();
     let goal = Statement {
         claim: &claim,
@@ -42,7 +56,12 @@ fn steps(strategy: &dyn Strategy, program: &str, binders: &str, body: &str) -> V
         is_stated: true,
     };
     let (inventions, mut tester) = (Inventions::new(&env), Tester::new(claim.body()));
-    let mut context = Context { view: &view, inventions: &inventions, tester: &mut tester };
+    let mut context = Context {
+        manner: Manner::Modular,
+        view: &view,
+        inventions: &inventions,
+        tester: &mut tester,
+    };
     let mut steps = strategy.propose(&goal, &mut context);
     steps.sort_by_key(|step| step.cost);
     steps
@@ -219,4 +238,47 @@ fn a_run_that_only_counts_is_still_taken_from_its_last_event() {
     let proposed = |binders, body| steps(&reverse::Reverse, &program, binders, body);
     assert!(!proposed("(xs (List Int))", "(<= (peaks 0 xs) (len xs))").is_empty());
     assert!(proposed("(n Int) (xs (List Int))", "(<= (peaks n xs) (len xs))").is_empty());
+}
+
+#[test]
+fn a_loops_fuel_becomes_any_count_that_is_enough() {
+    let program = format!(
+        "{LISTS} (defn drain [] [(fuel Int) (xs (List Int))] Int
+           (if (<= fuel 0) 0 (match xs ((Nil) 0) ((Cons x r) (+ 1 (drain (- fuel 1) (cat r (Nil))))))))"
+    );
+    let premises = |body| {
+        let steps = proposals(&fuel::Fuel, &program, "(xs (List Int))", body, true);
+        steps.first().map(|step| horn(step.scheme.branches[0].given[0].0.body()).0.len())
+    };
+    assert_eq!(premises("(<= (drain (len xs) xs) (len xs))"), Some(0));
+    assert_eq!(premises("(== (drain (len xs) xs) (len xs))"), Some(1));
+    assert_eq!(premises("(<= (drain 3 xs) 3)"), None);
+}
+
+#[test]
+fn only_a_test_for_repeats_is_traded_for_a_bound_on_counts() {
+    let proposed = |test: &str| {
+        let program = format!(
+            "{LISTS} (defn lacks [] [(k Int) (xs (List Int))] Bool
+               (match xs ((Nil) true) ((Cons x r) (and {test} (lacks k r)))))
+             (defn apart [] [(xs (List Int))] Bool
+               (match xs ((Nil) true) ((Cons x r) (and (lacks x r) (apart r)))))"
+        );
+        let claim = "(=> (apart xs) (apart (cat xs (Nil))))";
+        steps(&uniqueness::Uniqueness, &program, "(xs (List Int))", claim)
+    };
+    assert_eq!(proposed("(!= x k)")[0].scheme.branches[0].given.len(), 3);
+    assert!(proposed("(< k x)").is_empty());
+}
+
+#[test]
+fn induction_is_on_the_argument_that_every_call_takes_apart() {
+    let program = format!(
+        "{LISTS} {TREES} (defn follow [] [(path (List Int)) (t Tree)] Int
+           (match t ((Tip) 0) ((Fork l v r)
+             (match path ((Nil) v) ((Cons x rest) (if (< x v) (follow path l) (follow rest r)))))))"
+    );
+    let (binders, body) = ("(path (List Int)) (t Tree)", "(<= 0 (follow path t))");
+    let steps = steps(&induction::Induction, &program, binders, body);
+    assert_eq!(steps[0].scheme.order, Some(Order::Structural(vec![1])));
 }

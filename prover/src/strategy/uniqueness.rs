@@ -30,7 +30,9 @@ struct Words {
 
 impl Strategy for Uniqueness {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        let is_plain = goal.is_stated && without_safety(&goal.plain) == goal.plain;
+        let is_plain = context.manner.is_modular()
+            && goal.is_stated
+            && without_safety(&goal.plain) == goal.plain;
         is_plain.then(|| by_counts(goal, context)).flatten().into_iter().collect()
     }
 }

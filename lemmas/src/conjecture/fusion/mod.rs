@@ -18,8 +18,9 @@ use super::{Explorer, FEW_TESTS, Law};
 use crate::invent::{Invention, Inventions};
 use crate::run::Run;
 use crate::terms::{
-    callee, claim_of, distinct, functions, implication, is_join, is_stored, list_shape, reachable,
-    renumbered_like, replaced, simplest, unfolded, variables, without_safety,
+    callee, claim_of, distinct, functions, implication, is_join, is_recursive, is_stored,
+    list_shape, reachable, renumbered_like, replaced, simplest, unfolded, variables,
+    without_safety,
 };
 use crate::testing::Val;
 use crate::tuning::TUNING;
@@ -57,7 +58,17 @@ impl Explorer {
             });
             let tested = involved.iter().take(MOST_WRITERS);
             let plain = tested.flat_map(|test| Setting::tested_by(phase, *test));
-            for setting in written.chain(plain) {
+            for mut setting in written.chain(plain) {
+                // A reader need only understand what the goal lets a writer be given.
+                if let Some(writer) = callee(&setting.written) {
+                    let mut premises = self.premises_of(writer);
+                    premises.retain(|it| variables(it).iter().any(|it| is_recursive(it.sort())));
+                    setting.guard = Expr::all(premises).substitute(setting.written.args());
+                }
+                if let Some(timed) = setting.outlasting(phase) {
+                    let words = self.words(phase, &writers, &timed, inventions);
+                    laws.extend(self.fuse(phase, timed, &words, join));
+                }
                 let is_own = at == 0 && callee(&setting.written).is_some();
                 if is_own || self.stays_in_phase(phase, &setting) {
                     let words = self.words(phase, &writers, &setting, inventions);
@@ -205,7 +216,7 @@ impl Explorer {
     /// Some tests, and for each the arguments that the reader has once the list is read.
     fn states(&mut self, reader: &Reader, setting: &Setting) -> Option<Tests> {
         let (rows, machine) =
-            (self.tester.rows(&setting.sorts, 4 * ROWS), &mut self.tester.machine);
+            (self.tester.rows(&setting.sorts, 8 * ROWS), &mut self.tester.machine);
         let mut args = setting.args.clone();
         args[reader.list] = match &setting.rest {
             Some(rest) => replaced(&setting.written, rest, &simplest(rest.sort())),
@@ -229,7 +240,7 @@ impl Explorer {
             }
             Some((row.clone(), state))
         };
-        let tests: Tests = rows.iter().take(4 * ROWS).filter_map(read).take(ROWS).unzip();
+        let tests: Tests = rows.iter().take(8 * ROWS).filter_map(read).take(ROWS).unzip();
         (tests.0.len() == ROWS).then_some(tests)
     }
 

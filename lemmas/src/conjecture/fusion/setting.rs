@@ -1,10 +1,11 @@
 //! A reader of a list, and the most general setting in which it meets one call of a writer.
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 
 use crate::terms::{
-    callee, changes, functions, is_ctor, is_join, is_recursive, is_stored, list_shape, parts,
-    replaced, simplest,
+    callee, changes, counts_down, functions, is_ctor, is_join, is_recursive, is_stored, list_shape,
+    parts, replaced, simplest,
 };
 
 const MOST_LEAVES: usize = 10;
@@ -56,7 +57,10 @@ impl Reader {
 
     /// Itself, and then the same reader as it would start in each other phase.
     pub fn phases(&self) -> Vec<Self> {
-        let Some((part, own)) = self.phase() else { return vec![self.clone()] };
+        let Some((part, own)) = self.phase() else {
+            let others = self.in_first_phase().map(|first| first.phases());
+            return [self.clone()].into_iter().chain(others.into_iter().flatten()).collect();
+        };
         let (start, sort) = (part.substitute(self.call.args()), part.sort());
         let starting = |ctor: usize| {
             let fields = sort.ctors()[ctor].iter().copied().map(simplest).collect();
@@ -65,6 +69,17 @@ impl Reader {
         };
         let others = (0..sort.ctors().len().min(MOST_PHASES)).filter(|ctor| *ctor != own);
         [self.clone()].into_iter().chain(others.map(starting)).collect()
+    }
+
+    /// The same reader in the first of its phases, if it may be in any, as after earlier events.
+    fn in_first_phase(&self) -> Option<Self> {
+        let state = |(at, arg): (usize, &Expr)| match self.is_state(at) && !is_recursive(arg.sort())
+        {
+            true => simplest(arg.sort()),
+            false => arg.clone(),
+        };
+        let call = self.call.with_args(self.call.args().iter().enumerate().map(state).collect());
+        Some(Self { call, ..self.clone() }).filter(|first| first.phase().is_some())
     }
 
     pub fn is_state(&self, at: usize) -> bool {
@@ -113,6 +128,17 @@ impl Setting {
         }
         setting.written = writer.call(args);
         (setting.sorts.len() <= MOST_LEAVES).then_some(setting)
+    }
+
+    /// The same where the writer repeats something at least as often as the reader's phase counts,
+    /// as with the ticks that end a wait.
+    pub fn outlasting(&self, reader: &Reader) -> Option<Self> {
+        let (writer, (part, _)) = (callee(&self.written)?, reader.phase()?);
+        let times = (0..writer.params().len()).find(|at| counts_down(writer, *at))?;
+        let (times, phase) = (&self.written.args()[times], part.substitute(&self.args));
+        let count = phase.args().iter().find(|field| field.sort() == Sort::int())?;
+        let is_enough = count.binary(Prim::Le, times).and(&Expr::int(1).binary(Prim::Le, count));
+        Some(Self { guard: self.guard.and(&is_enough), constants: Vec::new(), ..self.clone() })
     }
 
     fn variable(&mut self, sort: Sort) -> Expr {

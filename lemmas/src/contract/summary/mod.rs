@@ -10,6 +10,7 @@ mod probes;
 mod sheet;
 mod words;
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort};
 
 pub(crate) use probes::Probes;
@@ -20,7 +21,10 @@ use super::table::Table;
 use super::{Contract, Sighting, is_truism};
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
-use crate::terms::{claim_of, contains, distinct, is_recursive, negation, var_index, variables};
+use crate::terms::{
+    callee, changes, claim_of, contains, distinct, is_recursive, negation, operands, var_index,
+    variables,
+};
 use crate::tuning::TUNING;
 use sheet::Sheet;
 
@@ -189,7 +193,20 @@ impl Sheet<'_> {
                         distinct(rows.spread(40).map(|row| table.rows[row][*variable])).len()
                     };
                     let sort = table.sorts[*variable];
-                    count(clause.seeds[0]) > 1 || (sort != Sort::int() && !is_recursive(sort))
+                    // Adding nothing to each item is a law, where taking none of them is not.
+                    let is_unit = is_data
+                        && sort == Sort::int()
+                        && operands(&clause.conclusion, Prim::Eq)
+                            .is_some_and(|it| var_index(it.1).is_some())
+                        && clause.premises.len() == 1
+                        && callee(&table.subject).is_some_and(|fun| {
+                            let own =
+                                |at: usize| var_index(&table.subject.args()[at]) == Some(*variable);
+                            (0..fun.params().len()).any(|at| own(at) && !changes(fun, at))
+                        });
+                    count(clause.seeds[0]) > 1
+                        || is_unit
+                        || (sort != Sort::int() && !is_recursive(sort))
                 };
                 if is_deep
                     && own.iter().all(is_varied)

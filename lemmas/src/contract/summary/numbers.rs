@@ -36,7 +36,11 @@ impl Sheet<'_> {
         };
         let restarts: Vec<Number> = columns.extract_if(.., is_restart).collect();
         let [squares, cubes] = self.products(&columns);
-        columns.retain(|number| self.is_apt(&target.term.equals(&number.term)));
+        // Two measures that always agree are of one kind, though the program never says so.
+        let usual = whole.last().copied().unwrap_or(self.within);
+        let agrees =
+            |number: &Number| usual.rows().all(|row| number.values[row] == target.values[row]);
+        columns.retain(|number| agrees(number) || self.is_apt(&target.term.equals(&number.term)));
         let indicators = self.indicators(&columns);
         let stages: [&[&Vec<Number>]; 4] = [
             &[&columns, &indicators],

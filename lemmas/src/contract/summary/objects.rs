@@ -35,9 +35,11 @@ impl Sheet<'_> {
         let is_exact = self.conclusions.iter().any(|found| found.bad.is_empty());
         if !is_exact && !sort.ctors().is_empty() && self.companion.is_none() {
             let count = if self.wording == Wording::Invented { 4 } else { 0 };
+            let end =
+                self.explorer.tester.machine.work + TUNING.synthesis_work * TUNING.steps_per_work;
             for rows in [self.situations(), self.cases(count)].concat() {
                 let is_known = self.conclusions.iter().any(|found| rows.and(found.bad).is_empty());
-                if !is_known {
+                if !is_known && self.explorer.tester.machine.work < end {
                     self.synthesise(rows.spread(ROWS).collect());
                 }
             }

@@ -278,11 +278,30 @@ impl<'a> Sheet<'a> {
         self.table.traced.len() >= TUNING.least_support && self.table.traced.is_within(fact.yes)
     }
 
+    /// Whether `fact` bounds a measure of one argument only as a predicate of the program does. The
+    /// predicate is likelier to hold of that argument's parts too.
+    fn is_shadow(&self, fact: &Fact) -> bool {
+        let (own, is_named) = (variables(&fact.formula), |formula: &Expr| {
+            callee(formula).is_some_and(|fun| self.inventions.origin(fun).is_none())
+        });
+        let casts = |other: &Fact| {
+            is_named(&other.formula)
+                && variables(&other.formula) == own
+                && self.is_usual(other)
+                && other.yes.is_within(fact.yes)
+        };
+        matches!(fact.formula.op(), Op::Prim(Prim::Le | Prim::Lt))
+            && own.len() == 1
+            && !functions(&fact.formula).is_empty()
+            && self.facts.iter().any(casts)
+    }
+
     fn premises(&mut self) {
         for fact in self.facts.iter().flat_map(|fact| [fact.clone(), fact.negated()]) {
             let is_broken_invariant = negation(&fact.formula)
                 .is_some_and(|inner| callee(inner).is_some() && variables(inner).len() == 1);
             if is_empty_test(&fact.formula)
+                || self.is_shadow(&fact)
                 || (self.is_foreign(&fact.formula) && !self.is_usual(&fact))
             {
                 continue;

@@ -7,6 +7,7 @@ use super::Wording;
 use super::probes::Filler;
 use super::sheet::Sheet;
 use crate::invent::Invention;
+use crate::run::Run;
 use crate::stuck::Rewriter;
 use crate::terms::{
     BOUND, callee, changes, contains, distinct, functions, is_ctor, is_recursive, items,
@@ -21,6 +22,14 @@ impl Sheet<'_> {
         let fields = own.iter().flat_map(|variable| parts(variable).into_iter().skip(1));
         let mut all: Vec<Filler> = own.iter().map(|variable| (variable.clone(), 0)).collect();
         all.extend(fields.map(|field| (field, 1)));
+        // A state may keep a count in just one of its phases.
+        let phases =
+            all.iter().filter(|(it, _)| it.sort().ctors().len() > 1 && !is_recursive(it.sort()));
+        let counts = phases
+            .flat_map(|(it, _)| (0..it.sort().ctors().len()).flat_map(|ctor| it.fields(ctor)));
+        let is_counted = Run::of(subject).is_some();
+        let counts = counts.filter(|count| is_counted && count.sort() == Sort::int());
+        all.extend(counts.map(|count| (count, 2)).collect::<Vec<_>>());
         let is_output = |part: &Expr| match contains(&self.target, part) {
             true => *part == self.target && !is_recursive(part.sort()) && *part != *subject,
             false => part.sort().ctors().is_empty(),

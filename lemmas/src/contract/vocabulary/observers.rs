@@ -6,8 +6,11 @@ use oath_kernel::logic::{Expr, Op, Sort};
 use super::super::bits::Bits;
 use super::Study;
 use crate::invent::Invention;
-use crate::terms::{BOUND, is_recursive, items, list_shape, parts, var_index, variables};
+use crate::terms::{
+    BOUND, claim_of, is_recursive, items, list_shape, parts, replaced, var_index, variables,
+};
 use crate::testing::Val;
+use crate::tuning::TUNING;
 
 impl Study<'_> {
     /// The program's predicates and measures of each of `objects`. Any further parameter takes a
@@ -61,7 +64,12 @@ impl Study<'_> {
             for item in items(container.sort()) {
                 for family in self.candidates(&container, item, &bounds) {
                     if let Some(fact) = family.into_iter().find(|fact| self.is_invariant(fact)) {
-                        self.invented_fact(&fact, 16);
+                        // What holds of any items at all says nothing of these.
+                        let any =
+                            replaced(&fact, &container, &Expr::var(BOUND - 1, container.sort()));
+                        if !self.explorer.tester.passes(&claim_of(&any), TUNING.few_tests / 4) {
+                            self.invented_fact(&fact, 16);
+                        }
                     }
                 }
             }
@@ -114,7 +122,7 @@ impl Study<'_> {
             if let Some(pairwise) =
                 pairwise.filter(|_| !view.sort().holds_function() && view.sort() != Sort::bool())
             {
-                let later = crate::terms::replaced(view, &x, &y);
+                let later = replaced(view, &x, &y);
                 let mut relations = Vec::new();
                 if view.sort() == Sort::int() {
                     relations.extend(

@@ -1,0 +1,99 @@
+//! Claims about the single items of lists: which there are, how often, and in what phase.
+
+use crate::support::proven_by_discovery;
+
+const ITEMS: &str = "
+    (defn each [a] [(test (-> a Bool)) (xs (List a))] Bool
+      (match xs ((Nil) true) ((Cons x r) (and (test x) (each test r)))))
+    (defn those [a] [(test (-> a Bool)) (xs (List a))] (List a)
+      (match xs ((Nil) xs) ((Cons x r) (if (test x) (Cons x (those test r)) (those test r)))))
+    (defn among [] [(x Int) (xs (List Int))] Bool
+      (match xs ((Nil) false) ((Cons y r) (or (== x y) (among x r)))))
+    (defn all-differ [] [(xs (List Int))] Bool
+      (match xs ((Nil) true) ((Cons x r) (and (not (among x r)) (all-differ r)))))";
+
+const DEPOT: &str = "
+    (data Event [] (Hire) (Return Int) (Service))
+    (type Depot {ready (List Int) hired (List Int) dirty (List Int)})
+    (defn handle [] [(d Depot) (e Event)] Depot
+      (match e
+        ((Hire) (match (. d ready) ((Nil) d) ((Cons van r) (with d ready r hired (Cons van (. d hired))))))
+        ((Return van)
+          (with d hired (those (fn [(v Int)] (!= v van)) (. d hired))
+                  dirty (cat (. d dirty) (those (fn [(v Int)] (== v van)) (. d hired)))))
+        ((Service) (with d ready (cat (. d ready) (. d dirty)) dirty (Nil)))))
+    (defn day [] [(d Depot) (es (List Event))] Depot
+      (match es ((Nil) d) ((Cons e r) (day (handle d e) r))))
+    (defn hired [] [(fleet (List Int)) (es (List Event))] (List Int)
+      (. (day {ready fleet hired (Nil) dirty (Nil)} es) hired))";
+
+#[test]
+fn items_that_only_move_between_lists_never_repeat() {
+    let claim = "(=> (all-differ fleet) (all-differ (hired fleet es)))";
+    proven_by_discovery(&format!("{ITEMS} {DEPOT}"), "(fleet (List Int)) (es (List Event))", claim);
+}
+
+#[test]
+fn what_holds_of_one_list_of_a_state_is_shown_of_those_that_feed_it() {
+    let (binders, claim) = (
+        "(fleet (List Int)) (es (List Event)) (van Int)",
+        "(=> (among van (hired fleet es)) (among van fleet))",
+    );
+    proven_by_discovery(&format!("{ITEMS} {DEPOT}"), binders, claim);
+}
+
+#[test]
+fn the_members_of_a_state_get_an_invariant_over_their_phases() {
+    let program = "
+        (data Bolt [] (Drawn) (Shot))
+        (data Mode [] (Stopped) (Moving))
+        (data Order [] (Shut Int) (Lock Int) (Open Int) (Depart) (Arrive))
+        (type Door {closed Bool bolt Bolt})
+        (type Train {mode Mode doors (List Door)})
+        (defn at [] [(i Int) (f (-> Door Door)) (ds (List Door))] (List Door)
+          (match ds ((Nil) ds) ((Cons d r) (if (== i 0) (Cons (f d) r) (Cons d (at (- i 1) f r))))))
+        (defn doors [] [(n Int)] (List Door)
+          (if (<= n 0) (Nil) (Cons {closed false bolt (Drawn)} (doors (- n 1)))))
+        (defn obey [] [(t Train) (o Order)] Train
+          (match o
+            ((Shut i) (with t doors (at i (fn [(d Door)] (with d closed true)) (. t doors))))
+            ((Lock i)
+              (with t doors (at i (fn [(d Door)] (if (. d closed) (with d bolt (Shot)) d)) (. t doors))))
+            ((Open i)
+              (if (== (. t mode) (Moving)) t
+                (with t doors (at i (fn [(d Door)] {closed false bolt (Drawn)}) (. t doors)))))
+            ((Depart)
+              (if (each (fn [(d Door)] (== (. d bolt) (Shot))) (. t doors)) (with t mode (Moving)) t))
+            ((Arrive) (with t mode (Stopped)))))
+        (defn journey [] [(t Train) (os (List Order))] Train
+          (match os ((Nil) t) ((Cons o r) (journey (obey t o) r))))";
+    let claim = "(let (t Train (journey {mode (Stopped) doors (doors n)} os))
+                   (=> (== (. t mode) (Moving)) (each (fn [(d Door)] (. d closed)) (. t doors))))";
+    proven_by_discovery(&format!("{ITEMS} {program}"), "(n Int) (os (List Order))", claim);
+}
+
+#[test]
+fn a_search_may_skip_the_items_that_a_test_of_each_rules_out() {
+    let program = "
+        (type Job {start Int length Int})
+        (defn end [] [(j Job)] Int (+ (. j start) (. j length)))
+        (data Agenda [] (Free) (Booked Int Agenda Job Agenda))
+        (defn join [] [(xs (List Job)) (ys (List Job))] (List Job)
+          (match xs ((Nil) ys) ((Cons x r) (Cons x (join r ys)))))
+        (defn jobs [] [(a Agenda)] (List Job)
+          (match a ((Free) (Nil)) ((Booked last l j r) (join (jobs l) (Cons j (jobs r))))))
+        (defn is-sound [] [(a Agenda)] Bool
+          (match a
+            ((Free) true)
+            ((Booked last l j r)
+              (and (each (fn [(k Job)] (<= (end k) last)) (jobs l)) (is-sound l) (is-sound r)))))
+        (defn covers [] [(t Int) (j Job)] Bool (and (<= (. j start) t) (< t (end j))))
+        (defn running [] [(t Int) (a Agenda)] (List Job)
+          (match a
+            ((Free) (Nil))
+            ((Booked last l j r)
+              (join (if (<= last t) (Nil) (running t l))
+                    (if (covers t j) (Cons j (running t r)) (running t r))))))";
+    let claim = "(=> (is-sound a) (== (running t a) (those (covers t) (jobs a))))";
+    proven_by_discovery(&format!("{ITEMS} {program}"), "(t Int) (a Agenda)", claim);
+}

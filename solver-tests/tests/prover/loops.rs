@@ -1,0 +1,133 @@
+//! Recursions that count: fuel, lengths read off the input, jumps, waits and rates.
+
+use crate::support::{proven, proven_by_discovery};
+
+#[test]
+fn a_loop_that_is_given_its_lists_length_has_fuel_enough() {
+    let program = "
+        (defn least [] [(best Int) (xs (List Int))] Int
+          (match xs ((Nil) best) ((Cons x r) (least (if (< x best) x best) r))))
+        (defn strike [] [(k Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons x r) (if (== x k) r (Cons x (strike k r))))))
+        (defn total [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ x (total r)))))
+        (defn drain [] [(fuel Int) (xs (List Int))] Int
+          (match xs
+            ((Nil) 0)
+            ((Cons x r) (if (<= fuel 0) 0 (+ (least x r) (drain (- fuel 1) (strike (least x r) xs)))))))";
+    proven_by_discovery(program, "(xs (List Int))", "(== (drain (len xs) xs) (total xs))");
+}
+
+#[test]
+fn a_parser_that_is_told_a_count_gets_back_what_was_written() {
+    let program = "
+        (data Read [] (Short) (Read (List Int) (List Int)))
+        (defn masked [] [(key Int) (xs (List Int))] (List Int)
+          (match xs ((Nil) xs) ((Cons x r) (Cons (+ x key) (masked x r)))))
+        (defn unmask [] [(count Int) (key Int) (wire (List Int))] Read
+          (if (<= count 0)
+            (Read (Nil) wire)
+            (match wire
+              ((Nil) (Short))
+              ((Cons w r)
+                (match (unmask (- count 1) (- w key) r)
+                  ((Short) (Short))
+                  ((Read xs rest) (Read (Cons (- w key) xs) rest)))))))
+        (defn send [] [(a (List Int)) (b (List Int))] (List Int)
+          (Cons (len a) (cat (masked 7 a) (Cons (len b) (masked 7 b)))))
+        (defn field [] [(wire (List Int))] Read
+          (match wire ((Nil) (Short)) ((Cons n r) (unmask n 7 r))))";
+    let claim = "(match (field (send a b))
+                   ((Short) false)
+                   ((Read first rest) (and (== first a) (== (field rest) (Read b (Nil))))))";
+    proven_by_discovery(program, "(a (List Int)) (b (List Int))", claim);
+}
+
+#[test]
+fn a_jump_passes_over_as_many_instructions_as_it_counts() {
+    let program = "
+        (data Script [] (Add Int) (Then Script Script) (If-low Script))
+        (defn meaning [] [(s Script) (n Int)] Int
+          (match s
+            ((Add k) (+ n k))
+            ((Then a b) (meaning b (meaning a n)))
+            ((If-low a) (if (< n 10) (meaning a n) n))))
+        (data Op [] (Plus Int) (Unless-low Int))
+        (defn ops [] [(xs (List Op))] Int (match xs ((Nil) 0) ((Cons x r) (+ 1 (ops r)))))
+        (defn join [] [(xs (List Op)) (ys (List Op))] (List Op)
+          (match xs ((Nil) ys) ((Cons x r) (Cons x (join r ys)))))
+        (defn code [] [(s Script)] (List Op)
+          (match s
+            ((Add k) (list (Plus k)))
+            ((Then a b) (join (code a) (code b)))
+            ((If-low a) (Cons (Unless-low (ops (code a))) (code a)))))
+        (defn go [] [(xs (List Op)) (skip Int) (n Int)] Int
+          (match xs
+            ((Nil) n)
+            ((Cons op r)
+              (if (> skip 0)
+                (go r (- skip 1) n)
+                (match op ((Plus k) (go r 0 (+ n k))) ((Unless-low k) (go r (if (< n 10) 0 k) n)))))))";
+    proven_by_discovery(program, "(s Script) (n Int)", "(== (go (code s) 0 n) (meaning s n))");
+}
+
+#[test]
+fn enough_ticks_end_any_wait() {
+    let program = "
+        (data Lamp [] (Dark) (Lit Int))
+        (data Event [] (Motion) (Second))
+        (type Timer {delay Int})
+        (defn react [] [(t Timer) (lamp Lamp) (e Event)] Lamp
+          (match e
+            ((Motion) (Lit (. t delay)))
+            ((Second) (match lamp ((Dark) lamp) ((Lit n) (if (<= n 1) (Dark) (Lit (- n 1))))))))
+        (defn watch [] [(t Timer) (lamp Lamp) (es (List Event))] Lamp
+          (match es ((Nil) lamp) ((Cons e r) (watch t (react t lamp e) r))))
+        (defn quiet [] [(n Int)] (List Event) (if (<= n 0) (Nil) (Cons (Second) (quiet (- n 1)))))";
+    let claim =
+        "(=> (> (. t delay) 0) (== (watch t (watch t (Dark) es) (quiet (. t delay))) (Dark)))";
+    proven_by_discovery(program, "(t Timer) (es (List Event))", claim);
+}
+
+#[test]
+fn a_measure_is_compared_through_a_function_that_only_rises() {
+    let program = "
+        (data Tree [] (Tip) (Fork Tree Tree))
+        (defn power [] [(n Int)] Int (if (<= n 0) 1 (* 2 (power (- n 1)))))
+        (defn tips [] [(t Tree)] Int (match t ((Tip) 1) ((Fork l r) (+ (tips l) (tips r)))))
+        (defn depth [] [(t Tree)] Int
+          (match t ((Tip) 0) ((Fork l r) (+ 1 (if (< (depth l) (depth r)) (depth r) (depth l))))))";
+    proven_by_discovery(program, "(t Tree)", "(<= (tips t) (power (depth t)))");
+}
+
+#[test]
+fn a_checksum_notices_one_changed_digit() {
+    let program = "
+        (defn total [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ x (total r)))))
+        (defn check [] [(xs (List Int))] Int (% (- 97 (% (total xs) 97)) 97))";
+    let claim = "(=> (and (<= 0 a) (< a b) (< b 97))
+                     (!= (check (cat xs (Cons a ys))) (check (cat xs (Cons b ys)))))";
+    proven(program, "(xs (List Int)) (a Int) (b Int) (ys (List Int))", claim);
+}
+
+#[test]
+fn a_count_of_a_machines_replies_is_bounded_by_a_count_of_its_events() {
+    let program = "
+        (data Reply [] (Admitted) (Barred))
+        (data Gate [] (Trusting Int) (Wary))
+        (defn after [] [(limit Int) (gate Gate) (ok Bool)] Gate
+          (match gate
+            ((Wary) gate)
+            ((Trusting n) (cond (ok (Trusting 0)) ((>= (+ n 1) limit) (Wary)) (else (Trusting (+ n 1)))))))
+        (defn replies [] [(limit Int) (gate Gate) (tries (List Bool))] (List Reply)
+          (match tries
+            ((Nil) (Nil))
+            ((Cons ok r)
+              (Cons (if (== gate (Wary)) (Barred) (Admitted)) (replies limit (after limit gate ok) r)))))
+        (defn barred [] [(rs (List Reply))] Int
+          (match rs ((Nil) 0) ((Cons x r) (+ (if (== x (Barred)) 1 0) (barred r)))))
+        (defn failures [] [(tries (List Bool))] Int
+          (match tries ((Nil) 0) ((Cons ok r) (+ (if ok 0 1) (failures r)))))";
+    let claim =
+        "(=> (< (failures tries) limit) (== (barred (replies limit (Trusting 0) tries)) 0))";
+    proven_by_discovery(program, "(limit Int) (tries (List Bool))", claim);
+}
