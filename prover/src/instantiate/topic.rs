@@ -17,6 +17,8 @@ use super::terms::Id;
 
 /// The most terms from an observer down to the call that it looks at.
 const LONGEST_CHAIN: usize = 5;
+/// How many equal terms of each kind a chain may go on through.
+const MOST_NAMES: usize = 6;
 
 /// The kinds of topic, from those whose summaries are likeliest to be needed and to be provable.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -240,7 +242,13 @@ impl Dialogue {
         let data =
             term.args.iter().filter(|arg| !model.terms[**arg].expr.sort().ctors().is_empty());
         for arg in data.filter(|_| looks && chain.len() < LONGEST_CHAIN).collect::<Vec<_>>() {
-            for &member in model.members(*arg).iter().take(6) {
+            // A field of a run's state has many names, and the call that made it comes last.
+            let members = model.members(*arg).iter().copied();
+            let (calls, others): (Vec<Id>, Vec<Id>) =
+                members.partition(|id| callee(&model.terms[*id].expr).is_some());
+            for member in
+                calls.into_iter().take(MOST_NAMES).chain(others.into_iter().take(MOST_NAMES))
+            {
                 if !chain.contains(&member) {
                     model.count(2);
                     chain.push(member);

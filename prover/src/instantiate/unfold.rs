@@ -69,8 +69,15 @@ fn deciding(fun: Fun, args: &[Expr]) -> Option<usize> {
 
 /// Whether `value` is made of another's own fields, as a nested pattern passes on what it has matched.
 fn is_rebuilt(value: &Expr) -> bool {
-    let (&Op::Ctor(_, ctor), [first, ..]) = (value.op(), value.args()) else { return false };
-    matches!(first.args(), [whole] if whole.sort() == value.sort() && whole.fields(ctor) == value.args())
+    fn source(value: &Expr) -> Option<Expr> {
+        let (&Op::Ctor(_, ctor), ..1_000) = (value.op(), value.size()) else { return None };
+        let fields =
+            value.args().iter().map(|field| source(field).unwrap_or_else(|| field.clone()));
+        let fields: Vec<Expr> = fields.collect();
+        let [whole] = fields.first()?.args() else { return None };
+        (whole.sort() == value.sort() && whole.fields(ctor) == fields).then(|| whole.clone())
+    }
+    source(value).is_some()
 }
 
 fn is_long(value: &Expr) -> bool {

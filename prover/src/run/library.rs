@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use oath_kernel::lang::Prop;
 use oath_kernel::proof::{Claim, Rule};
-use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{functions, is_dear_to_unfold, is_nonlinear, is_transparent, reachable};
 use oath_lemmas::tuning::TUNING;
 use oath_lemmas::{analogy, relevance};
@@ -55,17 +54,7 @@ impl Turn<'_> {
         }
         let (mut always, mut others): (Vec<_>, Vec<_>) =
             visible.into_iter().partition(|known| known.claim == *claim || known.total().is_some());
-        // A law of a witness serves only where the search asks for it.
-        let has_witness = |known: &Certified| {
-            let inventions = self.run.prover.world.inventions;
-            functions(known.claim.body()).into_iter().any(|fun| {
-                matches!(
-                    inventions.origin(fun),
-                    Some((Invention::Has | Invention::Pick | Invention::Repeated, _))
-                )
-            })
-        };
-        others.retain(|known| is_worth_offering(known) && !has_witness(known));
+        others.retain(|known| is_worth_offering(known));
         let chosen =
             relevance::select(claim, others.iter().map(|known| &known.claim), TUNING.offered);
         always.extend(chosen.into_iter().map(|at| others[at].clone()));

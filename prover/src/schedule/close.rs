@@ -219,7 +219,12 @@ impl Search<'_, '_> {
 
     /// Offers a statement as a lemma. An open one is a guess, and may not restate the case itself.
     pub(super) fn offer(&mut self, attempt: &mut Attempt, lemma: NodeId) {
-        if attempt.offered.contains(&lemma) {
+        // A law of a witness would find one for every list, so it is only ever assumed where asked for.
+        let has_witness = || {
+            let mut mentioned = functions(self.graph.nodes[lemma].claim.body()).into_iter();
+            mentioned.any(|fun| self.world.inventions.is_witness(fun))
+        };
+        if attempt.offered.contains(&lemma) || has_witness() {
             return;
         }
         attempt.offered.push(lemma);

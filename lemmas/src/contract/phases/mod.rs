@@ -22,6 +22,8 @@ const WALKS: usize = 240;
 const STEPS: usize = 16;
 /// How many of the last states to show something new a walk may go on from.
 const NEWEST: usize = 4;
+/// Branches are followed as in a tree, however much they share.
+const LARGEST_BRANCHED: u32 = 20_000;
 
 /// A goal about runs, as a transition system.
 pub struct System {
@@ -66,7 +68,6 @@ impl System {
         });
         let recurs = |term: &Expr| functions(term).iter().any(|fun| fun.definition().recursive);
         var_index(&events).filter(|_| !contains(&abstracted, &events) && !recurs(&abstracted))?;
-        let plain = |term: Expr| evaluate(&term, &View::default(), &mut (EVALUATION_FUEL / 50));
         let (mut first, mut next) = (held[..own].to_vec(), held[..own].to_vec());
         for (call, variable) in tracked.iter().zip(&held[own..]) {
             let mut last = replaced(call, &events, &single);
@@ -96,8 +97,8 @@ impl System {
                 };
                 last = variable.binary(join, &last);
             }
-            first.push(plain(replaced(call, &events, &empty))?);
-            next.push(plain(last)?);
+            first.push(worked_out(&replaced(call, &events, &empty))?);
+            next.push(worked_out(&last)?);
         }
         let (conditions, conclusion) = horn(&abstracted);
         let (premises, changing): (Vec<_>, Vec<_>) =
@@ -140,6 +141,24 @@ impl System {
         states.retain(|state| !state.contains(&Val::UNDEFINED));
         distinct(states)
     }
+}
+
+/// `term` with its calls unfolded, in each branch where they are given one list or another.
+fn worked_out(term: &Expr) -> Option<Expr> {
+    fn branched(call: &Expr) -> Option<Expr> {
+        let at = *callee(call)?.definition().descent.first()?;
+        let (Op::Ite, [test, yes, no]) = (call.args()[at].op(), call.args()[at].args()) else {
+            return None;
+        };
+        let [yes, no] = [yes, no].map(|list| {
+            let call = replaced(call, &call.args()[at], list);
+            branched(&call).unwrap_or(call)
+        });
+        Some(test.ite(&yes, &no))
+    }
+    let evaluated = |term: &Expr| evaluate(term, &View::default(), &mut (EVALUATION_FUEL / 50));
+    let once = evaluated(term)?;
+    evaluated(&once.replace(&mut |call| (call.size() < LARGEST_BRANCHED).then(|| branched(call))?))
 }
 
 /// The calls on `events` in `formula`. Where one makes a list of replies, it is the counts of those.

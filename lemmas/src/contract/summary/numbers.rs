@@ -7,6 +7,7 @@ use super::super::affine::fit;
 use super::super::bits::Bits;
 use super::super::clause::Conclusion;
 use super::sheet::{Number, Sheet};
+use crate::invent::Invention;
 use crate::terms::{
     callee, code, contains, distinct, functions, guards, is_nonlinear, is_numeral, var_index,
 };
@@ -58,7 +59,11 @@ impl Sheet<'_> {
                 fitted.extend(self.equation(&target, all, rows));
             }
         }
-        columns.retain(|number| !self.is_foreign(&number.term));
+        // No role says so of an invented count, but what it counts is no bound on it.
+        let is_tally = callee(&target.term).and_then(|fun| self.inventions.origin(fun));
+        let key =
+            target.term.args().first().filter(|_| matches!(is_tally, Some((Invention::Tally, _))));
+        columns.retain(|number| !self.is_foreign(&number.term) && key != Some(&number.term));
         self.bounds(&target, &columns[..columns.len().min(MOST_BOUNDS)]);
         self.few_values(&target);
         self.answer_questions();
