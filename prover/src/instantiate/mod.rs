@@ -8,6 +8,7 @@ mod concrete;
 mod law;
 mod matching;
 mod model;
+mod outline;
 mod polynomial;
 mod products;
 mod sighting;

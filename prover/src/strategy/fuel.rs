@@ -6,10 +6,8 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::terms::{
-    callee, claim_of, counts_down, functions, replaced, unfolded, var_index, variables,
-    without_safety,
+    callee, counts_down, functions, replaced, unfolded, var_index, variables, without_safety,
 };
-use oath_lemmas::tuning::TUNING;
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -35,12 +33,7 @@ impl Strategy for Fuel {
         args[at] = count.clone();
         let general = replaced(&plain, call, &call.with_args(args));
         let premises = [Expr::bool(true), given.binary(Prim::Le, &count), given.equals(&count)];
-        let holds = |formula: &Expr| {
-            let claim = claim_of(formula);
-            without_safety(formula) == *formula
-                && context.tester.passes(&claim, TUNING.few_tests)
-                && context.tester.survives(&claim)
-        };
+        let holds = |formula: &Expr| without_safety(formula) == *formula && context.holds(formula);
         let found = premises.into_iter().map(|premise| premise.implies(&general)).find(holds);
         let step = |formula| Step::from_general("fuel", goal, &formula, vec![given.clone()]);
         found.map(step).into_iter().collect()

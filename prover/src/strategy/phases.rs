@@ -4,8 +4,7 @@
 //! phase becomes a variable, as do the constants beside it, and tests pick the calls that share it.
 
 use oath_kernel::logic::{Expr, Sort};
-use oath_lemmas::terms::{claim_of, distinct, replaced, starts, without_safety};
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::terms::{distinct, replaced, starts, without_safety};
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -18,13 +17,9 @@ impl Strategy for Phases {
         let Some(machine) = Machine::in_formula(&goal.plain) else { return Vec::new() };
         let mut choices: Vec<u32> = (1..1 << machine.calls.len()).collect();
         choices.sort_by_key(|choice| choice.count_zeros());
-        let holds = |formula: &Expr| {
-            let claim = claim_of(formula);
-            context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim)
-        };
         let mut variants =
             choices.into_iter().filter_map(|choice| machine.generalised(goal, choice));
-        let Some(formula) = variants.find(holds) else { return Vec::new() };
+        let Some(formula) = variants.find(|it| context.holds(it)) else { return Vec::new() };
         vec![Step::from_general("phases", goal, &formula, machine.constants)]
     }
 }

@@ -6,8 +6,7 @@
 
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort, original};
-use oath_lemmas::terms::{callee, changes, claim_of, implication, without_safety};
-use oath_lemmas::tuning::TUNING;
+use oath_lemmas::terms::{callee, changes, implication, without_safety};
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -33,10 +32,7 @@ impl Strategy for Starts {
             start.constant.binary(Prim::Le, &Expr::var(fresh + at, start.constant.sort()))
         };
         let bounds: Vec<Expr> = starts.iter().enumerate().map(bound).collect();
-        let mut holds = |premises: &[Expr]| {
-            let claim = claim_of(&implication(premises, &general));
-            context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim)
-        };
+        let mut holds = |premises: &[Expr]| context.holds(&implication(premises, &general));
         let mut choices: Vec<u32> = (0..1 << bounds.len()).collect();
         choices.sort_by_key(|choice| choice.count_ones());
         let premises = |choice: u32| -> Vec<Expr> {

@@ -10,8 +10,8 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    callee, claim_at, claim_of, conjuncts, contains, distinct, functions, horn, implication,
-    is_stored, parts, reachable, simplest, without_safety,
+    callee, claim_at, conjuncts, contains, distinct, functions, horn, implication, is_stored,
+    parts, reachable, simplest, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -51,10 +51,10 @@ fn by_counts(goal: &Statement, context: &mut Context) -> Option<Step> {
         conditions.iter().flat_map(conjuncts).map(|it| counted(&it)).collect();
     let general = |lists: &[Expr]| implication(&premises, &words.at_most_once(&item, lists));
     let mut lists = vec![list.clone()];
-    holds(&general(&lists), context).then_some(())?;
+    context.holds(&general(&lists)).then_some(())?;
     for other in neighbours(goal, list) {
         lists.push(other);
-        if !holds(&general(&lists), context) {
+        if !context.holds(&general(&lists)) {
             lists.pop();
         }
     }
@@ -71,11 +71,6 @@ fn by_counts(goal: &Statement, context: &mut Context) -> Option<Step> {
     // Where nothing moves between lists, the goal's own words usually serve.
     let cost = if lists.len() > 1 { 0 } else { 3 };
     Some(Step::new("uniqueness", cost, &Rc::new(scheme), Closing::Guesses))
-}
-
-fn holds(formula: &Expr, context: &mut Context) -> bool {
-    let claim = claim_of(formula);
-    context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim)
 }
 
 /// The other lists like `list` that its run's state holds, or that the program reads off that.
@@ -103,7 +98,7 @@ impl Words {
         let invented = |invention| context.inventions.function(invention, list);
         let (tally, repeated) = (invented(Invention::Tally)?, invented(Invention::Repeated)?);
         let words = Self { predicate, tally, repeated };
-        (holds(&words.necessary(), context) && holds(&words.sufficient(), context)).then_some(words)
+        (context.holds(&words.necessary()) && context.holds(&words.sufficient())).then_some(words)
     }
 
     fn item(&self) -> Sort {

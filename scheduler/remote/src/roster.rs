@@ -13,13 +13,13 @@ use super::link::{BEAT, SILENCE};
 use super::wire::{self, Edition, Presence};
 use crate::lock;
 
-/// How long the first roll call waits for one more reply.
+/// How long the first roll call waits for one more reply, while no worker fits.
 const STRAGGLERS: Duration = Duration::from_millis(30);
 
 pub struct Roster {
     edition: Edition,
     started: Instant,
-    /// Counted at each roll call, since a run asks for it at every turn.
+    /// Counted at each reply and roll call, since a run asks for it at every turn.
     slots: AtomicUsize,
     heard: Mutex<HashMap<String, (Presence, Instant)>>,
 }
@@ -37,9 +37,9 @@ impl Roster {
         client.publish_with_reply(wire::roll_call(), inbox.clone(), "".into()).await?;
         // With no worker, the server itself replies at once.
         if roster.hear(&mut replies, BEAT).await {
-            while roster.hear(&mut replies, STRAGGLERS).await {}
+            // One worker that fits is enough to start with.
+            while roster.slots() == 0 && roster.hear(&mut replies, STRAGGLERS).await {}
         }
-        roster.count();
         let kept = roster.clone();
         tokio::spawn(async move {
             loop {
@@ -58,9 +58,10 @@ impl Roster {
         let reply = timeout(patience, replies.next()).await.ok().flatten();
         let worker =
             reply.and_then(|reply| serde_json::from_slice::<Presence>(&reply.payload).ok());
-        worker
-            .map(|worker| lock(&self.heard).insert(worker.id.clone(), (worker, Instant::now())))
-            .is_some()
+        let Some(worker) = worker else { return false };
+        lock(&self.heard).insert(worker.id.clone(), (worker, Instant::now()));
+        self.count();
+        true
     }
 
     /// How many tasks the live workers of this edition search at once.

@@ -5,15 +5,15 @@ use crate::support::{proven, proven_by_discovery};
 #[test]
 fn a_loop_that_is_given_its_lists_length_has_fuel_enough() {
     let program = "
-        (defn least [] [(best Int) (xs (List Int))] Int
-          (match xs ((Nil) best) ((Cons x r) (least (if (< x best) x best) r))))
         (defn strike [] [(k Int) (xs (List Int))] (List Int)
-          (match xs ((Nil) xs) ((Cons x r) (if (== x k) r (Cons x (strike k r))))))
+          (match xs ((Nil) xs) ((Cons x r) (if (== x k) (strike k r) (Cons x (strike k r))))))
+        (defn worth [] [(k Int) (xs (List Int))] Int
+          (match xs ((Nil) 0) ((Cons x r) (if (== x k) (+ x (worth k r)) (worth k r)))))
         (defn total [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ x (total r)))))
         (defn drain [] [(fuel Int) (xs (List Int))] Int
           (match xs
             ((Nil) 0)
-            ((Cons x r) (if (<= fuel 0) 0 (+ (least x r) (drain (- fuel 1) (strike (least x r) xs)))))))";
+            ((Cons x r) (if (<= fuel 0) 0 (+ (worth x xs) (drain (- fuel 1) (strike x xs)))))))";
     proven_by_discovery(program, "(xs (List Int))", "(== (drain (len xs) xs) (total xs))");
 }
 
