@@ -164,7 +164,7 @@ impl<'a> Session<'a> {
     }
 
     pub fn prop(&self, property: &Property) -> &'a Prop {
-        &self.project.program.props(property.target.definition)[property.target.index]
+        self.project.prop(property)
     }
 
     fn was_proven(&self, property: &Property) -> bool {

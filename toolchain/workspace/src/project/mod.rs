@@ -14,7 +14,8 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use oath_check::{Lock, Origin, Survey, lock};
+use oath_check::{Lock, Origin, Property, Survey, lock};
+use oath_kernel::lang::Prop;
 use oath_syntax::{Elaborator, Form, Naming, Source};
 
 use crate::{
@@ -51,6 +52,11 @@ impl Project {
         }
         let survey = survey(&program, &forms, &admitted, at);
         Ok(Self { program, survey, rules, hints: Default::default() })
+    }
+
+    /// What a property of the survey says.
+    pub fn prop(&self, property: &Property) -> &Prop {
+        &self.program.props(property.target.definition)[property.target.index]
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finds what a reply changes that only a person may.
 
 use oath_check::{Definition, Property, promise, skeleton};
-use oath_kernel::lang::{Hash, Prop};
+use oath_kernel::lang::Hash;
 use oath_syntax::{Form, FormKind, Source, forms_of, library};
 
 use super::{
@@ -122,20 +122,17 @@ fn forbidden_body(name: &str, scope: &Scope) -> Reason {
     }
 }
 
-fn stated<'a>(project: &'a Project, property: &Property) -> &'a Prop {
-    &project.program.props(property.target.definition)[property.target.index]
-}
-
 fn shape(project: &Project, property: &Property) -> Hash {
-    skeleton(&project.program.env, stated(project, property))
+    skeleton(&project.program.env, project.prop(property))
 }
 
 fn means_the_same(old: &Property, before: &Project, after: &Project) -> bool {
-    let (env, prop) = (&before.program.env, stated(before, old));
+    let (env, prop) = (&before.program.env, before.prop(old));
     subject(env, prop).is_some()
-        || after.survey.property(&old.id).is_some_and(|new| {
-            promise(env, prop) == promise(&after.program.env, stated(after, new))
-        })
+        || after
+            .survey
+            .property(&old.id)
+            .is_some_and(|new| promise(env, prop) == promise(&after.program.env, after.prop(new)))
 }
 
 /// A new function whose name fits a group's pattern can stand in for a gate that a claim requires.

@@ -91,7 +91,7 @@ impl Version {
     }
 
     pub fn prop(&self, property: &Property) -> &Prop {
-        &self.program().props(property.target.definition)[property.target.index]
+        self.loaded.project.prop(property)
     }
 
     /// The row of a property of the survey.
