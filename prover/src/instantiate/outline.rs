@@ -86,6 +86,8 @@ impl<'a> Outliner<'a> {
             }
             _ => false,
         };
+        let is_key =
+            model.terms[id].expr.scope() == 0 && model.terms[id].expr.sort() == Sort::int();
         let image = match (member(&is_lambda), member(&is_detail).filter(|_| self.is_detailed)) {
             (Some(lambda), _) => self.with_arguments(lambda, is_of_subject),
             (_, Some(detail)) => {
@@ -94,6 +96,8 @@ impl<'a> Outliner<'a> {
                 self.is_detailed = true;
                 image
             }
+            // An observer may find something special under one key, such as a quote mark.
+            _ if self.is_detailed && !is_of_subject && is_key => model.terms[id].expr.clone(),
             _ => {
                 self.actuals.push(model.terms[id].expr.clone());
                 Expr::var(self.actuals.len() - 1, model.terms[id].expr.sort())

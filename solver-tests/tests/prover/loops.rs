@@ -131,3 +131,36 @@ fn a_count_of_a_machines_replies_is_bounded_by_a_count_of_its_events() {
         "(=> (< (failures tries) limit) (== (barred (replies limit (Trusting 0) tries)) 0))";
     proven_by_discovery(program, "(limit Int) (tries (List Bool))", claim);
 }
+
+#[test]
+fn a_remainder_that_is_dealt_to_the_first_items_is_not_lost() {
+    let program = "
+        (defn widths [] [(base Int) (spare Int) (gaps (List Bool))] (List Int)
+          (match gaps
+            ((Nil) (Nil))
+            ((Cons g r) (Cons (if (<= spare 0) base (+ base 2)) (widths base (- spare 1) r)))))
+        (defn spread [] [(pairs Int) (gaps (List Bool))] (List Int)
+          (widths (* 2 (/ pairs (len gaps))) (% pairs (len gaps)) gaps))";
+    let claim =
+        "(=> (and (>= pairs 0) (!= gaps (Nil))) (== (sum (spread pairs gaps)) (* 2 pairs)))";
+    proven_by_discovery(program, "(pairs Int) (gaps (List Bool))", claim);
+}
+
+#[test]
+fn a_mark_that_is_always_written_thrice_occurs_a_multiple_of_three_times() {
+    let program = "
+        (defn marks [] [(mark Int) (xs (List Int))] Int
+          (match xs ((Nil) 0) ((Cons x r) (if (== x mark) (+ 1 (marks mark r)) (marks mark r)))))
+        (defn stuff [] [(xs (List Int))] (List Int)
+          (match xs
+            ((Nil) xs)
+            ((Cons x r) (if (== x 126) (Cons x (Cons x (Cons x (stuff r)))) (Cons x (stuff r))))))
+        (defn packet [] [(parts (List (List Int)))] (List Int)
+          (match parts
+            ((Nil) (list 126 126 126))
+            ((Cons p r) (cat (stuff p) (Cons 0 (packet r))))))
+        (defn stream [] [(packets (List (List (List Int))))] (List Int)
+          (match packets ((Nil) (Nil)) ((Cons p r) (cat (packet p) (stream r)))))";
+    let claim = "(== (% (marks 126 (stream packets)) 3) 0)";
+    proven_by_discovery(program, "(packets (List (List (List Int))))", claim);
+}

@@ -1,5 +1,6 @@
 //! Summaries of a number: the polynomial that it equals, or its tightest bounds.
 
+use num_integer::Integer;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op};
 
@@ -9,7 +10,8 @@ use super::super::clause::Conclusion;
 use super::sheet::{Number, Sheet};
 use crate::invent::Invention;
 use crate::terms::{
-    callee, code, contains, distinct, functions, guards, is_nonlinear, is_numeral, var_index,
+    callee, code, contains, counts_down, distinct, functions, guards, is_nonlinear, is_numeral,
+    var_index,
 };
 use crate::testing::small_int;
 use crate::tuning::TUNING;
@@ -37,17 +39,19 @@ impl Sheet<'_> {
         };
         let restarts: Vec<Number> = columns.extract_if(.., is_restart).collect();
         let [squares, cubes] = self.products(&columns);
+        let countdowns = self.countdowns(&columns);
         // Two measures that always agree are of one kind, though the program never says so.
         let usual = whole.last().copied().unwrap_or(self.within);
         let agrees =
             |number: &Number| usual.rows().all(|row| number.values[row] == target.values[row]);
         columns.retain(|number| agrees(number) || self.is_apt(&target.term.equals(&number.term)));
         let indicators = self.indicators(&columns);
-        let stages: [&[&Vec<Number>]; 4] = [
+        let stages: [&[&Vec<Number>]; 5] = [
             &[&columns, &indicators],
             &[&columns, &squares],
             &[&columns, &squares, &cubes],
             &[&columns, &restarts, &indicators],
+            &[&columns, &countdowns, &squares],
         ];
         let tries = whole.iter().flat_map(|rows| stages.map(|stage| (*rows, stage)));
         let (alone, cases) = ([&columns], self.cases(MOST_TESTS));
@@ -65,6 +69,9 @@ impl Sheet<'_> {
             target.term.args().first().filter(|_| matches!(is_tally, Some((Invention::Tally, _))));
         columns.retain(|number| !self.is_foreign(&number.term) && key != Some(&number.term));
         self.bounds(&target, &columns[..columns.len().min(MOST_BOUNDS)]);
+        if fitted.iter().all(|good| !usual.is_within(*good)) {
+            self.congruence(&target, &columns[..columns.len().min(MOST_FACTORS)], usual);
+        }
         self.few_values(&target);
         self.answer_questions();
     }
@@ -76,6 +83,41 @@ impl Sheet<'_> {
             let fact = self.fact(&target.term.equals(&Expr::int(**value)), 0);
             self.conclusions.push(fact.conclusion(0));
         }
+    }
+
+    /// That the target, or its distance from one of `numbers`, is a multiple of a constant.
+    fn congruence(&mut self, target: &Number, numbers: &[Number], rows: Bits) {
+        for other in [None].into_iter().chain(numbers.iter().map(Some)) {
+            let distance = |row: usize| {
+                target.values[row]?.checked_sub(other.map_or(Some(0), |it| it.values[row])?)
+            };
+            let distances = distinct(rows.rows().filter_map(distance).map(i64::unsigned_abs));
+            let modulus = distances.iter().fold(0, |modulus, distance| distance.gcd(&modulus));
+            if modulus > 1 && distances.len() > MOST_VALUES {
+                let less = |other: &Number| target.term.binary(Prim::Sub, &other.term);
+                let distance = other.map_or(target.term.clone(), less);
+                let remainder = distance.binary(Prim::Rem, &Expr::int(modulus));
+                let fact = self.fact(&remainder.equals(&Expr::int(0)), 0);
+                return self.conclusions.push(fact.conclusion(other.map_or(0, |it| it.weight)));
+            }
+        }
+    }
+
+    /// For how many of its steps the subject has anything left of a count that it runs down.
+    fn countdowns(&mut self, numbers: &[Number]) -> Vec<Number> {
+        let (subject, zero) = (self.table.subject.clone(), Expr::int(0));
+        let Some(fun) = callee(&subject) else { return Vec::new() };
+        let Some(&along) = fun.definition().descent.first() else { return Vec::new() };
+        let is_measure = |number: &&Number| number.term.args() == &subject.args()[along..=along];
+        let mut found = Vec::new();
+        for at in (0..subject.args().len()).filter(|at| counts_down(fun, *at)) {
+            for steps in numbers.iter().filter(is_measure).take(2).map(|number| &number.term) {
+                let count = &subject.args()[at];
+                let least = count.binary(Prim::Le, steps).ite(count, steps);
+                found.push(self.number(&count.binary(Prim::Le, &zero).ite(&zero, &least), 4));
+            }
+        }
+        found
     }
 
     /// One, or a number, where a test of the arguments holds, and else zero.
