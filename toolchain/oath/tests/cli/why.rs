@@ -24,10 +24,11 @@ pub const FLOATS: &str = "\
 const ONE_ROW: &str = "(prop one-row [(xs (List Int))] (ordered xs))";
 
 /// Only a factor that the program never mentions shows the property.
+/// Its numbers are too large for the search's tests to show their common factor.
 pub const TARIFF: &str = "\
 (data List [a] (Nil) (Cons a (List a)))
 (defn tariff [] [(xs (List Int))] Int
-  (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff rest))))
+  (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 28130000000000000000) (* x 35890000000000000000)) (tariff rest))))
   (prop misses [(xs (List Int))] (not (== (tariff xs) 5))))
 ";
 const FACTOR: &str = "(prop factor [(xs (List Int))] (== (% (tariff xs) 97) 0))";

@@ -74,7 +74,7 @@ fn a_measure_that_takes_a_proof_run_is_derived_again_elsewhere() {
     // The call descends only because of a factor that nothing but the callee's property mentions.
     let source = "(data List [a] (Nil) (Cons a (List a)))
         (defn tariff [] [(xs (List Int))] Int
-          (match xs ((Nil) 0) ((Cons x r) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff r))))
+          (match xs ((Nil) 0) ((Cons x r) (+ (if (< x 0) (* x 28130000000000000000) (* x 35890000000000000000)) (tariff r))))
           (prop factor [(xs (List Int))] (== (% (tariff xs) 97) 0)))
         (defn records [] [(n Int) (xs (List Int))] Int
           (if (<= n 0) 0 (+ 1 (records (if (== (tariff xs) 5) n (- n 1)) xs)))

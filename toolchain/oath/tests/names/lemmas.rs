@@ -89,7 +89,7 @@ fn keep_spec_is_offered_lemmas_and_hints() {
     // Only a factor that the program never mentions shows the property.
     let code = "(import std/list)
         (defn tariff [] [(xs (List Int))] Int
-          (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 2813) (* x 3589)) (tariff rest))))
+          (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 28130000000000000000) (* x 35890000000000000000)) (tariff rest))))
           (prop misses [(xs (List Int))] (!= (tariff xs) 5)))";
     let factor = "[(xs (List Int))] (== (% (tariff xs) 97) 0))";
     for lemma in [format!("(lemma factor [] {factor}"), String::new()] {

@@ -317,7 +317,7 @@ fn a_part_leaves_the_rest_of_the_lock_alone() {
 fn a_proof_that_why_found_reaches_the_lock() {
     let source = "(data List [a] (Nil) (Cons a (List a)))
         (defn sum [] [(xs (List Int))] Int
-          (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 2813) (* x 3589)) (sum rest))))
+          (match xs ((Nil) 0) ((Cons x rest) (+ (if (< x 0) (* x 28130000000000000000) (* x 35890000000000000000)) (sum rest))))
           (prop misses [(xs (List Int))] (not (== (sum xs) 5))))";
     let sandbox = Sandbox::new();
     sandbox.write("shop.oath", source);
