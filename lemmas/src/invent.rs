@@ -293,73 +293,61 @@ impl Writer<'_> {
         (fields.len() == 2 && !self.sort.holds_function()).then(|| fields[1 - tail].ty().clone())
     }
 
-    fn run(&self) -> Option<Term> {
+    /// A match on the last parameter, a list of single items: `empty`, or `step` of its head and rest.
+    fn on_items(&self, empty: Term, step: impl FnOnce(Term, Term) -> Term) -> Option<Term> {
         let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let later = recur([Term::Var(4), apply(Term::Var(4), [Term::Var(3), head]), rest]);
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Var(1),
-            false => later.clone(),
-        }))
+        let longer = step(field(1 - tail, 2, 0), field(tail, 2, 0));
+        Some(
+            self.matching(Term::Var(0), |ctor, _| {
+                if ctor == nil { &empty } else { &longer }.clone()
+            }),
+        )
+    }
+
+    fn run(&self) -> Option<Term> {
+        self.on_items(Term::Var(1), |head, rest| {
+            recur([Term::Var(4), apply(Term::Var(4), [Term::Var(3), head]), rest])
+        })
     }
 
     fn tally(&self) -> Option<Term> {
-        let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let later = recur([Term::Var(3), rest]);
-        let more = Term::Prim(Prim::Add, vec![Term::Int(1.into()), later.clone()]);
-        let counted = choose(Term::Prim(Prim::Eq, vec![Term::Var(3), head]), more, later);
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Int(0.into()),
-            false => counted.clone(),
-        }))
+        self.on_items(Term::Int(0.into()), |head, rest| {
+            let later = recur([Term::Var(3), rest]);
+            let more = Term::Prim(Prim::Add, vec![Term::Int(1.into()), later.clone()]);
+            choose(Term::Prim(Prim::Eq, vec![Term::Var(3), head]), more, later)
+        })
     }
 
     fn odd_one(&self, tally: Hash) -> Option<Term> {
-        let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let [otherwise, xs, ys] = [5, 4, 3].map(Term::Var);
-        let count = |list: &Term| apply(Term::Ref(tally, Vec::new()), [head.clone(), list.clone()]);
-        let agree = Term::Prim(Prim::Eq, vec![count(&xs), count(&ys)]);
-        let found = choose(agree, recur([otherwise, xs, ys, rest]), head);
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Var(3),
-            false => found.clone(),
-        }))
+        self.on_items(Term::Var(3), |head, rest| {
+            let [otherwise, xs, ys] = [5, 4, 3].map(Term::Var);
+            let count =
+                |list: &Term| apply(Term::Ref(tally, Vec::new()), [head.clone(), list.clone()]);
+            let agree = Term::Prim(Prim::Eq, vec![count(&xs), count(&ys)]);
+            choose(agree, recur([otherwise, xs, ys, rest]), head)
+        })
     }
 
     fn repeated(&self, tally: Hash) -> Option<Term> {
-        let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let later = apply(Term::Ref(tally, Vec::new()), [head.clone(), rest.clone()]);
-        let recurs = Term::Prim(Prim::Lt, vec![Term::Int(0.into()), later]);
-        let found = choose(recurs, head, recur([Term::Var(3), rest]));
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Var(1),
-            false => found.clone(),
-        }))
+        self.on_items(Term::Var(1), |head, rest| {
+            let later = apply(Term::Ref(tally, Vec::new()), [head.clone(), rest.clone()]);
+            let recurs = Term::Prim(Prim::Lt, vec![Term::Int(0.into()), later]);
+            choose(recurs, head, recur([Term::Var(3), rest]))
+        })
     }
 
     fn has(&self) -> Option<Term> {
-        let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let is_first = Term::Prim(Prim::Eq, vec![Term::Var(3), head]);
-        let found = Term::Prim(Prim::Or, vec![is_first, recur([Term::Var(3), rest])]);
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Bool(false),
-            false => found.clone(),
-        }))
+        self.on_items(Term::Bool(false), |head, rest| {
+            let is_first = Term::Prim(Prim::Eq, vec![Term::Var(3), head]);
+            Term::Prim(Prim::Or, vec![is_first, recur([Term::Var(3), rest])])
+        })
     }
 
     fn pick(&self) -> Option<Term> {
-        let (nil, _, tail) = list_shape(self.sort)?;
-        let [head, rest] = [1 - tail, tail].map(|at| field(at, 2, 0));
-        let later = recur([Term::Var(4), Term::Var(3), rest]);
-        let found = choose(apply(Term::Var(4), [head.clone()]), head, later);
-        Some(self.matching(Term::Var(0), |ctor, _| match ctor == nil {
-            true => Term::Var(1),
-            false => found.clone(),
-        }))
+        self.on_items(Term::Var(1), |head, rest| {
+            let later = recur([Term::Var(4), Term::Var(3), rest]);
+            choose(apply(Term::Var(4), [head.clone()]), head, later)
+        })
     }
 
     fn append(&self) -> Option<Term> {

@@ -4,7 +4,7 @@
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
 
-use super::{Explorer, FEW_TESTS, Law};
+use super::{Explorer, Law};
 use crate::terms::{
     callee, claim_of, conjuncts, contains, distinct, horn, implication, is_stored, renumbered_like,
     replaced, unfolded, var_index, variables, without_safety,
@@ -73,12 +73,8 @@ impl Explorer {
 
     /// `conclusion` under as few of the first `premises` as tests allow.
     pub(super) fn under_fewest(&mut self, premises: &[Expr], conclusion: &Expr) -> Option<Expr> {
-        let holds = |formula: &Expr| {
-            let claim = claim_of(formula);
-            self.tester.passes(&claim, FEW_TESTS) && self.tester.survives(&claim)
-        };
         let mut firsts =
             (0..=premises.len()).map(|count| implication(&premises[..count], conclusion));
-        firsts.find(holds)
+        firsts.find(|formula| self.tester.holds(formula))
     }
 }

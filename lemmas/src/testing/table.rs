@@ -8,6 +8,7 @@ use rustc_hash::FxHashMap;
 
 use super::sample::small_int;
 use super::{Hunt, Machine, Rng, Sampler, Val};
+use crate::terms::claim_of;
 use crate::terms::{constants, functions, horn, is_recursive, is_stored, reachable};
 use crate::tuning::TUNING;
 
@@ -94,6 +95,12 @@ impl Tester {
             false => hunt.breed(self, TUNING.near_tests),
         };
         found.inspect(|row| self.remember(claim, row)).is_some()
+    }
+
+    /// Whether tests meet the premises of `formula`, and the most thorough find nothing against it.
+    pub fn holds(&mut self, formula: &Expr) -> bool {
+        let claim = claim_of(formula);
+        self.passes(&claim, TUNING.few_tests) && self.survives(&claim)
     }
 
     /// Whether `claim` withstands the most thorough tests that a conjecture gets.

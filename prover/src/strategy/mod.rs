@@ -24,7 +24,7 @@ use std::rc::Rc;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Claim, View};
 use oath_lemmas::invent::Inventions;
-use oath_lemmas::terms::{callee, claim_at, claim_of, is_builder, reachable, var_index};
+use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index};
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -86,14 +86,6 @@ pub struct Context<'a> {
     pub view: &'a View,
     pub inventions: &'a Inventions,
     pub tester: &'a mut Tester,
-}
-
-impl Context<'_> {
-    /// Whether tests meet the premises of `formula`, and find nothing against it.
-    fn holds(&mut self, formula: &Expr) -> bool {
-        let claim = claim_of(formula);
-        self.tester.passes(&claim, TUNING.few_tests) && self.tester.survives(&claim)
-    }
 }
 
 /// One way to prove a statement: a division into cases, and how each is to be closed.

@@ -32,7 +32,7 @@ impl Strategy for Starts {
             start.constant.binary(Prim::Le, &Expr::var(fresh + at, start.constant.sort()))
         };
         let bounds: Vec<Expr> = starts.iter().enumerate().map(bound).collect();
-        let mut holds = |premises: &[Expr]| context.holds(&implication(premises, &general));
+        let mut holds = |premises: &[Expr]| context.tester.holds(&implication(premises, &general));
         let mut choices: Vec<u32> = (0..1 << bounds.len()).collect();
         choices.sort_by_key(|choice| choice.count_ones());
         let premises = |choice: u32| -> Vec<Expr> {
