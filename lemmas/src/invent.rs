@@ -1,7 +1,8 @@
 //! Functions that a program lacks but a proof needs.
 //!
 //! Each is an ordinary definition. It passes the same gate as the author's, and travels with the
-//! certificates that use it.
+//! certificates that use it. Its code has a mark that changes no value, so that it is never the
+//! same function as one of the author's, which the search and the records treat differently.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -39,6 +40,15 @@ pub enum Invention {
     Has,
     /// `(pick test otherwise xs)`: the first item of such a list that passes `test`.
     Pick,
+    /// `(put-in-order x xs)`: a rising list of Ints with `x` in its place, unless it is there already.
+    PutInOrder,
+}
+
+/// Who a definition is written for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reader {
+    Kernel,
+    Author,
 }
 
 impl Invention {
@@ -89,7 +99,8 @@ impl Inventions {
         if let Some(known) = self.known().made.get(&(invention, sort)) {
             return *known;
         }
-        let fun = self.write(invention, sort).and_then(|func| self.add(Def::Func(func)));
+        let fun =
+            self.write(invention, sort, Reader::Kernel).and_then(|func| self.add(Def::Func(func)));
         self.known().made.insert((invention, sort), fun);
         fun
     }
@@ -104,7 +115,8 @@ impl Inventions {
                 each.map(|it| it(item)).into_iter().chain([Invention::Pick]).collect()
             }
             _ if *first != sort => {
-                vec![Invention::Tally, Invention::OddOne, Invention::Repeated, Invention::Has]
+                use Invention::{Has, OddOne, PutInOrder, Repeated, Tally};
+                vec![Tally, OddOne, Repeated, Has, PutInOrder]
             }
             _ => vec![Invention::Append, Invention::LastFirst, Invention::Number],
         };
@@ -137,7 +149,19 @@ impl Inventions {
         known.env.get(known.by_code.get(code)?).cloned()
     }
 
-    fn write(&self, invention: Invention, sort: Sort) -> Option<Func> {
+    /// The same without its mark, to be shown.
+    pub fn plain_definition(&self, fun: Fun) -> Option<Def> {
+        match self.origin(fun) {
+            Some((invention, sort)) => self.write(invention, sort, Reader::Author).map(Def::Func),
+            None => self.definition(fun),
+        }
+    }
+
+    fn write(&self, invention: Invention, sort: Sort, reader: Reader) -> Option<Func> {
+        let callee = |other: Invention| {
+            self.function(other, sort)?;
+            Some(Def::Func(self.write(other, sort, reader)?).hash())
+        };
         let Ty::Data(data, type_args) = sort.ty() else { return None };
         let (own, writer) = (sort.ty().clone(), Writer { sort, data: *data, type_args });
         let test = |item: Sort, result| arrow(item.ty().clone(), result);
@@ -151,7 +175,7 @@ impl Inventions {
                 (vec![test(item, Ty::Int), own], Ty::Int, body)
             }
             Invention::Pairwise(item) => {
-                let every = self.definition(self.function(Invention::Every(item), sort)?)?.hash();
+                let every = callee(Invention::Every(item))?;
                 (
                     vec![test(item, test(item, Ty::Bool)), own],
                     Ty::Bool,
@@ -165,12 +189,12 @@ impl Inventions {
             Invention::Append => (vec![own.clone(), own.clone()], own, writer.append()?),
             Invention::Tally => (vec![writer.item()?, own], Ty::Int, writer.tally()?),
             Invention::OddOne => {
-                let tally = self.definition(self.function(Invention::Tally, sort)?)?.hash();
+                let tally = callee(Invention::Tally)?;
                 let params = vec![writer.item()?, own.clone(), own.clone(), own];
                 (params, writer.item()?, writer.odd_one(tally)?)
             }
             Invention::Repeated => {
-                let tally = self.definition(self.function(Invention::Tally, sort)?)?.hash();
+                let tally = callee(Invention::Tally)?;
                 (vec![writer.item()?, own], writer.item()?, writer.repeated(tally)?)
             }
             Invention::Has => (vec![writer.item()?, own], Ty::Bool, writer.has()?),
@@ -178,13 +202,20 @@ impl Inventions {
                 let params = vec![arrow(writer.item()?, Ty::Bool), writer.item()?, own];
                 (params, writer.item()?, writer.pick()?)
             }
+            Invention::PutInOrder => (vec![Ty::Int, own.clone()], own, writer.put_in_order()?),
             Invention::Number => (vec![own], Ty::Int, writer.number()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
         };
+        let body = if reader == Reader::Kernel { marked(body) } else { body };
         let body = params.iter().rfold(body, |body, param| Term::Lam(param.clone(), body.into()));
         let ty = params.into_iter().rfold(result, |result, param| arrow(param, result));
         Some(Func { type_params: 0, ty, body, props: Vec::new() })
     }
+}
+
+fn marked(body: Term) -> Term {
+    const MARK: &str = "invented";
+    Term::Field(Term::Record(vec![(MARK.into(), body)]).into(), MARK.into())
 }
 
 fn arrow(from: Ty, to: Ty) -> Ty {
@@ -347,6 +378,20 @@ impl Writer<'_> {
         self.on_items(Term::Var(1), |head, rest| {
             let later = recur([Term::Var(4), Term::Var(3), rest]);
             choose(apply(Term::Var(4), [head.clone()]), head, later)
+        })
+    }
+
+    fn put_in_order(&self) -> Option<Term> {
+        let (nil, cons, tail) = list_shape(self.sort).filter(|_| self.item() == Some(Ty::Int))?;
+        let cell = |head: Term, rest: Term| {
+            self.built(cons, if tail == 0 { vec![rest, head] } else { vec![head, rest] })
+        };
+        self.on_items(cell(Term::Var(1), self.built(nil, Vec::new())), |head, rest| {
+            let [item, whole] = [3, 2].map(Term::Var);
+            let test = |prim| Term::Prim(prim, vec![item.clone(), head.clone()]);
+            let later = cell(head.clone(), recur([item.clone(), rest]));
+            let otherwise = choose(test(Prim::Eq), whole.clone(), later);
+            choose(test(Prim::Lt), cell(item.clone(), whole), otherwise)
         })
     }
 

@@ -5,6 +5,7 @@ use oath_kernel::logic::{Expr, Fun, FunKind, Op, Shape, Sort};
 use oath_kernel::proof::Claim;
 use rustc_hash::{FxHashMap, FxHashSet};
 
+use crate::testing::small_int;
 use crate::tuning::TUNING;
 
 /// Variables from here on stand for anything in a pattern; lower ones are constants.
@@ -428,6 +429,15 @@ pub fn changes(fun: Fun, parameter: usize) -> bool {
 pub fn counts_down(fun: Fun, at: usize) -> bool {
     let calls = &fun.definition().calls;
     !calls.is_empty() && calls.iter().all(|call| is_one_less(&call.args[at], at))
+}
+
+/// Whether `call` counts this argument down from a constant through open data, by several ways at
+/// each step, so that unrolling it would make too many cases.
+pub fn is_long_count(call: &Expr, at: usize) -> bool {
+    let is_open_data = |arg: &Expr| arg.scope() > 0 && is_recursive(arg.sort()) && !is_ctor(arg);
+    small_int(&call.args()[at]) > TUNING.longest_unrolling
+        && call.args().iter().any(is_open_data)
+        && callee(call).is_some_and(|fun| counts_down(fun, at) && fun.definition().calls.len() > 1)
 }
 
 /// Whether `arg` is one less than the variable `at`.

@@ -90,6 +90,8 @@ pub struct Tuning {
     pub usual_reach: u8,
     /// The same for the step that unrolls a bounded recursion.
     pub deep_reach: u8,
+    /// A count above this is generalised sooner than unrolled, if each step of it branches.
+    pub longest_unrolling: i64,
     /// The most instances in one exchange, so that one wide match cannot swamp a model.
     pub batch: usize,
 
@@ -208,6 +210,7 @@ pub const TUNING: Tuning = Tuning {
     plain_reach: 6,
     usual_reach: 12,
     deep_reach: 60,
+    longest_unrolling: 4,
     batch: 24,
 
     plain_work: 100_000,

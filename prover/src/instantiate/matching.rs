@@ -28,11 +28,13 @@ pub struct Value {
 pub struct Match {
     pub bound: SmallVec<[Option<(Expr, Value)>; 6]>,
     pub level: u8,
+    /// Whether a variable is a difference that the formula lacks, which could be matched in its turn.
+    pub is_shifted: bool,
 }
 
 impl Match {
     pub fn empty(variables: usize) -> Self {
-        Self { bound: vec![None; variables].into(), level: 0 }
+        Self { bound: vec![None; variables].into(), level: 0, is_shifted: false }
     }
 
     /// `pattern` with its variables replaced.
@@ -189,6 +191,8 @@ impl Model {
             }
             if let Some((index, solution)) = solve(pattern, term, &found) {
                 let value = self.value(&solution, &found);
+                found.is_shifted |= pattern.args().iter().all(|side| side.scope() > 0)
+                    && self.terms.find(&solution).is_none();
                 found.bound[index] = Some((solution, value));
                 return out.push(found);
             }

@@ -238,8 +238,9 @@ impl Dialogue {
                 }
                 let truth = model.value(&law.formula, &found).number;
                 if truth != Some(1) {
-                    let (is_broken, level) =
-                        (truth == Some(0), found.level.saturating_add(trigger.level));
+                    let is_broken = truth == Some(0) && !found.is_shifted;
+                    let shift = TUNING.wide_level * u8::from(found.is_shifted);
+                    let level = found.level.saturating_add(trigger.level + shift);
                     // An instance that the model breaks brings in no term, so it cannot run away.
                     let rank = if is_broken { 0 } else { level.saturating_sub(1) };
                     let level = level - u8::from(offer.is_guess && level > 0);

@@ -335,6 +335,7 @@ impl Dialogue {
         let (model, mut chains, mut found) = (&self.model, Vec::new(), Vec::new());
         observers.iter().for_each(|id| self.chains(&mut vec![*id], interest, &mut chains));
         chains.retain(|chain| chain.len() > 1 && model.terms[chain[0]].expr.sort() == Sort::int());
+        chains.retain(|chain| Run::of(&model.terms[chain[chain.len() - 1]].expr).is_none());
         for (at, own) in chains.iter().enumerate() {
             for other in chains[..at].iter().filter(|other| other.len() == own.len()) {
                 let last = own.len() - 1;

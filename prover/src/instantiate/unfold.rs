@@ -2,7 +2,7 @@
 
 use oath_kernel::logic::{Expr, Fun, FunKind, Op, SelfCall, Shape, Sort, original};
 use oath_kernel::proof::{Instance, Source};
-use oath_lemmas::terms::{callee, is_ctor, is_transparent, owner, var_index};
+use oath_lemmas::terms::{callee, is_ctor, is_long_count, is_transparent, owner, var_index};
 use oath_lemmas::tuning::TUNING;
 
 use super::model::Model;
@@ -46,6 +46,7 @@ pub fn evident(call: &Expr) -> Option<Instance> {
         _ => {
             let is_counted =
                 first_test(body)?.substitute(args).as_bool().is_some() && !args.iter().any(is_ctor);
+            let is_counted = is_counted && !(0..args.len()).any(|at| is_long_count(call, at));
             at(Source::Equation(fun), args.to_vec()).filter(|_| is_counted)
         }
     }
@@ -152,6 +153,9 @@ impl Model {
             // The test may be more far-fetched than the call.
             Some((_, built)) => {
                 TUNING.tested_level + self.terms[built].level.saturating_sub(term.level)
+            }
+            None if (0..args.len()).any(|at| is_long_count(&term.expr, at)) => {
+                TUNING.speculative_level
             }
             // A count of nothing suggests that there is nothing to count.
             None if tested.is_some()

@@ -11,7 +11,7 @@ use crate::Helper;
 impl Presenter<'_> {
     /// A term for `fun`, which no program declares.
     pub(super) fn helper(&self, fun: Fun) -> Option<Term> {
-        let definition = self.inventions?.definition(fun).or_else(|| size(fun))?;
+        let definition = self.inventions?.plain_definition(fun).or_else(|| size(fun))?;
         self.authors_version(fun).or_else(|| self.define(fun, definition))
     }
 
@@ -20,14 +20,16 @@ impl Presenter<'_> {
         let (inventions, hash) = (self.inventions?, definition.hash());
         let callees = fun.definition().body.iter().flat_map(functions);
         for other in callees.filter(|other| *other != fun) {
-            inventions.definition(other).and_then(|definition| self.define(other, definition));
+            inventions
+                .plain_definition(other)
+                .and_then(|definition| self.define(other, definition));
         }
         let (name, params) = name(fun, inventions);
         self.helpers.borrow_mut().insert(hash, Helper { name, params, definition });
         Some(Term::Ref(hash, Vec::new()))
     }
 
-    /// A generic function nearby that is `fun` at the type arguments of its last parameter.
+    /// A function nearby that is `fun`, as it stands or at the type arguments of its last parameter.
     fn authors_version(&self, fun: Fun) -> Option<Term> {
         let Ty::Data(_, types) = fun.params().last()?.ty() else { return None };
         let is_same = |other: Fun| {
@@ -39,8 +41,10 @@ impl Presenter<'_> {
             (other.params(), other.result()) == (fun.params(), fun.result())
                 && other.definition().body.as_ref().map(renamed) == fun.definition().body
         };
-        let fits = |hash: &&Hash| lower_function(self.env, **hash, types).is_ok_and(is_same);
-        Some(Term::Ref(*self.by_code.values().filter(fits).min()?, types.clone()))
+        [types.as_slice(), &[]].into_iter().find_map(|types| {
+            let fits = |hash: &&Hash| lower_function(self.env, **hash, types).is_ok_and(is_same);
+            Some(Term::Ref(*self.by_code.values().filter(fits).min()?, types.to_vec()))
+        })
     }
 
     /// The helpers that `terms` call, each after those that it calls itself.
@@ -74,6 +78,7 @@ pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'sta
         Some(Invention::Repeated) => ("repeated", &["otherwise", "items"]),
         Some(Invention::Has) => ("has", &["item", "items"]),
         Some(Invention::Pick) => ("pick", &["test", "otherwise", "items"]),
+        Some(Invention::PutInOrder) => ("put-in-order", &["item", "items"]),
         Some(Invention::Number) => ("number", &["numeral"]),
         None if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
         None => ("helper", &[]),

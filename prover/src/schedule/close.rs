@@ -148,9 +148,11 @@ impl Search<'_, '_> {
         if goal.is_evident() {
             return Ok(rule);
         }
+        // Work on floats that a round cuts short would only be done again in the next.
+        let theory = Theory::of_goal(&goal);
+        let budget = if theory.has_floats { step.work * TUNING.units_per_work } else { budget };
         // This is the kernel's own goal, so its check will find the answer in the cache.
-        let (answer, cost, _) =
-            self.solver.solve(Theory::of_goal(&goal).query(goal.script().text, budget, false));
+        let (answer, cost, _) = self.solver.solve(theory.query(goal.script().text, budget, false));
         self.note_evaluation(id, case, &goal, (&answer, cost, budget));
         match answer {
             Answer::Unsat { .. } => Ok(rule),

@@ -25,6 +25,8 @@ impl Search<'_, '_> {
             fun.result() == Sort::bool() && list.and_then(list_shape).is_some()
         };
         let shares = TUNING.manners.iter().filter(|(manner, _)| match manner {
+            // With no recursion there is nothing to summarise, so it would repeat `Direct`.
+            Manner::Modular => reached.iter().any(|fun| fun.definition().recursive),
             Manner::Bare => self.root > TUNING.crowd,
             Manner::Itemwise => reached.iter().any(tests_items),
             _ => true,

@@ -218,6 +218,7 @@ impl Search<'_, '_> {
         for fun in attempt.reached.clone() {
             let calls = attempt.dialogue.calls_of(fun);
             let mut laws = if calls > 0 { self.explorer.as_join(fun) } else { Vec::new() };
+            laws.extend(self.explorer.synonyms(fun, self.world.inventions));
             // With fewer calls than this law has, it could only bring in more.
             laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
             if calls > 1 && attempt.branch.size.is_none() {

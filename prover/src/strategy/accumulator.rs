@@ -11,7 +11,7 @@ use oath_kernel::proof::{Claim, View};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
     callee, changes, claim_of, contains, distinct, functions, horn, implication, is_ctor,
-    is_recursive, is_stored, reachable, replaced, starts, var_index, without_safety,
+    is_long_count, is_recursive, is_stored, reachable, replaced, starts, var_index, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -33,7 +33,11 @@ impl Strategy for Accumulator {
         let frozen = calls.flat_map(|call| frozen_arguments(call).map(move |at| (call, at)));
         let step = |(call, at): (&Expr, usize)| {
             let general = generalised(goal, call, at, context)?;
-            Some(Step::from_general("accumulator", goal, &general, vec![call.args()[at].clone()]))
+            let step =
+                Step::from_general("accumulator", goal, &general, vec![call.args()[at].clone()]);
+            // A contract of another call is meant for that call's induction.
+            let is_aside = goal.subject.is_some_and(|subject| subject != call);
+            Some(Step { cost: step.cost + 2 * u32::from(is_aside), ..step })
         };
         frozen.take(3).filter_map(step).take(1).collect()
     }
@@ -54,7 +58,9 @@ fn opened(formula: &Expr, view: &View) -> Expr {
 /// Where `call` passes a constant number or list that its recursion goes on to change.
 fn frozen_arguments(call: &Expr) -> impl Iterator<Item = usize> {
     let grows = |sort: Sort| sort == Sort::int() || is_recursive(sort);
-    starts(call).into_iter().filter(move |at| grows(call.args()[*at].sort()))
+    starts(call)
+        .into_iter()
+        .filter(move |at| grows(call.args()[*at].sort()) && !is_long_count(call, *at))
 }
 
 fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) -> Option<Expr> {

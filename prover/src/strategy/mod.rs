@@ -9,6 +9,7 @@ mod builders;
 mod direct;
 mod fuel;
 mod induction;
+mod listing;
 mod measures;
 mod phases;
 mod reverse;
@@ -33,10 +34,11 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 12] = [
+pub const STRATEGIES: [&dyn Strategy; 13] = [
     &direct::Direct,
     &bags::Bags,
     &uniqueness::Uniqueness,
+    &listing::Listing,
     &builders::Builders,
     &agreement::Agreement,
     &phases::Phases,

@@ -3,10 +3,14 @@
 //!
 //! In `(if (rising t 0) (<= 0 (area t 0)) true)`, both calls pass the same field of `t` in place of
 //! their zero. So the claim is tried for any start that they share, or any above the constant.
+//! Where a start is counted down, as ten frames are, the claim's multiples of it may follow it.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Sort, original};
-use oath_lemmas::terms::{callee, changes, implication, without_safety};
+use oath_kernel::logic::{Expr, Op, Sort, original};
+use oath_lemmas::terms::{
+    callee, changes, distinct, functions, implication, is_long_count, without_safety,
+};
+use oath_lemmas::testing::small_int;
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -19,34 +23,59 @@ pub struct Starts;
 struct Start {
     constant: Expr,
     next: Vec<Expr>,
+    /// Whether that is one less, for more steps than are worth unrolling.
+    is_counted: bool,
 }
 
 impl Strategy for Starts {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
         let (fresh, mut starts, mut sites) = (goal.claim.variables().len(), Vec::new(), 0);
         let general = generalised(&goal.plain, fresh, &mut starts, &mut sites);
-        if sites < 2 || starts.len() > MOST_STARTS || without_safety(&general) != general {
+        let is_counted = starts.iter().any(|start| start.is_counted);
+        if (sites < 2 && !is_counted)
+            || starts.len() > MOST_STARTS
+            || without_safety(&general) != general
+        {
             return Vec::new();
         }
+        let own = |at: usize| Expr::var(fresh + at, starts[at].constant.sort());
         let bound = |(at, start): (usize, &Start)| {
-            start.constant.binary(Prim::Le, &Expr::var(fresh + at, start.constant.sort()))
+            let least = if start.is_counted { Expr::int(0) } else { start.constant.clone() };
+            least.binary(Prim::Le, &own(at))
         };
         let bounds: Vec<Expr> = starts.iter().enumerate().map(bound).collect();
-        let mut holds = |premises: &[Expr]| context.tester.holds(&implication(premises, &general));
         let mut choices: Vec<u32> = (0..1 << bounds.len()).collect();
         choices.sort_by_key(|choice| choice.count_ones());
-        let premises = |choice: u32| -> Vec<Expr> {
-            (0..bounds.len())
-                .filter(|at| choice >> at & 1 == 1)
-                .map(|at| bounds[at].clone())
-                .collect()
+        let premises = |choice: &u32| -> Vec<Expr> {
+            let chosen = (0..bounds.len()).filter(|at| choice >> at & 1 == 1);
+            chosen.map(|at| bounds[at].clone()).collect()
         };
-        let Some(premises) = choices.into_iter().map(premises).find(|it| holds(it)) else {
-            return Vec::new();
-        };
-        let constants = starts.into_iter().map(|start| start.constant).collect();
-        vec![Step::from_general("starts", goal, &implication(&premises, &general), constants)]
+        let counted = starts.iter().position(|start| start.is_counted);
+        let scaled = counted.map(|at| scaled(&general, &starts[at].constant, &own(at)));
+        let found = distinct(scaled.into_iter().chain([general])).into_iter().find_map(|formula| {
+            let mut variants = choices.iter().map(|it| implication(&premises(it), &formula));
+            variants.find(|variant| context.tester.holds(variant))
+        });
+        let constants: Vec<Expr> = starts.into_iter().map(|start| start.constant).collect();
+        found.map(|it| Step::from_general("starts", goal, &it, constants)).into_iter().collect()
     }
+}
+
+/// `formula` with each multiple of `constant` that it compares a result with made that multiple of `count`.
+fn scaled(formula: &Expr, constant: &Expr, count: &Expr) -> Expr {
+    let multiple = |side: &Expr| {
+        let (value, unit) = (small_int(side), small_int(constant));
+        match value != 0 && value % unit == 0 {
+            true if value == unit => count.clone(),
+            true => Expr::int(value / unit).binary(Prim::Mul, count),
+            false => side.clone(),
+        }
+    };
+    formula.replace(&mut |term| {
+        let compares = matches!(term.op(), Op::Prim(Prim::Le | Prim::Lt | Prim::Eq));
+        (compares && term.args()[0].sort() == Sort::int() && !functions(term).is_empty())
+            .then(|| term.with_args(term.args().iter().map(multiple).collect()))
+    })
 }
 
 /// `formula` with variable `fresh + n` for the nth of `starts`. Counts the arguments replaced.
@@ -63,7 +92,8 @@ fn generalised(formula: &Expr, fresh: usize, starts: &mut Vec<Start>, sites: &mu
                 let inner = fun.definition().calls.iter().filter(|inner| !inner.in_lambda).take(1);
                 let next =
                     inner.map(|inner| original(&inner.args[at], &inner.path).substitute(&marked));
-                let start = Start { constant: constant.clone(), next: next.collect() };
+                let is_counted = is_long_count(call, at);
+                let start = Start { constant: constant.clone(), next: next.collect(), is_counted };
                 let known = starts.iter().position(|known| *known == start);
                 args[at] = Expr::var(fresh + known.unwrap_or(starts.len()), constant.sort());
                 starts.extend(known.is_none().then_some(start));

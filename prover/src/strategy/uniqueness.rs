@@ -31,7 +31,7 @@ struct Words {
 impl Strategy for Uniqueness {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
         let is_plain = context.manner.is_modular()
-            && goal.is_stated
+            && (goal.is_stated || goal.subject.and_then(Run::of).is_some())
             && without_safety(&goal.plain) == goal.plain;
         is_plain.then(|| by_counts(goal, context)).flatten().into_iter().collect()
     }

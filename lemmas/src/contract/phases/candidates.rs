@@ -2,18 +2,21 @@
 //! and the phases that never meet. A *phase* is the constructors of one part of the state.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use rustc_hash::FxHashMap;
 
 use super::{System, is_choice};
-use crate::terms::{distinct, horn, is_nonlinear, is_recursive, parts, var_index, variables};
-use crate::testing::{Machine, Tester, Val};
+use crate::terms::{
+    distinct, functions, horn, is_nonlinear, is_recursive, is_stored, parts, reachable, unfolded,
+    var_index, variables,
+};
+use crate::testing::{Machine, Tester, Val, small_int};
 use crate::tuning::TUNING;
 
 const MOST_NUMBERS: usize = 10;
 const MOST_PHASES: usize = 48;
 const MOST_KINDS: usize = 24;
-/// A bound further from zero is an accident of the tests.
+/// A bound further from zero is an accident of the tests, unless the program names it.
 const LARGEST_BOUND: i64 = 12;
 
 /// The tests that say which phase it is, and the numbers that exist only in it.
@@ -26,21 +29,37 @@ struct Phase {
 impl System {
     /// Facts that hold all along some random walks, the plainest first.
     pub fn candidates(&self, tester: &mut Tester) -> Vec<Expr> {
-        let (mut states, machine) = (self.walk(tester), &mut tester.machine);
-        let mut found = self.facts(machine, &states);
+        let (mut states, words) = (self.walk(tester), self.words(tester));
+        let machine = &mut tester.machine;
+        let mut found = self.facts(machine, &words, &states);
         // What the goal assumes of the events may keep the machine out of some states.
         let assumed = Expr::all(horn(&self.goal).0);
         let (program, all) = (machine.compile(&assumed), states.len());
         states.retain(|state| machine.run(&program, state) == Val::TRUE);
         if (1..all).contains(&states.len()) {
-            let new = self.facts(machine, &states).into_iter().filter(|fact| !found.contains(fact));
+            let new = self
+                .facts(machine, &words, &states)
+                .into_iter()
+                .filter(|fact| !found.contains(fact));
             let new: Vec<Expr> = new.take(TUNING.phase_facts / 2).collect();
             found.extend(new.iter().map(|fact| assumed.implies(fact)));
         }
         found
     }
 
-    fn facts(&self, machine: &mut Machine, states: &[Vec<Val>]) -> Vec<Expr> {
+    fn words(&self, tester: &Tester) -> Words {
+        let mut tests = reachable(self.meaning.iter().flat_map(functions), TUNING.horizon);
+        tests.retain(|fun| {
+            let is_plain = is_stored(*fun) && fun.definition().safe.is_none();
+            is_plain && fun.params() == [Sort::int()] && fun.result() == Sort::bool()
+        });
+        tests.retain(|fun| {
+            reachable([*fun], TUNING.horizon).iter().all(|it| !it.definition().recursive)
+        });
+        Words { limits: limits(&tester.constants), tests }
+    }
+
+    fn facts(&self, machine: &mut Machine, words: &Words, states: &[Vec<Val>]) -> Vec<Expr> {
         let own = |at: &usize| self.next[*at] == Expr::var(*at, self.sorts[*at]);
         let (fixed, moving): (Vec<usize>, Vec<usize>) = (0..self.next.len()).partition(own);
         let mentioned = self.next.iter().skip(fixed.len()).chain([&self.goal]).flat_map(variables);
@@ -54,7 +73,8 @@ impl System {
             moving.iter().chain(products).chain(&fixed).filter(|it| it.sort() == Sort::int());
         let numbers: Vec<Expr> = numbers.take(MOST_NUMBERS).cloned().collect();
 
-        let everywhere = self.bounds(machine, &numbers, &[], &states.iter().collect::<Vec<_>>());
+        let everywhere =
+            self.bounds(machine, words, &numbers, &[], &states.iter().collect::<Vec<_>>());
         let mut found: Vec<(usize, Expr)> =
             everywhere.iter().map(|bound| (bound.rank, bound.formula())).collect();
         for part in moving.iter().filter(|part| is_choice(part.sort())) {
@@ -83,9 +103,11 @@ impl System {
             let tests = |phase: &Phase| Expr::all(phase.tests.iter().cloned());
             found.push((0, phases.iter().fold(Expr::bool(false), |any, it| any.or(&tests(&it.0)))));
             for (phase, states) in &phases {
-                let mut own = self.bounds(machine, &numbers, &phase.numbers, states);
+                let mut own = self.bounds(machine, words, &numbers, &phase.numbers, states);
                 own.retain(|bound| bound.rank == 0 || !everywhere.contains(bound));
                 found.extend(own.iter().map(|it| (it.rank, tests(phase).implies(&it.formula()))));
+                let passed = words.passed(machine, &phase.numbers, states).into_iter();
+                found.extend(passed.map(|test| (1, tests(phase).implies(&test))));
             }
         }
         found.extend(exclusions(machine, &moving, states).into_iter().map(|fact| (1, fact)));
@@ -101,6 +123,7 @@ impl System {
     fn bounds(
         &self,
         machine: &mut Machine,
+        words: &Words,
         numbers: &[Expr],
         own: &[Expr],
         states: &[&Vec<Val>],
@@ -123,9 +146,14 @@ impl System {
         let mut found = Vec::new();
         let mut bound = |high: &Column, low: &Column, rank: usize| {
             let gaps = || high.values.iter().zip(&low.values).map(|(a, b)| a.saturating_sub(*b));
-            let least = gaps().min().filter(|least| least.abs() <= LARGEST_BOUND)?;
-            let (floor, ceiling) = (high.values.iter().min()?, low.values.iter().max()?);
             let is_single = high.term == zero.term || low.term == zero.term;
+            let named =
+                |least: i64| words.limits.iter().copied().rfind(|it| *it <= least && is_single);
+            let least = match gaps().min()? {
+                least if least.abs() <= LARGEST_BOUND => least,
+                least => named(least)?,
+            };
+            let (floor, ceiling) = (high.values.iter().min()?, low.values.iter().max()?);
             let is_implied = !is_single && floor.saturating_sub(*ceiling) == least;
             let moves = [high, low].iter().any(|it| self.moves(&it.term));
             let (high, low) = (high.term.clone(), low.term.clone());
@@ -161,6 +189,36 @@ impl System {
     fn moves(&self, term: &Expr) -> bool {
         variables(term).iter().any(|it| var_index(it).is_some_and(|at| self.next[at] != *it))
     }
+}
+
+/// What the program says of numbers.
+struct Words {
+    limits: Vec<i64>,
+    tests: Vec<Fun>,
+}
+
+impl Words {
+    /// The tests that each of `numbers` passes in all `states`.
+    fn passed(&self, machine: &mut Machine, numbers: &[Expr], states: &[&Vec<Val>]) -> Vec<Expr> {
+        let on = |number: &Expr| -> Vec<Expr> {
+            self.tests
+                .iter()
+                .map(|test| unfolded(&test.call(vec![number.clone()]), &|_| true))
+                .collect()
+        };
+        let holds = |test: &Expr| {
+            let program = machine.compile(test);
+            states.iter().all(|state| machine.run(&program, state) == Val::TRUE)
+        };
+        numbers.iter().flat_map(on).filter(holds).collect()
+    }
+}
+
+/// The lower bounds that `constants` suggest for a number or its negation, in rising order.
+pub(super) fn limits(constants: &[Expr]) -> Vec<i64> {
+    let mut all = distinct(constants.iter().map(small_int).flat_map(|n| [n, -n, 1 - n]));
+    all.sort_unstable();
+    all
 }
 
 struct Column {

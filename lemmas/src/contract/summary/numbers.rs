@@ -282,6 +282,7 @@ impl Sheet<'_> {
         }
         // Where one of two bounds on a side is always reached, the target is the nearer of them.
         let defined = Bits::of(count, |row| target.values[row].is_some()).and(self.within);
+        tight.retain(|(.., reached)| !defined.is_within(*reached));
         for (at, (a, sign, reached)) in tight.iter().enumerate() {
             let completes =
                 |it: &&(Expr, i64, Bits)| it.1 == *sign && defined.is_within(reached.or(it.2));

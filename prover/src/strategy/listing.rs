@@ -1,0 +1,152 @@
+//! Reads an insertion into a search tree as one into the sorted list of its keys.
+//!
+//! Rotations and splits leave that list as it is, so one equation says all that an insertion does
+//! to it. Two laws of lists prove the equation whatever the tree's shape, as in Nipkow's "Automatic
+//! functional correctness proofs for functional search trees". The goal is then about lists alone.
+
+use std::rc::Rc;
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_lemmas::invent::Invention;
+use oath_lemmas::terms::{
+    BOUND, callee, claim_at, claim_of, contains, functions, horn, is_join, is_recursive, is_stored,
+    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts, variables,
+    without_safety,
+};
+use oath_lemmas::tuning::TUNING;
+
+use super::builders::Builders;
+use super::induction::Induction;
+use super::{Closing, Context, Lemma, Scheme, Statement, Step, Strategy};
+
+pub struct Listing;
+
+/// The invented words for one sort of list of Ints.
+struct Words {
+    list: Sort,
+    put: Fun,
+    pairwise: Fun,
+}
+
+impl Strategy for Listing {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        if !context.manner.is_modular() || without_safety(&goal.plain) != goal.plain {
+            return Vec::new();
+        }
+        let reached = reachable(functions(&goal.plain), TUNING.horizon);
+        let step =
+            by_laws(goal, &reached, context).or_else(|| through_list(goal, &reached, context));
+        step.into_iter().collect()
+    }
+}
+
+/// Draws a goal about an insertion from the equation for it, if tests bear one out.
+fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<Step> {
+    let (conditions, conclusion) = horn(&goal.plain);
+    let (call, key, tree) = conclusion.subterms().into_iter().find_map(|call| {
+        let (key, tree) = insertion(call)?;
+        conditions.iter().any(|it| contains(it, &call.args()[tree])).then_some((call, key, tree))
+    })?;
+    let (fun, own) = (callee(call)?, Expr::vars(0, callee(call)?.params()));
+    let lists = |view: &&Fun| is_stored(**view) && view.params() == [call.sort()];
+    let (words, equation) = reached.iter().filter(lists).find_map(|view| {
+        let words = Words::of(view.result(), context)?;
+        let [before, after] =
+            [own[tree].clone(), fun.call(own.clone())].map(|it| view.call(vec![it]));
+        let equation = words.rises(&before).implies(&after.equals(&words.put(&own[key], &before)));
+        context.tester.holds(&equation).then_some((words, equation))
+    })?;
+
+    let (item, list) = (Expr::var(0, Sort::int()), Expr::var(1, words.list));
+    let mut laws = vec![words.rises(&list).implies(&words.rises(&words.put(&item, &list)))];
+    // The program may have its own words for these.
+    for meaning in [words.rises(&list), words.put(&item, &list)] {
+        let own = |fun: &Fun| Expr::checked(Op::Call(*fun), variables(&meaning));
+        let alike = reached.iter().filter_map(own).filter(|it| it.sort() == meaning.sort());
+        laws.extend(alike.map(|it| it.equals(&meaning)).filter(|law| context.tester.holds(law)));
+    }
+    let mut scheme = Scheme::whole(goal.claim);
+    scheme.branches[0].given.push(claim_at(&equation, call.args()));
+    (scheme.suggested, scheme.folded) = (laws.iter().map(claim_of).collect(), vec![fun]);
+    Some(Step::new("listing", 0, &Rc::new(scheme), Closing::Guesses))
+}
+
+/// The positions of the key and the tree, if `call` makes a tree from just those.
+fn insertion(call: &Expr) -> Option<(usize, usize)> {
+    let params = callee(call).map(Fun::params).filter(|params| params.len() == 2)?;
+    let position = |sort: Sort| params.iter().position(|param| *param == sort);
+    let is_tree = is_recursive(call.sort()) && list_shape(call.sort()).is_none();
+    position(Sort::int()).zip(position(call.sort())).filter(|_| is_tree)
+}
+
+/// Proves such an equation along the insertion's own recursion.
+fn by_laws(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<Step> {
+    let conclusion = horn(&goal.plain).1;
+    let (listed, put) = operands(&conclusion, Prim::Eq)?;
+    let words = Words::of(put.sort(), context).filter(|words| callee(put) == Some(words.put))?;
+    listed.args().iter().find_map(insertion)?;
+    let own = reached.iter().copied().find(|fun| is_join(*fun) && fun.result() == words.list);
+    let append = own.or_else(|| context.inventions.function(Invention::Append, words.list))?;
+    let mut lemmas = words.laws(append)?;
+    // A view that gathers its list in front of another is the same as one that appends.
+    if let Some(&at) = starts(listed).first() {
+        let any = listed.with_args(Expr::vars(0, callee(listed)?.params()));
+        let alone = replaced(&any, &any.args()[at], &simplest(words.list));
+        lemmas.push(lemma(&any.equals(&append.call(vec![alone, any.args()[at].clone()])), &any));
+    }
+    lemmas.iter().all(|it| context.tester.passes(&it.claim, TUNING.few_tests)).then_some(())?;
+
+    let steps = [&Builders as &dyn Strategy, &Induction].into_iter();
+    let plain = steps.flat_map(|it| it.propose(goal, context)).next()?.scheme;
+    lemmas.extend(plain.suggested.iter().map(|it| Lemma { claim: it.clone(), subject: None }));
+    let folded = [&plain.folded[..], &[words.pairwise]].concat();
+    let scheme = Rc::new(Scheme { lemmas, folded, ..Scheme::clone(&plain) });
+    let step = Step::new("listing", 0, &scheme, Closing::Instances(TUNING.usual_reach));
+    Some(Step { work: TUNING.guessing_work, ..step })
+}
+
+fn lemma(formula: &Expr, subject: &Expr) -> Lemma {
+    Lemma { claim: claim_of(formula), subject: renumbered_like(subject, formula) }
+}
+
+impl Words {
+    fn of(list: Sort, context: &Context) -> Option<Self> {
+        let put = context.inventions.function(Invention::PutInOrder, list)?;
+        let pairwise = context.inventions.function(Invention::Pairwise(Sort::int()), list)?;
+        Some(Self { list, put, pairwise })
+    }
+
+    fn put(&self, item: &Expr, list: &Expr) -> Expr {
+        self.put.call(vec![item.clone(), list.clone()])
+    }
+
+    fn rises(&self, list: &Expr) -> Expr {
+        let [low, high] = [BOUND, BOUND + 1].map(|index| Expr::var(index, Sort::int()));
+        let is_below = low.binary(Prim::Lt, &high).abstracted(BOUND + 1, Sort::int());
+        self.pairwise.call(vec![is_below.abstracted(BOUND, Sort::int()), list.clone()])
+    }
+
+    /// The laws of a list that is cut at one item.
+    fn laws(&self, append: Fun) -> Option<Vec<Lemma>> {
+        let (_, cons, tail) = list_shape(self.list)?;
+        let [front, back, more] = [0, 1, 2].map(|index| Expr::var(index, self.list));
+        let [cut, item] = [3, 4].map(|index| Expr::var(index, Sort::int()));
+        let join = |front: &Expr, back: &Expr| append.call(vec![front.clone(), back.clone()]);
+        let around = |front: &Expr, back: &Expr| {
+            let mut fields = vec![cut.clone(); 2];
+            fields[tail] = back.clone();
+            join(front, &Expr::new(Op::Ctor(self.list, cons), fields))
+        };
+        let whole = around(&front, &back);
+        let beyond = item.equals(&cut).ite(&whole, &around(&front, &self.put(&item, &back)));
+        let placed =
+            item.binary(Prim::Lt, &cut).ite(&around(&self.put(&item, &front), &back), &beyond);
+        let laws = [
+            self.rises(&whole).implies(&self.rises(&front).and(&self.rises(&back))),
+            self.rises(&whole).implies(&self.put(&item, &whole).equals(&placed)),
+            join(&whole, &more).equals(&around(&front, &join(&back, &more))),
+        ];
+        Some(laws.iter().map(|law| lemma(law, &whole)).collect())
+    }
+}
