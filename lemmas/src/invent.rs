@@ -7,10 +7,10 @@
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Term, Ty};
-use oath_kernel::logic::{Fun, FunKind, Shape, Sort, lower_function};
+use oath_kernel::logic::{Expr, Fun, FunKind, Shape, Sort, lower_function};
 use rustc_hash::FxHashMap;
 
-use crate::terms::{is_numeral, list_shape};
+use crate::terms::{BOUND, is_numeral, items, list_shape};
 
 /// What can be invented for a datatype. Its *items* are its fields of one other sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -42,6 +42,8 @@ pub enum Invention {
     Pick,
     /// `(put-in-order x xs)`: a rising list of Ints with `x` in its place, unless it is there already.
     PutInOrder,
+    /// `(first-gap xs ys)`: the smaller of the first Ints in which two lists differ.
+    FirstGap,
 }
 
 /// Who a definition is written for.
@@ -105,6 +107,14 @@ impl Inventions {
         fun
     }
 
+    /// That each Int of `list` stands in the order `prim` to each later one.
+    pub fn ordered(&self, prim: Prim, list: &Expr) -> Option<Expr> {
+        let int = Some(Sort::int()).filter(|int| items(list.sort()) == [*int])?;
+        let [low, high] = [BOUND, BOUND + 1].map(|index| Expr::var(index, int));
+        let order = low.binary(prim, &high).abstracted(BOUND + 1, int).abstracted(BOUND, int);
+        Some(self.function(Invention::Pairwise(int), list.sort())?.call(vec![order, list.clone()]))
+    }
+
     /// What `fun` is, and of which datatype, if it is an invention.
     pub fn origin(&self, fun: Fun) -> Option<(Invention, Sort)> {
         self.definition(fun)?;
@@ -118,7 +128,12 @@ impl Inventions {
                 use Invention::{Has, OddOne, PutInOrder, Repeated, Tally};
                 vec![Tally, OddOne, Repeated, Has, PutInOrder]
             }
-            _ => vec![Invention::Append, Invention::LastFirst, Invention::Number],
+            _ => vec![
+                Invention::Append,
+                Invention::LastFirst,
+                Invention::Number,
+                Invention::FirstGap,
+            ],
         };
         kinds
             .into_iter()
@@ -128,10 +143,8 @@ impl Inventions {
 
     /// Whether `fun` picks a witness, which stands for any item, or says where one is.
     pub fn is_witness(&self, fun: Fun) -> bool {
-        matches!(
-            self.origin(fun),
-            Some((Invention::OddOne | Invention::Repeated | Invention::Pick | Invention::Has, _))
-        )
+        use Invention::{FirstGap, Has, OddOne, Pick, Repeated};
+        matches!(self.origin(fun), Some((OddOne | Repeated | FirstGap | Pick | Has, _)))
     }
 
     /// Admits a definition, if it passes the gate.
@@ -203,6 +216,7 @@ impl Inventions {
                 (params, writer.item()?, writer.pick()?)
             }
             Invention::PutInOrder => (vec![Ty::Int, own.clone()], own, writer.put_in_order()?),
+            Invention::FirstGap => (vec![own.clone(), own], Ty::Int, writer.first_gap()?),
             Invention::Number => (vec![own], Ty::Int, writer.number()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
         };
@@ -393,6 +407,20 @@ impl Writer<'_> {
             let otherwise = choose(test(Prim::Eq), whole.clone(), later);
             choose(test(Prim::Lt), cell(item.clone(), whole), otherwise)
         })
+    }
+
+    fn first_gap(&self) -> Option<Term> {
+        let (nil, _, tail) = list_shape(self.sort).filter(|_| self.item() == Some(Ty::Int))?;
+        let [head, rest] = [1 - tail, tail].map(|at| move |inner| field(at, 2, inner));
+        let compared = |prim| Term::Prim(prim, vec![head(2), head(0)]);
+        let smaller = choose(compared(Prim::Lt), head(2), head(0));
+        let both = choose(compared(Prim::Eq), recur([rest(2), rest(0)]), smaller);
+        let either = |value: u32, empty: Term, longer: Term| {
+            self.matching(Term::Var(value), |ctor, _| {
+                if ctor == nil { &empty } else { &longer }.clone()
+            })
+        };
+        Some(either(1, either(0, Term::Int(0.into()), head(0)), either(2, head(0), both)))
     }
 
     fn append(&self) -> Option<Term> {

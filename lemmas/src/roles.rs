@@ -51,6 +51,15 @@ pub struct Casting(FxHashMap<u32, Place>);
 impl Roles {
     /// The roles in `statements`.
     pub fn of(statements: &[Expr]) -> Self {
+        Self::from_uses(statements, |_| true)
+    }
+
+    /// The same, but that two counts share a role only if the program lets them meet.
+    pub fn with_counts_apart(statements: &[Expr]) -> Self {
+        Self::from_uses(statements, |used| !matches!(used, Use::Joins(_, Place::Count)))
+    }
+
+    fn from_uses(statements: &[Expr], is_heeded: fn(&Use) -> bool) -> Self {
         let mut all = Vec::new();
         for (at, statement) in statements.iter().enumerate() {
             all.extend(uses(&inlined(statement), &|index| Place::Stated(at, index)));
@@ -62,6 +71,7 @@ impl Roles {
             all.extend(uses(&body, &own));
             all.extend(given(Place::Result(fun), &body, &own));
         }
+        all.retain(is_heeded);
         let mut roles = Self::default();
         for used in &all {
             if let Use::Joins(a, b) = *used {

@@ -115,6 +115,12 @@ pub struct Tuning {
     pub depth_cost: u32,
     /// What each reduction that a statement already has adds to the cost of its other steps.
     pub detour_cost: u32,
+    /// How much dearer a reduction may be than another step and still go first, while none of its
+    /// lemmas has resisted. Most such lemmas fall to their first step, at a tenth of the work.
+    pub promise_cost: u32,
+    /// The share of a round, in hundredths, that a manner may take from later ones to finish such
+    /// a reduction, since a change of manner forgets it.
+    pub overtime_share: u64,
     /// The dearest step on a stated goal that is taken with summaries. They work at once or not at
     /// all, and the next manner has more use for the work.
     pub dearest_modular_step: u32,
@@ -223,6 +229,8 @@ pub const TUNING: Tuning = Tuning {
     retry_cost: 5,
     depth_cost: 1,
     detour_cost: 2,
+    promise_cost: 4,
+    overtime_share: 25,
     dearest_modular_step: 7,
     inductions: 5,
 

@@ -1,15 +1,13 @@
 //! Laws that have one well-known shape, so that a test says whether a function obeys them.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 
 use super::{Explorer, FEW_TESTS};
-use crate::invent::{Invention, Inventions};
 use crate::run::Run;
 use crate::terms::{
-    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, renumbered_like,
-    simplest,
+    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, simplest,
 };
 
 impl Explorer {
@@ -27,28 +25,6 @@ impl Explorer {
             [(join(&pair, &c).equals(&join(&a, &join(&b, &c))), pair), (unit.equals(&a), unit)];
         let laws = laws.into_iter().map(|(law, subject)| (claim_of(&law), subject));
         laws.filter(|(claim, _)| self.tester.passes(claim, FEW_TESTS / 4)).collect()
-    }
-
-    /// If `fun` is the invented count of an item, what the program's own words for that come to.
-    pub fn synonyms(&mut self, fun: Fun, inventions: &Inventions) -> Vec<(Claim, Expr)> {
-        if !matches!(inventions.origin(fun), Some((Invention::Tally, _))) {
-            return Vec::new();
-        }
-        let own = Expr::vars(0, fun.params());
-        let (tally, swapped) = (fun.call(own.clone()), vec![own[1].clone(), own[0].clone()]);
-        let meanings = [Expr::int(0).binary(Prim::Lt, &tally), tally];
-        let call = |other: &Fun| {
-            let mut orders = [&own, &swapped].into_iter();
-            orders.find_map(|args| Expr::checked(Op::Call(*other), args.clone()))
-        };
-        let law = |call: Expr| {
-            let law = call.equals(meanings.iter().find(|it| it.sort() == call.sort())?);
-            Some((claim_of(&law), renumbered_like(&call, &law)?))
-        };
-        let others = self.signature.iter().filter(|other| **other != fun);
-        let mut laws: Vec<_> = others.filter_map(call).filter_map(law).collect();
-        laws.retain(|(claim, _)| self.tester.passes(claim, FEW_TESTS / 4));
-        laws
     }
 
     /// What `fun` makes of two lists in a row, and the call whose recursion proves it, if `fun` is a

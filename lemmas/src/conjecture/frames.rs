@@ -1,4 +1,5 @@
-//! Laws that say which parts of its state a run ignores, as far as one part of its result goes.
+//! Laws that say which parts of its state a run keeps, and which it ignores
+//! as far as one part of its result goes.
 
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
@@ -10,6 +11,18 @@ use crate::terms::{
 };
 
 impl Explorer {
+    /// That a run of `fun` keeps each field of its state that no event changes, with that run.
+    pub fn fixtures(&mut self, fun: Fun) -> Vec<(Claim, Expr)> {
+        let Some(run) = Run::of(&fun.call(Expr::vars(0, fun.params()))) else { return Vec::new() };
+        let fields = parts(&run.call).into_iter().zip(parts(&run.call.args()[run.state])).skip(1);
+        let law = |(after, before): (Expr, Expr)| {
+            let law = Some(after.equals(&before)).filter(|_| is_leaf(&after))?;
+            let claim = Some(claim_of(&law)).filter(|it| self.tester.passes(it, FEW_TESTS))?;
+            Some((claim, renumbered_like(&run.call, &law)?))
+        };
+        fields.filter_map(law).collect()
+    }
+
     /// For each field that the goal reads off a run of `fun`: that two runs give it the same value
     /// if they start alike in the fields that bear on it. Each law comes with its first run.
     pub fn frames(&mut self, fun: Fun) -> Vec<(Claim, Expr)> {

@@ -130,6 +130,9 @@ impl Explorer {
                 let is_kept =
                     words.has(&result, items).and(&replaced(&from, &words.any_item(), &result));
                 sources.insert(0, is_made.implies(&is_given.or(&is_kept)));
+                // An update may stop at the first item that it changes.
+                let is_either = words.has(&result, items).or(&words.some(&from, items).0);
+                sources.push(is_made.implies(&is_given.or(&is_either)));
                 images.push(is_given.or(&is_kept).implies(&is_made));
             }
             let single = replaced(&self.simplified(&on_one), &words.any_item(), &item);

@@ -9,6 +9,7 @@ mod itemwise;
 mod patterns;
 mod relations;
 mod slopes;
+mod synonyms;
 mod synthesise;
 
 use std::cell::OnceCell;

@@ -7,6 +7,7 @@
 mod affine;
 mod bits;
 mod clause;
+mod members;
 mod phases;
 mod summary;
 mod table;

@@ -124,7 +124,7 @@ impl<'a> Sampler<'a> {
     }
 
     /// Makes it repeat these Ints often.
-    pub(super) fn favour(&mut self, ints: &[Val]) {
+    pub fn favour(&mut self, ints: &[Val]) {
         self.drawn.extend(ints.iter().map(|value| (Sort::int(), *value)));
         self.novelty = 2;
     }

@@ -8,8 +8,9 @@ use rustc_hash::FxHashMap;
 
 use super::sample::small_int;
 use super::{Hunt, Machine, Rng, Sampler, Val};
-use crate::terms::claim_of;
-use crate::terms::{constants, functions, horn, is_recursive, is_stored, reachable};
+use crate::terms::{
+    claim_of, constants, functions, horn, implication, is_recursive, is_stored, reachable,
+};
 use crate::tuning::TUNING;
 
 /// Test inputs: in each row, a value for every variable.
@@ -101,6 +102,18 @@ impl Tester {
     pub fn holds(&mut self, formula: &Expr) -> bool {
         let claim = claim_of(formula);
         self.passes(&claim, TUNING.few_tests) && self.survives(&claim)
+    }
+
+    /// `conclusion` under as few of `conditions` as tests allow, if it holds under all.
+    pub fn with_fewest(&mut self, mut conditions: Vec<Expr>, conclusion: &Expr) -> Option<Expr> {
+        self.holds(&implication(&conditions, conclusion)).then_some(())?;
+        for at in (0..conditions.len()).rev() {
+            let dropped = conditions.remove(at);
+            if !self.holds(&implication(&conditions, conclusion)) {
+                conditions.insert(at, dropped);
+            }
+        }
+        Some(implication(&conditions, conclusion))
     }
 
     /// Whether `claim` withstands the most thorough tests that a conjecture gets.

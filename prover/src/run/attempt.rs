@@ -270,10 +270,10 @@ impl<'a> Prover<'a> {
                 Found::Nothing(Arc::new(Report { inputs, ..Cause::MayRaise(error).into() }))
             }))
         };
-        let (mut proof, mut left) = (None, 0);
+        let (mut proof, mut left, mut owed) = (None, 0, 0);
         for (manner, work) in manners {
             search.turn_to(manner);
-            left += work;
+            left += work - owed.min(work / 2);
             if manner == Manner::Modular && task.work > TUNING.summarising_work {
                 search.strengthen(TUNING.sifting_work);
             }
@@ -287,6 +287,9 @@ impl<'a> Prover<'a> {
                 proof = proof.or_else(|| search.prove_within(root, pause, left));
                 left = left.saturating_sub(search.work() - before);
             }
+            let before = search.work();
+            proof = proof.or_else(|| search.finish(task.work * TUNING.overtime_share / 100));
+            owed = search.work() - before;
         }
         let mut report = search.report();
         if let Some(proof) = proof {

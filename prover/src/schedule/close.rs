@@ -73,7 +73,7 @@ impl Search<'_, '_> {
             dialogue,
             banned: [banned, &above].concat(),
             offered: Vec::new(),
-            reached: reachable(functions(focus), TUNING.horizon),
+            reached: reachable([functions(focus), branch.words()].concat(), TUNING.horizon),
         };
         attempt.dialogue.looks_further =
             step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);
@@ -222,9 +222,11 @@ impl Search<'_, '_> {
     /// Offers a statement as a lemma. An open one is a guess, and may not restate the case itself.
     pub(super) fn offer(&mut self, attempt: &mut Attempt, lemma: NodeId) {
         // A law of a witness would find one for every list, so it is only ever assumed where asked for.
+        // An invariant of a run's members speaks only of the lists in its state.
         let has_witness = || {
-            let mut mentioned = functions(self.graph.nodes[lemma].claim.body()).into_iter();
-            mentioned.any(|fun| self.world.inventions.is_witness(fun))
+            let claim = &self.graph.nodes[lemma].claim;
+            functions(claim.body()).into_iter().any(|fun| self.world.inventions.is_witness(fun))
+                && self.members.iter().flatten().all(|(invariant, _)| invariant != claim)
         };
         if attempt.offered.contains(&lemma) || has_witness() {
             return;

@@ -65,7 +65,7 @@ impl Search<'_, '_> {
     pub fn turn_to(&mut self, manner: Manner) {
         if std::mem::replace(&mut self.manner, manner) != manner {
             for node in self.graph.nodes.iter_mut().filter(|node| node.tries > 0) {
-                (node.agenda, node.tries) = (None, 0);
+                (node.agenda, node.tries, node.has_resisted) = (None, 0, false);
                 node.reductions.clear();
             }
         }
@@ -85,7 +85,8 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
         steps.retain(|step| !goal.is_stated || step.cost <= TUNING.dearest_modular_step);
         for step in steps.iter_mut().filter(|step| step.closing == Closing::Guesses) {
             let is_direct = step.scheme.order.is_none() && step.scheme.suggested.is_empty();
-            step.work = TUNING.summarising_work / if is_direct { 3 } else { 1 };
+            let is_restated = !step.scheme.folded.is_empty();
+            step.work = TUNING.summarising_work / if is_direct && !is_restated { 3 } else { 1 };
             if step.scheme.order.is_none() && !is_direct {
                 // A step that brings its own laws has put the goal in words that summaries suit.
                 step.cost = 0;

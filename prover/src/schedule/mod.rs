@@ -236,6 +236,18 @@ impl<'s, 'a> Search<'s, 'a> {
         self.graph.proof(id).cloned()
     }
 
+    /// Goes on with the root for up to `work` more, while it has a reduction that is going well.
+    pub fn finish(&mut self, work: u64) -> Option<Arc<Certified>> {
+        let (root, end) = (self.root, self.work() + work);
+        while self.work() < end
+            && !self.solver.has_stopped()
+            && self.graph.next(root).is_some_and(|task| task.is_promising && task.node != root)
+        {
+            self.prove_within(root, 1, end - self.work());
+        }
+        self.graph.proof(root).cloned()
+    }
+
     /// The formula of a node, with proven safety dropped and transparent calls unfolded.
     fn plain(&self, id: NodeId) -> Expr {
         self.view.apply(self.graph.nodes[id].claim.body())
@@ -300,6 +312,7 @@ impl<'s, 'a> Search<'s, 'a> {
         });
         let again = again.filter(|step| !is_spared || step.cost <= TUNING.dearest_modular_step);
         self.was_starved |= id == self.root && ending == Some(Ending::Spent) && !is_guessing;
+        let has_resisted = ending.is_some() && is_guessing && step.scheme.order.is_some();
         if ending.is_none() {
             let rule = step.scheme.join(rules);
             let needs = self.lemmas_in(&rule);
@@ -307,6 +320,7 @@ impl<'s, 'a> Search<'s, 'a> {
         }
         let node = &mut self.graph.nodes[id];
         node.tries += 1;
+        node.has_resisted |= has_resisted;
         node.agenda.get_or_insert_default().extend(again);
     }
 

@@ -151,7 +151,7 @@ impl Search<'_, '_> {
         let own = subject.map(|call| call.substitute(&attempt.case.instance));
         let restated = claim_of(&without_safety(&self.plain(attempt.id)));
         let named = functions(&unfolded(attempt.focus, &|fun| !fun.definition().recursive));
-        let named = [named, functions(&self.plain(attempt.id))].concat();
+        let named = [named, functions(&self.plain(attempt.id)), attempt.branch.words()].concat();
         let mut invariants = horn(&without_safety(attempt.focus)).0;
         invariants
             .retain(|premise| variables(premise).len() == 1 && !functions(premise).is_empty());
@@ -218,7 +218,7 @@ impl Search<'_, '_> {
         for fun in attempt.reached.clone() {
             let calls = attempt.dialogue.calls_of(fun);
             let mut laws = if calls > 0 { self.explorer.as_join(fun) } else { Vec::new() };
-            laws.extend(self.explorer.synonyms(fun, self.world.inventions));
+            laws.extend(self.explorer.fixtures(fun));
             // With fewer calls than this law has, it could only bring in more.
             laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
             if calls > 1 && attempt.branch.size.is_none() {
@@ -226,6 +226,7 @@ impl Search<'_, '_> {
             }
             let mut laws: Vec<_> =
                 laws.into_iter().map(|(law, subject)| (law, Some(subject))).collect();
+            laws.extend(self.explorer.synonyms(fun, self.world.inventions));
             let passed = attempt.dialogue.passed_to(fun).into_iter();
             laws.extend(passed.filter_map(|inner| self.explorer.over_joins(fun, inner)));
             self.offer_laws(attempt, laws);

@@ -34,6 +34,8 @@ pub struct Node {
     pub reductions: Vec<Reduction>,
     /// How many of its steps have been taken.
     pub tries: u32,
+    /// Whether an induction with guesses has failed on it.
+    pub has_resisted: bool,
     /// Whether the solver has been asked for a counterexample.
     pub is_challenged: bool,
     /// Its laws, once it has been offered as a lemma.
@@ -65,6 +67,8 @@ pub struct Graph {
 pub struct Task {
     pub cost: u32,
     pub node: NodeId,
+    /// Whether no statement that must be proven along with it has resisted.
+    pub is_promising: bool,
 }
 
 /// What can still be done for a node.
@@ -92,6 +96,7 @@ impl Graph {
                 agenda: None,
                 reductions: Vec::new(),
                 tries: 0,
+                has_resisted: false,
                 is_challenged: false,
                 laws: None,
             });
@@ -131,7 +136,7 @@ impl Graph {
         // A reduction in hand is worth more than another try at one.
         let detour = TUNING.detour_cost * node.reductions.len() as u32;
         let mut best = own.map_or(Outlook::Hopeless, |cost| {
-            Outlook::Work(Task { cost: cost + detour, node: id })
+            Outlook::Work(Task { cost: cost + detour, node: id, is_promising: !node.has_resisted })
         });
         for reduction in &node.reductions {
             let outlooks: Vec<Outlook> =
@@ -143,6 +148,7 @@ impl Graph {
                 if let Outlook::Work(task) = outlook { Some(*task) } else { None }
             });
             // All must be proven, so the dearest says how promising this is. The cheapest goes first.
+            let is_promising = tasks.clone().all(|task| task.is_promising);
             let (Some(first), Some(dearest)) =
                 (tasks.clone().min_by_key(|task| task.cost), tasks.map(|task| task.cost).max())
             else {
@@ -150,8 +156,12 @@ impl Graph {
                 break;
             };
             let cost = dearest + TUNING.depth_cost + reduction.step.cost / 2;
-            if !matches!(best, Outlook::Work(task) if task.cost < cost) {
-                best = Outlook::Work(Task { cost, node: first.node });
+            let lead = |is_promising: bool| TUNING.promise_cost * u32::from(is_promising);
+            let is_beaten = |task: Task| {
+                task.cost + lead(is_promising) < cost + lead(task.is_promising && task.node != id)
+            };
+            if !matches!(best, Outlook::Work(task) if is_beaten(task)) {
+                best = Outlook::Work(Task { cost, node: first.node, is_promising });
             }
         }
         seen.insert(id, best);

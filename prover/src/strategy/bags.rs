@@ -33,10 +33,8 @@ impl Strategy for Bags {
         let mentioned = functions(&goal.plain);
         let words =
             mentioned.iter().filter(|_| goal.is_stated).find_map(|fun| Words::of(*fun, context));
-        let scheme = words.and_then(|words| match mentioned.contains(&words.tally) {
-            true => words.by_induction(goal),
-            false => Some(words.by_counts(goal)),
-        });
+        let scheme =
+            words.map(|words| words.by_induction(goal).unwrap_or_else(|| words.by_counts(goal)));
         let step = |scheme: Scheme| {
             Step::new("bags", u32::from(scheme.order.is_none()), &Rc::new(scheme), Closing::Guesses)
         };

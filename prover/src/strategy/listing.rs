@@ -10,9 +10,8 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    BOUND, callee, claim_at, claim_of, contains, functions, horn, is_join, is_recursive, is_stored,
-    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts, variables,
-    without_safety,
+    callee, claim_at, claim_of, contains, functions, horn, is_join, is_recursive, is_stored,
+    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -26,7 +25,8 @@ pub struct Listing;
 struct Words {
     list: Sort,
     put: Fun,
-    pairwise: Fun,
+    /// That the list in variable 0 rises.
+    rising: Expr,
 }
 
 impl Strategy for Listing {
@@ -59,16 +59,10 @@ fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Opt
     })?;
 
     let (item, list) = (Expr::var(0, Sort::int()), Expr::var(1, words.list));
-    let mut laws = vec![words.rises(&list).implies(&words.rises(&words.put(&item, &list)))];
-    // The program may have its own words for these.
-    for meaning in [words.rises(&list), words.put(&item, &list)] {
-        let own = |fun: &Fun| Expr::checked(Op::Call(*fun), variables(&meaning));
-        let alike = reached.iter().filter_map(own).filter(|it| it.sort() == meaning.sort());
-        laws.extend(alike.map(|it| it.equals(&meaning)).filter(|law| context.tester.holds(law)));
-    }
+    let stays = words.rises(&list).implies(&words.rises(&words.put(&item, &list)));
     let mut scheme = Scheme::whole(goal.claim);
     scheme.branches[0].given.push(claim_at(&equation, call.args()));
-    (scheme.suggested, scheme.folded) = (laws.iter().map(claim_of).collect(), vec![fun]);
+    (scheme.suggested, scheme.folded) = (vec![claim_of(&stays)], vec![fun]);
     Some(Step::new("listing", 0, &Rc::new(scheme), Closing::Guesses))
 }
 
@@ -100,7 +94,7 @@ fn by_laws(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<S
     let steps = [&Builders as &dyn Strategy, &Induction].into_iter();
     let plain = steps.flat_map(|it| it.propose(goal, context)).next()?.scheme;
     lemmas.extend(plain.suggested.iter().map(|it| Lemma { claim: it.clone(), subject: None }));
-    let folded = [&plain.folded[..], &[words.pairwise]].concat();
+    let folded = [&plain.folded[..], &[callee(&words.rising)?]].concat();
     let scheme = Rc::new(Scheme { lemmas, folded, ..Scheme::clone(&plain) });
     let step = Step::new("listing", 0, &scheme, Closing::Instances(TUNING.usual_reach));
     Some(Step { work: TUNING.guessing_work, ..step })
@@ -113,8 +107,8 @@ fn lemma(formula: &Expr, subject: &Expr) -> Lemma {
 impl Words {
     fn of(list: Sort, context: &Context) -> Option<Self> {
         let put = context.inventions.function(Invention::PutInOrder, list)?;
-        let pairwise = context.inventions.function(Invention::Pairwise(Sort::int()), list)?;
-        Some(Self { list, put, pairwise })
+        let rising = context.inventions.ordered(Prim::Lt, &Expr::var(0, list))?;
+        Some(Self { list, put, rising })
     }
 
     fn put(&self, item: &Expr, list: &Expr) -> Expr {
@@ -122,9 +116,7 @@ impl Words {
     }
 
     fn rises(&self, list: &Expr) -> Expr {
-        let [low, high] = [BOUND, BOUND + 1].map(|index| Expr::var(index, Sort::int()));
-        let is_below = low.binary(Prim::Lt, &high).abstracted(BOUND + 1, Sort::int());
-        self.pairwise.call(vec![is_below.abstracted(BOUND, Sort::int()), list.clone()])
+        self.rising.substitute(std::slice::from_ref(list))
     }
 
     /// The laws of a list that is cut at one item.

@@ -14,6 +14,7 @@ mod measures;
 mod phases;
 mod reverse;
 mod scheme;
+mod sorted;
 mod starts;
 mod termination;
 #[cfg(test)]
@@ -34,10 +35,11 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 13] = [
+pub const STRATEGIES: [&dyn Strategy; 14] = [
     &direct::Direct,
     &bags::Bags,
     &uniqueness::Uniqueness,
+    &sorted::Sorted,
     &listing::Listing,
     &builders::Builders,
     &agreement::Agreement,

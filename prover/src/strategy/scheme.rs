@@ -2,7 +2,7 @@
 
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Case, Claim, Instance, Order, Rule};
-use oath_lemmas::terms::distinct;
+use oath_lemmas::terms::{distinct, functions};
 
 /// With more constructors than this, one case serves for all. Each case costs a solver call that
 /// declares them all, so splitting would take quadratic time.
@@ -58,6 +58,12 @@ pub struct Hypothesis {
 impl Branch {
     pub fn new(case: Case) -> Self {
         Self { case, hypotheses: Vec::new(), given: Vec::new(), size: None, written: Vec::new() }
+    }
+
+    /// The functions in which its conjectures restate the goal. Those of an order are beside the point.
+    pub fn words(&self) -> Vec<Fun> {
+        let given = self.given.iter().filter(|_| self.size.is_none());
+        given.flat_map(|(claim, _)| functions(claim.body())).collect()
     }
 }
 

@@ -215,7 +215,7 @@ impl Words {
 }
 
 /// The lower bounds that `constants` suggest for a number or its negation, in rising order.
-pub(super) fn limits(constants: &[Expr]) -> Vec<i64> {
+fn limits(constants: &[Expr]) -> Vec<i64> {
     let mut all = distinct(constants.iter().map(small_int).flat_map(|n| [n, -n, 1 - n]));
     all.sort_unstable();
     all
@@ -263,7 +263,7 @@ impl Phase {
 }
 
 /// The least sets of up to three kinds that `parts` never have together in `states`.
-pub(super) fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec<Expr> {
+pub fn exclusions(machine: &mut Machine, parts: &[Expr], states: &[Vec<Val>]) -> Vec<Expr> {
     let tests = |part: &Expr| match part.sort().ctors().len() {
         0 => vec![part.clone(), part.negated()],
         count => (0..count).map(|ctor| part.is(ctor)).collect(),

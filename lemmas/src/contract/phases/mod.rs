@@ -3,7 +3,8 @@
 //! The states of the runs, and the counts that the goal takes of the events, become its variables.
 
 mod candidates;
-mod members;
+
+pub(super) use candidates::exclusions;
 
 use oath_kernel::logic::{Expr, Op, Sort};
 use oath_kernel::proof::{Claim, EVALUATION_FUEL, View, evaluate};
@@ -178,6 +179,6 @@ fn reader<'a>(term: &'a Expr, events: &Expr) -> Option<&'a Expr> {
 }
 
 /// Whether a value of `sort` is one of a few kinds.
-fn is_choice(sort: Sort) -> bool {
+pub(super) fn is_choice(sort: Sort) -> bool {
     sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
 }

@@ -3,14 +3,11 @@
 
 use oath_kernel::logic::Expr;
 
-use super::candidates::exclusions;
-use super::is_choice;
+use super::super::phases::{exclusions, is_choice};
 use crate::conjecture::{Explorer, Law};
 use crate::invent::{Invention, Inventions};
-use crate::run::Run;
 use crate::terms::{
-    BOUND, claim_of, contains, horn, implication, items, list_shape, parts, renumbered_like,
-    replaced, unfolded, variables, without_safety,
+    BOUND, claim_of, contains, implication, items, parts, renumbered_like, variables,
 };
 use crate::testing::Val;
 use crate::tuning::TUNING;
@@ -19,25 +16,7 @@ use crate::tuning::TUNING;
 const WIDENINGS: usize = 10;
 
 impl Explorer {
-    /// Such an invariant for each list in the state of the goal's run.
-    pub fn member_invariants(&mut self, inventions: &Inventions) -> Vec<Law> {
-        let goal = without_safety(&self.statements[0]);
-        let goal = unfolded(&goal, &|fun| !fun.definition().recursive);
-        let mut runs = goal.subterms().into_iter().filter_map(Run::of);
-        let Some(run) = runs.find(|run| run.call.args()[run.state].args().len() > 1) else {
-            return Vec::new();
-        };
-        let (start, mut premises) = (variables(&run.call.args()[run.state]), horn(&goal).0);
-        premises.retain(|premise| variables(premise).iter().all(|it| start.contains(it)));
-        let events = Expr::var(goal.scope() as usize, run.call.args()[run.events].sort());
-        let call = replaced(&run.call, &run.call.args()[run.events], &events);
-        let lists = parts(&call).into_iter().filter(|part| list_shape(part.sort()).is_some());
-        lists
-            .filter_map(|list| self.member_invariant(&call, &premises, &list, inventions))
-            .collect()
-    }
-
-    fn member_invariant(
+    pub(super) fn member_phases(
         &mut self,
         run: &Expr,
         premises: &[Expr],
