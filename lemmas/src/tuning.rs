@@ -92,6 +92,8 @@ pub struct Tuning {
     pub deep_reach: u8,
     /// A count above this is generalised sooner than unrolled, if each step of it branches.
     pub longest_unrolling: i64,
+    /// The greatest number at which a recursion is evaluated, in case that number is bounded.
+    pub longest_table: i128,
     /// The most instances in one exchange, so that one wide match cannot swamp a model.
     pub batch: usize,
 
@@ -217,6 +219,7 @@ pub const TUNING: Tuning = Tuning {
     usual_reach: 12,
     deep_reach: 60,
     longest_unrolling: 4,
+    longest_table: 16,
     batch: 24,
 
     plain_work: 100_000,

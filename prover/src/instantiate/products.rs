@@ -122,7 +122,8 @@ impl Model {
                     quotient = quotient.plus(1, &expanded(lost?)?.times(&cofactor)?)?;
                 }
             }
-            Some((quotient, divisor, term.level))
+            let hidden = self.hidden_multiples(&dividend, &divisor)?;
+            Some((quotient.plus(-1, &hidden)?, divisor, term.level))
         };
         let quotients = self.with_head(&Op::Prim(Prim::Div));
         let quotients: Vec<_> = quotients.iter().filter_map(parts).take(MOST_PRODUCTS).collect();
@@ -143,6 +144,31 @@ impl Model {
             }));
         }
         found
+    }
+
+    /// How often `divisor` goes into `dividend` by way of the numbers that it divides in this branch.
+    fn hidden_multiples(&self, dividend: &Polynomial, divisor: &Polynomial) -> Option<Polynomial> {
+        let expanded = |id| self.expand(id, &mut Vec::new());
+        let side = |rest: Id, at: usize| expanded(self.terms[rest].args[at]);
+        let quotient = |rest: Id| {
+            let args = self.terms[rest].expr.args();
+            let id = self.terms.find(&args[0].binary(Prim::Div, &args[1]));
+            expanded(id.filter(|id| self.is_relevant(*id))?)
+        };
+        let (rests, mut found) = (self.with_head(&Op::Prim(Prim::Rem)), Polynomial::default());
+        for &exact in rests.iter().filter(|rest| self.number(**rest) == Some(0)) {
+            let (multiple, by) = side(exact, 0).zip(side(exact, 1))?;
+            let is_other = by == *divisor && multiple != *dividend;
+            let Some(times) = quotient(exact).filter(|_| is_other) else { continue };
+            let mut count = dividend.whole_part(&multiple);
+            // A remainder by that number has lost a multiple of it.
+            for &rest in rests.iter().filter(|rest| side(**rest, 1).as_ref() == Some(&multiple)) {
+                let cofactor = dividend.whole_part(&expanded(rest)?);
+                count = count.plus(-1, &quotient(rest).unwrap_or_default().times(&cofactor)?)?;
+            }
+            found = found.plus(1, &count.times(&times)?)?;
+        }
+        Some(found)
     }
 
     fn multiplied(&self, left: &Polynomial, right: &Polynomial) -> Option<([Expr; 2], Expr)> {

@@ -6,6 +6,7 @@ mod accumulator;
 mod agreement;
 mod bags;
 mod builders;
+mod clamps;
 mod direct;
 mod fuel;
 mod induction;
@@ -35,7 +36,7 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 14] = [
+pub const STRATEGIES: [&dyn Strategy; 15] = [
     &direct::Direct,
     &bags::Bags,
     &uniqueness::Uniqueness,
@@ -47,6 +48,7 @@ pub const STRATEGIES: [&dyn Strategy; 14] = [
     &accumulator::Accumulator,
     &starts::Starts,
     &fuel::Fuel,
+    &clamps::Clamps,
     &reverse::Reverse,
     &induction::Induction,
     &termination::Termination,

@@ -240,9 +240,8 @@ impl Sheet<'_> {
             let most = usual.rows().filter_map(|row| excess[row]).max();
             let is_sum = b.term.scope() > 0;
             // Where none holds on the usual rows, one may under some premise.
-            let is_natural = |most: &i64| {
-                most.abs() <= 1 || ((is_own(a) || a.term.scope() == 0) && constants.contains(most))
-            };
+            let is_natural =
+                |most: &i64| most.abs() <= 1 || (is_own(a) && constants.contains(most));
             let slacks = most.filter(is_natural).or((!is_sum).then_some(0));
             let Some(slack) = slacks else { continue };
             let reached = Bits::of(count, |row| excess[row] == Some(slack)).and(self.within);
