@@ -94,6 +94,10 @@ pub struct Tuning {
     pub longest_unrolling: i64,
     /// The greatest number at which a recursion is evaluated, in case that number is bounded.
     pub longest_table: i128,
+    /// The work of the solver's checks after which a case with many paths is divided.
+    pub undivided_work: u64,
+    /// How many paths through its code a heavy case is divided down to.
+    pub paths_per_dialogue: usize,
     /// The most instances in one exchange, so that one wide match cannot swamp a model.
     pub batch: usize,
 
@@ -121,7 +125,7 @@ pub struct Tuning {
     /// lemmas has resisted. Most such lemmas fall to their first step, at a tenth of the work.
     pub promise_cost: u32,
     /// The share of a round, in hundredths, that a manner may take from later ones to finish such
-    /// a reduction, since a change of manner forgets it.
+    /// a reduction, since a change of manner forgets it. A short round may double.
     pub overtime_share: u64,
     /// The dearest step on a stated goal that is taken with summaries. They work at once or not at
     /// all, and the next manner has more use for the work.
@@ -220,6 +224,8 @@ pub const TUNING: Tuning = Tuning {
     deep_reach: 60,
     longest_unrolling: 4,
     longest_table: 16,
+    undivided_work: 90_000,
+    paths_per_dialogue: 2,
     batch: 24,
 
     plain_work: 100_000,

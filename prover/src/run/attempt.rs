@@ -270,6 +270,8 @@ impl<'a> Prover<'a> {
                 Found::Nothing(Arc::new(Report { inputs, ..Cause::MayRaise(error).into() }))
             }))
         };
+        let overtime =
+            (task.work * TUNING.overtime_share / 100).max(task.work.min(TUNING.guessing_work));
         let (mut proof, mut left, mut owed) = (None, 0, 0);
         for (manner, work) in manners {
             search.turn_to(manner);
@@ -288,7 +290,7 @@ impl<'a> Prover<'a> {
                 left = left.saturating_sub(search.work() - before);
             }
             let before = search.work();
-            proof = proof.or_else(|| search.finish(task.work * TUNING.overtime_share / 100));
+            proof = proof.or_else(|| search.finish(overtime));
             owed = search.work() - before;
         }
         let mut report = search.report();

@@ -39,7 +39,14 @@ impl Search<'_, '_> {
         for tries in 0..if step.closing == Closing::Guesses { GUESSING_TRIES } else { 1 } {
             self.limit = end.min(self.work() + step.work);
             let rule = self
-                .close(self.root, &Step { tries, ..step.clone() }, 0, focus, &banned, &[])
+                .close(
+                    self.root,
+                    &Step { tries, ..step.clone() },
+                    &step.scheme.branches[0],
+                    focus,
+                    &banned,
+                    &[],
+                )
                 .ok()?;
             let needs = self.lemmas_in(&rule);
             let unproven = needs.into_iter().find(|need| {

@@ -40,16 +40,15 @@ impl Search<'_, '_> {
         &mut self,
         id: NodeId,
         step: &Step,
-        at: usize,
+        branch: &Branch,
         focus: &Expr,
         banned: &[NodeId],
         known: &[(Instance, Option<Expr>)],
     ) -> Result<Rule, Ending> {
-        let branch = &step.scheme.branches[at];
         let case =
             Case { conclusion: focus.substitute(&branch.case.instance), ..branch.case.clone() };
-        let budget = self.limit.saturating_sub(self.work()).max(TUNING.plain_work / 2)
-            * TUNING.units_per_work;
+        let left = self.limit.saturating_sub(self.work()).min(self.most_checking);
+        let budget = left.max(TUNING.plain_work / 2) * TUNING.units_per_work;
         if step.closing == Closing::Evaluation {
             return self.by_evaluation(id, step, &case, budget);
         }

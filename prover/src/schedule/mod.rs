@@ -6,6 +6,7 @@ mod diagnose;
 mod guess;
 mod itemwise;
 mod manner;
+mod paths;
 mod strengthen;
 mod summarise;
 mod together;
@@ -57,6 +58,8 @@ pub struct Search<'s, 'a> {
     closed: FxHashMap<CaseId, Rule>,
     /// The work at which the step in hand must stop.
     limit: u64,
+    /// The most of that which the solver's checks may take in the case in hand.
+    most_checking: u64,
     /// The most telling of the root's open cases, and how telling.
     stuck: Option<(u8, Stuck)>,
     tried: Vec<Tried>,
@@ -131,6 +134,7 @@ impl<'s, 'a> Search<'s, 'a> {
             manner: Manner::Direct,
             closed: FxHashMap::default(),
             limit: 0,
+            most_checking: u64::MAX,
             stuck: None,
             tried: Vec::new(),
             failures: Vec::new(),
@@ -274,13 +278,13 @@ impl<'s, 'a> Search<'s, 'a> {
 
     fn take(&mut self, id: NodeId, step: Step, end: u64) {
         self.limit = end.min(self.work() + step.work);
-        let (banned, focus) = (self.given_up(id, &step), self.graph.nodes[id].claim.body().clone());
+        let banned = self.given_up(id, &step);
         let mut rules = Vec::new();
         let ending = (0..step.scheme.branches.len()).find_map(|at| {
             let key = (id, step.scheme.order.clone(), step.scheme.split.clone(), at);
             let rule = match self.closed.get(&key) {
                 Some(rule) => rule.clone(),
-                None => match self.close(id, &step, at, &focus, &banned, &[]) {
+                None => match self.close_paths(id, &step, &step.scheme.branches[at], &banned) {
                     Ok(rule) => rule,
                     Err(ending) => return Some(ending),
                 },

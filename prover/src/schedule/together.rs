@@ -76,7 +76,7 @@ impl Search<'_, '_> {
             let mut rule = None;
             for (member, (.., formula)) in group.iter().zip(&members).rev() {
                 let known = self.instances_of(*member, &members, (&scheme, at));
-                let own = self.close(whole, &step, at, formula, &[], &known).ok()?;
+                let own = self.close(whole, &step, branch, formula, &[], &known).ok()?;
                 let shown = formula.substitute(&branch.case.instance);
                 rule =
                     Some(rule.map_or(own.clone(), |rest| Rule::Cut(shown, Box::new([own, rest]))));
