@@ -282,3 +282,55 @@ fn induction_is_on_the_argument_that_every_call_takes_apart() {
     let steps = steps(&induction::Induction, &program, binders, body);
     assert_eq!(steps[0].scheme.order, Some(Order::Structural(vec![1])));
 }
+
+#[test]
+fn only_an_insertion_in_order_is_read_through_the_list_of_keys() {
+    let proposed = |left: &str| {
+        let program = format!(
+            "{LISTS} {TREES} (defn keys [] [(t Tree)] (List Int)
+               (match t ((Tip) (Nil)) ((Fork l v r) (cat (keys l) (Cons v (keys r))))))
+             (defn put [] [(x Int) (t Tree)] Tree
+               (match t ((Tip) (Fork t x t))
+                 ((Fork l v r) (cond ({left} (turn (put x l) v r)) ((== x v) t) (else (Fork l v (put x r)))))))"
+        );
+        let claim = "(=> (< 0 (len (keys t))) (< 0 (len (keys (put x t)))))";
+        steps(&listing::Listing, &program, "(x Int) (t Tree)", claim)
+    };
+    assert_eq!(proposed("(< x v)")[0].scheme.branches[0].given.len(), 1);
+    assert!(proposed("(< v x)").is_empty());
+}
+
+#[test]
+fn only_an_equation_of_sorted_lists_is_traded_for_counts() {
+    let program = format!(
+        "{LISTS} (defn ones [] [(xs (List Int))] (List Int)
+           (match xs ((Nil) xs) ((Cons x r) (Cons 1 (ones r)))))"
+    );
+    let proposed = |claim| steps(&sorted::Sorted, &program, "(xs (List Int))", claim);
+    assert_eq!(proposed("(== (ones (ones xs)) (ones xs))")[0].scheme.branches[0].given.len(), 4);
+    assert!(proposed("(== (cat xs (Nil)) xs)").is_empty());
+}
+
+#[test]
+fn only_an_argument_that_is_its_own_clamp_becomes_a_variable() {
+    let proposed = |from: &str| {
+        let claim = format!("(<= b (climb {from} b))");
+        proposals(&clamps::Clamps, LISTS, "(a Int) (b Int)", &claim, true)
+    };
+    let clamped = proposed("(if (< a 0) 0 a)");
+    assert_eq!(horn(clamped[0].scheme.branches[0].given[0].0.body()).0.len(), 1);
+    assert!(proposed("(+ a 1)").is_empty() && proposed("a").is_empty());
+}
+
+#[test]
+fn a_claims_multiples_of_a_long_count_become_multiples_of_a_variable() {
+    let program = format!(
+        "{LISTS} (defn score [] [(n Int) (xs (List Int))] Int
+           (if (<= n 0) 0 (match xs ((Nil) 0)
+             ((Cons x r) (if (< x 0) (score (- n 1) r) (+ 3 (score (- n 1) r)))))))"
+    );
+    let proposed = |claim| steps(&starts::Starts, &program, "(xs (List Int))", claim);
+    let general = proposed("(<= (score 20 xs) 60)")[0].scheme.branches[0].given[0].0.clone();
+    assert!(!general.body().subterms().contains(&&Expr::int(60)));
+    assert!(proposed("(<= (score 2 xs) 6)").is_empty());
+}

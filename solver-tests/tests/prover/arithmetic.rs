@@ -35,3 +35,13 @@ fn a_claim_that_may_divide_by_zero_is_not_proven() {
     let reason = open("", "(n Int)", "(== (* 0 (/ 1 n)) 0)");
     assert!(matches!(reason, Reason::MayRaise { inputs: Some(_), .. }), "{reason:?}");
 }
+
+#[test]
+fn a_common_divisor_survives_remainders_of_clamped_numbers() {
+    let program = "
+        (defn size [] [(n Int)] Int (if (< n 0) (neg n) n))
+        (defn goes-into [] [(d Int) (n Int)] Bool (if (== d 0) (== n 0) (== (% n d) 0)))
+        (defn tile [] [(w Int) (h Int)] Int (if (<= w 0) h (tile (% h w) w)))";
+    let claim = "(=> (and (goes-into d w) (goes-into d h)) (goes-into d (tile (size w) (size h))))";
+    proven(program, "(w Int) (h Int) (d Int)", claim);
+}

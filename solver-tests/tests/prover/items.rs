@@ -97,3 +97,29 @@ fn a_search_may_skip_the_items_that_a_test_of_each_rules_out() {
     let claim = "(=> (is-sound a) (== (running t a) (those (covers t) (jobs a))))";
     proven_by_discovery(&format!("{ITEMS} {program}"), "(t Int) (a Agenda)", claim);
 }
+
+#[test]
+fn a_members_distance_from_the_clock_is_bounded_stage_by_stage() {
+    let program = "
+        (type Bay {car Int until Int top-ups Int})
+        (type Lot {now Int bays (List Bay)})
+        (data Event [] (Park Int) (Top-up Int) (Tick))
+        (defn top-up [] [(car Int) (bays (List Bay))] (List Bay)
+          (match bays
+            ((Nil) bays)
+            ((Cons b r)
+              (if (and (== (. b car) car) (< (. b top-ups) 3))
+                (Cons (with b until (+ (. b until) 15) top-ups (+ (. b top-ups) 1)) r)
+                (Cons b (top-up car r))))))
+        (defn step [] [(l Lot) (e Event)] Lot
+          (match e
+            ((Park car) (with l bays (Cons {car car until (+ (. l now) 30) top-ups 0} (. l bays))))
+            ((Top-up car) (with l bays (top-up car (. l bays))))
+            ((Tick) (with l now (+ (. l now) 1)))))
+        (defn run [] [(l Lot) (es (List Event))] Lot
+          (match es ((Nil) l) ((Cons e r) (run (step l e) r))))
+        (defn all-end-by [] [(limit Int) (bays (List Bay))] Bool
+          (match bays ((Nil) true) ((Cons b r) (and (<= (. b until) limit) (all-end-by limit r)))))";
+    let claim = "(let [(l (run {now 0 bays (Nil)} es))] (all-end-by (+ (. l now) 75) (. l bays)))";
+    proven_by_discovery(program, "(es (List Event))", claim);
+}

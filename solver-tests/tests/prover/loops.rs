@@ -164,3 +164,17 @@ fn a_mark_that_is_always_written_thrice_occurs_a_multiple_of_three_times() {
     let claim = "(== (% (marks 126 (stream packets)) 3) 0)";
     proven_by_discovery(program, "(packets (List (List (List Int))))", claim);
 }
+
+#[test]
+fn a_bound_that_is_a_multiple_of_a_long_count_follows_the_count() {
+    let program = "
+        (defn earned [] [(shifts Int) (hours (List Int))] Int
+          (if (<= shifts 0)
+            0
+            (match hours
+              ((Nil) 0)
+              ((Cons h r) (cond ((< h 0) (earned (- shifts 1) r))
+                                ((< h 8) (+ h (earned (- shifts 1) r)))
+                                (else (+ 8 (earned (- shifts 1) (drop 1 r)))))))))";
+    proven_by_discovery(program, "(hours (List Int))", "(<= (earned 52 hours) 416)");
+}

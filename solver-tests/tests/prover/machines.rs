@@ -180,3 +180,23 @@ fn a_field_does_not_depend_on_those_that_it_never_reads() {
     let claim = "(== (. (plain m xs) peak) (. (capped m xs) peak))";
     proven_by_discovery(program, "(m Meter) (xs (List Int))", claim);
 }
+
+#[test]
+fn a_decoder_keeps_only_what_passed_its_tests_in_each_phase() {
+    let program = "
+        (data Phase [] (Rest) (High Int))
+        (defn is-digit [] [(c Int)] Bool (or (and (<= 48 c) (<= c 57)) (and (<= 65 c) (<= c 70))))
+        (defn worth [] [(c Int)] Int (if (< c 65) (- c 48) (- c 55)))
+        (defn decode [] [(p Phase) (text (List Int))] (List Int)
+          (match text
+            ((Nil) text)
+            ((Cons c r)
+              (if (is-digit c)
+                (match p
+                  ((Rest) (decode (High c) r))
+                  ((High h) (Cons (+ (* 16 (worth h)) (worth c)) (decode (Rest) r))))
+                (decode (Rest) r)))))
+        (defn are-bytes [] [(xs (List Int))] Bool
+          (match xs ((Nil) true) ((Cons x r) (and (<= 0 x) (< x 256) (are-bytes r)))))";
+    proven_by_discovery(program, "(text (List Int))", "(are-bytes (decode (Rest) text))");
+}

@@ -8,6 +8,7 @@ mod items;
 mod lending;
 mod loops;
 mod machines;
+mod orders;
 mod records;
 mod refutation;
 mod support;
