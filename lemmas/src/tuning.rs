@@ -92,8 +92,6 @@ pub struct Tuning {
     pub deep_reach: u8,
     /// A count above this is generalised sooner than unrolled, if each step of it branches.
     pub longest_unrolling: i64,
-    /// The greatest number at which a recursion is evaluated, in case that number is bounded.
-    pub longest_table: i128,
     /// The work of the solver's checks after which a case with many paths is divided.
     pub undivided_work: u64,
     /// How many paths through its code a heavy case is divided down to.
@@ -223,7 +221,6 @@ pub const TUNING: Tuning = Tuning {
     usual_reach: 12,
     deep_reach: 60,
     longest_unrolling: 4,
-    longest_table: 16,
     undivided_work: 90_000,
     paths_per_dialogue: 2,
     batch: 24,

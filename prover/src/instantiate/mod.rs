@@ -20,7 +20,7 @@ mod unfold;
 use std::fmt::Write;
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Fun, Sort};
+use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Arithmetic, Case, Instance, Rule, Source, View, evaluate};
 use oath_lemmas::contract::Sighting;
 use oath_lemmas::terms::{callee, distinct, functions, is_dear_to_unfold, owner};
@@ -274,24 +274,6 @@ impl Dialogue {
         let fact = self.tell(instance.clone(), &formula, None, level, false);
         self.facts[fact].adds = adds;
         self.told.insert((None, instance), fact);
-    }
-
-    /// Evaluates each open recursion on one small number at that number and all below it. If the
-    /// case bounds the number, a few such tables close it where unfolding would go too deep.
-    pub fn tabulate(&mut self) {
-        for call in self.open_calls() {
-            let [arg] = call.args() else { continue };
-            let value = self.value(arg).number.filter(|_| arg.sort() == Sort::int());
-            for number in
-                value.filter(|it| *it <= TUNING.longest_table).into_iter().flat_map(|it| 0..=it)
-            {
-                let args = vec![call.with_args(vec![Expr::int(number)])];
-                let instance = Instance { source: Source::Evaluation, args };
-                if !self.told.contains_key(&(None, instance.clone())) {
-                    self.define(instance, TUNING.topic_level + 1, 0);
-                }
-            }
-        }
     }
 
     /// Unfolds the calls from term `next` on that their arguments decide, which saves exchanges.

@@ -15,6 +15,11 @@ use crate::instantiate::Ending;
 use crate::state::NodeId;
 use crate::strategy::{Branch, Closing, Step};
 
+/// With more paths, as a table has, their dialogues alone would use up a step.
+const MOST_PATHS: usize = 64;
+/// Paths are counted as in a tree, however much they share.
+const LARGEST_CHOICE: u32 = 100_000;
+
 impl Search<'_, '_> {
     /// The proof of the node `id` in one branch of `step`: by one dialogue while that stays light,
     /// and then by one for each few paths.
@@ -71,8 +76,9 @@ impl Search<'_, '_> {
         let code: Vec<Expr> =
             code.map(|it| unfolded(&it, &|fun| !fun.definition().recursive)).collect();
         let choices = code.iter().flat_map(Expr::subterms);
-        let widest = choices.filter(|it| it.size() < 100_000).max_by_key(|it| paths(it))?;
-        (paths(widest) > 2 * TUNING.paths_per_dialogue).then(|| widest.clone())
+        let widest = choices.filter(|it| it.size() < LARGEST_CHOICE).max_by_key(|it| paths(it))?;
+        let is_worth = (2 * TUNING.paths_per_dialogue + 1..=MOST_PATHS).contains(&paths(widest));
+        is_worth.then(|| widest.clone())
     }
 }
 

@@ -31,8 +31,6 @@ enum Move {
     Items,
     /// Compares two calls that differ in one number.
     Slopes,
-    /// Gives the values of a recursion on one number, where the model keeps that number small.
-    Tables,
     /// Guesses invariants of the runs from a fixed start.
     Invariants,
     /// Lets instances up to this level in.
@@ -40,9 +38,9 @@ enum Move {
 }
 
 /// How many of the moves a first step without induction makes. An induction may do with less.
-const PLAIN_MOVES: usize = 14;
+const PLAIN_MOVES: usize = 13;
 
-const MOVES: [Move; 18] = [
+const MOVES: [Move; 17] = [
     Move::Numerals,
     Move::Fusions,
     Move::Algebra,
@@ -50,7 +48,6 @@ const MOVES: [Move; 18] = [
     Move::Reach(TUNING.guessing_reach),
     Move::Summaries(Kind::Kept, Wording::Own),
     Move::Slopes,
-    Move::Tables,
     Move::Summaries(Kind::Pairs, Wording::Own),
     Move::Summaries(Kind::Far, Wording::Own),
     Move::Invariants,
@@ -63,13 +60,12 @@ const MOVES: [Move; 18] = [
     Move::Reach(TUNING.usual_reach),
 ];
 
-const ITEMWISE_MOVES: [Move; 10] = [
+const ITEMWISE_MOVES: [Move; 9] = [
     Move::Items,
     Move::Algebra,
     Move::Reach(TUNING.guessing_reach),
     Move::Summaries(Kind::Near, Wording::Own),
     Move::Summaries(Kind::Kept, Wording::Own),
-    Move::Tables,
     Move::Invariants,
     Move::Summaries(Kind::Whole, Wording::Own),
     Move::Reach(TUNING.plain_reach),
@@ -97,7 +93,6 @@ impl Search<'_, '_> {
                     // Deep unfolding is for a case that has been cheap so far.
                     Move::Reach(level) if level > TUNING.plain_reach && self.work() > cheap => {}
                     Move::Reach(level) => reach = reach.max(level),
-                    Move::Tables => attempt.dialogue.tabulate(),
                     _ if !self.may_guess => {}
                     Move::Algebra => self.algebra(attempt),
                     // They say more than any summary of the reader will.

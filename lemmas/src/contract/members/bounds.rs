@@ -61,7 +61,7 @@ impl Explorer {
             return Vec::new();
         }
         walk(&mut self.tester, run, premises, &mut |machine, row| {
-            surveys.iter_mut().fold(false, |is_news, survey| survey.note(machine, row) || is_news)
+            surveys.iter_mut().map(|survey| survey.note(machine, row)).max() == Some(true)
         });
         let named: Vec<i64> = self.tester.constants.iter().map(small_int).collect();
         let mut facts = Vec::new();
@@ -190,37 +190,36 @@ impl Survey {
                     bound(measure, is_upper, end(overall)).filter(|_| is_natural(end(overall)));
                 let is_distance = operands(measure, Prim::Sub).is_some();
                 found.extend(whole.clone().map(|fact| (usize::from(is_distance), fact)));
+                // A stage refines a bound that all have, or has a small one to itself.
+                let is_telling = |own: i64| {
+                    own != end(overall)
+                        && own.abs() < self.horizon
+                        && (whole.is_some() || own.abs() <= 1)
+                };
                 for ((field, _), stages) in self.fields.iter().zip(&self.seen).skip(1) {
-                    let is_own = field
-                        .subterms()
-                        .iter()
-                        .any(|it| it.sort() == Sort::int() && contains(measure, it));
-                    // A sign says where a member has been, and a stage how far along it is.
-                    let is_apt = !is_own
-                        && (measure.sort() == Sort::bool()
-                            || *field.op() == Op::Ite
-                            || (field.sort() == Sort::int() && is_distance));
-                    let mut cases = Vec::new();
-                    for (stage, ranges) in stages.iter().flatten().filter(|_| is_apt) {
-                        let own = end(ranges);
-                        // A stage refines a bound that all have, or has a small one to itself.
-                        if own != end(overall)
-                            && (whole.is_some() || own.abs() <= 1)
-                            && own.abs() < self.horizon
-                        {
-                            let test = machine
-                                .expression(*stage, field.sort())
-                                .map(|it| field.equals(&it));
-                            let fact = test.zip(bound(measure, is_upper, own));
-                            cases.extend(fact.map(|(test, fact)| test.implies(&fact)));
-                        }
-                    }
+                    let case = |(stage, ranges): (&Val, &Vec<Range>)| {
+                        let own = Some(end(ranges)).filter(|own| is_telling(*own))?;
+                        let test = field.equals(&machine.expression(*stage, field.sort())?);
+                        Some(test.implies(&bound(measure, is_upper, own)?))
+                    };
+                    let stages = stages.iter().flatten().filter(|_| may_depend(measure, field));
+                    let cases: Vec<Expr> = stages.filter_map(case).collect();
                     found.extend((!cases.is_empty()).then(|| (2, Expr::all(cases))));
                 }
             }
         }
         found
     }
+}
+
+/// Anything may depend on a kind, a distance on a count too, and where else a member is on a sign
+/// too. Other pairs go together only by accident.
+fn may_depend(measure: &Expr, field: &Expr) -> bool {
+    let is_shared = |part: &&Expr| part.sort() == Sort::int() && contains(measure, part);
+    let (is_kind, is_count) = (*field.op() == Op::Ite, field.sort() == Sort::int());
+    let is_distance = operands(measure, Prim::Sub).is_some();
+    !field.subterms().iter().any(is_shared)
+        && (is_kind || (is_count && is_distance) || measure.sort() == Sort::bool())
 }
 
 /// That `measure` keeps to one side of `end`, unless that says nothing.
