@@ -83,7 +83,10 @@ impl Server {
         let mut options = ConnectOptions::new()
             .name(name)
             .ping_interval(Duration::from_secs(5))
-            .reconnect_delay_callback(|tries| Duration::from_millis(100 * tries.min(10) as u64));
+            // This is asked before the first try too, which has nothing to wait for.
+            .reconnect_delay_callback(|tries| {
+                Duration::from_millis(100 * (tries.clamp(1, 11) as u64 - 1))
+            });
         options = match (self.user.clone(), self.password.clone(), self.token.clone()) {
             (Some(user), Some(password), _) => options.user_and_password(user, password),
             (Some(token), None, _) | (None, _, Some(token)) => options.token(token),
