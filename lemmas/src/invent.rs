@@ -10,7 +10,7 @@ use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Term, Ty};
 use oath_kernel::logic::{Expr, Fun, FunKind, Shape, Sort, lower_function};
 use rustc_hash::FxHashMap;
 
-use crate::terms::{BOUND, is_numeral, items, list_shape};
+use crate::terms::{BOUND, functions, is_numeral, items, list_shape};
 
 /// What can be invented for a datatype. Its *items* are its fields of one other sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -145,6 +145,11 @@ impl Inventions {
     pub fn is_witness(&self, fun: Fun) -> bool {
         use Invention::{FirstGap, Has, OddOne, Pick, Repeated};
         matches!(self.origin(fun), Some((OddOne | Repeated | FirstGap | Pick | Has, _)))
+    }
+
+    /// Whether `formula` mentions such a function.
+    pub fn has_witness(&self, formula: &Expr) -> bool {
+        functions(formula).into_iter().any(|fun| self.is_witness(fun))
     }
 
     /// Admits a definition, if it passes the gate.

@@ -114,12 +114,7 @@ impl Model {
                 if cofactor.0.keys().any(|monomial| !monomial.is_empty())
                     && expanded(self.terms[rest].args[1])? == divisor
                 {
-                    let args = self.terms[rest].expr.args();
-                    let lost = self
-                        .terms
-                        .find(&args[0].binary(Prim::Div, &args[1]))
-                        .filter(|id| self.is_relevant(*id));
-                    quotient = quotient.plus(1, &expanded(lost?)?.times(&cofactor)?)?;
+                    quotient = quotient.plus(1, &self.quotient_of(rest)?.times(&cofactor)?)?;
                 }
             }
             let hidden = self.hidden_multiples(&dividend, &divisor)?;
@@ -150,25 +145,28 @@ impl Model {
     fn hidden_multiples(&self, dividend: &Polynomial, divisor: &Polynomial) -> Option<Polynomial> {
         let expanded = |id| self.expand(id, &mut Vec::new());
         let side = |rest: Id, at: usize| expanded(self.terms[rest].args[at]);
-        let quotient = |rest: Id| {
-            let args = self.terms[rest].expr.args();
-            let id = self.terms.find(&args[0].binary(Prim::Div, &args[1]));
-            expanded(id.filter(|id| self.is_relevant(*id))?)
-        };
         let (rests, mut found) = (self.with_head(&Op::Prim(Prim::Rem)), Polynomial::default());
         for &exact in rests.iter().filter(|rest| self.number(**rest) == Some(0)) {
             let (multiple, by) = side(exact, 0).zip(side(exact, 1))?;
             let is_other = by == *divisor && multiple != *dividend;
-            let Some(times) = quotient(exact).filter(|_| is_other) else { continue };
+            let Some(times) = self.quotient_of(exact).filter(|_| is_other) else { continue };
             let mut count = dividend.whole_part(&multiple);
             // A remainder by that number has lost a multiple of it.
             for &rest in rests.iter().filter(|rest| side(**rest, 1).as_ref() == Some(&multiple)) {
                 let cofactor = dividend.whole_part(&expanded(rest)?);
-                count = count.plus(-1, &quotient(rest).unwrap_or_default().times(&cofactor)?)?;
+                count = count
+                    .plus(-1, &self.quotient_of(rest).unwrap_or_default().times(&cofactor)?)?;
             }
             found = found.plus(1, &count.times(&times)?)?;
         }
         Some(found)
+    }
+
+    /// The quotient that goes with the remainder `rest`, if it bears on this branch.
+    fn quotient_of(&self, rest: Id) -> Option<Polynomial> {
+        let args = self.terms[rest].expr.args();
+        let id = self.terms.find(&args[0].binary(Prim::Div, &args[1]));
+        self.expand(id.filter(|id| self.is_relevant(*id))?, &mut Vec::new())
     }
 
     fn multiplied(&self, left: &Polynomial, right: &Polynomial) -> Option<([Expr; 2], Expr)> {

@@ -46,8 +46,7 @@ pub fn evident(call: &Expr) -> Option<Instance> {
         _ => {
             let is_counted =
                 first_test(body)?.substitute(args).as_bool().is_some() && !args.iter().any(is_ctor);
-            let is_counted = is_counted && !(0..args.len()).any(|at| is_long_count(call, at));
-            at(Source::Equation(fun), args.to_vec()).filter(|_| is_counted)
+            at(Source::Equation(fun), args.to_vec()).filter(|_| is_counted && !counts_far(call))
         }
     }
 }
@@ -79,6 +78,11 @@ fn is_rebuilt(value: &Expr) -> bool {
         (whole.sort() == value.sort() && whole.fields(ctor) == fields).then(|| whole.clone())
     }
     source(value).is_some()
+}
+
+/// Whether `call` has a count that is too long to unroll.
+fn counts_far(call: &Expr) -> bool {
+    (0..call.args().len()).any(|at| is_long_count(call, at))
 }
 
 fn is_long(value: &Expr) -> bool {
@@ -154,9 +158,7 @@ impl Model {
             Some((_, built)) => {
                 TUNING.tested_level + self.terms[built].level.saturating_sub(term.level)
             }
-            None if (0..args.len()).any(|at| is_long_count(&term.expr, at)) => {
-                TUNING.speculative_level
-            }
+            None if counts_far(&term.expr) => TUNING.speculative_level,
             // A count of nothing suggests that there is nothing to count.
             None if tested.is_some()
                 && args.len() == 1

@@ -224,7 +224,7 @@ impl Search<'_, '_> {
         // An invariant of a run's members speaks only of the lists in its state.
         let has_witness = || {
             let claim = &self.graph.nodes[lemma].claim;
-            functions(claim.body()).into_iter().any(|fun| self.world.inventions.is_witness(fun))
+            self.world.inventions.has_witness(claim.body())
                 && self.members.iter().flatten().all(|(invariant, _)| invariant != claim)
         };
         if attempt.offered.contains(&lemma) || has_witness() {

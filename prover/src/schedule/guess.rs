@@ -173,9 +173,7 @@ impl Search<'_, '_> {
         for sighting in attempt.dialogue.sightings(own.as_ref(), details) {
             let is_wanted = |claim: &Claim| {
                 nesting(claim) <= deepest
-                    && !functions(claim.body())
-                        .iter()
-                        .any(|it| self.world.inventions.is_witness(*it))
+                    && !self.world.inventions.has_witness(claim.body())
                     && !restates(&claim_of(&self.view.apply(claim.body())), &restated)
                     && self.graph.find(claim).is_none_or(|id| {
                         !attempt.banned.contains(&id)

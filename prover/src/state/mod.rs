@@ -147,8 +147,8 @@ impl Graph {
             let tasks = outlooks.iter().filter_map(|outlook| {
                 if let Outlook::Work(task) = outlook { Some(*task) } else { None }
             });
-            // All must be proven, so the dearest says how promising this is. The cheapest goes first.
             let is_promising = tasks.clone().all(|task| task.is_promising);
+            // All must be proven, so the dearest sets the cost. The cheapest goes first.
             let (Some(first), Some(dearest)) =
                 (tasks.clone().min_by_key(|task| task.cost), tasks.map(|task| task.cost).max())
             else {

@@ -11,7 +11,7 @@ use oath_kernel::proof::{Claim, View};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
     callee, changes, claim_of, contains, distinct, functions, horn, implication, is_ctor,
-    is_long_count, is_recursive, is_stored, reachable, replaced, starts, var_index, without_safety,
+    is_long_count, is_recursive, is_stored, reachable, replaced, starts, var_index,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -25,7 +25,7 @@ pub struct Accumulator;
 
 impl Strategy for Accumulator {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if without_safety(&goal.plain) != goal.plain {
+        if !goal.is_safe() {
             return Vec::new();
         }
         let goal = &Statement { plain: opened(&goal.plain, context.view), ..*goal };

@@ -8,7 +8,7 @@ use std::rc::Rc;
 use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::terms::{
     callee, changes, claim_at, distinct, functions, implication, replaced, unfolded, var_index,
-    variables, without_safety,
+    variables,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -18,7 +18,7 @@ pub struct Clamps;
 
 impl Strategy for Clamps {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if !goal.is_stated || without_safety(&goal.plain) != goal.plain {
+        if !goal.is_stated || !goal.is_safe() {
             return Vec::new();
         }
         let is_loop = |fun: &Fun| fun.definition().recursive && fun.definition().descent.is_empty();
@@ -33,6 +33,9 @@ impl Strategy for Clamps {
             let changed = call.args().iter().enumerate().filter(|(at, _)| changes(fun, *at));
             clamps.extend(changed.filter_map(|(_, arg)| clamp(arg, context)));
         }
+        if clamps.is_empty() {
+            return Vec::new();
+        }
         let (clamps, mut general) = (distinct(clamps), plain.clone());
         let mut values = Expr::vars(0, goal.claim.variables());
         for (variable, clamped) in &clamps {
@@ -41,7 +44,7 @@ impl Strategy for Clamps {
         }
         let premises: Vec<Expr> = clamps.iter().map(|(own, clamped)| clamped.equals(own)).collect();
         let general = implication(&premises, &general);
-        if clamps.is_empty() || !context.tester.holds(&general) {
+        if !context.tester.holds(&general) {
             return Vec::new();
         }
         let mut scheme = Scheme::whole(goal.claim);

@@ -11,7 +11,7 @@ use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
     callee, claim_at, claim_of, contains, functions, horn, is_join, is_recursive, is_stored,
-    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts, without_safety,
+    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -31,7 +31,7 @@ struct Words {
 
 impl Strategy for Listing {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if !context.manner.is_modular() || without_safety(&goal.plain) != goal.plain {
+        if !context.manner.is_modular() || !goal.is_safe() {
             return Vec::new();
         }
         let reached = reachable(functions(&goal.plain), TUNING.horizon);

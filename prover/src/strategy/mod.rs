@@ -27,7 +27,7 @@ use std::rc::Rc;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Claim, View};
 use oath_lemmas::invent::Inventions;
-use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index};
+use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index, without_safety};
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -71,6 +71,11 @@ pub struct Statement<'a> {
 }
 
 impl Statement<'_> {
+    /// Whether every call in it is known to be safe.
+    fn is_safe(&self) -> bool {
+        without_safety(&self.plain) == self.plain
+    }
+
     /// Whether it speaks of a builder on any arguments, which calls for unfolding and no induction.
     fn is_about_builder(&self) -> bool {
         let is_general = |call: &Expr| call.args().iter().all(|arg| var_index(arg).is_some());

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort};
 use oath_lemmas::invent::Invention;
-use oath_lemmas::terms::{claim_at, conjuncts, horn, implication, operands, without_safety};
+use oath_lemmas::terms::{claim_at, conjuncts, horn, implication, operands};
 
 use super::{Closing, Context, Scheme, Statement, Step, Strategy};
 
@@ -17,9 +17,7 @@ pub struct Sorted;
 
 impl Strategy for Sorted {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        let is_plain = context.manner.is_modular()
-            && goal.is_stated
-            && without_safety(&goal.plain) == goal.plain;
+        let is_plain = context.manner.is_modular() && goal.is_stated && goal.is_safe();
         is_plain.then(|| by_counts(goal, context)).flatten().into_iter().collect()
     }
 }

@@ -11,7 +11,7 @@ use oath_lemmas::invent::Invention;
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     callee, claim_at, conjuncts, contains, distinct, functions, horn, implication, is_stored,
-    parts, reachable, simplest, without_safety,
+    parts, reachable, simplest,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -32,7 +32,7 @@ impl Strategy for Uniqueness {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
         let is_plain = context.manner.is_modular()
             && (goal.is_stated || goal.subject.and_then(Run::of).is_some())
-            && without_safety(&goal.plain) == goal.plain;
+            && goal.is_safe();
         is_plain.then(|| by_counts(goal, context)).flatten().into_iter().collect()
     }
 }
