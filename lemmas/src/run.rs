@@ -81,8 +81,9 @@ impl Run {
             && start.subterms().iter().all(is_written)
     }
 
-    /// That running two lists is running one after the other.
-    pub fn over_append(&self, append: Fun) -> Option<Claim> {
+    /// That running two lists is running one after the other, unless it is a run that can stop early
+    /// and has done so in the first.
+    pub fn over_append(&self, append: Fun, tester: &mut Tester) -> Option<Claim> {
         let fun = callee(&self.call)?;
         let own = Expr::vars(0, fun.params());
         let later = Expr::var(own.len(), own[self.events].sort());
@@ -93,7 +94,13 @@ impl Run {
         };
         let whole =
             with(&[(self.events, append.call(vec![own[self.events].clone(), later.clone()]))]);
-        Some(claim_of(&whole.equals(&with(&[(self.state, with(&[])), (self.events, later)]))))
+        let goes_on = whole.equals(&with(&[(self.state, with(&[])), (self.events, later)]));
+        let law = if !tester.passes(&claim_of(&goes_on), TUNING.few_tests) {
+            goes_on.or(&whole.equals(&with(&[])))
+        } else {
+            goes_on
+        };
+        Some(claim_of(&law))
     }
 }
 
@@ -116,7 +123,8 @@ pub fn homomorphism(
     args[at] = append.call(vec![events.clone(), later.clone()]);
     let whole = fun.call(args.clone());
     args[at] = later;
-    if let Some((state, run)) = state.zip(Run::behind(&first, inventions)) {
+    let behind = Run::behind(&first, inventions).filter(|_| fun.definition().descent == [at]);
+    if let Some((state, run)) = state.zip(behind) {
         args[state] = run.call;
     }
     let joins = match call.sort() {

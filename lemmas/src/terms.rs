@@ -463,3 +463,12 @@ pub fn simplest(sort: Sort) -> Expr {
     let value = machine.simplest(sort);
     machine.expression(value, sort).expect("a least value is closed")
 }
+
+/// The least value of the sort `container` that holds `item` and no other.
+pub fn singleton(container: Sort, item: &Expr) -> Option<Expr> {
+    let holds_one =
+        |fields: &Vec<Sort>| fields.iter().filter(|field| **field == item.sort()).count() == 1;
+    let ctor = container.ctors().iter().position(holds_one).filter(|_| item.sort() != container)?;
+    let field = |sort: &Sort| if *sort == item.sort() { item.clone() } else { simplest(*sort) };
+    Some(Expr::new(Op::Ctor(container, ctor), container.ctors()[ctor].iter().map(field).collect()))
+}

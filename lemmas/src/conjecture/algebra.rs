@@ -34,7 +34,8 @@ impl Explorer {
         let Some(run) = Run::of(&fun.call(Expr::vars(0, fun.params()))) else {
             return self.index_over(fun, join).map(|(law, subject)| (law, Some(subject)));
         };
-        let law = (fun.params()[run.events] == join.result()).then(|| run.over_append(join))??;
+        let law = (fun.params()[run.events] == join.result())
+            .then(|| run.over_append(join, &mut self.tester))??;
         self.tester.passes(&law, FEW_TESTS / 4).then_some((law, None))
     }
 

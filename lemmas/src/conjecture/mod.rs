@@ -9,6 +9,7 @@ mod itemwise;
 mod patterns;
 mod relations;
 mod slopes;
+mod stages;
 mod synonyms;
 mod synthesise;
 
@@ -21,6 +22,7 @@ use rustc_hash::FxHashMap;
 
 pub use itemwise::ItemLaws;
 pub use patterns::patterns;
+pub use stages::Staged;
 
 use crate::contract::{Probes, Samples};
 use crate::roles::Roles;

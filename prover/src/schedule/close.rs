@@ -70,7 +70,7 @@ impl Search<'_, '_> {
             focus,
             case,
             dialogue,
-            banned: [banned, &above].concat(),
+            banned: [banned, &above, &self.graph.nodes[id].restatements].concat(),
             offered: Vec::new(),
             reached: reachable([functions(focus), branch.words()].concat(), TUNING.horizon),
         };

@@ -2,20 +2,21 @@
 //! assumed. Only those that the proof ends up using become statements to prove.
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Op, Sort};
+use oath_kernel::logic::{Expr, Sort};
 use oath_kernel::proof::{Claim, Instance, Source};
 use oath_lemmas::Oracle;
 use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    Bindings, as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn,
-    implication, is_ctor, operands, without_safety,
+    as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, is_ctor,
+    operands, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
 use super::Search;
 use super::close::Attempt;
+use super::restating::{follows, restates};
 use crate::instantiate::{Detail, Ending};
 use crate::refute::is_false_guess;
 use crate::state::{NodeId, Status};
@@ -114,7 +115,8 @@ impl Search<'_, '_> {
         is_false
     }
 
-    /// Spares what guesses a closed case can, and tests the rest hard. One that fails is withdrawn.
+    /// Spares what guesses a closed case can, and tests the rest hard. One that fails is
+    /// withdrawn, and so is one that only restates the statement.
     fn accept(&mut self, attempt: &mut Attempt) -> bool {
         let nodes = |attempt: &Attempt| -> Vec<NodeId> {
             let used = attempt.dialogue.guesses_used().into_iter();
@@ -140,8 +142,21 @@ impl Search<'_, '_> {
         let is_false = |id: &NodeId| {
             !needed.contains(id) && !self.explorer.tester.survives(&self.graph.nodes[*id].claim)
         };
-        let Some(id) = nodes(attempt).into_iter().find(is_false) else { return true };
-        self.graph.nodes[id].status = Status::False;
+        let id = match nodes(attempt).into_iter().find(is_false) {
+            Some(id) => {
+                self.graph.nodes[id].status = Status::False;
+                id
+            }
+            None => {
+                let mut guessed = nodes(attempt);
+                guessed.retain(|id| !attempt.banned.contains(id));
+                let weaker = guessed.into_iter().find(|id| self.is_weaker(*id, attempt.id));
+                let Some(id) = weaker else { return true };
+                attempt.banned.push(id);
+                self.graph.nodes[attempt.id].restatements.push(id);
+                id
+            }
+        };
         attempt.dialogue.withdraw(Source::Lemma(id));
         false
     }
@@ -374,66 +389,6 @@ fn recipes(formula: &Expr, is_of_run: bool) -> [Recipe; 6] {
         true => [Laws, Contracts, Generalisations, Contracts, Synthesis, Contracts],
         false => [Contracts, Laws, Contracts, Generalisations, Contracts, Synthesis],
     }
-}
-
-/// Whether `special` is an instance of `general`, with its equations read either way, and with any
-/// more conditions in any order.
-fn follows(special: &Claim, general: &Claim) -> bool {
-    fn is_met(wanted: &[Expr], given: &[Expr], bindings: &Bindings) -> bool {
-        let Some((first, rest)) = wanted.split_first() else { return true };
-        given.iter().flat_map(readings).any(|condition| {
-            let mut bindings = bindings.clone();
-            bindings.unify(first, &condition) && is_met(rest, given, &bindings)
-        })
-    }
-    if special.body().size() + 8 < general.body().size() {
-        return false;
-    }
-    let ((given, shown), (wanted, pattern)) =
-        (horn(special.body()), horn(&as_pattern(general.body())));
-    let mut matches =
-        readings(&shown).into_iter().filter_map(|it| Bindings::matching(&pattern, &it));
-    wanted.len() <= 8 && matches.any(|bindings| is_met(&wanted, &given, &bindings))
-}
-
-/// `formula`, and its other wordings if it affirms or denies an equation or a constructor.
-fn readings(formula: &Expr) -> Vec<Expr> {
-    let mut found = vec![formula.clone()];
-    match (formula.op(), formula.args()) {
-        (Op::Prim(Prim::Not), [inner]) => {
-            let other = match (inner.op(), inner.args()) {
-                (Op::Is(ctor), [value]) if value.sort().ctors().len() == 2 => {
-                    Some(value.is(1 - ctor))
-                }
-                _ => None,
-            };
-            return readings(inner).iter().map(Expr::negated).chain(other).collect();
-        }
-        (Op::Prim(Prim::Eq), [left, right]) => {
-            found.push(right.equals(left));
-            found.extend(match (right.op(), right.args()) {
-                (Op::Ctor(_, ctor), []) => Some(left.is(*ctor)),
-                _ => None,
-            });
-        }
-        (Op::Is(ctor), [value]) if value.sort().ctors()[*ctor].is_empty() => {
-            found.push(value.equals(&Expr::new(Op::Ctor(value.sort(), *ctor), Vec::new())));
-        }
-        _ => {}
-    }
-    found
-}
-
-/// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.
-pub(super) fn restates(claim: &Claim, goal: &Claim) -> bool {
-    let (conditions, conclusion) = horn(claim.body());
-    let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
-    let halves =
-        sides.into_iter().flat_map(|(left, right)| [left.implies(right), right.implies(left)]);
-    // So is one side of the goal's equation of two numbers.
-    let bounded = operands(&conclusion, Prim::Le)
-        .map(|(low, high)| implication(&conditions, &low.equals(high)));
-    follows(claim, goal) || halves.chain(bounded).any(|half| follows(&claim_of(&half), goal))
 }
 
 /// Whether `law` only equates a nest of calls with a larger one that leaves its parts as they are.

@@ -52,7 +52,8 @@ impl Search<'_, '_> {
                 && (step.scheme.order.is_some() || !needs_induction)
         };
         let first: Vec<&Step> = steps.iter().filter(is_first).collect();
-        if first.iter().any(|step| step.scheme.order.is_some()) {
+        let is_glance = |step: &Step| step.closing == Closing::Instances(TUNING.tested_level);
+        if first.iter().any(|step| step.scheme.order.is_some()) && !steps.iter().any(is_glance) {
             let closing = Closing::Instances(TUNING.tested_level);
             let glances =
                 first.iter().map(|step| Step::new(step.strategy, 0, &step.scheme, closing));

@@ -7,6 +7,7 @@ mod guess;
 mod itemwise;
 mod manner;
 mod paths;
+mod restating;
 mod strengthen;
 mod summarise;
 mod together;
@@ -53,6 +54,8 @@ pub struct Search<'s, 'a> {
     members: Option<Vec<Law>>,
     /// Whether it may make conjectures of its own.
     pub may_guess: bool,
+    /// Whether it has more work than a cheap round gives.
+    pub is_dear: bool,
     manner: Manner,
     /// The cases that have closed with no guess.
     closed: FxHashMap<CaseId, Rule>,
@@ -131,6 +134,7 @@ impl<'s, 'a> Search<'s, 'a> {
             suggested: Vec::new(),
             members: None,
             may_guess: true,
+            is_dear: false,
             manner: Manner::Direct,
             closed: FxHashMap::default(),
             limit: 0,
@@ -267,9 +271,10 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let mut context = Context {
             manner: self.manner,
+            is_dear: self.is_dear,
             view: &self.view,
             inventions: self.world.inventions,
-            tester: &mut self.explorer.tester,
+            explorer: &mut self.explorer,
         };
         self.solver.work += 200;
         let steps = STRATEGIES.iter().flat_map(|strategy| strategy.propose(&goal, &mut context));

@@ -13,7 +13,8 @@ use oath_lemmas::tuning::{Manner, TUNING};
 
 use super::Search;
 use super::close::Attempt;
-use super::guess::{Subjects, restates};
+use super::guess::Subjects;
+use super::restating::restates;
 use crate::instantiate::{Ending, Interest, Kind};
 use crate::state::{NodeId, Status};
 

@@ -38,6 +38,8 @@ pub struct Node {
     pub has_resisted: bool,
     /// Whether the solver has been asked for a counterexample.
     pub is_challenged: bool,
+    /// The guesses that have turned out to say no more than it does.
+    pub restatements: Vec<NodeId>,
     /// Its laws, once it has been offered as a lemma.
     pub laws: Option<Vec<Rc<Law>>>,
 }
@@ -98,6 +100,7 @@ impl Graph {
                 tries: 0,
                 has_resisted: false,
                 is_challenged: false,
+                restatements: Vec::new(),
                 laws: None,
             });
             self.nodes.len() - 1

@@ -94,7 +94,8 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
     variants.extend(views(goal.claim, &conclusion, &accumulator));
     variants.into_iter().map(|variant| implication(&conditions, &variant)).find(|formula| {
         let claim = claim_of(formula);
-        context.tester.passes(&claim, TUNING.few_tests / 4) && context.tester.survives(&claim)
+        context.explorer.tester.passes(&claim, TUNING.few_tests / 4)
+            && context.explorer.tester.survives(&claim)
     })
 }
 

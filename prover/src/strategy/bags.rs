@@ -64,7 +64,7 @@ impl Words {
         let (tally, odd_one) = (invented(Invention::Tally)?, invented(Invention::OddOne)?);
         let words = Self { predicate, list, item: *items(list).first()?, tally, odd_one };
         let laws = [words.necessary(), words.sufficient()].map(|law| claim_of(&law));
-        let tester = &mut *context.tester;
+        let tester = &mut context.explorer.tester;
         let is_bag_equality = laws.iter().all(|law| tester.passes(law, TUNING.few_tests))
             && laws.iter().all(|law| tester.survives(law));
         is_bag_equality.then_some(words)

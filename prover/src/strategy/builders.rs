@@ -85,7 +85,9 @@ fn law(builder: Fun, observer: Fun, conditions: &[Expr], context: &mut Context) 
                 .as_ref()
                 .map_or(Expr::bool(true), |(test, own)| replaced(test, own, plain));
             let claim = claim_of(&premise.implies(&built.equals(&observed(plain)?)));
-            if context.tester.passes(&claim, TUNING.few_tests) && context.tester.survives(&claim) {
+            if context.explorer.tester.passes(&claim, TUNING.few_tests)
+                && context.explorer.tester.survives(&claim)
+            {
                 return Some(claim);
             }
         }

@@ -44,7 +44,7 @@ impl Strategy for Clamps {
         }
         let premises: Vec<Expr> = clamps.iter().map(|(own, clamped)| clamped.equals(own)).collect();
         let general = implication(&premises, &general);
-        if !context.tester.holds(&general) {
+        if !context.explorer.tester.holds(&general) {
             return Vec::new();
         }
         let mut scheme = Scheme::whole(goal.claim);
@@ -58,6 +58,7 @@ impl Strategy for Clamps {
 fn clamp(arg: &Expr, context: &mut Context) -> Option<(Expr, Expr)> {
     let [variable] = <[Expr; 1]>::try_from(variables(arg)).ok()?;
     let is_made = *arg != variable && [arg, &variable].iter().all(|it| it.sort() == Sort::int());
-    let is_idempotent = is_made && context.tester.holds(&replaced(arg, &variable, arg).equals(arg));
+    let is_idempotent =
+        is_made && context.explorer.tester.holds(&replaced(arg, &variable, arg).equals(arg));
     is_idempotent.then(|| (variable, arg.clone()))
 }

@@ -12,6 +12,9 @@ use super::{Closing, Context, Scheme, Statement, Step, Strategy};
 /// A closed term this large is a literal that is worth running through.
 const LONG_LITERAL: u32 = 100;
 
+/// What it takes to evaluate a short function on each part of such a literal.
+const WORK_PER_TERM: u64 = 40;
+
 pub struct Direct;
 
 impl Strategy for Direct {
@@ -32,7 +35,9 @@ impl Strategy for Direct {
         } else if !multiplies
             && (!recurs || parts.iter().any(|term| term.scope() == 0 && term.size() > LONG_LITERAL))
         {
-            steps.push(step(0, Closing::Evaluation));
+            // An evaluation that is cut short starts again from nothing.
+            let work = TUNING.plain_work + WORK_PER_TERM * u64::from(goal.plain.size());
+            steps.push(Step { work, ..step(0, Closing::Evaluation) });
         }
         let late = if goal.is_stated || !recurs || goal.is_about_builder() { 0 } else { 3 };
         // Z3 can take a NaN inside a datatype for one of many, unless the datatype is taken apart.

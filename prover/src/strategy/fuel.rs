@@ -33,8 +33,9 @@ impl Strategy for Fuel {
         args[at] = count.clone();
         let general = replaced(&plain, call, &call.with_args(args));
         let premises = [Expr::bool(true), given.binary(Prim::Le, &count), given.equals(&count)];
-        let holds =
-            |formula: &Expr| without_safety(formula) == *formula && context.tester.holds(formula);
+        let holds = |formula: &Expr| {
+            without_safety(formula) == *formula && context.explorer.tester.holds(formula)
+        };
         let found = premises.into_iter().map(|premise| premise.implies(&general)).find(holds);
         let step = |formula| Step::from_general("fuel", goal, &formula, vec![given.clone()]);
         found.map(step).into_iter().collect()

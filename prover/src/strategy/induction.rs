@@ -5,8 +5,8 @@ use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_ctor, is_recursive,
-    owner, unfolded, var_index, variables,
+    Bindings, PATTERN, as_pattern, callee, changes, contains, distinct, is_ctor, is_record,
+    is_recursive, owner, unfolded, var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
@@ -204,15 +204,23 @@ fn following(call: &Expr, inner: &SelfCall, own: &[Expr]) -> Option<Vec<Expr>> {
         let arg = Some(arg)
             .filter(|arg| arg.scope() as usize <= call.args().len())?
             .substitute(call.args());
-        let mut extended = bindings.clone();
-        if arg != *pattern && extended.unify(&as_pattern(pattern), &arg) {
-            bindings = extended;
-        }
+        follow(pattern, &arg, &mut bindings);
     }
     let value = |(at, variable): (usize, &Expr)| {
         bindings.get(&Expr::var(PATTERN + at, variable.sort())).unwrap_or(variable).clone()
     };
     Some(own.iter().enumerate().map(value).collect())
+}
+
+/// Binds the variables of `pattern` so that it becomes `arg`, or as many of its fields as can.
+fn follow(pattern: &Expr, arg: &Expr, bindings: &mut Bindings) {
+    let mut extended = bindings.clone();
+    if arg == pattern {
+    } else if extended.unify(&as_pattern(pattern), arg) {
+        *bindings = extended;
+    } else if is_record(pattern) {
+        pattern.args().iter().zip(arg.fields(0)).for_each(|(own, it)| follow(own, &it, bindings));
+    }
 }
 
 /// The nearest parts of `whole` that have its sort. In a list of trees whose nodes hold such lists,

@@ -55,7 +55,7 @@ fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Opt
         let [before, after] =
             [own[tree].clone(), fun.call(own.clone())].map(|it| view.call(vec![it]));
         let equation = words.rises(&before).implies(&after.equals(&words.put(&own[key], &before)));
-        context.tester.holds(&equation).then_some((words, equation))
+        context.explorer.tester.holds(&equation).then_some((words, equation))
     })?;
 
     let (item, list) = (Expr::var(0, Sort::int()), Expr::var(1, words.list));
@@ -89,7 +89,10 @@ fn by_laws(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<S
         let alone = replaced(&any, &any.args()[at], &simplest(words.list));
         lemmas.push(lemma(&any.equals(&append.call(vec![alone, any.args()[at].clone()])), &any));
     }
-    lemmas.iter().all(|it| context.tester.passes(&it.claim, TUNING.few_tests)).then_some(())?;
+    lemmas
+        .iter()
+        .all(|it| context.explorer.tester.passes(&it.claim, TUNING.few_tests))
+        .then_some(())?;
 
     let steps = [&Builders as &dyn Strategy, &Induction].into_iter();
     let plain = steps.flat_map(|it| it.propose(goal, context)).next()?.scheme;

@@ -16,7 +16,9 @@ mod phases;
 mod reverse;
 mod scheme;
 mod sorted;
+mod stages;
 mod starts;
+mod tables;
 mod termination;
 #[cfg(test)]
 mod tests;
@@ -26,9 +28,9 @@ use std::rc::Rc;
 
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Claim, View};
+use oath_lemmas::conjecture::Explorer;
 use oath_lemmas::invent::Inventions;
 use oath_lemmas::terms::{callee, claim_at, is_builder, reachable, var_index, without_safety};
-use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::{Manner, TUNING};
 
 pub use induction::{alignment, scheme_for};
@@ -36,7 +38,8 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 15] = [
+pub const STRATEGIES: [&dyn Strategy; 17] = [
+    &tables::Tables,
     &direct::Direct,
     &bags::Bags,
     &uniqueness::Uniqueness,
@@ -50,6 +53,7 @@ pub const STRATEGIES: [&dyn Strategy; 15] = [
     &fuel::Fuel,
     &clamps::Clamps,
     &reverse::Reverse,
+    &stages::Stages,
     &induction::Induction,
     &termination::Termination,
 ];
@@ -94,9 +98,11 @@ impl Statement<'_> {
 pub struct Context<'a> {
     /// A strategy that restates the goal for summaries leaves it as it is for the other manners.
     pub manner: Manner,
+    /// Whether the search has work enough for proposals that take many tests.
+    pub is_dear: bool,
     pub view: &'a View,
     pub inventions: &'a Inventions,
-    pub tester: &'a mut Tester,
+    pub explorer: &'a mut Explorer,
 }
 
 /// One way to prove a statement: a division into cases, and how each is to be closed.

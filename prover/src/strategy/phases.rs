@@ -19,7 +19,9 @@ impl Strategy for Phases {
         choices.sort_by_key(|choice| choice.count_zeros());
         let mut variants =
             choices.into_iter().filter_map(|choice| machine.generalised(goal, choice));
-        let Some(formula) = variants.find(|it| context.tester.holds(it)) else { return Vec::new() };
+        let Some(formula) = variants.find(|it| context.explorer.tester.holds(it)) else {
+            return Vec::new();
+        };
         vec![Step::from_general("phases", goal, &formula, machine.constants)]
     }
 }

@@ -106,9 +106,10 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
             written: Vec::new(),
         }
     };
-    let mut suggested: Vec<Claim> = runs.iter().filter_map(|run| run.over_append(append)).collect();
+    let (tester, inventions) = (&mut context.explorer.tester, context.inventions);
+    let mut suggested: Vec<Claim> =
+        runs.iter().filter_map(|run| run.over_append(append, tester)).collect();
     let calls = goal.plain.subterms();
-    let (tester, inventions) = (&mut *context.tester, context.inventions);
     let laws =
         calls.into_iter().filter_map(|call| homomorphism(call, events, append, tester, inventions));
     suggested.extend(laws.map(|(law, _)| law));

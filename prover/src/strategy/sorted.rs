@@ -40,7 +40,7 @@ fn by_counts(goal: &Statement, context: &mut Context) -> Option<Step> {
     let values = [Expr::vars(0, goal.claim.variables()), vec![gap.call(sides.to_vec())]].concat();
     for part in [is_sorted(left)?, is_sorted(right)?, agree(&item, [left, right])] {
         let conditions = conditions.iter().flat_map(conjuncts).collect();
-        let part = context.tester.with_fewest(conditions, &part)?;
+        let part = context.explorer.tester.with_fewest(conditions, &part)?;
         scheme.branches[0].given.push(claim_at(&part, &values));
     }
     let lists = [0, 1].map(|index| Expr::var(index, list));

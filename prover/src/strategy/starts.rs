@@ -54,7 +54,7 @@ impl Strategy for Starts {
         let scaled = counted.map(|at| scaled(&general, &starts[at].constant, &own(at)));
         let found = distinct(scaled.into_iter().chain([general])).into_iter().find_map(|formula| {
             let mut variants = choices.iter().map(|it| implication(&premises(it), &formula));
-            variants.find(|variant| context.tester.holds(variant))
+            variants.find(|variant| context.explorer.tester.holds(variant))
         });
         let constants: Vec<Expr> = starts.into_iter().map(|start| start.constant).collect();
         found.map(|it| Step::from_general("starts", goal, &it, constants)).into_iter().collect()

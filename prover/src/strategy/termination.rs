@@ -30,7 +30,8 @@ impl Strategy for Termination {
             // Where it ends only on some inputs, the claim's premise says which.
             let (is_total, premises) =
                 (*goal.claim == Claim::total(fun), premises_of(&goal.plain, safety));
-            for (rank, measure) in (0..).zip(plausible(fun, call.args(), &premises, context.tester))
+            for (rank, measure) in
+                (0..).zip(plausible(fun, call.args(), &premises, &mut context.explorer.tester))
             {
                 let order = Order::Measure(
                     measure.iter().map(|term| term.substitute(call.args())).collect(),

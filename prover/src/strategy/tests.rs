@@ -4,7 +4,6 @@ use oath_kernel::lang::Env;
 use oath_kernel::proof::{Arithmetic, Claim, Order, View};
 use oath_lemmas::invent::Inventions;
 use oath_lemmas::terms::{functions, horn, to_inline, without_safety};
-use oath_lemmas::testing::Tester;
 
 use super::*;
 
@@ -55,12 +54,13 @@ fn proposals(
         subject: None,
         is_stated: true,
     };
-    let (inventions, mut tester) = (Inventions::new(&env), Tester::new(claim.body()));
+    let (inventions, mut explorer) = (Inventions::new(&env), Explorer::new(&claim, [].iter()));
     let mut context = Context {
         manner: Manner::Modular,
+        is_dear: true,
         view: &view,
         inventions: &inventions,
-        tester: &mut tester,
+        explorer: &mut explorer,
     };
     let mut steps = strategy.propose(&goal, &mut context);
     steps.sort_by_key(|step| step.cost);

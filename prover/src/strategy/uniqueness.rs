@@ -51,10 +51,10 @@ fn by_counts(goal: &Statement, context: &mut Context) -> Option<Step> {
         conditions.iter().flat_map(conjuncts).map(|it| counted(&it)).collect();
     let general = |lists: &[Expr]| implication(&premises, &words.at_most_once(&item, lists));
     let mut lists = vec![list.clone()];
-    context.tester.holds(&general(&lists)).then_some(())?;
+    context.explorer.tester.holds(&general(&lists)).then_some(())?;
     for other in neighbours(goal, list) {
         lists.push(other);
-        if !context.tester.holds(&general(&lists)) {
+        if !context.explorer.tester.holds(&general(&lists)) {
             lists.pop();
         }
     }
@@ -98,8 +98,9 @@ impl Words {
         let invented = |invention| context.inventions.function(invention, list);
         let (tally, repeated) = (invented(Invention::Tally)?, invented(Invention::Repeated)?);
         let words = Self { predicate, tally, repeated };
-        (context.tester.holds(&words.necessary()) && context.tester.holds(&words.sufficient()))
-            .then_some(words)
+        (context.explorer.tester.holds(&words.necessary())
+            && context.explorer.tester.holds(&words.sufficient()))
+        .then_some(words)
     }
 
     fn item(&self) -> Sort {

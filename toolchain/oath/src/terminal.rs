@@ -44,7 +44,14 @@ impl Terminal {
                 self.last_line = Instant::now();
             }
             Event::Verdicts(_) => {}
-            Event::Warning(warning) => self.above_bar(|| note(format_args!("warning: {warning}"))),
+            // Until a job can be cancelled it has nothing to save, and Ctrl-C would end it here too.
+            Event::OutOfMemory(why) if self.signals.is_none() => {
+                self.above_bar(|| note(format_args!("error: {why}")));
+                std::process::exit(1)
+            }
+            Event::Warning(warning) | Event::OutOfMemory(warning) => {
+                self.above_bar(|| note(format_args!("warning: {warning}")))
+            }
             Event::Cancellable(job) => match CancelOnSignal::new(move || job.cancel()) {
                 Ok(signals) => self.signals = Some(signals),
                 Err(error) => self.error = Some(error),

@@ -26,6 +26,8 @@ pub enum Event<'a> {
     Warning(&'a str),
     /// From now on, cancelling ends the job promptly and loses nothing. It is sent at most once.
     Cancellable(Canceller),
+    /// The process holds more memory than it may, for this reason, and the job is about to be cancelled.
+    OutOfMemory(&'a str),
 }
 
 /// How far one stage of a job has come.
@@ -108,7 +110,7 @@ impl Job {
         let (listener, canceller) = (Arc::downgrade(&self.listener), self.canceller());
         let alive = listener.clone();
         let stop = move |why: &str| {
-            listener.upgrade().iter().for_each(|listener| listener(Event::Warning(why)));
+            listener.upgrade().iter().for_each(|listener| listener(Event::OutOfMemory(why)));
             canceller.cancel();
         };
         memory::watch(self.workspace.solver().memory_limit, move || alive.strong_count() > 0, stop);

@@ -76,7 +76,9 @@ impl Explorer {
                 }
             }
         }
-        let over_join = Run::of(&reader.call).zip(join).and_then(|(run, it)| run.over_append(it));
+        let over_join = Run::of(&reader.call)
+            .zip(join)
+            .and_then(|(run, it)| run.over_append(it, &mut self.tester));
         laws.extend(over_join.filter(|_| !laws.is_empty()).map(|claim| (claim, None)));
         laws
     }

@@ -15,6 +15,7 @@ use crate::tuning::TUNING;
 
 const MOST_NUMBERS: usize = 10;
 const MOST_PHASES: usize = 48;
+const MOST_STAGES: usize = 5;
 const MOST_KINDS: usize = 24;
 /// A bound further from zero is an accident of the tests, unless the program names it.
 const LARGEST_BOUND: i64 = 12;
@@ -81,6 +82,7 @@ impl System {
             let mut phases: Vec<(Phase, Vec<&Vec<Val>>)> = Vec::new();
             let choices = fixed.iter().filter(|part| is_choice(part.sort())).chain([part]);
             let choices: Vec<_> = choices.map(|choice| (choice, machine.compile(choice))).collect();
+            let counts = short_counts(machine, part, states);
             let mut known: FxHashMap<Vec<Val>, usize> = FxHashMap::default();
             for state in states {
                 let values: Vec<Val> = choices.iter().map(|it| machine.run(&it.1, state)).collect();
@@ -89,7 +91,7 @@ impl System {
                     choices
                         .iter()
                         .zip(values)
-                        .for_each(|(it, value)| phase.add(machine, it.0, *value));
+                        .for_each(|(it, value)| phase.add(machine, it.0, *value, &counts));
                     phases.iter().position(|(known, _)| *known == phase).unwrap_or_else(|| {
                         phases.push((phase, Vec::new()));
                         phases.len() - 1
@@ -150,7 +152,7 @@ impl System {
             let named =
                 |least: i64| words.limits.iter().copied().rfind(|it| *it <= least && is_single);
             let least = match gaps().min()? {
-                least if least.abs() <= LARGEST_BOUND => least,
+                least if least.abs() <= LARGEST_BOUND || rank == 0 => least,
                 least => named(least)?,
             };
             let (floor, ceiling) = (high.values.iter().min()?, low.values.iter().max()?);
@@ -171,6 +173,16 @@ impl System {
                     bound(other, column, 2);
                 }
             }
+        }
+        // What one number has used up of a margin may be given back later, as at the end of a day.
+        for (margin, used) in
+            margins.iter().flat_map(|it| numbers.iter().map(move |used| (it, used)))
+        {
+            let sums = margin.values.iter().zip(&used.values).map(|(a, b)| a.saturating_add(*b));
+            let least =
+                sums.min().filter(|least| *least > LARGEST_BOUND && words.limits.contains(least));
+            let (high, low) = (margin.term.binary(Prim::Add, &used.term), zero.term.clone());
+            found.extend(least.map(|least| Bound { high, low, least, rank: 1 }));
         }
         // Few walks reach some phases, so a margin there may be far wider than it need be.
         for margin in &margins {
@@ -214,6 +226,17 @@ impl Words {
     }
 }
 
+/// The numbers in the phases of `part` that have so few values that each is a phase of its own.
+fn short_counts(machine: &mut Machine, part: &Expr, states: &[Vec<Val>]) -> Vec<Expr> {
+    let fields = (0..part.sort().ctors().len())
+        .flat_map(|ctor| part.fields(ctor).into_iter().map(move |it| (ctor, it)));
+    let is_short = |(ctor, field): &(usize, Expr)| {
+        let program = machine.compile(&part.is(*ctor).ite(field, &Expr::int(0)));
+        distinct(states.iter().map(|state| machine.run(&program, state))).len() <= MOST_STAGES
+    };
+    fields.filter(|(_, it)| it.sort() == Sort::int()).filter(is_short).map(|(_, it)| it).collect()
+}
+
 /// The lower bounds that `constants` suggest for a number or its negation, in rising order.
 fn limits(constants: &[Expr]) -> Vec<i64> {
     let mut all = distinct(constants.iter().map(small_int).flat_map(|n| [n, -n, 1 - n]));
@@ -246,18 +269,23 @@ impl Bound {
 }
 
 impl Phase {
-    /// Notes the constructors of `value`, which `part` has.
-    fn add(&mut self, machine: &Machine, part: &Expr, value: Val) {
+    /// Notes the constructors of `value`, which `part` has, and its values for `counts`.
+    fn add(&mut self, machine: &Machine, part: &Expr, value: Val, counts: &[Expr]) {
         match machine.data(value).filter(|_| !is_recursive(part.sort())) {
             Some((ctor, values)) => {
                 self.tests.push(part.is(ctor));
                 let fields = part.fields(ctor).into_iter().zip(values);
-                fields.for_each(|(field, value)| self.add(machine, &field, *value));
+                fields.for_each(|(field, value)| self.add(machine, &field, *value, counts));
             }
             None if part.sort() == Sort::bool() => {
                 self.tests.push(if value == Val::TRUE { part.clone() } else { part.negated() });
             }
-            None => self.numbers.extend((part.sort() == Sort::int()).then(|| part.clone())),
+            None if part.sort() == Sort::int() => {
+                self.numbers.push(part.clone());
+                let stage = value.as_int().filter(|_| counts.contains(part));
+                self.tests.extend(stage.map(|stage| part.equals(&Expr::int(stage))));
+            }
+            None => {}
         }
     }
 }

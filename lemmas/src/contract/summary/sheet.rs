@@ -100,6 +100,7 @@ impl<'a> Sheet<'a> {
         sheet.seen.insert(sheet.target.clone());
         let fillers = sheet.fillers(terms);
         let mut all = [sheet.likenesses(&fillers), sheet.observations(&fillers), fillers].concat();
+        all.extend(sheet.shares(&all));
         match terms.get(1) {
             Some(premise) if premise.sort() == Sort::bool() => {
                 sheet.within = sheet.fact(premise, 0).yes;
@@ -226,8 +227,32 @@ impl<'a> Sheet<'a> {
             }
         }
         tests.extend(self.limits());
+        tests.extend(self.balances());
         tests.sort_by_key(|(_, weight)| *weight);
         tests.iter().for_each(|(test, weight)| self.admit(test, *weight));
+    }
+
+    /// That a number which the program looks up can bear an amount that the subject adds to it.
+    fn balances(&self) -> Vec<Filler> {
+        let mut steps = callee(&self.table.subject)
+            .into_iter()
+            .flat_map(|fun| &fun.definition().body)
+            .flat_map(Expr::subterms);
+        let adds =
+            self.target.sort() == Sort::bool() && steps.any(|it| *it.op() == Op::Prim(Prim::Add));
+        let looked_up = self
+            .numbers
+            .iter()
+            .filter(|it| adds && callee(&it.term).is_some() && it.term.args().len() > 1);
+        let amounts = || self.numbers.iter().filter(|it| it.weight == 0);
+        let pairs = looked_up.flat_map(|own| amounts().map(move |amount| (own, amount)));
+        let bears = |(own, amount): (&Number, &Number)| {
+            (
+                Expr::int(0).binary(Prim::Le, &own.term.binary(Prim::Add, &amount.term)),
+                own.weight + 4,
+            )
+        };
+        pairs.filter(|(own, amount)| !contains(&own.term, &amount.term)).map(bears).collect()
     }
 
     /// That a count which the subject runs down is enough for a measure, wherever the goal makes the call.

@@ -11,7 +11,7 @@ use crate::run::Run;
 use crate::stuck::Rewriter;
 use crate::terms::{
     BOUND, callee, changes, contains, distinct, functions, is_ctor, is_recursive, items,
-    list_shape, negation, parts, replaced, simplest, var_index, variables,
+    list_shape, negation, parts, replaced, simplest, singleton, var_index, variables,
 };
 
 impl Sheet<'_> {
@@ -131,6 +131,30 @@ impl Sheet<'_> {
         found
     }
 
+    /// What a measure of the result makes of one item that the call may add or take away: one that
+    /// it is given, that it gives back, or that the program looks up.
+    pub(super) fn shares(&mut self, known: &[Filler]) -> Vec<Filler> {
+        let is_measure = self.target.sort() == Sort::int() && self.companion.is_none();
+        let Some(output) = self.output().filter(|it| is_measure && is_recursive(it.sort())) else {
+            return Vec::new();
+        };
+        let beside = output.subterms().into_iter().filter(|it| contains(it, &self.table.subject));
+        let beside = beside.flat_map(parts).map(|it| (it, 2));
+        let (mut found, mut rewriter) = (Vec::new(), Rewriter::new(&[], &[]));
+        for (item, weight) in distinct(known.iter().cloned().chain(beside)) {
+            if let Some(single) =
+                singleton(output.sort(), &item).filter(|_| !item.sort().ctors().is_empty())
+            {
+                let share = rewriter.simplify(&replaced(&self.target, &output, &single));
+                found.extend(
+                    (share.size() < 60 && share.scope() > 0).then_some((share, weight + 1)),
+                );
+            }
+        }
+        self.explorer.charge(rewriter.steps);
+        found
+    }
+
     /// What each of two observers of a list makes of a list of just one of the fillers.
     fn of_one_item(&mut self, fillers: &[Filler]) -> Vec<Filler> {
         let Some(companion) = self.companion.as_ref().map(|it| negation(it).unwrap_or(it).clone())
@@ -191,13 +215,4 @@ impl Sheet<'_> {
         found.retain(|(term, _)| term.scope() > 0 && self.table.is_cheap(machine, term));
         found
     }
-}
-
-/// The least value of the sort `container` that holds `item` and no other.
-fn singleton(container: Sort, item: &Expr) -> Option<Expr> {
-    let holds_one =
-        |fields: &Vec<Sort>| fields.iter().filter(|field| **field == item.sort()).count() == 1;
-    let ctor = container.ctors().iter().position(holds_one).filter(|_| item.sort() != container)?;
-    let field = |sort: &Sort| if *sort == item.sort() { item.clone() } else { simplest(*sort) };
-    Some(Expr::new(Op::Ctor(container, ctor), container.ctors()[ctor].iter().map(field).collect()))
 }

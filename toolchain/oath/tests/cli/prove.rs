@@ -125,6 +125,15 @@ fn a_run_past_its_memory_limit_stops_and_takes_no_proof_away() {
 }
 
 #[test]
+fn the_memory_limit_holds_while_sources_are_read() {
+    let sandbox = with_lists();
+    let function = |n| format!("(defn f{n} [] [(x Int)] Int (+ x {n}))\n");
+    sandbox.write("many.oath", String::from_iter((0..100_000).map(function)) + "(defn wrong)");
+    let stopped = sandbox.oath(&["check", "many.oath", "--memory-limit", "32M"]).exits(1);
+    stopped.complains("error: stopping, since oath holds more than its limit of 32 MiB");
+}
+
+#[test]
 fn a_missing_solver_is_explained_and_put_does_without() {
     let sandbox = with_lists();
     sandbox

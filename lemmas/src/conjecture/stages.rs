@@ -1,0 +1,178 @@
+//! Cuts a claim where one recursion hands its result to another.
+
+use oath_kernel::lang::Prim;
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::proof::Claim;
+
+use super::{Explorer, FEW_TESTS};
+use crate::invent::{Invention, Inventions};
+use crate::terms::{
+    BOUND, callee, claim_of, contains, distinct, horn, implication, is_recursive, is_stored, items,
+    parts, reachable, replaced, unfolded, variables,
+};
+use crate::tuning::TUNING;
+
+const MOST_STAGES: usize = 3;
+const MOST_FACTS: usize = 6;
+
+/// A claim with one of its calls made a variable.
+pub struct Staged {
+    /// The claim about any value of which some facts hold.
+    pub general: Expr,
+    /// The call.
+    pub stage: Expr,
+    /// That those facts hold of it.
+    pub facts: Vec<Claim>,
+}
+
+impl Explorer {
+    /// `formula` cut as late as tests allow, with variable `fresh` for what comes before the cut.
+    pub fn staged(
+        &mut self,
+        formula: &Expr,
+        fresh: usize,
+        inventions: &Inventions,
+    ) -> Option<Staged> {
+        let formula = unfolded(formula, &|fun| !fun.definition().recursive && recurs(fun));
+        let stages = stages(&horn(&formula).1);
+        stages.into_iter().take(MOST_STAGES).find_map(|stage| {
+            let any = Expr::var(fresh, stage.sort());
+            let (conditions, conclusion) = horn(&replaced(&formula, &stage, &any));
+            let conclusion = self.read_off(conclusion, &stage, &any)?;
+            let is_about_input = |test: &Expr| inputs(&stage).iter().any(|it| contains(test, it));
+            let kept: Vec<Expr> = conditions.into_iter().filter(|it| !is_about_input(it)).collect();
+            let claim = implication(&kept, &conclusion);
+            let of_stage =
+                |fact: &Expr| implication(&horn(&formula).0, &replaced(fact, &any, &stage));
+            let mut general = Some(claim.clone()).filter(|claim| self.tester.holds(claim));
+            if general.is_none() {
+                let facts = self.candidate_facts(&claim, &stage, &any, inventions).into_iter();
+                let mut is_true =
+                    |formula: &Expr| self.tester.passes(&claim_of(formula), FEW_TESTS);
+                // A fact that follows from the claim only puts it in other words.
+                let is_new =
+                    |fact: &Expr| is_true(&of_stage(fact)) && !is_true(&claim.implies(fact));
+                let facts: Vec<Expr> = facts.filter(is_new).take(MOST_FACTS).collect();
+                general =
+                    facts.iter().map(|fact| fact.implies(&claim)).find(|it| self.tester.holds(it));
+                general = general.or_else(|| self.tester.with_fewest(facts, &claim));
+            }
+            let (general, mut facts) = (general?, Vec::new());
+            for fact in horn(&general).0.iter().filter(|fact| !horn(&claim).0.contains(fact)) {
+                let (conditions, fact) = horn(&of_stage(fact));
+                facts.push(claim_of(&self.tester.with_fewest(conditions, &fact)?));
+            }
+            Some(Staged { general, stage, facts })
+        })
+    }
+
+    /// `conclusion` with whatever else it says of the stage's input said of its result `any`.
+    fn read_off(&mut self, mut conclusion: Expr, stage: &Expr, any: &Expr) -> Option<Expr> {
+        for input in inputs(stage) {
+            if contains(&conclusion, &input) {
+                let gives_back =
+                    |fun: &&Fun| fun.params() == [any.sort()] && fun.result() == input.sort();
+                let views =
+                    self.signature.iter().filter(gives_back).map(|fun| fun.call(vec![any.clone()]));
+                let views =
+                    [any.clone()].into_iter().filter(|it| it.sort() == input.sort()).chain(views);
+                let mut read = views.map(|view| replaced(&conclusion, &input, &view));
+                let is_true =
+                    |it: &Expr| self.tester.passes(&claim_of(&replaced(it, any, stage)), FEW_TESTS);
+                conclusion = read.find(is_true)?;
+            }
+        }
+        // What is left must say more than that a thing equals itself.
+        Some(conclusion).filter(|it| {
+            contains(it, any)
+                && it
+                    .args()
+                    .first()
+                    .is_none_or(|first| it.args().len() != 2 || *first != it.args()[1])
+        })
+    }
+
+    /// What might be said of `any`, in the program's words and then in invented ones.
+    fn candidate_facts(
+        &self,
+        claim: &Expr,
+        stage: &Expr,
+        any: &Expr,
+        inventions: &Inventions,
+    ) -> Vec<Expr> {
+        let given = variables(claim).into_iter().filter(|it| it != any && contains(stage, it));
+        let limits = self.tester.constants.iter().filter(|it| contains(claim, it)).cloned();
+        let fillers =
+            parts(any).into_iter().map(|it| (it, 0)).chain(given.chain(limits).map(|it| (it, 1)));
+        let fillers: Vec<_> = fillers.collect();
+        let casting = self.roles().casting([&replaced(claim, any, stage)]);
+        let is_apt = |test: &Expr| self.roles().admits(&replaced(test, any, stage), &casting);
+        let mut found = callee(stage).map_or(Vec::new(), |fun| self.probes().own(&fillers, fun));
+        for container in parts(any).iter().filter(|part| is_recursive(part.sort())) {
+            let each = self.probes().of_each(container, &fillers, inventions, &is_apt);
+            found.extend(each.into_iter().map(|(fact, weight)| (fact, weight + 10)));
+            found.extend(orders(container, inventions).into_iter().map(|fact| (fact, 13)));
+        }
+        found.retain(|(fact, _)| fact.sort() == Sort::bool() && contains(fact, any));
+        found.sort_by_key(|(_, weight)| *weight);
+        distinct(found.into_iter().map(|(fact, _)| fact))
+    }
+}
+
+fn recurs(fun: Fun) -> bool {
+    reachable([fun], TUNING.horizon).iter().any(|it| it.definition().recursive)
+}
+
+/// The recursive calls whose data another takes apart, the outermost first.
+fn stages(conclusion: &Expr) -> Vec<Expr> {
+    fn source(value: &Expr) -> Option<&Expr> {
+        match (value.op(), value.args()) {
+            (Op::Sel(..), [whole]) if whole.sort().ctors().len() == 1 => source(whole),
+            (Op::Call(fun), _) if is_stored(*fun) && fun.definition().recursive => Some(value),
+            _ => None,
+        }
+    }
+    let mut found = Vec::new();
+    for call in conclusion.subterms() {
+        let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else { continue };
+        let data = call.args().iter().enumerate().filter(|(at, arg)| {
+            is_recursive(arg.sort())
+                && (fun.definition().descent.is_empty() || fun.definition().descent.contains(at))
+        });
+        found.extend(
+            data.filter_map(|(_, arg)| source(arg)).filter(|it| !inputs(it).is_empty()).cloned(),
+        );
+    }
+    found.sort_by_key(|stage| std::cmp::Reverse(stage.size()));
+    distinct(found)
+}
+
+/// The lists and trees that `stage` is made from.
+fn inputs(stage: &Expr) -> Vec<Expr> {
+    let calls = stage.subterms().into_iter().filter_map(|call| Some((callee(call)?, call.args())));
+    let taken_apart = calls.flat_map(|(fun, args)| {
+        let descent = &fun.definition().descent;
+        args.iter().enumerate().filter(move |(at, _)| descent.is_empty() || descent.contains(at))
+    });
+    let mut all = distinct(taken_apart.flat_map(|(_, arg)| variables(arg)));
+    all.retain(|it| is_recursive(it.sort()));
+    all
+}
+
+/// That a number in the items of `list` never repeats, or never falls.
+fn orders(list: &Expr, inventions: &Inventions) -> Vec<Expr> {
+    let mut found = Vec::new();
+    for item in items(list.sort()) {
+        let Some(pairwise) = inventions.function(Invention::Pairwise(item), list.sort()) else {
+            continue;
+        };
+        let [earlier, later] = [BOUND, BOUND + 1].map(|index| parts(&Expr::var(index, item)));
+        for (a, b) in earlier.iter().zip(&later).filter(|(key, _)| key.sort() == Sort::int()) {
+            for relation in [b.equals(a).negated(), a.binary(Prim::Le, b), b.binary(Prim::Le, a)] {
+                let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
+                found.push(pairwise.call(vec![relation, list.clone()]));
+            }
+        }
+    }
+    found
+}

@@ -1,0 +1,35 @@
+//! Proves a claim about a pipeline from one about its later stages alone.
+//!
+//! One step of `(needs plan)` says little about `(shortfall (needs plan) pantry)`. So the first
+//! stage becomes a variable, and the claim assumes of that only the few facts that tests call for.
+
+use std::rc::Rc;
+
+use oath_kernel::logic::Expr;
+use oath_lemmas::conjecture::Staged;
+use oath_lemmas::terms::claim_at;
+use oath_lemmas::tuning::Manner;
+
+use super::{Closing, Context, Scheme, Statement, Step, Strategy};
+
+pub struct Stages;
+
+impl Strategy for Stages {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        if context.manner != Manner::Direct
+            || !context.is_dear
+            || !goal.is_stated
+            || !goal.is_safe()
+        {
+            return Vec::new();
+        }
+        let own = Expr::vars(0, goal.claim.variables());
+        let staged = context.explorer.staged(&goal.plain, own.len(), context.inventions);
+        let step = |Staged { general, stage, facts }| {
+            let mut scheme = Scheme { suggested: facts, ..Scheme::whole(goal.claim) };
+            scheme.branches[0].given.push(claim_at(&general, &[own, vec![stage]].concat()));
+            Step::new("stages", 1, &Rc::new(scheme), Closing::Guesses)
+        };
+        staged.map(step).into_iter().collect()
+    }
+}
