@@ -10,7 +10,7 @@ use oath_kernel::lang::{Def, Env, Func, Hash, Prim, Term, Ty};
 use oath_kernel::logic::{Expr, Fun, FunKind, Shape, Sort, lower_function};
 use rustc_hash::FxHashMap;
 
-use crate::terms::{BOUND, functions, is_numeral, items, list_shape};
+use crate::terms::{BOUND, functions, is_numeral, items, list_shape, parts};
 
 /// What can be invented for a datatype. Its *items* are its fields of one other sort.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -113,6 +113,26 @@ impl Inventions {
         let [low, high] = [BOUND, BOUND + 1].map(|index| Expr::var(index, int));
         let order = low.binary(prim, &high).abstracted(BOUND + 1, int).abstracted(BOUND, int);
         Some(self.function(Invention::Pairwise(int), list.sort())?.call(vec![order, list.clone()]))
+    }
+
+    /// That a number in the items of `list` never repeats, or never falls.
+    pub fn orders(&self, list: &Expr) -> Vec<Expr> {
+        let mut found = Vec::new();
+        for item in items(list.sort()) {
+            let Some(pairwise) = self.function(Invention::Pairwise(item), list.sort()) else {
+                continue;
+            };
+            let [earlier, later] = [BOUND, BOUND + 1].map(|index| parts(&Expr::var(index, item)));
+            for (a, b) in earlier.iter().zip(&later).filter(|(key, _)| key.sort() == Sort::int()) {
+                for relation in
+                    [b.equals(a).negated(), a.binary(Prim::Le, b), b.binary(Prim::Le, a)]
+                {
+                    let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
+                    found.push(pairwise.call(vec![relation, list.clone()]));
+                }
+            }
+        }
+        found
     }
 
     /// What `fun` is, and of which datatype, if it is an invention.

@@ -69,7 +69,7 @@ impl Run {
         Self::of(&fold.call(vec![step, args[state].clone(), args[events].clone()]))
     }
 
-    /// Whether it starts from a state that is written out, or built to a given size, rather than from any.
+    /// Whether it starts from a state that is written out, built to a given size or reached from such, rather than from any.
     pub fn is_from_constant(&self) -> bool {
         let start = &self.call.args()[self.state];
         let is_written = |term: &&Expr| {
@@ -77,8 +77,11 @@ impl Run {
                 term.args().iter().all(|arg| arg.scope() == 0 || !is_recursive(arg.sort()));
             callee(term).is_none_or(|fun| !fun.definition().recursive || is_sized)
         };
-        (start.scope() == 0 || matches!(start.op(), Op::Ctor(..)))
-            && start.subterms().iter().all(is_written)
+        let is_reached =
+            start.op() == self.call.op() && Self::of(start).is_some_and(|it| it.is_from_constant());
+        is_reached
+            || (start.scope() == 0 || matches!(start.op(), Op::Ctor(..)))
+                && start.subterms().iter().all(is_written)
     }
 
     /// That running two lists is running one after the other, unless it is a run that can stop early

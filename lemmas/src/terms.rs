@@ -392,6 +392,12 @@ pub fn unfolded(expr: &Expr, unfolds: &dyn Fn(Fun) -> bool) -> Expr {
     current
 }
 
+/// `expr` with the functions unfolded that do not recur, but lead to one that does.
+pub fn without_wrappers(expr: &Expr) -> Expr {
+    let recurs = |fun: &Fun| fun.definition().recursive;
+    unfolded(expr, &|fun| !recurs(&fun) && reachable([fun], TUNING.horizon).iter().any(recurs))
+}
+
 /// `expr` with its transparent calls unfolded.
 pub fn inlined(expr: &Expr) -> Expr {
     unfolded(expr, &is_transparent)

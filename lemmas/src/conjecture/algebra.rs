@@ -27,6 +27,18 @@ impl Explorer {
         laws.filter(|(claim, _)| self.tester.passes(claim, FEW_TESTS / 4)).collect()
     }
 
+    /// That `fun`, which makes one value from another like it, never makes the same of two, with the
+    /// call whose recursion proves that.
+    pub fn one_to_one(&mut self, fun: Fun) -> Option<(Claim, Expr)> {
+        (fun.params() == [fun.result()] && fun.definition().recursive).then_some(())?;
+        let [a, b] = [0, 1].map(|index| Expr::var(index, fun.result()));
+        let [of_a, of_b] = [&a, &b].map(|it| fun.call(vec![it.clone()]));
+        // Tests seldom meet two equal results, so they try whether it undoes itself.
+        let undoes =
+            self.tester.passes(&claim_of(&fun.call(vec![of_a.clone()]).equals(&a)), FEW_TESTS / 4);
+        undoes.then(|| (claim_of(&of_a.equals(&of_b).implies(&a.equals(&b))), of_a))
+    }
+
     /// What `fun` makes of two lists in a row, and the call whose recursion proves it, if `fun` is a
     /// run or counts an index down along its list.
     pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Option<Expr>)> {
@@ -78,7 +90,7 @@ impl Explorer {
     }
 
     /// The number of items in `list`, if the program has a word for that.
-    pub(super) fn length(&mut self, list: &Expr) -> Option<Expr> {
+    pub(crate) fn length(&mut self, list: &Expr) -> Option<Expr> {
         let own = Expr::var(0, list.sort());
         let count = item_count(&own);
         let mut measures = self
@@ -128,6 +140,6 @@ impl Explorer {
 }
 
 /// The number of items in `list`, by the built-in size.
-fn item_count(list: &Expr) -> Expr {
+pub fn item_count(list: &Expr) -> Expr {
     Fun::size(list.sort(), false).call(vec![list.clone()]).binary(Prim::Sub, &Expr::int(1))
 }

@@ -20,11 +20,12 @@ use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
+pub(crate) use algebra::item_count;
 pub use itemwise::ItemLaws;
 pub use patterns::patterns;
 pub use stages::Staged;
 
-use crate::contract::{Probes, Samples};
+use crate::contract::{Looped, Probes, Samples};
 use crate::roles::Roles;
 use crate::terms::{distinct, functions, is_stored, reachable};
 use crate::testing::Tester;
@@ -51,6 +52,8 @@ pub struct Explorer {
     laws: FxHashMap<Expr, Vec<Claim>>,
     fusions: Option<Vec<Law>>,
     item_laws: FxHashMap<Fun, ItemLaws>,
+    pub(crate) loops: FxHashMap<Expr, Option<Looped>>,
+    stages: FxHashMap<Expr, Option<Staged>>,
 }
 
 impl Explorer {
@@ -65,7 +68,8 @@ impl Explorer {
         signature.truncate(TUNING.signature);
         // Of equal terms the first found is built upon, and that should be the plainest.
         signature.sort_by_key(|fun| fun.params().len());
-        let (avoided, probes, roles, banks, laws, fusions, item_laws) = Default::default();
+        let (avoided, probes, roles, banks, laws, fusions, item_laws, loops, stages) =
+            Default::default();
         Self {
             tester: Tester::new(goal.body()),
             signature,
@@ -78,6 +82,8 @@ impl Explorer {
             laws,
             fusions,
             item_laws,
+            loops,
+            stages,
         }
     }
 

@@ -1,28 +1,26 @@
 //! Cuts a claim where one recursion hands its result to another.
 
-use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
-use oath_kernel::proof::Claim;
 
 use super::{Explorer, FEW_TESTS};
-use crate::invent::{Invention, Inventions};
+use crate::invent::Inventions;
 use crate::terms::{
-    BOUND, callee, claim_of, contains, distinct, horn, implication, is_recursive, is_stored, items,
-    parts, reachable, replaced, unfolded, variables,
+    callee, claim_of, contains, distinct, horn, implication, is_recursive, is_stored, parts,
+    replaced, variables, without_wrappers,
 };
-use crate::tuning::TUNING;
 
 const MOST_STAGES: usize = 3;
 const MOST_FACTS: usize = 6;
 
 /// A claim with one of its calls made a variable.
+#[derive(Clone)]
 pub struct Staged {
     /// The claim about any value of which some facts hold.
     pub general: Expr,
     /// The call.
     pub stage: Expr,
     /// That those facts hold of it.
-    pub facts: Vec<Claim>,
+    pub facts: Vec<Expr>,
 }
 
 impl Explorer {
@@ -33,15 +31,22 @@ impl Explorer {
         fresh: usize,
         inventions: &Inventions,
     ) -> Option<Staged> {
-        let formula = unfolded(formula, &|fun| !fun.definition().recursive && recurs(fun));
-        let stages = stages(&horn(&formula).1);
-        stages.into_iter().take(MOST_STAGES).find_map(|stage| {
+        if !self.stages.contains_key(formula) {
+            let found = self.cut(formula, fresh, inventions);
+            self.stages.insert(formula.clone(), found);
+        }
+        self.stages[formula].clone()
+    }
+
+    fn cut(&mut self, formula: &Expr, fresh: usize, inventions: &Inventions) -> Option<Staged> {
+        let formula = without_wrappers(formula);
+        stages(&formula).into_iter().take(MOST_STAGES).find_map(|stage| {
             let any = Expr::var(fresh, stage.sort());
             let (conditions, conclusion) = horn(&replaced(&formula, &stage, &any));
             let conclusion = self.read_off(conclusion, &stage, &any)?;
             let is_about_input = |test: &Expr| inputs(&stage).iter().any(|it| contains(test, it));
             let kept: Vec<Expr> = conditions.into_iter().filter(|it| !is_about_input(it)).collect();
-            let claim = implication(&kept, &conclusion);
+            let claim = Some(implication(&kept, &conclusion)).filter(|it| contains(it, &any))?;
             let of_stage =
                 |fact: &Expr| implication(&horn(&formula).0, &replaced(fact, &any, &stage));
             let mut general = Some(claim.clone()).filter(|claim| self.tester.holds(claim));
@@ -51,7 +56,7 @@ impl Explorer {
                     |formula: &Expr| self.tester.passes(&claim_of(formula), FEW_TESTS);
                 // A fact that follows from the claim only puts it in other words.
                 let is_new =
-                    |fact: &Expr| is_true(&of_stage(fact)) && !is_true(&claim.implies(fact));
+                    |fact: &Expr| is_true(&of_stage(fact)) && !is_true(&conclusion.implies(fact));
                 let facts: Vec<Expr> = facts.filter(is_new).take(MOST_FACTS).collect();
                 general =
                     facts.iter().map(|fact| fact.implies(&claim)).find(|it| self.tester.holds(it));
@@ -60,7 +65,7 @@ impl Explorer {
             let (general, mut facts) = (general?, Vec::new());
             for fact in horn(&general).0.iter().filter(|fact| !horn(&claim).0.contains(fact)) {
                 let (conditions, fact) = horn(&of_stage(fact));
-                facts.push(claim_of(&self.tester.with_fewest(conditions, &fact)?));
+                facts.push(self.tester.with_fewest(conditions, &fact)?);
             }
             Some(Staged { general, stage, facts })
         })
@@ -83,13 +88,8 @@ impl Explorer {
             }
         }
         // What is left must say more than that a thing equals itself.
-        Some(conclusion).filter(|it| {
-            contains(it, any)
-                && it
-                    .args()
-                    .first()
-                    .is_none_or(|first| it.args().len() != 2 || *first != it.args()[1])
-        })
+        Some(conclusion)
+            .filter(|it| it.as_bool().is_none() && !matches!(it.args(), [a, b] if a == b))
     }
 
     /// What might be said of `any`, in the program's words and then in invented ones.
@@ -111,7 +111,7 @@ impl Explorer {
         for container in parts(any).iter().filter(|part| is_recursive(part.sort())) {
             let each = self.probes().of_each(container, &fillers, inventions, &is_apt);
             found.extend(each.into_iter().map(|(fact, weight)| (fact, weight + 10)));
-            found.extend(orders(container, inventions).into_iter().map(|fact| (fact, 13)));
+            found.extend(inventions.orders(container).into_iter().map(|fact| (fact, 13)));
         }
         found.retain(|(fact, _)| fact.sort() == Sort::bool() && contains(fact, any));
         found.sort_by_key(|(_, weight)| *weight);
@@ -119,12 +119,8 @@ impl Explorer {
     }
 }
 
-fn recurs(fun: Fun) -> bool {
-    reachable([fun], TUNING.horizon).iter().any(|it| it.definition().recursive)
-}
-
 /// The recursive calls whose data another takes apart, the outermost first.
-fn stages(conclusion: &Expr) -> Vec<Expr> {
+fn stages(formula: &Expr) -> Vec<Expr> {
     fn source(value: &Expr) -> Option<&Expr> {
         match (value.op(), value.args()) {
             (Op::Sel(..), [whole]) if whole.sort().ctors().len() == 1 => source(whole),
@@ -133,7 +129,7 @@ fn stages(conclusion: &Expr) -> Vec<Expr> {
         }
     }
     let mut found = Vec::new();
-    for call in conclusion.subterms() {
+    for call in formula.subterms() {
         let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else { continue };
         let data = call.args().iter().enumerate().filter(|(at, arg)| {
             is_recursive(arg.sort())
@@ -157,22 +153,4 @@ fn inputs(stage: &Expr) -> Vec<Expr> {
     let mut all = distinct(taken_apart.flat_map(|(_, arg)| variables(arg)));
     all.retain(|it| is_recursive(it.sort()));
     all
-}
-
-/// That a number in the items of `list` never repeats, or never falls.
-fn orders(list: &Expr, inventions: &Inventions) -> Vec<Expr> {
-    let mut found = Vec::new();
-    for item in items(list.sort()) {
-        let Some(pairwise) = inventions.function(Invention::Pairwise(item), list.sort()) else {
-            continue;
-        };
-        let [earlier, later] = [BOUND, BOUND + 1].map(|index| parts(&Expr::var(index, item)));
-        for (a, b) in earlier.iter().zip(&later).filter(|(key, _)| key.sort() == Sort::int()) {
-            for relation in [b.equals(a).negated(), a.binary(Prim::Le, b), b.binary(Prim::Le, a)] {
-                let relation = relation.abstracted(BOUND + 1, item).abstracted(BOUND, item);
-                found.push(pairwise.call(vec![relation, list.clone()]));
-            }
-        }
-    }
-    found
 }

@@ -27,6 +27,10 @@ impl Bits {
         Self(std::array::from_fn(|word| self.0[word] & !other.0[word]))
     }
 
+    pub fn has(self, row: usize) -> bool {
+        self.0[row / 64] >> (row % 64) & 1 == 1
+    }
+
     pub fn len(self) -> u32 {
         self.0.iter().map(|word| word.count_ones()).sum()
     }
@@ -40,7 +44,7 @@ impl Bits {
     }
 
     pub fn rows(self) -> impl Iterator<Item = usize> {
-        (0..ROWS).filter(move |row| self.0[row / 64] >> (row % 64) & 1 == 1)
+        (0..ROWS).filter(move |row| self.has(*row))
     }
 
     /// About `count` rows, evenly spaced.

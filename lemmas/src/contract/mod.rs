@@ -7,6 +7,7 @@
 mod affine;
 mod bits;
 mod clause;
+mod loops;
 mod members;
 mod phases;
 mod summary;
@@ -17,6 +18,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 
+pub use loops::Looped;
 pub use phases::System;
 pub(crate) use summary::Probes;
 pub use summary::Wording;

@@ -19,6 +19,11 @@ impl Tester {
             self.machine.gather(row[at], sorts[at], Sort::int(), &mut 24, &mut ints);
         }
         let at = positions[rng.below(positions.len())];
+        // A rate shows only on large amounts, and scaling keeps how those compare.
+        if let Some(factor) = self.divisor.filter(|_| rng.below(16) == 0) {
+            positions.iter().for_each(|at| row[*at] = self.scaled(row[*at], factor, &mut 200));
+            return row;
+        }
         let built = (rng.below(5) == 0)
             .then(|| self.built_upon(rng.draw() as usize, rng, row[at], sorts[at]))
             .flatten();
@@ -50,6 +55,25 @@ impl Tester {
             *arg = value;
         }
         Some(self.machine.operate(&Op::Call(fun), &args)).filter(|built| *built != Val::UNDEFINED)
+    }
+
+    /// `value` with its numbers multiplied, as far as `room` goes.
+    pub(super) fn scaled(&mut self, value: Val, factor: i64, room: &mut usize) -> Val {
+        if let Some(n) = value.as_int() {
+            return n
+                .checked_mul(factor)
+                .filter(|_| n.abs() < factor)
+                .and_then(Val::int)
+                .unwrap_or(value);
+        }
+        self.machine.work += 2;
+        let Some((ctor, fields)) = self.machine.data(value).filter(|_| *room > 0) else {
+            return value;
+        };
+        *room -= 1;
+        let fields: Vals =
+            Vals::from(fields).into_iter().map(|field| self.scaled(field, factor, room)).collect();
+        self.machine.construct(ctor, &fields)
     }
 
     fn fresh(&mut self, rng: &mut Rng, sort: Sort, size: usize, ints: &[Val]) -> Val {

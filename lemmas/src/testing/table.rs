@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
@@ -9,7 +10,8 @@ use rustc_hash::FxHashMap;
 use super::sample::small_int;
 use super::{Hunt, Machine, Rng, Sampler, Val};
 use crate::terms::{
-    claim_of, constants, functions, horn, implication, is_recursive, is_stored, reachable,
+    claim_of, code, constants, functions, horn, implication, is_recursive, is_stored, operands,
+    reachable,
 };
 use crate::tuning::TUNING;
 
@@ -26,6 +28,8 @@ pub struct Tester {
     pub machine: Machine,
     /// The literals that inputs use among others.
     pub constants: Vec<Expr>,
+    /// The largest of them that the program divides by, if small numbers vanish under it.
+    pub(super) divisor: Option<i64>,
     /// The program's operations that make a value from another of its sort.
     pub(super) builders: Vec<Fun>,
     /// Lists of events that get somewhere, and the states that they get to.
@@ -41,7 +45,12 @@ pub struct Tester {
 impl Tester {
     /// A tester for statements about the code that `formula` reaches.
     pub fn new(formula: &Expr) -> Self {
-        let mut tester = Self { constants: constants(formula), ..Self::default() };
+        let divisions = code(formula)
+            .into_iter()
+            .flat_map(Expr::subterms)
+            .filter_map(|it| operands(it, Prim::Div));
+        let divisor = divisions.map(|(_, by)| small_int(by)).max().filter(|by| *by > 4);
+        let mut tester = Self { constants: constants(formula), divisor, ..Self::default() };
         tester.build_with(functions(formula));
         tester.stock_runs(formula);
         tester
@@ -64,6 +73,9 @@ impl Tester {
         for (value, &sort) in row.iter_mut().zip(sorts) {
             if let Some(stock) = self.stock.get(&sort).filter(|_| rng.below(5) < 3) {
                 *value = stock[rng.below(stock.len())];
+                if let Some(factor) = self.divisor.filter(|_| rng.below(4) == 0) {
+                    *value = self.scaled(*value, factor, &mut 200);
+                }
             } else if self.builders.iter().any(|fun| fun.result() == sort) && rng.below(5) == 0 {
                 *value = self.machine.simplest(sort);
                 // One operation throughout keeps whatever that operation keeps.

@@ -131,6 +131,15 @@ impl Dialogue {
         self.model.with_head(&Op::Call(fun)).len()
     }
 
+    /// Whether the model has two calls of `fun` that are equal, though their first arguments are not.
+    pub fn has_equal_calls(&self, fun: Fun) -> bool {
+        let model = &self.model;
+        let classes =
+            |id: &Id| Some((model.class(*id), model.class(*model.terms[*id].args.first()?)));
+        let pairs = distinct(model.with_head(&Op::Call(fun)).iter().filter_map(classes));
+        distinct(pairs.iter().map(|(result, _)| *result)).len() < pairs.len()
+    }
+
     /// The recursive functions of which the model has two calls that differ in one number, with
     /// its position. One step of a recursion is no such pair.
     pub fn compared_calls(&self) -> Vec<(Fun, usize)> {

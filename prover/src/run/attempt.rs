@@ -245,8 +245,8 @@ impl<'a> Prover<'a> {
             .map(|(definition, prop)| Refuter::new(self.world.env, definition, prop, task.claim));
         let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
         search.explorer.consider(&task.nearby);
-        search.is_dear = task.work > TUNING.cheap_work;
-        if !search.is_dear {
+        search.is_dear = task.work > TUNING.summarising_work;
+        if task.work <= TUNING.cheap_work {
             search.glance_first();
         }
         let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);

@@ -76,6 +76,8 @@ impl Search<'_, '_> {
         };
         attempt.dialogue.looks_further =
             step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);
+        let node = |Lemma { claim, subject }: &Lemma| self.graph.node(claim, subject.clone());
+        let lemmas: Vec<NodeId> = step.scheme.lemmas.iter().map(node).collect();
         let mut given = self.hypotheses(&mut attempt);
         attempt.dialogue.is_modular = self.manner.is_modular();
         known.iter().for_each(|(instance, formula)| {
@@ -91,8 +93,7 @@ impl Search<'_, '_> {
                 self.offer(&mut attempt, lemma);
             }
         }
-        for Lemma { claim, subject } in &step.scheme.lemmas {
-            let lemma = self.graph.node(claim, subject.clone());
+        for lemma in lemmas {
             self.graph.nodes[lemma].is_challenged = true;
             self.offer(&mut attempt, lemma);
         }

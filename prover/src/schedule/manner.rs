@@ -91,7 +91,11 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
             if step.scheme.order.is_none() && !is_direct {
                 // A step that brings its own laws has put the goal in words that summaries suit.
                 step.cost = 0;
-            } else if goal.is_stated && step.scheme.order.is_none() && is_composite(&goal.plain) {
+            } else if goal.is_stated
+                && step.scheme.order.is_none()
+                && goal.subject.is_none()
+                && is_composite(&goal.plain)
+            {
                 step.cost = step.cost.min(1);
             }
         }

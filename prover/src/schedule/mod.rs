@@ -54,7 +54,7 @@ pub struct Search<'s, 'a> {
     members: Option<Vec<Law>>,
     /// Whether it may make conjectures of its own.
     pub may_guess: bool,
-    /// Whether it has more work than a cheap round gives.
+    /// Whether it has work enough for several manners.
     pub is_dear: bool,
     manner: Manner,
     /// The cases that have closed with no guess.

@@ -222,6 +222,13 @@ impl Search<'_, '_> {
             laws.extend(self.explorer.fixtures(fun));
             // With fewer calls than this law has, it could only bring in more.
             laws.extend((calls > 2).then(|| self.explorer.over_sums(fun)).flatten());
+            laws.extend(
+                attempt
+                    .dialogue
+                    .has_equal_calls(fun)
+                    .then(|| self.explorer.one_to_one(fun))
+                    .flatten(),
+            );
             if calls > 1 && attempt.branch.size.is_none() {
                 laws.extend(self.explorer.frames(fun));
             }

@@ -11,6 +11,7 @@ mod direct;
 mod fuel;
 mod induction;
 mod listing;
+mod loops;
 mod measures;
 mod phases;
 mod reverse;
@@ -38,7 +39,7 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 17] = [
+pub const STRATEGIES: [&dyn Strategy; 18] = [
     &tables::Tables,
     &direct::Direct,
     &bags::Bags,
@@ -53,6 +54,7 @@ pub const STRATEGIES: [&dyn Strategy; 17] = [
     &fuel::Fuel,
     &clamps::Clamps,
     &reverse::Reverse,
+    &loops::Loops,
     &stages::Stages,
     &induction::Induction,
     &termination::Termination,

@@ -27,7 +27,10 @@ impl Strategy for Reverse {
         let hidden = calls.iter().filter_map(|call| Run::behind(call, context.inventions));
         runs.extend(hidden.filter(Run::is_from_constant));
         runs.retain(|run| var_index(&run.call.args()[run.events]).is_some());
-        runs.sort_by_key(|run| (Some(&run.call) != goal.subject, !run.is_from_constant()));
+        let starts: Vec<Expr> = runs.iter().map(|run| run.call.args()[run.state].clone()).collect();
+        runs.sort_by_key(|run| {
+            (Some(&run.call) != goal.subject, !run.is_from_constant(), starts.contains(&run.call))
+        });
         let mut steps = Vec::new();
         for events in
             distinct(runs.iter().map(|run| run.call.args()[run.events].clone())).iter().take(2)

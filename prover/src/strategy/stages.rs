@@ -8,7 +8,6 @@ use std::rc::Rc;
 use oath_kernel::logic::Expr;
 use oath_lemmas::conjecture::Staged;
 use oath_lemmas::terms::claim_at;
-use oath_lemmas::tuning::Manner;
 
 use super::{Closing, Context, Scheme, Statement, Step, Strategy};
 
@@ -16,18 +15,15 @@ pub struct Stages;
 
 impl Strategy for Stages {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if context.manner != Manner::Direct
-            || !context.is_dear
-            || !goal.is_stated
-            || !goal.is_safe()
-        {
+        if !context.is_dear || !goal.is_stated || !goal.is_safe() {
             return Vec::new();
         }
         let own = Expr::vars(0, goal.claim.variables());
         let staged = context.explorer.staged(&goal.plain, own.len(), context.inventions);
         let step = |Staged { general, stage, facts }| {
-            let mut scheme = Scheme { suggested: facts, ..Scheme::whole(goal.claim) };
-            scheme.branches[0].given.push(claim_at(&general, &[own, vec![stage]].concat()));
+            let (mut scheme, values) = (Scheme::whole(goal.claim), [own, vec![stage]].concat());
+            scheme.branches[0].given =
+                facts.iter().chain([&general]).map(|it| claim_at(it, &values)).collect();
             Step::new("stages", 1, &Rc::new(scheme), Closing::Guesses)
         };
         staged.map(step).into_iter().collect()

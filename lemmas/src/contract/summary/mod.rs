@@ -13,7 +13,7 @@ mod words;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort};
 
-pub(crate) use probes::Probes;
+pub(crate) use probes::{Filler, Probes};
 
 use super::bits::Bits;
 use super::clause::{self, Clause, Conclusion};
@@ -200,8 +200,9 @@ impl Sheet<'_> {
                             .is_some_and(|it| var_index(it.1).is_some())
                         && clause.premises.len() == 1
                         && callee(&table.subject).is_some_and(|fun| {
-                            let own =
-                                |at: usize| var_index(&table.subject.args()[at]) == Some(*variable);
+                            let own = |at: usize| {
+                                contains(&table.subject.args()[at], &Expr::var(*variable, sort))
+                            };
                             (0..fun.params().len()).any(|at| own(at) && !changes(fun, at))
                         });
                     count(clause.seeds[0]) > 1

@@ -11,7 +11,7 @@ use super::sheet::{Number, Sheet};
 use crate::invent::Invention;
 use crate::terms::{
     callee, code, contains, counts_down, distinct, functions, guards, is_nonlinear, is_numeral,
-    var_index,
+    operands, var_index,
 };
 use crate::testing::small_int;
 use crate::tuning::TUNING;
@@ -72,8 +72,36 @@ impl Sheet<'_> {
         if fitted.iter().all(|good| !usual.is_within(*good)) {
             self.congruence(&target, &columns[..columns.len().min(MOST_FACTORS)], usual);
         }
+        self.stated_multiples(&target, &columns);
         self.few_values(&target);
         self.answer_questions();
+    }
+
+    /// That the target is at most a multiple of a measure which the goal names. It may be far less.
+    fn stated_multiples(&mut self, target: &Number, numbers: &[Number]) {
+        let goal = self.explorer.statements[0].clone();
+        for (factor, measure) in
+            goal.subterms().into_iter().filter_map(|it| operands(it, Prim::Mul))
+        {
+            let is_alike = |it: &&Number| {
+                small_int(factor) > 1 && callee(measure).is_some() && it.term.op() == measure.op()
+            };
+            for number in
+                numbers.iter().filter(|_| target.term.op() != measure.op()).filter(is_alike)
+            {
+                let limit = self.number(&factor.binary(Prim::Mul, &number.term), 0);
+                let excess = target
+                    .values
+                    .iter()
+                    .zip(&*limit.values)
+                    .filter_map(|(a, b)| (*a)?.checked_sub((*b)?));
+                if let Some(slack) = excess.max().filter(|slack| slack.abs() <= small_int(factor)) {
+                    let limit = limit.term.binary(Prim::Add, &Expr::int(slack));
+                    let fact = self.fact(&target.term.binary(Prim::Le, &limit), 0);
+                    self.conclusions.push(fact.conclusion(number.weight));
+                }
+            }
+        }
     }
 
     /// That the target has each of its values, if it has so few that it is more a kind than a count.

@@ -140,19 +140,32 @@ impl Sheet<'_> {
         };
         let beside = output.subterms().into_iter().filter(|it| contains(it, &self.table.subject));
         let beside = beside.flat_map(parts).map(|it| (it, 2));
-        let (mut found, mut rewriter) = (Vec::new(), Rewriter::new(&[], &[]));
-        for (item, weight) in distinct(known.iter().cloned().chain(beside)) {
-            if let Some(single) =
-                singleton(output.sort(), &item).filter(|_| !item.sort().ctors().is_empty())
+        let mut rewriter = Rewriter::new(&[], &[]);
+        let mut share = |(item, weight): &Filler| {
+            let single =
+                singleton(output.sort(), item).filter(|_| !item.sort().ctors().is_empty())?;
+            let share = rewriter.simplify(&replaced(&self.target, &output, &single));
+            (share.size() < 60 && share.scope() > 0).then_some((share, weight + 1))
+        };
+        let items = distinct(known.iter().cloned().chain(beside));
+        let given: Vec<Filler> = items.iter().filter_map(&mut share).collect();
+        // Where a lookup finds an item, a given one may take its place.
+        let is_lookup = |(it, _): &&Filler| {
+            callee(it).is_some() && it.sort().ctors().len() == 2 && !is_recursive(it.sort())
+        };
+        let mut exchanges = Vec::new();
+        for (lookup, weight) in items.iter().filter(is_lookup) {
+            for (ctor, item) in
+                (0..2).flat_map(|ctor| lookup.fields(ctor).into_iter().map(move |it| (ctor, it)))
             {
-                let share = rewriter.simplify(&replaced(&self.target, &output, &single));
-                found.extend(
-                    (share.size() < 60 && share.scope() > 0).then_some((share, weight + 1)),
-                );
+                let Some(lost) = share(&(item, weight / 2)) else { continue };
+                let if_found =
+                    |(share, weight): &Filler| (lookup.is(ctor).ite(share, &Expr::int(0)), *weight);
+                exchanges.extend(given.iter().chain([&lost]).map(if_found));
             }
         }
         self.explorer.charge(rewriter.steps);
-        found
+        [given, exchanges].concat()
     }
 
     /// What each of two observers of a list makes of a list of just one of the fillers.

@@ -1,0 +1,31 @@
+//! Proves a claim about a loop's first state from one about any state that an invariant allows.
+
+use std::rc::Rc;
+
+use oath_kernel::logic::Expr;
+use oath_lemmas::contract::Looped;
+use oath_lemmas::terms::{claim_at, renumbered_like};
+
+use super::{Closing, Context, Lemma, Scheme, Statement, Step, Strategy};
+
+pub struct Loops;
+
+impl Strategy for Loops {
+    fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
+        if !context.is_dear || !goal.is_stated || !goal.is_safe() {
+            return Vec::new();
+        }
+        let own = Expr::vars(0, goal.claim.variables());
+        let looped = context.explorer.looped(&goal.plain, &own, context.inventions);
+        let step = |Looped { general, call, values }| {
+            let (mut scheme, (claim, values)) =
+                (Scheme::whole(goal.claim), claim_at(&general, &values));
+            scheme
+                .lemmas
+                .push(Lemma { claim: claim.clone(), subject: renumbered_like(&call, &general) });
+            scheme.branches[0].given.push((claim, values));
+            Step::new("loops", 1, &Rc::new(scheme), Closing::Guesses)
+        };
+        looped.map(step).into_iter().collect()
+    }
+}
