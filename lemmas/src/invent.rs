@@ -115,6 +115,13 @@ impl Inventions {
         Some(self.function(Invention::Pairwise(int), list.sort())?.call(vec![order, list.clone()]))
     }
 
+    /// How many items `list` has, if each of its cells holds one.
+    pub fn length(&self, list: &Expr) -> Option<Expr> {
+        let [item] = items(list.sort())[..] else { return None };
+        let one = Expr::int(1).abstracted(BOUND, item);
+        Some(self.function(Invention::Sum(item), list.sort())?.call(vec![one, list.clone()]))
+    }
+
     /// That a number in the items of `list` never repeats, or never falls.
     pub fn orders(&self, list: &Expr) -> Vec<Expr> {
         let mut found = Vec::new();

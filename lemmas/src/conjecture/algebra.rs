@@ -140,6 +140,6 @@ impl Explorer {
 }
 
 /// The number of items in `list`, by the built-in size.
-pub fn item_count(list: &Expr) -> Expr {
+fn item_count(list: &Expr) -> Expr {
     Fun::size(list.sort(), false).call(vec![list.clone()]).binary(Prim::Sub, &Expr::int(1))
 }

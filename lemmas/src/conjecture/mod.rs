@@ -20,7 +20,6 @@ use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::Claim;
 use rustc_hash::FxHashMap;
 
-pub(crate) use algebra::item_count;
 pub use itemwise::ItemLaws;
 pub use patterns::patterns;
 pub use stages::Staged;
@@ -91,6 +90,12 @@ impl Explorer {
     pub fn consider(&mut self, statements: &[Claim]) {
         self.statements.extend(statements.iter().map(|claim| claim.body().clone()));
         self.tester.build_with(statements.iter().flat_map(|claim| functions(claim.body())));
+    }
+
+    /// Lets later summaries use the words of `formula`.
+    pub(crate) fn learn_words(&mut self, formula: &Expr) {
+        self.statements.insert(1, formula.clone());
+        (self.probes, self.roles) = Default::default();
     }
 
     pub(crate) fn roles(&self) -> &Roles {

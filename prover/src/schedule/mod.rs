@@ -271,7 +271,7 @@ impl<'s, 'a> Search<'s, 'a> {
         };
         let mut context = Context {
             manner: self.manner,
-            is_dear: self.is_dear,
+            is_dear: self.is_dear && id == self.root,
             view: &self.view,
             inventions: self.world.inventions,
             explorer: &mut self.explorer,
@@ -333,21 +333,21 @@ impl<'s, 'a> Search<'s, 'a> {
         node.agenda.get_or_insert_default().extend(again);
     }
 
-    /// The guesses that another try of `step` must do without: those that have held up its earlier
-    /// reductions.
+    /// The guesses that `step` must do without: those that have held up its earlier reductions, and
+    /// those that would close any step, since the statement follows from them with no induction.
     fn given_up(&self, id: NodeId, step: &Step) -> Vec<NodeId> {
-        let earlier = self.graph.nodes[id]
-            .reductions
-            .iter()
-            .filter(|reduction| step.tries > 0 && Rc::ptr_eq(&reduction.step.scheme, &step.scheme));
         let hardest = |reduction: &Reduction| {
             let open = reduction.needs.iter().filter(|need| self.graph.is_open(**need));
             let effort = |need: &&NodeId| {
                 self.graph.below(**need).iter().map(|id| self.graph.nodes[*id].tries).sum::<u32>()
             };
-            open.max_by_key(effort).copied()
+            let is_own = step.tries > 0 && Rc::ptr_eq(&reduction.step.scheme, &step.scheme);
+            let is_direct = reduction.step.scheme.order.is_none();
+            open.max_by_key(effort)
+                .copied()
+                .filter(|need| is_own || is_direct && self.graph.nodes[*need].tries > 0)
         };
-        earlier.filter_map(hardest).collect()
+        self.graph.nodes[id].reductions.iter().filter_map(hardest).collect()
     }
 
     fn lemmas_in(&self, rule: &Rule) -> Vec<NodeId> {

@@ -171,7 +171,8 @@ impl Search<'_, '_> {
                 break;
             }
             let mut mentioned = topic.terms.iter().chain([&topic.subject]).flat_map(functions);
-            if mentioned.any(|fun| self.is_mute(fun, attempt)) {
+            let is_put_off = wording == Wording::Own && is_hypothesis(&topic, attempt, &restated);
+            if is_put_off || mentioned.any(|fun| self.is_mute(fun, attempt)) {
                 continue;
             }
             let (count, mut is_telling) = (found.len(), false);
@@ -291,6 +292,17 @@ impl Search<'_, '_> {
             }
         }
     }
+}
+
+/// Whether `topic` asks of the induction's own function what `claim` concludes of it under premises.
+/// It is then those premises that are likely to need a summary.
+fn is_hypothesis(topic: &Sighting, attempt: &Attempt, claim: &Claim) -> bool {
+    let (premises, conclusion) = horn(claim.body());
+    let is_own =
+        attempt.step.scheme.subject.as_ref().is_some_and(|own| own.op() == topic.subject.op());
+    is_own
+        && !premises.is_empty()
+        && matches!(&topic.terms[..], [asked] if asked.op() == conclusion.op())
 }
 
 /// The topic of `fun` on a list that is not empty, if it is a predicate that looks two items deep.

@@ -12,7 +12,7 @@ pub struct Loops;
 
 impl Strategy for Loops {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if !context.is_dear || !goal.is_stated || !goal.is_safe() {
+        if !context.is_dear || !goal.is_safe() {
             return Vec::new();
         }
         let own = Expr::vars(0, goal.claim.variables());

@@ -100,7 +100,7 @@ impl Statement<'_> {
 pub struct Context<'a> {
     /// A strategy that restates the goal for summaries leaves it as it is for the other manners.
     pub manner: Manner,
-    /// Whether the search has work enough for proposals that take many tests.
+    /// Whether the statement is worth proposals that take many tests.
     pub is_dear: bool,
     pub view: &'a View,
     pub inventions: &'a Inventions,

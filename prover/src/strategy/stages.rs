@@ -15,7 +15,7 @@ pub struct Stages;
 
 impl Strategy for Stages {
     fn propose(&self, goal: &Statement, context: &mut Context) -> Vec<Step> {
-        if !context.is_dear || !goal.is_stated || !goal.is_safe() {
+        if !context.is_dear || !goal.is_safe() {
             return Vec::new();
         }
         let own = Expr::vars(0, goal.claim.variables());
@@ -24,7 +24,7 @@ impl Strategy for Stages {
             let (mut scheme, values) = (Scheme::whole(goal.claim), [own, vec![stage]].concat());
             scheme.branches[0].given =
                 facts.iter().chain([&general]).map(|it| claim_at(it, &values)).collect();
-            Step::new("stages", 1, &Rc::new(scheme), Closing::Guesses)
+            Step::new("stages", 3, &Rc::new(scheme), Closing::Guesses)
         };
         staged.map(step).into_iter().collect()
     }

@@ -6,7 +6,7 @@ use oath_kernel::logic::{Expr, Op, Shape, Sort};
 use super::super::summary::Filler;
 use super::holds_on;
 use super::walk::{Loop, frozen, state};
-use crate::conjecture::{Explorer, item_count};
+use crate::conjecture::Explorer;
 use crate::invent::{Invention, Inventions};
 use crate::stuck::Rewriter;
 use crate::terms::{
@@ -23,14 +23,14 @@ const LARGEST_FACT: u32 = 80;
 
 impl Explorer {
     /// The loop's variables, and what the program and the claim's own lambdas make of them.
-    pub(super) fn loop_terms(&mut self, it: &Loop) -> Vec<Filler> {
+    pub(super) fn loop_terms(&mut self, it: &Loop, inventions: &Inventions) -> Vec<Filler> {
         let own = variables(&Expr::all(it.conditions.iter().chain([&it.conclusion]).cloned()));
         let weighed = |part: Expr| (part.clone(), i32::from(var_index(&part).is_none()));
         let mut fillers: Vec<Filler> = own.iter().flat_map(parts).map(weighed).collect();
         fillers.sort_by_key(|(part, _)| !it.is_state(part));
         let mut found = callee(&it.call).map_or(Vec::new(), |fun| self.probes().own(&fillers, fun));
         for (list, _) in fillers.iter().filter(|(part, _)| list_shape(part.sort()).is_some()) {
-            found.push((self.length(list).unwrap_or_else(|| item_count(list)), 2));
+            found.extend(self.length(list).or_else(|| inventions.length(list)).map(|it| (it, 2)));
         }
         for lambda in
             it.conclusion.subterms().into_iter().filter(|it| matches!(it.op(), Op::Lambda(_)))

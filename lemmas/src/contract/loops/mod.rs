@@ -51,6 +51,7 @@ impl Explorer {
         if !self.loops.contains_key(formula) {
             let found =
                 Loop::all(formula, own).iter().find_map(|it| self.generalised(it, inventions));
+            found.iter().for_each(|it| self.learn_words(&it.general));
             self.loops.insert(formula.clone(), found);
         }
         self.loops[formula].clone()
@@ -58,7 +59,7 @@ impl Explorer {
 
     fn generalised(&mut self, it: &Loop, inventions: &Inventions) -> Option<Looped> {
         let walks = it.walks(&mut self.tester)?;
-        let terms = self.loop_terms(it);
+        let terms = self.loop_terms(it, inventions);
         let claims = it.claims(&terms, &walks.first, &mut self.tester.machine, inventions);
         let claim = claims
             .into_iter()

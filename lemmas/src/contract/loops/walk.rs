@@ -2,8 +2,9 @@
 
 use oath_kernel::logic::{Expr, Op, SelfCall, Sort, original};
 
+use crate::run::Run;
 use crate::terms::{
-    callee, changes, contains, distinct, horn, replaced, var_index, without_wrappers,
+    callee, changes, contains, distinct, horn, is_recursive, replaced, var_index, without_wrappers,
 };
 use crate::testing::{Machine, Program, Rng, Tester, Val};
 
@@ -50,7 +51,7 @@ impl Loop {
     pub fn all(formula: &Expr, own: &[Expr]) -> Vec<Self> {
         let formula = without_wrappers(formula);
         let mut calls: Vec<Expr> = horn(&formula).1.subterms().into_iter().cloned().collect();
-        calls.retain(|call| is_steppable(call) && !frozen(call).is_empty());
+        calls.retain(|call| is_steppable(call) && is_loop(call));
         calls.sort_by_key(Expr::size);
         calls.iter().filter_map(|call| Self::new(&formula, own, call)).take(MOST_LOOPS).collect()
     }
@@ -207,6 +208,24 @@ fn is_steppable(call: &Expr) -> bool {
     call.scope() > 0
         && callee(call).is_some_and(|fun| !fun.definition().calls.is_empty())
         && descent(call).iter().all(is_given)
+}
+
+/// Whether `call` starts from something that is written out. A state machine has invariants of its own.
+fn is_loop(call: &Expr) -> bool {
+    let is_written = |at: &usize| {
+        let start = &call.args()[*at];
+        start.sort().ctors().is_empty()
+            || callee(start).is_none_or(|fun| !fun.definition().recursive)
+    };
+    let is_machine = Run::of(call).is_some_and(|run| {
+        run.is_from_constant()
+            && call.args()[run.events]
+                .sort()
+                .parts()
+                .iter()
+                .any(|item| item.ctors().len() > 1 && !is_recursive(*item))
+    });
+    !frozen(call).is_empty() && frozen(call).iter().all(is_written) && !is_machine
 }
 
 /// The positions of what the recursion of `call` changes and does not take apart.
