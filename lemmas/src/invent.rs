@@ -30,6 +30,8 @@ pub enum Invention {
     /// `(number n)`: the Int that a numeral stands for. A numeral's constructors hold nothing but
     /// another numeral: one such counts in unary, and several are digits.
     Number,
+    /// `(length xs)`: how many cells a list has, or how many nodes a tree.
+    Length,
     /// `(tally x xs)`: how often a list of single items holds `x`.
     Tally,
     /// `(odd-one otherwise xs ys among)`: the first item of `among` whose tallies in `xs` and `ys` differ.
@@ -115,13 +117,6 @@ impl Inventions {
         Some(self.function(Invention::Pairwise(int), list.sort())?.call(vec![order, list.clone()]))
     }
 
-    /// How many items `list` has, if each of its cells holds one.
-    pub fn length(&self, list: &Expr) -> Option<Expr> {
-        let [item] = items(list.sort())[..] else { return None };
-        let one = Expr::int(1).abstracted(BOUND, item);
-        Some(self.function(Invention::Sum(item), list.sort())?.call(vec![one, list.clone()]))
-    }
-
     /// That a number in the items of `list` never repeats, or never falls.
     pub fn orders(&self, list: &Expr) -> Vec<Expr> {
         let mut found = Vec::new();
@@ -159,6 +154,7 @@ impl Inventions {
                 Invention::Append,
                 Invention::LastFirst,
                 Invention::Number,
+                Invention::Length,
                 Invention::FirstGap,
             ],
         };
@@ -250,6 +246,7 @@ impl Inventions {
             Invention::PutInOrder => (vec![Ty::Int, own.clone()], own, writer.put_in_order()?),
             Invention::FirstGap => (vec![own.clone(), own], Ty::Int, writer.first_gap()?),
             Invention::Number => (vec![own], Ty::Int, writer.number()?),
+            Invention::Length => (vec![own], Ty::Int, writer.length()?),
             Invention::LastFirst => (vec![own.clone()], own, writer.last_first()?),
         };
         let body = if reader == Reader::Kernel { marked(body) } else { body };
@@ -340,6 +337,18 @@ impl Writer<'_> {
             );
             Term::Prim(Prim::And, vec![later, recur([relation, rest])])
         }))
+    }
+
+    fn length(&self) -> Option<Term> {
+        let arm = |_, fields: &[Sort]| {
+            let below = (0..fields.len()).filter(|at| fields[*at] == self.sort);
+            let own = Term::Int(usize::from(!fields.is_empty()).into());
+            below.fold(own, |sum, at| {
+                Term::Prim(Prim::Add, vec![sum, recur([field(at, fields.len(), 0)])])
+            })
+        };
+        let recurs = self.sort.ctors().concat().contains(&self.sort);
+        (recurs && !is_numeral(self.sort)).then(|| self.matching(Term::Var(0), arm))
     }
 
     fn number(&self) -> Option<Term> {

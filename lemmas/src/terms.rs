@@ -453,6 +453,12 @@ pub fn is_one_less(arg: &Expr, at: usize) -> bool {
         .is_some_and(|(from, by)| var_index(from) == Some(at) && *by == Expr::int(1))
 }
 
+/// Whether `arg` is one more than the variable `at`.
+pub fn is_one_more(arg: &Expr, at: usize) -> bool {
+    let is_step = |from: &Expr, by: &Expr| var_index(from) == Some(at) && *by == Expr::int(1);
+    operands(arg, Prim::Add).is_some_and(|(a, b)| is_step(a, b) || is_step(b, a))
+}
+
 /// The places where `call` passes a constant that its recursion goes on to change.
 pub fn starts(call: &Expr) -> Vec<usize> {
     let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else {

@@ -4,10 +4,12 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 
+use super::lengths::item_count;
 use super::{Explorer, FEW_TESTS};
 use crate::run::Run;
 use crate::terms::{
-    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, simplest,
+    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, is_one_more,
+    simplest,
 };
 
 impl Explorer {
@@ -40,15 +42,39 @@ impl Explorer {
     }
 
     /// What `fun` makes of two lists in a row, and the call whose recursion proves it, if `fun` is a
-    /// run or counts an index down along its list.
+    /// run or counts along its list.
     pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Option<Expr>)> {
         is_join(join).then_some(())?;
         let Some(run) = Run::of(&fun.call(Expr::vars(0, fun.params()))) else {
-            return self.index_over(fun, join).map(|(law, subject)| (law, Some(subject)));
+            let law = self.index_over(fun, join).or_else(|| self.position_over(fun, join));
+            return law.map(|(law, subject)| (law, Some(subject)));
         };
         let law = (fun.params()[run.events] == join.result())
             .then(|| run.over_append(join, &mut self.tester))??;
         self.tester.passes(&law, FEW_TESTS / 4).then_some((law, None))
+    }
+
+    /// A function that numbers the items goes on in the second list from where it left the first.
+    fn position_over(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
+        let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
+        let &[list] = definition.descent.as_slice() else { return None };
+        let is_position =
+            |at: &usize| definition.calls.iter().any(|it| is_one_more(&it.args[*at], *at));
+        let position =
+            (0..own.len()).find(is_position).filter(|_| join.result() == own[list].sort())?;
+        let (back, mut args) = (Expr::var(own.len(), join.result()), own.clone());
+        args[list] = join.call(vec![own[list].clone(), back.clone()]);
+        let (first, whole) = (fun.call(own.clone()), fun.call(args.clone()));
+        (args[list], args[position]) =
+            (back, own[position].binary(Prim::Add, &self.length(&own[list])?));
+        let later = fun.call(args);
+        let both = match fun.result() {
+            sort if sort == Sort::bool() => first.and(&later),
+            sort if sort == Sort::int() => first.binary(Prim::Add, &later),
+            sort => (sort == join.result()).then(|| join.call(vec![first.clone(), later]))?,
+        };
+        let law = Claim::new([fun.params(), &[join.result()]].concat(), whole.equals(&both))?;
+        self.tester.passes(&law, FEW_TESTS).then_some((law, first))
     }
 
     fn index_over(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
@@ -89,21 +115,6 @@ impl Explorer {
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
 
-    /// The number of items in `list`, if the program has a word for that.
-    pub(crate) fn length(&mut self, list: &Expr) -> Option<Expr> {
-        let own = Expr::var(0, list.sort());
-        let count = item_count(&own);
-        let mut measures = self
-            .signature
-            .iter()
-            .filter(|fun| fun.params() == [list.sort()] && fun.result() == Sort::int());
-        let counts = |fun: &&Fun| {
-            self.tester
-                .passes(&claim_of(&fun.call(vec![own.clone()]).equals(&count)), FEW_TESTS / 4)
-        };
-        Some(measures.find(counts)?.call(vec![list.clone()]))
-    }
-
     /// What `fun`, which counts down, makes of the sum of two counts, and the call whose recursion proves it, if tests
     /// find one. The sum is a variable of its own, so that it matches a count however that is written.
     pub fn over_sums(&mut self, fun: Fun) -> Option<(Claim, Expr)> {
@@ -137,9 +148,4 @@ impl Explorer {
         let mut claims = laws.filter_map(|law| Claim::new(sorts.clone(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
-}
-
-/// The number of items in `list`, by the built-in size.
-fn item_count(list: &Expr) -> Expr {
-    Fun::size(list.sort(), false).call(vec![list.clone()]).binary(Prim::Sub, &Expr::int(1))
 }

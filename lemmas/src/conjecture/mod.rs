@@ -6,6 +6,7 @@ mod frames;
 mod fusion;
 mod generalise;
 mod itemwise;
+mod lengths;
 mod patterns;
 mod relations;
 mod slopes;
@@ -26,7 +27,7 @@ pub use stages::Staged;
 
 use crate::contract::{Looped, Probes, Samples};
 use crate::roles::Roles;
-use crate::terms::{distinct, functions, is_stored, reachable};
+use crate::terms::{contains, distinct, functions, is_stored, parts, reachable};
 use crate::testing::Tester;
 use crate::tuning::TUNING;
 
@@ -41,6 +42,8 @@ pub struct Explorer {
     pub tester: Tester,
     /// The functions that guesses may mention.
     pub(crate) signature: Vec<Fun>,
+    /// The lengths of what the goal counts its way through. Laws may bring them in.
+    pub lengths: Vec<Fun>,
     pub(crate) samples: Samples,
     /// The goal, and other statements about its functions.
     pub(crate) statements: Vec<Expr>,
@@ -72,6 +75,7 @@ impl Explorer {
         Self {
             tester: Tester::new(goal.body()),
             signature,
+            lengths: Vec::new(),
             samples: Samples::of(goal),
             statements,
             avoided,
@@ -90,6 +94,15 @@ impl Explorer {
     pub fn consider(&mut self, statements: &[Claim]) {
         self.statements.extend(statements.iter().map(|claim| claim.body().clone()));
         self.tester.build_with(statements.iter().flat_map(|claim| functions(claim.body())));
+    }
+
+    /// What the program observes of `state` with the help of `others`, and without that of `subject`.
+    pub fn views(&self, state: &Expr, others: &[Expr], subject: Fun) -> Vec<Expr> {
+        let others = others.iter().filter(|other| other.sort() != state.sort());
+        let fillers: Vec<_> =
+            parts(state).into_iter().chain(others.cloned()).map(|it| (it, 0)).collect();
+        let views = self.probes().own(&fillers, subject).into_iter().map(|(view, _)| view);
+        parts(state).into_iter().skip(1).chain(views.filter(|view| contains(view, state))).collect()
     }
 
     /// Lets later summaries use the words of `formula`.

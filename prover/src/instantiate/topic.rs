@@ -231,7 +231,9 @@ impl Dialogue {
             Op::Call(_) if term.expr.sort() == Sort::int() && is_accumulating(&term.expr) => false,
             Op::Call(fun) if chain.len() == 1 => {
                 let is_plain = fun.result().ctors().is_empty()
-                    || !is_recursive(fun.result()) && fun.result().ctors().len() > 1;
+                    || !is_recursive(fun.result())
+                        && (fun.result().ctors().len() > 1
+                            || fun.definition().recursive && !fun.params().contains(&fun.result()));
                 is_plain || is_recursive(fun.result()) || interest.named.contains(fun)
             }
             Op::Call(fun) => changes_kind(*fun) && interest.named.contains(fun),

@@ -80,6 +80,7 @@ pub fn name(fun: Fun, inventions: &Inventions) -> (&'static str, &'static [&'sta
         Some(Invention::Pick) => ("pick", &["test", "otherwise", "items"]),
         Some(Invention::PutInOrder) => ("put-in-order", &["item", "items"]),
         Some(Invention::FirstGap) => ("first-gap", &["xs", "ys"]),
+        Some(Invention::Length) => ("length", &["items"]),
         Some(Invention::Number) => ("number", &["numeral"]),
         None if matches!(fun.kind(), FunKind::Size { .. }) => ("size", &["value"]),
         None => ("helper", &[]),

@@ -246,7 +246,9 @@ impl<'a> Prover<'a> {
         let mut search = Search::new(self.world, task.claim, task.library.clone(), solver);
         search.explorer.consider(&task.nearby);
         search.is_dear = task.work > TUNING.summarising_work;
-        if task.work <= TUNING.cheap_work {
+        if search.is_dear {
+            search.explorer.invent_lengths(self.world.inventions);
+        } else if task.work <= TUNING.cheap_work {
             search.glance_first();
         }
         let (root, refuting) = (search.root, task.work * TUNING.refuting_share / 100);

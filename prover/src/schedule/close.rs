@@ -72,7 +72,10 @@ impl Search<'_, '_> {
             dialogue,
             banned: [banned, &above, &self.graph.nodes[id].restatements].concat(),
             offered: Vec::new(),
-            reached: reachable([functions(focus), branch.words()].concat(), TUNING.horizon),
+            reached: reachable(
+                [functions(focus), branch.words(), self.explorer.lengths.clone()].concat(),
+                TUNING.horizon,
+            ),
         };
         attempt.dialogue.looks_further =
             step.scheme.subject.as_ref().and_then(callee).is_some_and(looks_two_deep);

@@ -94,6 +94,7 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
             } else if goal.is_stated
                 && step.scheme.order.is_none()
                 && goal.subject.is_none()
+                && step.scheme.branches[0].given.is_empty()
                 && is_composite(&goal.plain)
             {
                 step.cost = step.cost.min(1);

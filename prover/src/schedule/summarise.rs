@@ -255,6 +255,14 @@ impl Search<'_, '_> {
         let before = self.work();
         let laws = self.explorer.fusions(self.world.inventions);
         self.limit += self.work() - before;
+        // With them, a step that has no induction is worth as much work as one that has.
+        let is_first = !attempt
+            .offered
+            .iter()
+            .any(|id| laws.iter().any(|(law, _)| self.graph.nodes[*id].claim == *law));
+        if is_first && !laws.is_empty() {
+            self.limit += TUNING.summarising_work.saturating_sub(attempt.step.work);
+        }
         self.offer_laws(attempt, laws.iter().cloned());
         !laws.is_empty()
     }

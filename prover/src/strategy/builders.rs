@@ -5,11 +5,12 @@
 
 use std::rc::Rc;
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
-use oath_kernel::proof::Claim;
+use oath_kernel::proof::{Claim, View};
 use oath_lemmas::terms::{
-    callee, claim_of, contains, distinct, functions, horn, is_builder, reachable, replaced,
-    simplest, variables, without_safety,
+    callee, claim_of, contains, distinct, functions, horn, is_builder, is_stored, operands,
+    reachable, replaced, simplest, variables, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -27,16 +28,61 @@ impl Strategy for Builders {
         if !all.iter().copied().any(is_builder) {
             return Vec::new();
         }
-        let first = Induction.propose(goal, context).into_iter().next();
-        first.and_then(|step| folded(goal, &step.scheme, &all, context)).into_iter().collect()
+        if goal.is_about_builder() {
+            return by_parts(goal, context).into_iter().collect();
+        }
+        along_builders(goal, context)
+            .and_then(|scheme| folded(goal, &scheme, &all, context))
+            .into_iter()
+            .collect()
     }
+}
+
+/// Proves a builder's law from the same law of the rotations that it is made of.
+fn by_parts(goal: &Statement, context: &mut Context) -> Option<Step> {
+    let (conditions, conclusion) = horn(&goal.plain);
+    let (observed, _) = operands(&conclusion, Prim::Eq)?;
+    let builder = observed.args().iter().filter_map(callee).find(|fun| is_builder(*fun))?;
+    let is_rotation = |fun: &Fun| {
+        is_stored(*fun)
+            && fun.result() == builder.result()
+            && !fun.definition().recursive
+            && !context.view.inlines(*fun)
+    };
+    let folded: Vec<Fun> =
+        functions(builder.definition().body.as_ref()?).into_iter().filter(is_rotation).collect();
+    let laws =
+        folded.iter().map(|rotation| law(*rotation, callee(observed)?, &conditions, context));
+    let suggested = laws.collect::<Option<Vec<Claim>>>().filter(|laws| !laws.is_empty())?;
+    Some(Step::new(
+        "builders",
+        0,
+        &Rc::new(Scheme { suggested, folded, ..Scheme::whole(goal.claim) }),
+        Closing::Guesses,
+    ))
+}
+
+/// The best induction, on a call that uses builders if the goal has one.
+pub(super) fn along_builders(goal: &Statement, context: &mut Context) -> Option<Rc<Scheme>> {
+    let builds = |call: &&Expr| {
+        callee(call)
+            .is_some_and(|fun| fun.definition().recursive && !used_by(fun, context.view).is_empty())
+    };
+    let subject = goal.subject.or_else(|| goal.plain.subterms().into_iter().find(builds));
+    let goal = Statement { subject, plain: goal.plain.clone(), ..*goal };
+    Some(Induction.propose(&goal, context).into_iter().next()?.scheme)
+}
+
+/// The builders with which `fun` makes its result.
+pub(super) fn used_by(fun: Fun, view: &View) -> Vec<Fun> {
+    let called = fun.definition().body.iter().flat_map(|body| functions(&view.apply(body)));
+    called.filter(|inner| is_builder(*inner) && inner.result() == fun.result()).collect()
 }
 
 fn folded(goal: &Statement, plain: &Scheme, all: &[Fun], context: &mut Context) -> Option<Step> {
     let subject = callee(plain.subject.as_ref()?)?;
     let (conditions, conclusion) = horn(&without_safety(&goal.plain));
-    let mut builders = functions(&context.view.apply(subject.definition().body.as_ref()?));
-    builders.retain(|fun| is_builder(*fun) && fun.result() == subject.result());
+    let builders = used_by(subject, context.view);
     let inner = reachable([subject], TUNING.horizon);
     let observes = |fun: &&Fun| {
         fun.definition().recursive

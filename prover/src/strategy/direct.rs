@@ -55,7 +55,13 @@ impl Strategy for Direct {
         steps.push(step(late + 4 * u32::from(is_bitwise), Closing::Instances(reach)));
         if recurs {
             steps.push(step(3 + 2 * late, Closing::Guesses));
-            steps.push(step(7 + 2 * late, Closing::Instances(TUNING.deep_reach)));
+            let unrolled = step(7 + 2 * late, Closing::Instances(TUNING.deep_reach));
+            // A builder has no recursion, so unfolding is all that there is to it.
+            steps.push(if goal.is_about_builder() {
+                Step { cost: 3, work: TUNING.guessing_work, ..unrolled }
+            } else {
+                unrolled
+            });
         }
         if multiplies {
             let last = if recurs {

@@ -44,19 +44,21 @@ impl Strategy for Listing {
 /// Draws a goal about an insertion from the equation for it, if tests bear one out.
 fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<Step> {
     let (conditions, conclusion) = horn(&goal.plain);
-    let (call, key, tree) = conclusion.subterms().into_iter().find_map(|call| {
-        let (key, tree) = insertion(call)?;
-        conditions.iter().any(|it| contains(it, &call.args()[tree])).then_some((call, key, tree))
+    let (call, tree) = conclusion.subterms().into_iter().find_map(|call| {
+        let tree = insertion(call)?;
+        conditions.iter().any(|it| contains(it, &call.args()[tree])).then_some((call, tree))
     })?;
     let (fun, own) = (callee(call)?, Expr::vars(0, callee(call)?.params()));
-    let lists = |view: &&Fun| is_stored(**view) && view.params() == [call.sort()];
-    let (words, equation) = reached.iter().filter(lists).find_map(|view| {
-        let words = Words::of(view.result(), context)?;
-        let [before, after] =
-            [own[tree].clone(), fun.call(own.clone())].map(|it| view.call(vec![it]));
-        let equation = words.rises(&before).implies(&after.equals(&words.put(&own[key], &before)));
-        context.explorer.tester.holds(&equation).then_some((words, equation))
-    })?;
+    let lists = reached.iter().filter(|view| is_stored(**view) && view.params() == [call.sort()]);
+    let keys = || own.iter().filter(|key| key.sort() == Sort::int());
+    let (words, equation) =
+        lists.flat_map(|view| keys().map(move |key| (view, key))).find_map(|(view, key)| {
+            let words = Words::of(view.result(), context)?;
+            let [before, after] =
+                [own[tree].clone(), fun.call(own.clone())].map(|it| view.call(vec![it]));
+            let equation = words.rises(&before).implies(&after.equals(&words.put(key, &before)));
+            context.explorer.tester.holds(&equation).then_some((words, equation))
+        })?;
 
     let (item, list) = (Expr::var(0, Sort::int()), Expr::var(1, words.list));
     let stays = words.rises(&list).implies(&words.rises(&words.put(&item, &list)));
@@ -66,12 +68,12 @@ fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Opt
     Some(Step::new("listing", 0, &Rc::new(scheme), Closing::Guesses))
 }
 
-/// The positions of the key and the tree, if `call` makes a tree from just those.
-fn insertion(call: &Expr) -> Option<(usize, usize)> {
-    let params = callee(call).map(Fun::params).filter(|params| params.len() == 2)?;
-    let position = |sort: Sort| params.iter().position(|param| *param == sort);
+/// The position of the tree, if `call` makes a tree from one other, a key and perhaps its value.
+fn insertion(call: &Expr) -> Option<usize> {
+    let params = callee(call).map(Fun::params).filter(|params| params.len() <= 3)?;
+    let mut trees = (0..params.len()).filter(|at| params[*at] == call.sort());
     let is_tree = is_recursive(call.sort()) && list_shape(call.sort()).is_none();
-    position(Sort::int()).zip(position(call.sort())).filter(|_| is_tree)
+    trees.next().filter(|_| is_tree && params.contains(&Sort::int()) && trees.next().is_none())
 }
 
 /// Proves such an equation along the insertion's own recursion.

@@ -9,6 +9,7 @@ mod builders;
 mod clamps;
 mod direct;
 mod fuel;
+mod heights;
 mod induction;
 mod listing;
 mod loops;
@@ -23,6 +24,7 @@ mod tables;
 mod termination;
 #[cfg(test)]
 mod tests;
+mod twins;
 mod uniqueness;
 
 use std::rc::Rc;
@@ -39,13 +41,14 @@ pub use scheme::{Branch, Hypothesis, Lemma, Scheme};
 pub use termination::{descent_claims, rising_calls};
 
 /// Every strategy, in the order that breaks ties in cost.
-pub const STRATEGIES: [&dyn Strategy; 18] = [
+pub const STRATEGIES: [&dyn Strategy; 20] = [
     &tables::Tables,
     &direct::Direct,
     &bags::Bags,
     &uniqueness::Uniqueness,
     &sorted::Sorted,
     &listing::Listing,
+    &heights::Heights,
     &builders::Builders,
     &agreement::Agreement,
     &phases::Phases,
@@ -54,6 +57,7 @@ pub const STRATEGIES: [&dyn Strategy; 18] = [
     &fuel::Fuel,
     &clamps::Clamps,
     &reverse::Reverse,
+    &twins::Twins,
     &loops::Loops,
     &stages::Stages,
     &induction::Induction,

@@ -6,12 +6,13 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::{Run, homomorphism};
 use oath_lemmas::terms::{
-    callee, claim_of, contains, distinct, list_shape, parts, replaced, var_index, variables,
+    callee, claim_of, contains, distinct, horn, implication, list_shape, operands, parts, replaced,
+    var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -116,7 +117,7 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
     let laws =
         calls.into_iter().filter_map(|call| homomorphism(call, events, append, tester, inventions));
     suggested.extend(laws.map(|(law, _)| law));
-    let moved = upstream(goal, runs[0]).into_iter();
+    let moved = upstream(goal, runs[0]).into_iter().chain(unissued(goal, runs[0]));
     suggested.extend(moved.filter(|claim| tester.passes(claim, TUNING.few_tests)));
     Some(Scheme {
         order: Some(Order::Measure(vec![size(events)])),
@@ -141,4 +142,19 @@ fn upstream(goal: &Statement, run: &Run) -> Vec<Claim> {
     let [own] = own.as_slice() else { return Vec::new() };
     let alike = others.iter().filter(|other| other.sort() == own.sort());
     alike.map(|other| claim_of(&replaced(&goal.plain, own, other))).collect()
+}
+
+/// For a goal that a key occurs at most once: that it does not occur, if a counter has yet to reach it.
+fn unissued(goal: &Statement, run: &Run) -> Vec<Claim> {
+    let (conditions, conclusion) = horn(&goal.plain);
+    let bounded = operands(&conclusion, Prim::Le).filter(|(_, most)| **most == Expr::int(1));
+    let Some((count, _)) = bounded.filter(|_| run.is_from_constant()) else { return Vec::new() };
+    let is_int = |term: &Expr| term.sort() == Sort::int();
+    let keys = variables(count).into_iter().filter(|key| is_int(key) && !contains(&run.call, key));
+    let is_absent = implication(&conditions, &count.binary(Prim::Le, &Expr::int(0)));
+    let beyond = |key: Expr| {
+        let counters = parts(&run.call).into_iter().filter(is_int);
+        counters.flat_map(move |next| [Prim::Le, Prim::Lt].map(|prim| next.binary(prim, &key)))
+    };
+    keys.flat_map(beyond).map(|test| claim_of(&test.implies(&is_absent))).collect()
 }

@@ -30,7 +30,7 @@ impl Explorer {
         fillers.sort_by_key(|(part, _)| !it.is_state(part));
         let mut found = callee(&it.call).map_or(Vec::new(), |fun| self.probes().own(&fillers, fun));
         for (list, _) in fillers.iter().filter(|(part, _)| list_shape(part.sort()).is_some()) {
-            found.extend(self.length(list).or_else(|| inventions.length(list)).map(|it| (it, 2)));
+            found.extend(self.any_length(list, inventions).map(|it| (it, 2)));
         }
         for lambda in
             it.conclusion.subterms().into_iter().filter(|it| matches!(it.op(), Op::Lambda(_)))

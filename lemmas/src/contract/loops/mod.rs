@@ -12,7 +12,7 @@ use oath_kernel::logic::Expr;
 use super::bits::{Bits, ROWS};
 use crate::conjecture::Explorer;
 use crate::invent::Inventions;
-use crate::terms::{distinct, implication, operands, var_index};
+use crate::terms::{distinct, implication, is_nonlinear, operands, var_index};
 use crate::testing::{Hunt, Machine, Rng, Tester, Val};
 use crate::tuning::TUNING;
 use walk::Loop;
@@ -88,7 +88,8 @@ impl Explorer {
                 measured,
             ));
             measured = states.len();
-            let invariant = fewest(&columns, denied)?;
+            let invariant =
+                fewest(&columns, denied, claim.subterms().into_iter().any(is_nonlinear))?;
             let premises: Vec<Expr> = invariant.iter().map(|it| it.fact.clone()).collect();
             let owed =
                 implication(&premises, &claim.and(&it.after_step(&Expr::all(premises.clone()))));
@@ -189,11 +190,19 @@ fn inductive(mut columns: Vec<&Column>, denied: Bits) -> Option<Vec<&Column>> {
 }
 
 /// An inductive set that can spare none of its facts. The later of `columns` go first.
-fn fewest(columns: &[Column], denied: Bits) -> Option<Vec<&Column>> {
+fn fewest(columns: &[Column], denied: Bits, keeps_orders: bool) -> Option<Vec<&Column>> {
     let mut kept = inductive(columns.iter().collect(), denied)?;
-    for spared in columns.iter().rev() {
+    // How two counts compare is easy to keep, and may spare the solver a product.
+    let is_order = |fact: &Expr| {
+        let mut sides = [Prim::Le, Prim::Lt].into_iter().filter_map(|prim| operands(fact, prim));
+        sides.any(|(low, high)| {
+            var_index(high).is_some() && (var_index(low).is_some() || *low == Expr::int(0))
+        })
+    };
+    for spared in columns.iter().rev().filter(|it| !(keeps_orders && is_order(&it.fact))) {
         let others = kept.iter().copied().filter(|it| it.fact != spared.fact).collect();
         kept = inductive(others, denied).unwrap_or(kept);
     }
-    Some(kept).filter(|kept| kept.len() <= TUNING.most_premises + 1)
+    Some(kept)
+        .filter(|kept| kept.iter().filter(|it| !is_order(&it.fact)).count() <= TUNING.most_premises)
 }

@@ -9,6 +9,7 @@ use crate::terms::{
 use crate::testing::{Machine, Program, Rng, Tester, Val};
 
 const MOST_LOOPS: usize = 2;
+const DEEPEST: usize = 3;
 const MOST_MOVES: usize = 24;
 const WALKS: usize = 120;
 const LONGEST_WALK: usize = 10;
@@ -52,6 +53,14 @@ impl Loop {
         let formula = without_wrappers(formula);
         let mut calls: Vec<Expr> = horn(&formula).1.subterms().into_iter().cloned().collect();
         calls.retain(|call| is_steppable(call) && is_loop(call));
+        // One step of a pipeline's first stage says little about its last.
+        let later = |call: &Expr| {
+            let outer = formula.subterms().into_iter().filter(|outer| contains(outer, call));
+            outer
+                .filter(|outer| callee(outer).is_some_and(|fun| fun.definition().recursive))
+                .count()
+        };
+        calls.retain(|call| later(call) <= DEEPEST);
         calls.sort_by_key(Expr::size);
         calls.iter().filter_map(|call| Self::new(&formula, own, call)).take(MOST_LOOPS).collect()
     }

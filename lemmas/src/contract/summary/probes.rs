@@ -5,8 +5,8 @@ use oath_kernel::logic::{Expr, Fun, Op, Sort};
 
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    BOUND, callee, code, conjuncts, distinct, functions, horn, is_stored, items, parts, reachable,
-    replaced, var_index, variables, without_safety,
+    BOUND, callee, code, conjuncts, distinct, functions, horn, is_recursive, is_stored, items,
+    parts, reachable, replaced, var_index, variables, without_safety,
 };
 use crate::tuning::TUNING;
 
@@ -138,7 +138,11 @@ fn is_observer(fun: Fun) -> bool {
     let looks = fun.params().iter().any(|param| !param.ctors().is_empty());
     let is_view = || match fun.result().ctors() {
         [] => !fun.result().holds_function(),
-        _ => fun.params().len() <= 2 && !fun.params().contains(&fun.result()),
+        _ => {
+            fun.params().len()
+                <= 2 + usize::from(fun.definition().recursive && !is_recursive(fun.result()))
+                && !fun.params().contains(&fun.result())
+        }
     };
     is_stored(fun)
         && (1..=4).contains(&fun.params().len())
