@@ -6,8 +6,8 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use super::{Explorer, FEW_TESTS};
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    changes, claim_of, distinct, functions, is_one_less, is_one_more, is_recursive, reachable,
-    variables,
+    changes, claim_of, distinct, functions, is_one_less, is_one_more, is_recursive, is_stored,
+    reachable, variables,
 };
 use crate::tuning::TUNING;
 
@@ -48,14 +48,15 @@ impl Explorer {
         }
     }
 
-    /// The function of the signature that gives `count`, a number about variable 0.
+    /// The function of a known statement that gives `count`, a number about variable 0.
     fn measure(&mut self, count: &Expr) -> Option<Fun> {
         let own: Vec<Expr> = variables(count);
         let fits = |fun: &Fun| {
             fun.result() == Sort::int()
                 && fun.params().iter().copied().eq(own.iter().map(Expr::sort))
         };
-        let mut measures = self.signature.iter().copied().filter(fits);
+        let known = reachable(self.statements.iter().flat_map(functions), 2 * TUNING.horizon);
+        let mut measures = known.into_iter().filter(|fun| is_stored(*fun)).filter(fits);
         measures.find(|fun| {
             self.tester.passes(&claim_of(&fun.call(own.clone()).equals(count)), FEW_TESTS / 4)
         })

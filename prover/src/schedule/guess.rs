@@ -310,7 +310,7 @@ impl Search<'_, '_> {
         laws
     }
 
-    fn generalisations(&mut self, attempt: &Attempt) -> Vec<Claim> {
+    pub(super) fn generalisations(&mut self, attempt: &Attempt) -> Vec<Claim> {
         let (clauses, rules) = self.clauses(attempt, false);
         let mut all = Vec::new();
         for clause in clauses.iter().take(3) {

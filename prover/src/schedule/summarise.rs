@@ -1,13 +1,14 @@
 //! Closes a case with summaries, taking the plainest kind that still has something to add.
 
+use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::{Claim, Instance, Source};
 use oath_lemmas::Oracle;
 use oath_lemmas::contract::{Contract, Sighting, Wording};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    claim_of, distinct, functions, horn, list_shape, looks_two_deep, simplest, unfolded, variables,
-    without_safety,
+    callee, claim_of, distinct, functions, horn, is_recursive, list_shape, looks_two_deep,
+    operands, simplest, unfolded, variables, without_safety,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -30,6 +31,8 @@ enum Move {
     Summaries(Kind, Wording),
     /// Says what the tests of a list say of single items, and where those come from.
     Items,
+    /// States what is left of an equation between lists or trees, for any values of what both sides share.
+    Remainder,
     /// Compares two calls that differ in one number.
     Slopes,
     /// Guesses invariants of the runs from a fixed start.
@@ -39,14 +42,15 @@ enum Move {
 }
 
 /// How many of the moves a first step without induction makes. An induction may do with less.
-const PLAIN_MOVES: usize = 13;
+const PLAIN_MOVES: usize = 14;
 
-const MOVES: [Move; 17] = [
+const MOVES: [Move; 18] = [
     Move::Numerals,
     Move::Fusions,
     Move::Algebra,
     Move::Summaries(Kind::Near, Wording::Own),
     Move::Reach(TUNING.guessing_reach),
+    Move::Remainder,
     Move::Summaries(Kind::Kept, Wording::Own),
     Move::Slopes,
     Move::Summaries(Kind::Pairs, Wording::Own),
@@ -102,6 +106,7 @@ impl Search<'_, '_> {
                     }
                     Move::Fusions => {}
                     Move::Items => self.items(attempt),
+                    Move::Remainder => self.remainder(attempt),
                     Move::Slopes => self.slopes(attempt),
                     Move::Numerals => self.numerals(attempt),
                     Move::Summaries(kind, wording) => self.summaries(attempt, kind, wording),
@@ -239,6 +244,18 @@ impl Search<'_, '_> {
             let passed = attempt.dialogue.passed_to(fun).into_iter();
             laws.extend(passed.filter_map(|inner| self.explorer.over_joins(fun, inner)));
             self.offer_laws(attempt, laws);
+        }
+    }
+
+    fn remainder(&mut self, attempt: &mut Attempt) {
+        let conclusion = horn(&self.plain(attempt.id)).1;
+        let is_of_data =
+            operands(&conclusion, Prim::Eq).is_some_and(|(left, _)| is_recursive(left.sort()));
+        let Some(subject) = attempt.step.scheme.subject.as_ref().and_then(callee) else { return };
+        if is_of_data && attempt.branch.size.is_none() {
+            let mut laws = self.generalisations(attempt);
+            laws.retain(|law| !functions(law.body()).contains(&subject));
+            self.offer_laws(attempt, laws.into_iter().map(|law| (law, None)));
         }
     }
 

@@ -8,7 +8,9 @@ use super::sheet::Sheet;
 use crate::conjecture::bank::{Bank, Column, ROWS};
 use crate::invent::Invention;
 use crate::stuck::Rewriter;
-use crate::terms::{callee, contains, distinct, functions, is_ctor, reachable, variables};
+use crate::terms::{
+    callee, contains, distinct, functions, is_ctor, is_join, reachable, simplest, variables,
+};
 use crate::testing::Val;
 use crate::tuning::TUNING;
 
@@ -108,7 +110,8 @@ impl Sheet<'_> {
             };
             let is_nest = term.op() == target.op()
                 && term.args().iter().any(|arg| callee(arg) == Some(subject));
-            !is_nest && calls.into_iter().all(is_moved)
+            let is_padded = callee(term).is_some_and(is_join) && term.args()[1] == simplest(sort);
+            !is_nest && !is_padded && calls.into_iter().all(is_moved)
         };
         let plain = |all: Vec<Expr>| {
             let mut rewriter = Rewriter::new(&[], &[]);
