@@ -46,12 +46,30 @@ impl Explorer {
     pub fn over_joins(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Option<Expr>)> {
         is_join(join).then_some(())?;
         let Some(run) = Run::of(&fun.call(Expr::vars(0, fun.params()))) else {
+            if let Some(law) = self.partial_over(fun, join) {
+                return Some((law, None));
+            }
             let law = self.index_over(fun, join).or_else(|| self.position_over(fun, join));
             return law.map(|(law, subject)| (law, Some(subject)));
         };
         let law = (fun.params()[run.events] == join.result())
             .then(|| run.over_append(join, &mut self.tester))??;
         self.tester.passes(&law, FEW_TESTS / 4).then_some((law, None))
+    }
+
+    /// A run that can fail goes on in the second list from the state that the first gives, if any.
+    fn partial_over(&mut self, fun: Fun, join: Fun) -> Option<Claim> {
+        let (own, results) = (Expr::vars(0, fun.params()), fun.result().ctors());
+        let &[list] = fun.definition().descent.as_slice() else { return None };
+        let state = (0..own.len()).find(|at| *at != list && changes(fun, *at))?;
+        let success = results.iter().position(|fields| *fields == [own[state].sort()])?;
+        (results.len() > 1 && own[list].sort() == join.result()).then_some(())?;
+        let (back, mut args) = (Expr::var(own.len(), join.result()), own.clone());
+        args[list] = join.call(vec![own[list].clone(), back.clone()]);
+        let (first, whole) = (fun.call(own), fun.call(args.clone()));
+        (args[list], args[state]) = (back, first.fields(success).pop()?);
+        let law = claim_of(&whole.equals(&first.is(success).ite(&fun.call(args), &first)));
+        self.tester.passes(&law, FEW_TESTS).then_some(law)
     }
 
     /// A function that numbers the items goes on in the second list from where it left the first.

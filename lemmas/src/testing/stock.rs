@@ -3,7 +3,7 @@
 //! Most random events are refused by the state that they meet. So each list is grown one event at a
 //! time, keeping the events that change the state, and above all those that lead to a new kind.
 
-use oath_kernel::logic::{Expr, Op};
+use oath_kernel::logic::{Expr, Op, Sort};
 use rustc_hash::FxHashSet;
 
 use super::hunt::outline;
@@ -13,6 +13,7 @@ use crate::terms::{inlined, list_shape, variables};
 
 const LISTS: usize = 40;
 const LONGEST: usize = 18;
+const LONGEST_STREAKS: usize = 150;
 const TRIES: usize = 6;
 
 impl Tester {
@@ -27,6 +28,29 @@ impl Tester {
                 self.stock_run(&run);
             }
         }
+    }
+
+    /// The first few of `events`, each many times over. Any other value stays as it is.
+    pub(super) fn in_streaks(&mut self, events: Val, sort: Sort, times: usize) -> Val {
+        let Some((nil, cons, tail)) = list_shape(sort).filter(|_| self.stock.contains_key(&sort))
+        else {
+            return events;
+        };
+        let (mut cells, mut rest) = (Vec::new(), events);
+        while let Some((_, fields)) = self
+            .machine
+            .data(rest)
+            .filter(|it| it.0 == cons && cells.len() < LONGEST_STREAKS / times)
+        {
+            cells.push(fields.to_vec());
+            rest = fields[tail];
+        }
+        let empty = self.machine.construct(nil, &[]);
+        cells.iter().flat_map(|cell| std::iter::repeat_n(cell, times)).rfold(empty, |rest, cell| {
+            let mut fields = cell.clone();
+            fields[tail] = rest;
+            self.machine.construct(cons, &fields)
+        })
     }
 
     fn stock_run(&mut self, run: &Run) -> Option<()> {

@@ -21,6 +21,9 @@ pub type Rows = Rc<Vec<Vec<Val>>>;
 /// The longest list that a conjecture is tested on.
 const LONGEST: i64 = 300;
 
+/// How often one event is repeated at most.
+const STREAK: usize = 48;
+
 /// Tests conjectures.
 #[derive(Default)]
 pub struct Tester {
@@ -148,6 +151,12 @@ impl Tester {
                     .map(|sort| sampler.value(&mut self.machine, *sort, length as usize + 2))
                     .collect(),
             );
+        }
+        // A count with a threshold, such as a score, moves far only in a streak of like events.
+        for (at, streak) in [(1, STREAK), (7, STREAK), (13, STREAK / 4), (19, STREAK / 4)] {
+            let repeat = |(value, sort): (&Val, &Sort)| self.in_streaks(*value, *sort, streak);
+            let row = long[at].iter().zip(sorts).map(repeat).collect();
+            long.push(row);
         }
         let mut fixed = rows.iter().take(TUNING.few_tests).chain(&long);
         let found = fixed.find(|row| hunt.offer(self, row)).cloned();

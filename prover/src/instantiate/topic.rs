@@ -271,6 +271,14 @@ impl Dialogue {
         Some(match observers.as_slice() {
             // A numeral is summarised by its number.
             _ if outer.sort().holds_function() || is_numeral(outer.sort()) => return None,
+            // One that walks down into a state gives more than is asked of it.
+            [only]
+                if matches!(outer.op(), Op::Sel(..))
+                    && only.params().contains(&only.result())
+                    && only.result().ctors().len() == 1 =>
+            {
+                Kind::Far
+            }
             // A field of what an observer finds is summarised with the rest of it.
             [_, ..] if matches!(outer.op(), Op::Sel(..)) => return None,
             [] if is_data(outer) => Kind::Whole,

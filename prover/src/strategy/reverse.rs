@@ -6,13 +6,13 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, Shape, Sort};
 use oath_kernel::proof::{Case, Claim, Order};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::run::{Run, homomorphism};
 use oath_lemmas::terms::{
-    callee, claim_of, contains, distinct, horn, implication, list_shape, operands, parts, replaced,
-    var_index, variables,
+    BOUND, callee, claim_of, contains, distinct, horn, implication, list_shape, operands, parts,
+    replaced, var_index, variables,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -47,7 +47,8 @@ impl Strategy for Reverse {
             let cost = match (over[0].is_from_constant(), goal.subject) {
                 (true, _) if is_stepped || is_silent => 4,
                 (true, Some(subject)) if *subject == over[0].call => 0,
-                (true, _) => 1 + 3 * steps.len() as u32,
+                // The cheaper rounds have tried to draw it from other invariants.
+                (true, _) => u32::from(!context.is_dear) + 3 * steps.len() as u32,
                 (false, _) => 8,
             };
             let scheme = scheme(goal, &over, context).map(Rc::new);
@@ -131,17 +132,35 @@ fn scheme(goal: &Statement, runs: &[&Run], context: &mut Context) -> Option<Sche
 }
 
 /// The goal about one list of a run's state, restated for each other like it. What holds of the
-/// items in one list must often hold already in the list that they come from.
+/// items in one list must often hold already in the list that they come from, and
+/// with room to spare if a count rises on the way.
 fn upstream(goal: &Statement, run: &Run) -> Vec<Claim> {
     let mut lists = parts(&run.call);
-    lists.retain(|part| {
-        run.is_from_constant() && goal.is_stated && list_shape(part.sort()).is_some()
-    });
+    lists.retain(|part| run.is_from_constant() && list_shape(part.sort()).is_some());
     let (own, others): (Vec<Expr>, Vec<Expr>) =
         lists.into_iter().partition(|list| contains(&goal.plain, list));
     let [own] = own.as_slice() else { return Vec::new() };
     let alike = others.iter().filter(|other| other.sort() == own.sort());
-    alike.map(|other| claim_of(&replaced(&goal.plain, own, other))).collect()
+    let moved: Vec<Expr> = alike.map(|other| replaced(&goal.plain, own, other)).collect();
+    let strict = moved
+        .iter()
+        .filter_map(|formula| Some(with_strict_tests(formula)).filter(|it| it != formula));
+    strict
+        .chain(moved.iter().filter(|_| goal.is_stated).cloned())
+        .map(|formula| claim_of(&formula))
+        .collect()
+}
+
+/// `formula` with `<` in each lambda that only tests for `<=`.
+fn with_strict_tests(formula: &Expr) -> Expr {
+    formula.replace(&mut |lambda| {
+        let (Op::Lambda(_), &Shape::Arrow(sort, _)) = (lambda.op(), lambda.sort().shape()) else {
+            return None;
+        };
+        let test = Expr::new(Op::Apply, vec![lambda.clone(), Expr::var(BOUND, sort)]);
+        operands(&test, Prim::Le)
+            .map(|(low, high)| low.binary(Prim::Lt, high).abstracted(BOUND, sort))
+    })
 }
 
 /// For a goal that a key occurs at most once: that it does not occur, if a counter has yet to reach it.

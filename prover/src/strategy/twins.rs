@@ -4,7 +4,7 @@
 //! event that only one of them sees, they agree on no more than what that client can observe.
 
 use oath_kernel::logic::Expr;
-use oath_lemmas::terms::{callee, changes, replaced, var_index, without_wrappers};
+use oath_lemmas::terms::{callee, changes, replaced, without_wrappers};
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -23,30 +23,34 @@ impl Strategy for Twins {
 fn apart(goal: &Statement, context: &mut Context) -> Option<Step> {
     let formula = without_wrappers(&goal.plain);
     let calls = formula.subterms();
-    let (call, at) = calls.iter().enumerate().find_map(|(rank, call)| {
-        calls[..rank].iter().find_map(|other| shared_state(call, other)).map(|at| (*call, at))
+    let (twins, at) = calls.iter().enumerate().find_map(|(rank, call)| {
+        calls[..rank].iter().find_map(|other| Some(([*other, *call], shared_state(call, other)?)))
     })?;
-    let (own, mut args) = (Expr::vars(0, goal.claim.variables()), call.args().to_vec());
-    let (state, twin) = (args[at].clone(), Expr::var(own.len(), args[at].sort()));
-    args[at] = twin.clone();
-    let general = replaced(&formula, call, &call.with_args(args));
-    let views = context.explorer.views(&twin, &own, callee(call)?);
+    let (own, sort) = (Expr::vars(0, goal.claim.variables()), twins[0].args()[at].sort());
+    let [one, other] = [0, 1].map(|index| Expr::var(own.len() + index, sort));
+    let general = formula.replace(&mut |term| {
+        let state = [&one, &other][twins.iter().position(|twin| *twin == term)?];
+        let mut args = term.args().to_vec();
+        args[at] = state.clone();
+        Some(term.with_args(args))
+    });
+    let views = context.explorer.views(&other, &own, callee(twins[0])?);
     let mut variants =
-        views.iter().map(|view| replaced(view, &twin, &state).equals(view).implies(&general));
+        views.iter().map(|view| replaced(view, &other, &one).equals(view).implies(&general));
     let found = variants.find(|it| context.explorer.tester.holds(it))?;
-    Some(Step::from_general("twins", goal, &found, vec![state]))
+    Some(Step::from_general("twins", goal, &found, vec![twins[0].args()[at].clone(); 2]))
 }
 
-/// The position of a state from which both calls of one loop start, on different inputs.
+/// The position of a state from which both calls of one loop start, if it is given or written out.
 fn shared_state(call: &Expr, other: &Expr) -> Option<usize> {
     let fun = callee(call).filter(|_| call.op() == other.op())?;
     let is_shared = |at: &usize| {
         let state = &call.args()[*at];
+        let is_start = !state.sort().ctors().is_empty() && callee(state).is_none();
         changes(fun, *at)
             && !fun.definition().descent.contains(at)
             && *state == other.args()[*at]
-            && !state.sort().ctors().is_empty()
-            && (var_index(state).is_some() || state.scope() == 0)
+            && is_start
     };
     (0..call.args().len()).find(is_shared)
 }

@@ -18,7 +18,7 @@ use super::{Explorer, FEW_TESTS, Law};
 use crate::invent::{Invention, Inventions};
 use crate::run::Run;
 use crate::terms::{
-    callee, claim_of, distinct, functions, implication, is_join, is_recursive, is_stored,
+    callee, claim_of, distinct, functions, guards, implication, is_join, is_recursive, is_stored,
     list_shape, reachable, renumbered_like, replaced, simplest, unfolded, variables,
     without_safety,
 };
@@ -152,15 +152,17 @@ impl Explorer {
         let formula = match (&setting.rest, Run::of(&whole), moved) {
             (Some(rest), _, Some(moved)) => whole.equals(&reading(&moved, rest.clone())),
             (None, Some(run), Some(moved)) => whole.equals(&moved[run.state]),
-            (None, Some(_), None) => {
-                let values = vec![whole.clone(); params.len()];
+            (None, run, None) => {
+                let Some(state) = run.map(|_| whole.clone()).or_else(|| reader.state_in(&whole))
+                else {
+                    return Vec::new();
+                };
                 let known = after.iter().filter_map(|(part, found)| Some((part, found.as_ref()?)));
                 let of_result = |part: &Expr| {
-                    part.replace(&mut |term| {
-                        params.iter().position(|param| param == term).map(|at| values[at].clone())
-                    })
+                    part.replace(&mut |term| params.contains(term).then(|| state.clone()))
                 };
-                Expr::all(known.map(|(part, found)| of_result(part).equals(found)))
+                let equations = Expr::all(known.map(|(part, found)| of_result(part).equals(found)));
+                Expr::all(guards(&equations).into_iter().chain([equations]))
             }
             (None, None, Some(moved)) => {
                 let Some(join) = join else { return Vec::new() };

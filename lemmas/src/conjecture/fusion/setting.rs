@@ -82,6 +82,20 @@ impl Reader {
         Some(Self { call, ..self.clone() }).filter(|first| first.phase().is_some())
     }
 
+    /// The state in `result`, if the reader has one state, and gives that back unless it fails.
+    pub fn state_in(&self, result: &Expr) -> Option<Expr> {
+        let states: Vec<Sort> = (0..self.fun.params().len())
+            .filter(|at| self.is_state(*at))
+            .map(|at| self.fun.params()[at])
+            .collect();
+        let success = result
+            .sort()
+            .ctors()
+            .iter()
+            .position(|fields| *fields == states && states.len() == 1)?;
+        result.fields(success).pop()
+    }
+
     pub fn is_state(&self, at: usize) -> bool {
         at != self.list && changes(self.fun, at)
     }
