@@ -5,9 +5,10 @@ use oath_kernel::logic::Expr;
 use oath_kernel::proof::Claim;
 use oath_lemmas::conjecture::Explorer;
 use oath_lemmas::contract::{Sighting, Wording};
-use oath_lemmas::invent::Inventions;
+use oath_lemmas::invent::{Invention, Inventions};
 use oath_lemmas::relevance;
 use oath_lemmas::roles::Roles;
+use oath_lemmas::run::homomorphism;
 use oath_lemmas::terms::{callee, claim_of, variables};
 
 const PROGRAM: &str = "
@@ -17,6 +18,8 @@ const PROGRAM: &str = "
       (match xs ((Nil) xs) ((Cons x r) (Cons x (Cons x (twice r))))))
     (defn without [] [(k Int) (xs (List Int))] (List Int)
       (match xs ((Nil) xs) ((Cons x r) (if (== k x) (without k r) (Cons x (without k r))))))
+    (defn paired [] [(xs (List Int)) (ys (List Bool))] Int
+      (match xs ((Nil) 0) ((Cons x r) (+ 1 (paired r (match ys ((Nil) ys) ((Cons y more) more)))))))
     (defn padded [] [(xs (List Int))] (List Int) (Cons (len xs) (twice xs)))";
 
 fn claim(binders: &str, body: &str) -> (Env, Claim) {
@@ -81,4 +84,14 @@ fn a_callers_law_is_offered_only_to_claims_that_reach_the_caller() {
     let is_offered = |body| relevance::select(&of_list(body), [&law].into_iter(), 1) == [0];
     assert!(is_offered("(< 0 (len (padded xs)))"));
     assert!(!is_offered("(<= (len xs) (len (twice xs)))"));
+}
+
+#[test]
+fn a_list_that_a_loop_only_carries_along_is_not_taken_for_its_events() {
+    let (env, claim) = claim("(xs (List Int)) (ys (List Bool))", "(<= 0 (paired xs ys))");
+    let call = claim.body().subterms().into_iter().find(|term| callee(term).is_some()).unwrap();
+    let (inventions, carried) = (Inventions::new(&env), &call.args()[1]);
+    let append = inventions.function(Invention::Append, carried.sort()).unwrap();
+    let mut explorer = Explorer::new(&claim, [].into_iter());
+    assert!(homomorphism(call, carried, append, &mut explorer.tester, &inventions).is_none());
 }

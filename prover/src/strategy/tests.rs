@@ -334,3 +334,75 @@ fn a_claims_multiples_of_a_long_count_become_multiples_of_a_variable() {
     assert!(!general.body().subterms().contains(&&Expr::int(60)));
     assert!(proposed("(<= (score 2 xs) 6)").is_empty());
 }
+
+/// How many premises the last conjecture of `step` has.
+fn premises(step: &Step) -> usize {
+    horn(step.scheme.branches[0].given.last().unwrap().0.body()).0.len()
+}
+
+#[test]
+fn only_a_long_table_is_taken_entry_by_entry() {
+    let proposed = |count: i32| {
+        let items: String = (0..count).map(|n| format!(" {}", 10 + n)).collect();
+        let program = format!(
+            "{LISTS} (defn has [] [(x Int) (xs (List Int))] Bool
+               (match xs ((Nil) false) ((Cons y r) (or (== x y) (has x r)))))"
+        );
+        steps(
+            &tables::Tables,
+            &program,
+            "(x Int)",
+            &format!("(if (has x (list{items})) (< 9 x) true)"),
+        )
+    };
+    let given = proposed(150)[0].scheme.branches[0].given.clone();
+    assert!(given[0].0.body().size() < 30 && given[1].0.variables().is_empty());
+    assert!(proposed(5).is_empty());
+}
+
+#[test]
+fn a_pipeline_is_cut_with_the_facts_that_its_later_stage_needs() {
+    let program = format!(
+        "{LISTS} (defn lifted [] [(xs (List Int))] (List Int)
+           (match xs ((Nil) xs) ((Cons x r) (Cons (if (< x 1) 1 x) (lifted r)))))
+         (defn total [] [(xs (List Int))] Int (match xs ((Nil) 0) ((Cons x r) (+ x (total r)))))"
+    );
+    let proposed = |claim| steps(&stages::Stages, &program, "(xs (List Int))", claim);
+    assert_eq!(premises(&proposed("(<= 0 (total (lifted xs)))")[0]), 1);
+    assert_eq!(premises(&proposed("(<= 0 (len (lifted xs)))")[0]), 0);
+    assert!(proposed("(<= 0 (len xs))").is_empty());
+}
+
+#[test]
+fn a_loop_starts_from_any_state_that_keeps_its_count_right() {
+    let program = format!(
+        "{LISTS} (defn stacked [] [(n Int) (seen (List Int)) (xs (List Int))] Bool
+           (match xs ((Nil) (== n (len seen))) ((Cons x r) (stacked (+ n 1) (Cons x seen) r))))"
+    );
+    let proposed = |binders, claim| steps(&loops::Loops, &program, binders, claim);
+    assert_eq!(premises(&proposed("(xs (List Int))", "(stacked 0 (Nil) xs)")[0]), 1);
+    assert!(proposed("(xs (List Int))", "(stacked 1 (Nil) xs)").is_empty());
+}
+
+#[test]
+fn two_runs_from_one_state_need_only_agree_on_what_is_observed() {
+    let program = format!(
+        "{LISTS} (defn piled [] [(xs (List Int)) (pile (List Int))] Int
+           (match xs ((Nil) (len pile)) ((Cons x r) (piled r (Cons x pile)))))
+         (defn ones [] [(xs (List Int))] (List Int) (match xs ((Nil) xs) ((Cons x r) (Cons 1 (ones r)))))"
+    );
+    let proposed = |claim| steps(&twins::Twins, &program, "(xs (List Int)) (p (List Int))", claim);
+    let step = &proposed("(== (piled xs p) (piled (ones xs) p))")[0];
+    assert_eq!((premises(step), step.scheme.branches[0].given[0].0.variables().len()), (1, 3));
+    assert!(proposed("(<= (len p) (piled xs p))").is_empty());
+}
+
+#[test]
+fn a_claim_of_balance_also_says_how_far_the_height_moves() {
+    let program = include_str!("../../../solver-tests/tests/prover/levelled.oath");
+    let proposed = |claim| steps(&heights::Heights, program, "(v Bool) (x Int) (t Tree)", claim);
+    let general =
+        &proposed("(if (even t) (even (put v x t)) true)")[0].scheme.branches[0].given[0].0.clone();
+    assert_eq!(oath_lemmas::terms::conjuncts(&horn(general.body()).1).len(), 3);
+    assert!(proposed("(if (even t) (<= 0 (depth (put v x t))) true)").is_empty());
+}

@@ -123,3 +123,27 @@ fn a_members_distance_from_the_clock_is_bounded_stage_by_stage() {
     let claim = "(let [(l (run {now 0 bays (Nil)} es))] (all-end-by (+ (. l now) 75) (. l bays)))";
     proven_by_discovery(program, "(es (List Event))", claim);
 }
+
+#[test]
+fn a_count_follows_the_item_that_a_lookup_finds_and_another_replaces() {
+    let program = "
+        (data Lamp [] (Lamp Int Bool))
+        (data Found [] (Missing) (Found Lamp))
+        (defn lit [] [(ls (List Lamp))] Int (len (keep (fn [(l Lamp)] (match l ((Lamp id on) on))) ls)))
+        (defn look [] [(id Int) (ls (List Lamp))] Found
+          (match ls ((Nil) (Missing)) ((Cons (Lamp own on) r) (if (== own id) (Found (Lamp own on)) (look id r)))))
+        (defn swap [] [(new Lamp) (ls (List Lamp))] (List Lamp)
+          (match ls
+            ((Nil) ls)
+            ((Cons (Lamp own on) r)
+              (match new ((Lamp id now) (if (== own id) (Cons new r) (Cons (Lamp own on) (swap new r))))))))
+        (defn toggle [] [(most Int) (ids (List Int)) (ls (List Lamp))] (List Lamp)
+          (match ids
+            ((Nil) ls)
+            ((Cons id r)
+              (match (look id ls)
+                ((Missing) (toggle most r (Cons (Lamp id false) ls)))
+                ((Found (Lamp own on)) (toggle most r (if (or on (< (lit ls) most)) (swap (Lamp id (not on)) ls) ls)))))))";
+    let body = "(or (< most 0) (<= (lit (toggle most ids (Nil [Lamp]))) most))";
+    proven_by_discovery(program, "(most Int) (ids (List Int))", body);
+}

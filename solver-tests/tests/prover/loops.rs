@@ -178,3 +178,68 @@ fn a_bound_that_is_a_multiple_of_a_long_count_follows_the_count() {
                                 (else (+ 8 (earned (- shifts 1) (drop 1 r)))))))))";
     proven_by_discovery(program, "(hours (List Int))", "(<= (earned 52 hours) 416)");
 }
+
+#[test]
+fn a_loop_that_keeps_a_measure_of_its_batch_never_overfills_one() {
+    let program = "
+        (defn every [] [(ok (-> (List Int) Bool)) (bs (List (List Int)))] Bool
+          (match bs ((Nil) true) ((Cons b r) (and (ok b) (every ok r)))))
+        (defn load [] [(most Int) (crate (List Int)) (weight Int) (xs (List Int))] (List (List Int))
+          (match xs
+            ((Nil) (list crate))
+            ((Cons x r)
+              (if (<= (+ weight (* 3 x)) most)
+                (load most (cat crate (list x)) (+ weight (* 3 x)) r)
+                (Cons crate (load most (list x) (* 3 x) r))))))
+        (defn tripled [] [(xs (List Int))] (List Int) (map (fn [(x Int)] (* 3 x)) xs))
+        (defn crates [] [(most Int) (xs (List Int))] (List (List Int))
+          (match xs ((Nil) (Nil)) ((Cons x r) (load most (list x) (* 3 x) r))))";
+    let body =
+        "(every (fn [(c (List Int))] (or (== (len c) 1) (<= (sum (tripled c)) most))) (crates
+        most xs))";
+    proven_by_discovery(program, "(most Int) (xs (List Int))", body);
+}
+
+#[test]
+fn two_loops_in_step_agree_where_one_counts_what_the_other_keeps() {
+    let program = "
+        (defn fits [] [(depth Int) (ops (List Int))] Bool
+          (match ops
+            ((Nil) true)
+            ((Cons op r) (if (< 0 op) (fits (+ depth 1) r) (and (< 0 depth) (fits (- depth 1) r))))))
+        (defn works [] [(pile (List Bool)) (ops (List Int))] Bool
+          (match ops
+            ((Nil) true)
+            ((Cons op r)
+              (if (< 0 op)
+                (works (Cons (== op 1) pile) r)
+                (match pile ((Nil) false) ((Cons top below) (works below r)))))))";
+    let body = "(== (fits 1 ops) (works (list true) ops))";
+    proven_by_discovery(program, "(ops (List Int))", body);
+}
+
+#[test]
+fn a_bisection_keeps_its_answer_between_its_ends() {
+    let program = "
+        (defn narrow [] [(area Int) (low Int) (high Int)] Int
+          (if (<= high (+ low 1))
+            high
+            (let (mid Int (+ low (/ (- high low) 2)))
+              (if (< (* mid mid) area) (narrow area mid high) (narrow area low mid)))))";
+    let body =
+        "(if (< 0 area) (let (side Int (narrow area 0 area)) (and (<= area (* side side)) (< (*
+        (- side 1) (- side 1)) area))) true)";
+    proven_by_discovery(program, "(area Int)", body);
+}
+
+#[test]
+fn a_count_of_steps_is_compared_with_a_size_that_the_program_has_no_word_for() {
+    let program = "
+        (data Pile [] (Bare) (Stack Int Pile Pile))
+        (defn onto [] [(a Pile) (b Pile)] Pile (match a ((Bare) b) ((Stack x l r) (Stack x l (onto r b)))))
+        (defn pile [] [(xs (List Int))] Pile (match xs ((Nil) (Bare)) ((Cons x r) (Stack x (pile r) (Bare)))))
+        (defn deal [] [(n Int) (p Pile)] (List Int)
+          (if (<= n 0) (Nil) (match p ((Bare) (Nil)) ((Stack x l r) (Cons x (deal (- n 1) (onto r l)))))))";
+    let body = "(if (and (<= 0 n) (<= n (len xs))) (== (len (deal n (pile xs))) n) true)";
+    proven_by_discovery(program, "(n Int) (xs (List Int))", body);
+}

@@ -200,3 +200,72 @@ fn a_decoder_keeps_only_what_passed_its_tests_in_each_phase() {
           (match xs ((Nil) true) ((Cons x r) (and (<= 0 x) (< x 256) (are-bytes r)))))";
     proven_by_discovery(program, "(text (List Int))", "(are-bytes (decode (Rest) text))");
 }
+
+#[test]
+fn a_machine_that_can_fail_runs_two_programs_in_turn() {
+    let program = "
+        (data Maybe [] (Fault) (Fine (List Int)))
+        (data Term [] (Atom Int) (Pair Term Term))
+        (defn shape [] [(t Term)] (List Int)
+          (match t ((Atom n) (list 7)) ((Pair a b) (cat (shape a) (cat (shape b) (list 0))))))
+        (defn go [] [(ops (List Int)) (stack (List Int))] Maybe
+          (match ops
+            ((Nil) (Fine stack))
+            ((Cons op r)
+              (if (< 0 op)
+                (go r (Cons op stack))
+                (match stack
+                  ((Nil) (Fault))
+                  ((Cons a s) (match s ((Nil) (Fault)) ((Cons b below) (go r (Cons (- (+ a a) b) below))))))))))";
+    let body = "(not (== (go (shape t) stack) (Fault)))";
+    proven_by_discovery(program, "(t Term) (stack (List Int))", body);
+}
+
+#[test]
+fn the_events_of_other_rooms_leave_a_rooms_bill_as_it_is() {
+    let program = "
+        (data Use [] (Use Int Int))
+        (defn meter [] [(room Int) (ms (List Use))] Int
+          (match ms ((Nil) 0) ((Cons (Use at n) r) (if (== at room) n (meter room r)))))
+        (defn bill [] [(room Int) (uses (List Use)) (ms (List Use))] Int
+          (match uses
+            ((Nil) 0)
+            ((Cons (Use at n) r)
+              (+ (if (and (== at room) (< 10 (meter at ms))) n 0)
+                 (bill room r (Cons (Use at (+ n (meter at ms))) ms))))))";
+    let body = "(== (bill room uses ms) (bill room (keep (fn [(u Use)] (match u ((Use at n) (== at
+        room)))) uses) ms))";
+    proven_by_discovery(program, "(room Int) (uses (List Use)) (ms (List Use))", body);
+}
+
+#[test]
+fn a_total_never_falls_in_a_run_that_goes_on_from_another() {
+    let program = "
+        (data Order [] (Quote Int) (Close))
+        (defn trade [] [(s {price Int tax Int}) (os (List Order))] {price Int tax Int}
+          (match os
+            ((Nil) s)
+            ((Cons (Quote p) r) (trade (if (< (. s price) p) {price p tax (. s tax)} s) r))
+            ((Cons (Close) r) (trade {price 0 tax (+ (. s tax) (/ (. s price) 50))} r))))";
+    let body =
+        "(let (s {price Int tax Int} (trade {price 0 tax 0} early)) (<= (. s tax) (. (trade s
+        late) tax)))";
+    proven_by_discovery(program, "(early (List Order)) (late (List Order))", body);
+}
+
+#[test]
+fn numbers_that_a_counter_hands_out_have_no_gaps() {
+    let program = "
+        (data Ask [] (Enter Bool) (Idle))
+        (data Seat [] (Seat Int Bool))
+        (defn counted [] [(n Int) (seats (List Seat))] Bool
+          (match seats ((Nil) true) ((Cons (Seat own aisle) r) (and (== own n) (counted (+ n 1) r)))))
+        (defn fill [] [(s {next Int seats (List Seat)}) (asks (List Ask))] {next Int seats (List Seat)}
+          (match asks
+            ((Nil) s)
+            ((Cons (Idle) r) (fill s r))
+            ((Cons (Enter aisle) r)
+              (fill {next (+ (. s next) 1) seats (cat (. s seats) (list (Seat (. s next) aisle)))} r))))";
+    let body = "(counted 10 (. (fill {next 10 seats (Nil [Seat])} asks) seats))";
+    proven_by_discovery(program, "(asks (List Ask))", body);
+}

@@ -13,4 +13,5 @@ mod records;
 mod refutation;
 mod support;
 mod termination;
+mod trees;
 mod workers;
