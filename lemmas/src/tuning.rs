@@ -131,10 +131,11 @@ pub struct Tuning {
     /// How many inductions are tried on one statement.
     pub inductions: usize,
 
-    /// How deep the solver looks for a counterexample to a guess that needs guesses of its own.
-    pub guess_depth: usize,
-    /// The work for that. It is a fraction of what a false guess would waste.
-    pub guess_refuting_work: u64,
+    /// How deep the solver looks for a counterexample to a guess that needs guesses of its own, and
+    /// with how much work. That is a fraction of what a false guess would waste.
+    pub first_challenge: (usize, u64),
+    /// The same for a guess about a tree, once an induction on it has failed.
+    pub second_challenge: (usize, u64),
     /// The fixed tests that sift a guess.
     pub few_tests: usize,
     /// The bred tests that a guess must pass once a proof would rest on it.
@@ -240,8 +241,8 @@ pub const TUNING: Tuning = Tuning {
     dearest_modular_step: 7,
     inductions: 5,
 
-    guess_depth: 3,
-    guess_refuting_work: 20_000,
+    first_challenge: (3, 20_000),
+    second_challenge: (5, 150_000),
     few_tests: 400,
     many_tests: 1_500,
     near_tests: 40,

@@ -55,10 +55,14 @@ pub fn terms(env: &Env, inputs: &[Expr]) -> Option<Vec<Term>> {
 
 /// Whether the solver finds small inputs on which a guess is false, which tests may miss where its
 /// premises are seldom met. `tester` runs them, and keeps them for later guesses.
-pub fn is_false_guess(claim: &Claim, tester: &mut Tester, solver: &mut Solver) -> bool {
+pub fn is_false_guess(
+    claim: &Claim,
+    (depth, work): (usize, u64),
+    tester: &mut Tester,
+    solver: &mut Solver,
+) -> bool {
     let program = tester.machine.compile(claim.body());
-    let Some(unrolled) = unroll::unroll(claim, TUNING.guess_depth, TUNING.guess_refuting_work)
-    else {
+    let Some(unrolled) = unroll::unroll(claim, depth, work) else {
         return false;
     };
     solver.work += unrolled.work;
@@ -66,7 +70,7 @@ pub fn is_false_guess(claim: &Claim, tester: &mut Tester, solver: &mut Solver) -
     if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
         return false;
     }
-    let budget = TUNING.guess_refuting_work * TUNING.units_per_work;
+    let budget = work * TUNING.units_per_work;
     let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget) else { return false };
     let row = inputs.get(..claim.variables().len()).and_then(|it| falsifying(tester, &program, it));
     row.inspect(|row| tester.remember(claim, row)).is_some()

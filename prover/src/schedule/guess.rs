@@ -10,7 +10,7 @@ use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
     as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, is_ctor,
-    operands, without_safety,
+    is_recursive, list_shape, operands, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -108,11 +108,28 @@ impl Search<'_, '_> {
         let inputs = attempt.case.instance.iter().map(|term| attempt.dialogue.concrete(term));
         let is_false = tester.is_false_near(&node.claim, &inputs.collect::<Vec<_>>())
             || (!std::mem::replace(&mut node.is_challenged, true)
-                && is_false_guess(&node.claim, tester, self.solver));
+                && is_false_guess(&node.claim, TUNING.first_challenge, tester, self.solver));
         if is_false {
             node.status = Status::False;
         }
         is_false
+    }
+
+    /// Looks deeper for a counterexample to a guess that has resisted, if it assumes something of a
+    /// tree. Few large trees meet such a premise, so tests say least about these.
+    pub(super) fn challenge_again(&mut self, id: NodeId) {
+        let is_tree = |it: &Expr| is_recursive(it.sort()) && list_shape(it.sort()).is_none();
+        let is_selective = horn(&self.plain(id))
+            .0
+            .iter()
+            .any(|it| callee(it).is_some() && it.args().iter().any(is_tree));
+        let (node, tester) = (&mut self.graph.nodes[id], &mut self.explorer.tester);
+        if is_selective
+            && !self.stated.contains(&id)
+            && is_false_guess(&node.claim, TUNING.second_challenge, tester, self.solver)
+        {
+            node.status = Status::False;
+        }
     }
 
     /// Spares what guesses a closed case can, and tests the rest hard. One that fails is

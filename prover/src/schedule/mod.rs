@@ -327,6 +327,9 @@ impl<'s, 'a> Search<'s, 'a> {
             let needs = self.lemmas_in(&rule);
             self.graph.nodes[id].reductions.push(Reduction { step, rule, needs });
         }
+        if has_resisted && !self.graph.nodes[id].has_resisted && self.graph.is_open(id) {
+            self.challenge_again(id);
+        }
         let node = &mut self.graph.nodes[id];
         node.tries += 1;
         node.has_resisted |= has_resisted;

@@ -124,12 +124,13 @@ fn falsifying(
         Some(row).filter(|row| hunt.offer(tester, row))
     });
     let row = drawn.or_else(|| hunt.breed(tester, BRED)).or_else(|| {
-        let unrolled = unroll::unroll(&claim, TUNING.guess_depth, TUNING.guess_refuting_work)?;
+        let (depth, work) = TUNING.first_challenge;
+        let unrolled = unroll::unroll(&claim, depth, work)?;
         // Only the clock bounds Z3 on nonlinear numbers.
         if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
             return None;
         }
-        let budget = TUNING.guess_refuting_work * TUNING.units_per_work;
+        let budget = work * TUNING.units_per_work;
         let inputs = model::counterexample(&unrolled.claim, solver, budget)?;
         Some(inputs.get(..sorts.len())?.iter().map(|input| run(input, tester)).collect())
     })?;
