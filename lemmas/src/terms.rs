@@ -182,11 +182,15 @@ pub fn implication(conditions: &[Expr], conclusion: &Expr) -> Expr {
 /// The conditions of a formula and what they imply.
 pub fn horn(formula: &Expr) -> (Vec<Expr>, Expr) {
     let (mut conditions, mut rest) = (Vec::new(), formula);
-    loop {
-        let (condition, next) = match (rest.op(), rest.args()) {
-            (Op::Ite, [test, yes, no]) if no.as_bool() == Some(true) => (test.clone(), yes),
-            (Op::Ite, [test, yes, no]) if yes.as_bool() == Some(true) => (test.negated(), no),
-            (Op::Prim(Prim::Or), [unless, next]) => (unless.negated(), next),
+    // A whole formula may say `(or (not p) q)`. After an `if`, the choice is what is concluded.
+    while let Some((unless, next)) = operands(rest, Prim::Or) {
+        conditions.extend(conjuncts(&unless.negated()));
+        rest = next;
+    }
+    while let (Op::Ite, [test, yes, no]) = (rest.op(), rest.args()) {
+        let (condition, next) = match (yes.as_bool(), no.as_bool()) {
+            (_, Some(true)) => (test.clone(), yes),
+            (Some(true), _) => (test.negated(), no),
             _ => break,
         };
         conditions.extend(conjuncts(&condition));

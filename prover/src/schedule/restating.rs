@@ -55,6 +55,12 @@ fn aligned(guess: &Expr, statement: &Expr) -> Option<Expr> {
         })?;
     }
     let own = unknowns(&pattern);
+    // A variable that no call takes stays one of its own.
+    for (at, variable) in own.iter().enumerate() {
+        if bindings.get(variable).is_none() {
+            bindings.unify(variable, &Expr::var(statement.scope() as usize + at, variable.sort()));
+        }
+    }
     let names: Vec<usize> =
         own.iter().map(|it| var_index(bindings.get(it)?)).collect::<Option<_>>()?;
     (distinct(names).len() == own.len()).then(|| bindings.apply(&pattern))

@@ -47,8 +47,7 @@ impl Strategy for Reverse {
             let cost = match (over[0].is_from_constant(), goal.subject) {
                 (true, _) if is_stepped || is_silent => 4,
                 (true, Some(subject)) if *subject == over[0].call => 0,
-                // The cheaper rounds have tried to draw it from other invariants.
-                (true, _) => u32::from(!context.is_dear) + 3 * steps.len() as u32,
+                (true, _) => 1 + 3 * steps.len() as u32,
                 (false, _) => 8,
             };
             let scheme = scheme(goal, &over, context).map(Rc::new);

@@ -237,7 +237,7 @@ fn a_count_of_steps_is_compared_with_a_size_that_the_program_has_no_word_for() {
     let program = "
         (data Pile [] (Bare) (Stack Int Pile Pile))
         (defn onto [] [(a Pile) (b Pile)] Pile (match a ((Bare) b) ((Stack x l r) (Stack x l (onto r b)))))
-        (defn pile [] [(xs (List Int))] Pile (match xs ((Nil) (Bare)) ((Cons x r) (Stack x (pile r) (Bare)))))
+        (defn pile [] [(xs (List Int))] Pile (match xs ((Nil) (Bare)) ((Cons x r) (onto (pile r) (Stack x (Bare) (Bare))))))
         (defn deal [] [(n Int) (p Pile)] (List Int)
           (if (<= n 0) (Nil) (match p ((Bare) (Nil)) ((Stack x l r) (Cons x (deal (- n 1) (onto r l)))))))";
     let body = "(if (and (<= 0 n) (<= n (len xs))) (== (len (deal n (pile xs))) n) true)";

@@ -129,8 +129,8 @@ fn the_memory_limit_holds_while_sources_are_read() {
     let sandbox = with_lists();
     let function = |n| format!("(defn f{n} [] [(x Int)] Int (+ x {n}))\n");
     sandbox.write("many.oath", String::from_iter((0..100_000).map(function)) + "(defn wrong)");
-    let stopped = sandbox.oath(&["check", "many.oath", "--memory-limit", "32M"]).exits(1);
-    stopped.complains("error: stopping, since oath holds more than its limit of 32 MiB");
+    let stopped = sandbox.oath(&["check", "many.oath", "--memory-limit", "64M"]).exits(1);
+    stopped.complains("error: stopping, since oath holds more than its limit of 64 MiB");
 }
 
 #[test]
