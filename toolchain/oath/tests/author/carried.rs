@@ -44,13 +44,14 @@ fn a_made_up_function_hides_no_imported_one() {
     let source = "(module shop) (import std/list)
         (data Orders [] (Done) (Then Bool Orders))
         (defn twice [] [(xs (List Int))] (List Int) (append xs xs))
-        (defn rises [] [(n Int)] Bool (<= (to-float n) (to-float (+ n 1))))
-        (defn take [] [(n Int) (up Bool)] Int
-          (if (and up (rises n)) (+ n 1) (if (rises n) n (- n 1))))
-        (defn take-all [] [(n Int) (orders Orders)] Int
-          (match orders ((Done) n) ((Then up rest) (take-all (take n up) rest))))
-        (defn day [] [(orders Orders)] Int (take-all 0 orders)
-          (prop stocked [(orders Orders)] (<= 0 (day orders))))\n";
+        (data Shelf [] (Shelf Int Int Bool))
+        (defn take [] [(shelf Shelf) (up Bool)] Shelf
+          (match shelf ((Shelf have due open)
+            (if up (Shelf (+ have 2) (+ due 1) true) (Shelf (if open (- have 1) have) due false)))))
+        (defn take-all [] [(shelf Shelf) (orders Orders)] Shelf
+          (match orders ((Done) shelf) ((Then up rest) (take-all (take shelf up) rest))))
+        (defn day [] [(orders Orders)] Shelf (take-all (Shelf 0 0 false) orders)
+          (prop stocked [(orders Orders)] (match (day orders) ((Shelf have due open) (<= due have)))))\n";
     let sandbox = holding(&[("shop.oath", source)]);
     run(&sandbox, "put shop.oath").exits(0);
     let forms = discovered(&sandbox, "shop/day");
