@@ -98,12 +98,8 @@ impl Run {
         let whole =
             with(&[(self.events, append.call(vec![own[self.events].clone(), later.clone()]))]);
         let goes_on = whole.equals(&with(&[(self.state, with(&[])), (self.events, later)]));
-        let law = if !tester.passes(&claim_of(&goes_on), TUNING.few_tests) {
-            goes_on.or(&whole.equals(&with(&[])))
-        } else {
-            goes_on
-        };
-        Some(claim_of(&law))
+        let law = Some(claim_of(&goes_on)).filter(|law| tester.passes(law, TUNING.few_tests));
+        law.or_else(|| Some(claim_of(&goes_on.or(&whole.equals(&with(&[]))))))
     }
 }
 

@@ -54,6 +54,11 @@ pub fn is_recursive(sort: Sort) -> bool {
     sort.parts().iter().any(|part| part.reachable().contains(&sort))
 }
 
+/// Whether `sort` is recursive, and is not shaped like a list.
+pub fn is_tree(sort: Sort) -> bool {
+    is_recursive(sort) && list_shape(sort).is_none()
+}
+
 /// Whether `sort` has one empty constructor, and others that hold just another value of it.
 pub fn is_numeral(sort: Sort) -> bool {
     let digits = sort.ctors().iter().filter(|fields| **fields == [sort]).count();
@@ -463,15 +468,17 @@ pub fn is_one_more(arg: &Expr, at: usize) -> bool {
     operands(arg, Prim::Add).is_some_and(|(a, b)| is_step(a, b) || is_step(b, a))
 }
 
+/// The places of what the recursion of `call` changes and does not take apart.
+pub fn state_places(call: &Expr) -> Vec<usize> {
+    let Some(fun) = callee(call) else { return Vec::new() };
+    let is_state = |at: &usize| changes(fun, *at) && !fun.definition().descent.contains(at);
+    (0..call.args().len()).filter(is_state).collect()
+}
+
 /// The places where `call` passes a constant that its recursion goes on to change.
 pub fn starts(call: &Expr) -> Vec<usize> {
-    let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else {
-        return Vec::new();
-    };
-    let is_start = |at: &usize| {
-        call.args()[*at].scope() == 0 && changes(fun, *at) && !fun.definition().descent.contains(at)
-    };
-    (0..call.args().len()).filter(is_start).collect()
+    let recurs = callee(call).is_some_and(|fun| fun.definition().recursive);
+    state_places(call).into_iter().filter(|at| recurs && call.args()[*at].scope() == 0).collect()
 }
 
 /// The least value of a sort, for a variable whose value does not matter.

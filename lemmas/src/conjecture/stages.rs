@@ -44,7 +44,8 @@ impl Explorer {
             let any = Expr::var(fresh, stage.sort());
             let (conditions, conclusion) = horn(&replaced(&formula, &stage, &any));
             let conclusion = self.read_off(conclusion, &stage, &any)?;
-            let is_about_input = |test: &Expr| inputs(&stage).iter().any(|it| contains(test, it));
+            let inputs = inputs(&stage);
+            let is_about_input = |test: &Expr| inputs.iter().any(|it| contains(test, it));
             let kept: Vec<Expr> = conditions.into_iter().filter(|it| !is_about_input(it)).collect();
             let claim = Some(implication(&kept, &conclusion)).filter(|it| contains(it, &any))?;
             let of_stage =
@@ -128,29 +129,26 @@ fn stages(formula: &Expr) -> Vec<Expr> {
             _ => None,
         }
     }
-    let mut found = Vec::new();
-    for call in formula.subterms() {
-        let Some(fun) = callee(call).filter(|fun| fun.definition().recursive) else { continue };
-        let data = call.args().iter().enumerate().filter(|(at, arg)| {
-            is_recursive(arg.sort())
-                && (fun.definition().descent.is_empty() || fun.definition().descent.contains(at))
-        });
-        found.extend(
-            data.filter_map(|(_, arg)| source(arg)).filter(|it| !inputs(it).is_empty()).cloned(),
-        );
-    }
+    let recurs = |call: &&Expr| callee(call).is_some_and(|fun| fun.definition().recursive);
+    let args = formula.subterms().into_iter().filter(recurs).flat_map(taken_apart);
+    let sources = args.filter(|arg| is_recursive(arg.sort())).filter_map(source);
+    let mut found: Vec<Expr> = sources.filter(|it| !inputs(it).is_empty()).cloned().collect();
     found.sort_by_key(|stage| std::cmp::Reverse(stage.size()));
     distinct(found)
 }
 
 /// The lists and trees that `stage` is made from.
 fn inputs(stage: &Expr) -> Vec<Expr> {
-    let calls = stage.subterms().into_iter().filter_map(|call| Some((callee(call)?, call.args())));
-    let taken_apart = calls.flat_map(|(fun, args)| {
-        let descent = &fun.definition().descent;
-        args.iter().enumerate().filter(move |(at, _)| descent.is_empty() || descent.contains(at))
-    });
-    let mut all = distinct(taken_apart.flat_map(|(_, arg)| variables(arg)));
+    let mut all = distinct(stage.subterms().into_iter().flat_map(taken_apart).flat_map(variables));
     all.retain(|it| is_recursive(it.sort()));
     all
+}
+
+/// The arguments that `call` recurs on, or all of them if it has no structural recursion.
+fn taken_apart(call: &Expr) -> Vec<&Expr> {
+    let Some(descent) = callee(call).map(|fun| &fun.definition().descent) else {
+        return Vec::new();
+    };
+    let places = (0..call.args().len()).filter(|at| descent.is_empty() || descent.contains(at));
+    places.map(|at| &call.args()[at]).collect()
 }

@@ -9,8 +9,8 @@ use oath_lemmas::conjecture::patterns;
 use oath_lemmas::contract::{Contract, Setting};
 use oath_lemmas::stuck::{Clause, Rewriter, Rule, stuck_clauses};
 use oath_lemmas::terms::{
-    as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, is_ctor,
-    is_recursive, list_shape, operands, without_safety,
+    as_pattern, callee, claim_of, conjuncts, contains, distinct, functions, horn, is_ctor, is_tree,
+    operands, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -118,11 +118,10 @@ impl Search<'_, '_> {
     /// Looks deeper for a counterexample to a guess that has resisted, if it assumes something of a
     /// tree. Few large trees meet such a premise, so tests say least about these.
     pub(super) fn challenge_again(&mut self, id: NodeId) {
-        let is_tree = |it: &Expr| is_recursive(it.sort()) && list_shape(it.sort()).is_none();
         let is_selective = horn(&self.plain(id))
             .0
             .iter()
-            .any(|it| callee(it).is_some() && it.args().iter().any(is_tree));
+            .any(|it| callee(it).is_some() && it.args().iter().any(|arg| is_tree(arg.sort())));
         let (node, tester) = (&mut self.graph.nodes[id], &mut self.explorer.tester);
         if is_selective
             && !self.stated.contains(&id)

@@ -130,11 +130,9 @@ fn law(builder: Fun, observer: Fun, conditions: &[Expr], context: &mut Context) 
             let premise = condition
                 .as_ref()
                 .map_or(Expr::bool(true), |(test, own)| replaced(test, own, plain));
-            let claim = claim_of(&premise.implies(&built.equals(&observed(plain)?)));
-            if context.explorer.tester.passes(&claim, TUNING.few_tests)
-                && context.explorer.tester.survives(&claim)
-            {
-                return Some(claim);
+            let law = premise.implies(&built.equals(&observed(plain)?));
+            if context.explorer.tester.holds(&law) {
+                return Some(claim_of(&law));
             }
         }
     }

@@ -9,7 +9,6 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::terms::{
     callee, claim_at, claim_of, conjuncts, functions, horn, implication, is_stored, reachable,
-    renumbered_like,
 };
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
@@ -74,8 +73,7 @@ fn by_contracts(goal: &Statement, context: &mut Context) -> Option<Step> {
         *fun != operation && fun.definition().recursive && fun.result() == call.sort()
     }) {
         let law = words.of_operation(fun, tester)?;
-        let subject = renumbered_like(&fun.call(Expr::vars(0, fun.params())), &law);
-        lemmas.push(Lemma { claim: claim_of(&law), subject });
+        lemmas.push(Lemma::about(&law, &fun.call(Expr::vars(0, fun.params()))));
     }
     let scheme =
         Scheme { lemmas, folded: builders, ..Scheme::clone(&*along_builders(goal, context)?) };

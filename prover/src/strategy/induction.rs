@@ -214,9 +214,11 @@ fn following(call: &Expr, inner: &SelfCall, own: &[Expr]) -> Option<Vec<Expr>> {
 
 /// Binds the variables of `pattern` so that it becomes `arg`, or as many of its fields as can.
 fn follow(pattern: &Expr, arg: &Expr, bindings: &mut Bindings) {
-    let mut extended = bindings.clone();
     if arg == pattern {
-    } else if extended.unify(&as_pattern(pattern), arg) {
+        return;
+    }
+    let mut extended = bindings.clone();
+    if extended.unify(&as_pattern(pattern), arg) {
         *bindings = extended;
     } else if is_record(pattern) {
         pattern.args().iter().zip(arg.fields(0)).for_each(|(own, it)| follow(own, &it, bindings));

@@ -10,8 +10,8 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, claim_at, claim_of, contains, functions, horn, is_join, is_recursive, is_stored,
-    list_shape, operands, reachable, renumbered_like, replaced, simplest, starts,
+    callee, claim_at, claim_of, contains, functions, horn, is_join, is_stored, is_tree, list_shape,
+    operands, reachable, replaced, simplest, starts,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -72,8 +72,9 @@ fn through_list(goal: &Statement, reached: &[Fun], context: &mut Context) -> Opt
 fn insertion(call: &Expr) -> Option<usize> {
     let params = callee(call).map(Fun::params).filter(|params| params.len() <= 3)?;
     let mut trees = (0..params.len()).filter(|at| params[*at] == call.sort());
-    let is_tree = is_recursive(call.sort()) && list_shape(call.sort()).is_none();
-    trees.next().filter(|_| is_tree && params.contains(&Sort::int()) && trees.next().is_none())
+    trees
+        .next()
+        .filter(|_| is_tree(call.sort()) && params.contains(&Sort::int()) && trees.next().is_none())
 }
 
 /// Proves such an equation along the insertion's own recursion.
@@ -89,7 +90,10 @@ fn by_laws(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<S
     if let Some(&at) = starts(listed).first() {
         let any = listed.with_args(Expr::vars(0, callee(listed)?.params()));
         let alone = replaced(&any, &any.args()[at], &simplest(words.list));
-        lemmas.push(lemma(&any.equals(&append.call(vec![alone, any.args()[at].clone()])), &any));
+        lemmas.push(Lemma::about(
+            &any.equals(&append.call(vec![alone, any.args()[at].clone()])),
+            &any,
+        ));
     }
     lemmas
         .iter()
@@ -103,10 +107,6 @@ fn by_laws(goal: &Statement, reached: &[Fun], context: &mut Context) -> Option<S
     let scheme = Rc::new(Scheme { lemmas, folded, ..Scheme::clone(&plain) });
     let step = Step::new("listing", 0, &scheme, Closing::Instances(TUNING.usual_reach));
     Some(Step { work: TUNING.guessing_work, ..step })
-}
-
-fn lemma(formula: &Expr, subject: &Expr) -> Lemma {
-    Lemma { claim: claim_of(formula), subject: renumbered_like(subject, formula) }
 }
 
 impl Words {
@@ -144,6 +144,6 @@ impl Words {
             self.rises(&whole).implies(&self.put(&item, &whole).equals(&placed)),
             join(&whole, &more).equals(&around(&front, &join(&back, &more))),
         ];
-        Some(laws.iter().map(|law| lemma(law, &whole)).collect())
+        Some(laws.iter().map(|law| Lemma::about(law, &whole)).collect())
     }
 }

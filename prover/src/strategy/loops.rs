@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use oath_kernel::logic::Expr;
 use oath_lemmas::contract::Looped;
-use oath_lemmas::terms::{claim_at, renumbered_like};
+use oath_lemmas::terms::claim_at;
 
 use super::{Closing, Context, Lemma, Scheme, Statement, Step, Strategy};
 
@@ -18,12 +18,9 @@ impl Strategy for Loops {
         let own = Expr::vars(0, goal.claim.variables());
         let looped = context.explorer.looped(&goal.plain, &own, context.inventions);
         let step = |Looped { general, call, values }| {
-            let (mut scheme, (claim, values)) =
-                (Scheme::whole(goal.claim), claim_at(&general, &values));
-            scheme
-                .lemmas
-                .push(Lemma { claim: claim.clone(), subject: renumbered_like(&call, &general) });
-            scheme.branches[0].given.push((claim, values));
+            let mut scheme = Scheme::whole(goal.claim);
+            scheme.lemmas.push(Lemma::about(&general, &call));
+            scheme.branches[0].given.push(claim_at(&general, &values));
             Step::new("loops", 1, &Rc::new(scheme), Closing::Guesses)
         };
         looped.map(step).into_iter().collect()

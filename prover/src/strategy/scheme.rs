@@ -2,7 +2,7 @@
 
 use oath_kernel::logic::{Expr, Fun};
 use oath_kernel::proof::{Case, Claim, Instance, Order, Rule};
-use oath_lemmas::terms::{distinct, functions};
+use oath_lemmas::terms::{claim_of, distinct, functions, renumbered_like};
 
 /// With more constructors than this, one case serves for all. Each case costs a solver call that
 /// declares them all, so splitting would take quadratic time.
@@ -53,6 +53,13 @@ pub struct Hypothesis {
     pub guard: Expr,
     /// Whether it comes from a call that the subject makes of itself.
     pub follows_subject: bool,
+}
+
+impl Lemma {
+    /// `formula`, to be proven along the recursion of `call`.
+    pub fn about(formula: &Expr, call: &Expr) -> Self {
+        Self { claim: claim_of(formula), subject: renumbered_like(call, formula) }
+    }
 }
 
 impl Branch {

@@ -4,7 +4,7 @@
 //! event that only one of them sees, they agree on no more than what that client can observe.
 
 use oath_kernel::logic::Expr;
-use oath_lemmas::terms::{callee, changes, replaced, without_wrappers};
+use oath_lemmas::terms::{callee, replaced, state_places, without_wrappers};
 
 use super::{Context, Statement, Step, Strategy};
 
@@ -43,14 +43,9 @@ fn apart(goal: &Statement, context: &mut Context) -> Option<Step> {
 
 /// The position of a state from which both calls of one loop start, if it is given or written out.
 fn shared_state(call: &Expr, other: &Expr) -> Option<usize> {
-    let fun = callee(call).filter(|_| call.op() == other.op())?;
     let is_shared = |at: &usize| {
         let state = &call.args()[*at];
-        let is_start = !state.sort().ctors().is_empty() && callee(state).is_none();
-        changes(fun, *at)
-            && !fun.definition().descent.contains(at)
-            && *state == other.args()[*at]
-            && is_start
+        *state == other.args()[*at] && !state.sort().ctors().is_empty() && callee(state).is_none()
     };
-    (0..call.args().len()).find(is_shared)
+    (call.op() == other.op()).then(|| state_places(call).into_iter().find(is_shared))?
 }

@@ -5,13 +5,13 @@ use oath_kernel::logic::{Expr, Op, Shape, Sort};
 
 use super::super::summary::Filler;
 use super::holds_on;
-use super::walk::{Loop, frozen, state};
+use super::walk::{Loop, descent, frozen};
 use crate::conjecture::Explorer;
 use crate::invent::{Invention, Inventions};
 use crate::stuck::Rewriter;
 use crate::terms::{
     callee, conjuncts, contains, distinct, is_recursive, list_shape, parts, replaced, simplest,
-    var_index, variables,
+    state_places, var_index, variables,
 };
 use crate::testing::{Machine, Val};
 
@@ -82,9 +82,7 @@ impl Explorer {
         found.retain(|(fact, _)| it.is_state(fact));
         found.extend(it.conditions.iter().map(|condition| (condition.clone(), 0)));
         // What the claim says where the loop ends, it may have to say at every step.
-        let input = callee(&it.call)
-            .and_then(|fun| fun.definition().descent.first())
-            .map(|at| &it.call.args()[*at]);
+        let input = descent(&it.call).first().copied();
         let mut rewriter = Rewriter::new(&[], &[]);
         let at_end =
             input.map(|input| rewriter.simplify(&replaced(claim, input, &simplest(input.sort()))));
@@ -111,18 +109,9 @@ impl Explorer {
 
 impl Loop {
     fn is_state(&self, term: &Expr) -> bool {
-        let is_kept = |at: usize| {
-            callee(&self.call).is_some_and(|fun| {
-                fun.definition()
-                    .descent
-                    .iter()
-                    .any(|own| var_index(&self.call.args()[*own]) == Some(at))
-            })
-        };
-        variables(term)
-            .iter()
-            .filter_map(var_index)
-            .any(|at| self.changed.contains(&at) && !is_kept(at))
+        let inputs = descent(&self.call);
+        let changes = |it: &Expr| var_index(it).is_some_and(|at| self.changed.contains(&at));
+        variables(term).iter().any(|it| changes(it) && !inputs.contains(&it))
     }
 
     /// The ways to read the conclusion from any state, each of which is the conclusion at the start.
@@ -141,7 +130,7 @@ impl Loop {
         };
         // A reader of the loop's result goes on from something that the loop's state shows.
         let mut claims = vec![self.conclusion.clone()];
-        let is_reader = |term: &&Expr| contains(term, &self.call) && !state(term).is_empty();
+        let is_reader = |term: &&Expr| contains(term, &self.call) && !state_places(term).is_empty();
         for reader in self.conclusion.subterms().into_iter().filter(is_reader) {
             for at in frozen(reader) {
                 let with = |claim: &Expr, view: &Expr| {

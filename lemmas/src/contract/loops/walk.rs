@@ -4,7 +4,8 @@ use oath_kernel::logic::{Expr, Op, SelfCall, Sort, original};
 
 use crate::run::Run;
 use crate::terms::{
-    callee, changes, contains, distinct, horn, is_recursive, replaced, var_index, without_wrappers,
+    callee, contains, distinct, horn, is_recursive, replaced, state_places, var_index,
+    without_wrappers,
 };
 use crate::testing::{Machine, Program, Rng, Tester, Val};
 
@@ -98,8 +99,8 @@ impl Loop {
         let (conditions, conclusion) = horn(&formula);
         let variables = Expr::vars(0, &values.iter().map(Expr::sort).collect::<Vec<_>>());
         let mut moves = vec![Move { path: Expr::bool(true), next: variables.clone() }];
-        // A measure of the input takes whatever step the loop does.
-        for (_, new) in calls.iter().filter(|(_, new)| !state(new).is_empty()) {
+        // A call with no state, such as a measure of the input, adds nothing to a step.
+        for (_, new) in calls.iter().filter(|(_, new)| !state_places(new).is_empty()) {
             moves = moves.iter().flat_map(|known| known.with_steps_of(new)).collect();
             (1..=MOST_MOVES).contains(&moves.len()).then_some(())?;
         }
@@ -197,7 +198,7 @@ impl Stepper {
 }
 
 /// The arguments that `call` takes apart.
-fn descent(call: &Expr) -> Vec<&Expr> {
+pub fn descent(call: &Expr) -> Vec<&Expr> {
     callee(call)
         .iter()
         .flat_map(|fun| &fun.definition().descent)
@@ -237,17 +238,9 @@ fn is_loop(call: &Expr) -> bool {
     !frozen(call).is_empty() && frozen(call).iter().all(is_written) && !is_machine
 }
 
-/// The positions of what the recursion of `call` changes and does not take apart.
-pub fn state(call: &Expr) -> Vec<usize> {
-    let is_state = |at: &usize| {
-        callee(call).is_some_and(|fun| changes(fun, *at) && !fun.definition().descent.contains(at))
-    };
-    (0..call.args().len()).filter(is_state).collect()
-}
-
-/// Those of them that hold no variable.
+/// The places of the state of `call` that hold something other than a variable.
 pub fn frozen(call: &Expr) -> Vec<usize> {
-    state(call).into_iter().filter(|at| var_index(&call.args()[*at]).is_none()).collect()
+    state_places(call).into_iter().filter(|at| var_index(&call.args()[*at]).is_none()).collect()
 }
 
 /// `formula` on the branches that make `call`.
