@@ -101,6 +101,8 @@ pub struct Tuning {
 
     /// The work for a step with no guessing. One that runs out is tried again with more.
     pub plain_work: u64,
+    /// The work for evaluating a case before its dialogue, and again for solving it. Most take a tenth.
+    pub first_sight_work: u64,
     /// The same for a claim about floats, whose every try starts from nothing.
     pub bitwise_work: u64,
     /// The same with guessing.
@@ -227,6 +229,7 @@ pub const TUNING: Tuning = Tuning {
     batch: 24,
 
     plain_work: 100_000,
+    first_sight_work: 3_000,
     bitwise_work: 1_000_000,
     guessing_work: 500_000,
     summarising_work: 400_000,

@@ -176,7 +176,9 @@ impl Expr {
     }
 
     pub fn bool(truth: bool) -> Self {
-        Self::new(Op::Bool(truth), Vec::new())
+        // Most tests fold to one of these, and hashing it again would cost more than the test.
+        thread_local!(static BOTH: [Expr; 2] = [false, true].map(|it| Expr::new(Op::Bool(it), vec![])));
+        BOTH.with(|both| both[usize::from(truth)].clone())
     }
 
     pub fn as_bool(&self) -> Option<bool> {

@@ -6,10 +6,8 @@ use super::descent::descent;
 use super::sort::is_too_large;
 use super::visits::{Visit, spine};
 use super::{Definition, Expr, Fun, FunKind, Op, SelfCall, Shape, Sort};
-use crate::lang::{Env, Hash, Prim, Prop, Term, Ty};
+use crate::lang::{Env, Hash, MAX_NESTING, Prim, Prop, Term, Ty};
 
-/// Every later pass recurs over expressions, so their depth is capped here.
-const MAX_DEPTH: usize = 20_000;
 /// Applying a lambda copies its body, so lambdas that apply each other can double at each `let`.
 const MAX_LAMBDA_NODES: usize = 50_000;
 
@@ -141,8 +139,9 @@ impl<'a> Scope<'a> {
     }
 
     fn term(&mut self, term: &Term) -> Lowering<Lowered> {
-        if self.depth == MAX_DEPTH {
-            return Err("a term nested more than 20,000 deep".into());
+        // Every later pass recurs over expressions, and a callee's depth adds to its caller's.
+        if self.depth == MAX_NESTING {
+            return Err("a term nested more than 250,000 deep".into());
         }
         self.depth += 1;
         let lowered = self.node(term);

@@ -6,6 +6,7 @@ use super::{
     Arithmetic, Case, Certificate, Claim, EVALUATION_FUEL, Instance, Refusal, Rule, Source, View,
     evaluate,
 };
+use crate::lang::Prim;
 use crate::logic::{Expr, Meter, Op, Sort};
 
 /// The work of one certificate, which is enough to build two million nodes.
@@ -28,7 +29,13 @@ pub struct Goal {
 impl Goal {
     /// Whether it holds as it stands, so that no solver need see it.
     pub fn is_evident(&self) -> bool {
-        self.conclusion.as_bool() == Some(true) || self.facts.contains(&self.conclusion)
+        let is_known =
+            |formula: &Expr| formula.as_bool() == Some(true) || self.facts.contains(formula);
+        let restates = |fact: &Expr| match (fact.op(), fact.args()) {
+            (Op::Prim(Prim::Eq), [left, right]) => *left == self.conclusion && is_known(right),
+            _ => false,
+        };
+        is_known(&self.conclusion) || self.facts.iter().any(restates)
     }
 }
 

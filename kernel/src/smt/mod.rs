@@ -6,11 +6,11 @@ mod symbols;
 mod syntax;
 mod terms;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 pub use symbols::Printer;
 
-use crate::logic::{Expr, Fun, Sort};
+use crate::logic::{Expr, Fun, Op, Sort};
 use crate::proof::Goal;
 
 /// Smaller terms read better repeated than named.
@@ -18,6 +18,9 @@ const SMALLEST_SHARED: u32 = 8;
 
 /// A number of this many words is named, since a small term that holds it may be repeated.
 const LONG_NUMBER: usize = 8;
+
+/// A datatype with this many constructors is declared only for a goal that uses one of them.
+pub const WIDE: usize = 64;
 
 /// Declarations and assertions, and what their symbols stand for.
 #[derive(Clone, Debug, Default)]
@@ -47,6 +50,7 @@ impl Goal {
         let (mut uses, mut terms) = Default::default();
         formulas.iter().for_each(|formula| count(formula, &mut uses, &mut terms));
         let mut printer = Printer::new(self.arithmetic);
+        printer.opaque = untouched(&terms);
         for term in terms {
             if (term.size() >= SMALLEST_SHARED && uses[term] > 1) || term.words() >= LONG_NUMBER {
                 printer.name(term);
@@ -55,4 +59,18 @@ impl Goal {
         formulas.iter().for_each(|formula| printer.assert(formula));
         printer.script
     }
+}
+
+/// The wide datatypes whose values `terms` pass around, but never build or look into.
+fn untouched(terms: &[&Expr]) -> FxHashSet<Sort> {
+    let sorts = terms.iter().map(|term| term.sort());
+    let mut wide: FxHashSet<Sort> = sorts.filter(|sort| sort.ctors().len() >= WIDE).collect();
+    for term in terms {
+        match term.op() {
+            Op::Ctor(sort, _) => wide.remove(sort),
+            Op::Is(_) | Op::Sel(..) => wide.remove(&term.args()[0].sort()),
+            _ => false,
+        };
+    }
+    wide
 }

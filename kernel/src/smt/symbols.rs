@@ -22,6 +22,8 @@ pub struct Printer {
     pub(super) arithmetic: Arithmetic,
     /// The variables, and the terms that have a definition of their own.
     pub(super) names: FxHashMap<Expr, String>,
+    /// The datatypes that are declared without their constructors.
+    pub(super) opaque: FxHashSet<Sort>,
     functions: FxHashMap<Fun, usize>,
     helpers: FxHashSet<String>,
 }
@@ -29,8 +31,8 @@ pub struct Printer {
 impl Printer {
     /// A printer that has declared nothing.
     pub fn new(arithmetic: Arithmetic) -> Self {
-        let (script, names, functions, helpers) = Default::default();
-        Self { script, arithmetic, names, functions, helpers }
+        let (script, names, opaque, functions, helpers) = Default::default();
+        Self { script, arithmetic, names, opaque, functions, helpers }
     }
 
     /// Asserts a formula.
@@ -71,16 +73,16 @@ impl Printer {
             (Shape::Scalar, Ty::Bool, _) => "Bool".into(),
             (Shape::Scalar, Ty::Rat, _) => "Real".into(),
             (Shape::Scalar, ..) => "Float64".into(),
-            (Shape::Arrow(..), ..) => {
+            (Shape::Data(_), ..) if !self.opaque.contains(&sort) => {
+                self.declare_group(sort);
+                self.sort(sort)
+            }
+            _ => {
                 self.script.sorts.push(sort);
                 let (storage, name) = (Storage::new(), self.sort(sort));
                 let symbol = Syntax(&storage).symbol(&name);
                 self.write(Command::DeclareSort(symbol, Numeral::from_usize(0)));
                 name
-            }
-            (Shape::Data(_), ..) => {
-                self.declare_group(sort);
-                self.sort(sort)
             }
         }
     }
@@ -89,8 +91,9 @@ impl Printer {
     fn declare_group(&mut self, sort: Sort) {
         let storage = Storage::new();
         let syntax = Syntax(&storage);
-        let (group, held): (Vec<Sort>, Vec<Sort>) =
-            sort.reachable().into_iter().partition(|other| other.reachable().contains(&sort));
+        let recurs =
+            |other: &Sort| !self.opaque.contains(other) && other.reachable().contains(&sort);
+        let (group, held): (Vec<Sort>, Vec<Sort>) = sort.reachable().into_iter().partition(recurs);
         for other in held {
             self.sort(other);
         }

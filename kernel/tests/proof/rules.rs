@@ -3,7 +3,9 @@
 use oath_kernel::lang::{EvalError, FUEL, Prim, Prop, Term, Ty};
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_kernel::proof::Refusal::*;
-use oath_kernel::proof::{Certificate, Claim, Obligation, Order, Refusal, Rule, Source, Theorem};
+use oath_kernel::proof::{
+    Arithmetic, Certificate, Claim, Goal, Obligation, Order, Refusal, Rule, Source, Theorem,
+};
 
 use crate::{Program, certificate, instance, leaf, unsat};
 
@@ -322,6 +324,25 @@ fn a_theorem_needs_each_lemma_and_each_goal() {
         let theorem =
             obligation.conclude(lemmas, |_, text| unsat(text).filter(|_| answers.next().unwrap()));
         assert_eq!(theorem.map(drop), expected, "{what}");
+    }
+}
+
+#[test]
+fn a_goal_needs_no_solver_only_if_a_fact_is_its_conclusion_or_equals_it() {
+    let [p, q, r] = Expr::vars(0, &[Sort::bool(); 3]).try_into().unwrap();
+    for (what, facts, expected) in [
+        ("the conclusion", vec![p.clone()], true),
+        ("equal to a fact", vec![p.equals(&q), q.clone()], true),
+        ("equal to true", vec![p.equals(&Expr::bool(true))], true),
+        ("equal to false", vec![p.equals(&Expr::bool(false))], false),
+        ("equal to what is not known", vec![p.equals(&q), r.clone()], false),
+        ("equal to what is denied", vec![p.equals(&q), q.negated()], false),
+        ("an equation of others", vec![r.equals(&q), q.clone()], false),
+        ("a choice", vec![p.or(&q), q.clone()], false),
+        ("an equation under a premise", vec![r.implies(&p.equals(&q)), q.clone()], false),
+    ] {
+        let goal = Goal { facts, conclusion: p.clone(), arithmetic: Arithmetic::Opaque };
+        assert_eq!(goal.is_evident(), expected, "{what}");
     }
 }
 

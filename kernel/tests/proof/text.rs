@@ -4,6 +4,7 @@ use num_bigint::BigInt;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Sort};
 use oath_kernel::proof::{Certificate, Claim, Obligation, Source};
+use oath_kernel::smt::WIDE;
 
 use crate::{Program, certificate, instance, leaf};
 
@@ -72,4 +73,26 @@ fn only_code_enters_a_goal() {
 
     let (_, key, text) = goal(&[("(Leaf) 0", "(Leaf) 1")]);
     assert!(key != original.1 && text != original.2);
+}
+
+#[test]
+fn a_wide_datatype_is_declared_only_for_a_goal_that_uses_a_constructor() {
+    for width in [WIDE - 1, WIDE] {
+        let kinds: String = (1..width).map(|at| format!("(Op{at} Term (List Term))")).collect();
+        let program = Program::new(&format!("(data Term [] (Lit Int) {kinds})"));
+        let arms: String = (1..width).map(|at| format!("((Op{at} a b) false)")).collect();
+        for (body, uses_one) in [
+            ("(== s t)", false),
+            ("(== ts (Cons s (Cons t ts)))", false),
+            ("(== s (Lit 1))", true),
+            ("(== ts (Cons (Op7 s ts) ts))", true),
+            (&format!("(match s ((Lit n) true) {arms})"), true),
+        ] {
+            let claim = program.claim(&format!("[(s Term) (t Term) (ts (List Term))] {body}"));
+            let text = text(&claim, &certificate(leaf(&[])));
+            let is_declared = text.contains(&format!("c{}f1", width - 1));
+            assert_eq!(is_declared, uses_one || width < WIDE, "{body}: {text}");
+            assert_eq!(text.contains("declare-sort"), !is_declared, "{body}: {text}");
+        }
+    }
 }

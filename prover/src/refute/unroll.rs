@@ -9,6 +9,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// The steps that unrolling may always take, and the most that it ever does.
 const STEPS: (u64, u64) = (4_000, 60_000);
 
+/// Copying a body with more nodes than this costs more than the step that asks for it.
+const LARGE_BODY: u32 = 500;
+
 pub struct Unrolled {
     /// That the original holds on every input whose evaluation stays within the depth.
     pub claim: Claim,
@@ -107,6 +110,10 @@ impl Unroller {
 
     fn call(&mut self, fun: Fun, call: Expr, context: Context) -> Option<(Expr, Expr)> {
         let Some(body) = &fun.definition().body else { return Some((call, Expr::bool(true))) };
+        // A call that is too deep is dropped after this, so the copy of a large body must count.
+        if body.size() > LARGE_BODY {
+            self.steps += body.subterms().len() / 8;
+        }
         let body = body.substitute(call.args());
         let left = match context {
             Some((running, left)) if owner(running) == owner(fun) => left,

@@ -3,13 +3,12 @@
 use std::rc::Rc;
 
 use oath_kernel::logic::{Expr, Fun};
-use oath_kernel::proof::{Case, Goal, Instance, Rule, Source, evaluate};
+use oath_kernel::proof::{Case, Instance, Rule, Source};
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     PATTERN, callee, contains, functions, looks_two_deep, reachable, simplest,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
-use oath_scheduler::Answer;
 
 use super::Search;
 use crate::instantiate::{Dialogue, Ending, Law};
@@ -50,7 +49,9 @@ impl Search<'_, '_> {
         let left = self.limit.saturating_sub(self.work()).min(self.most_checking);
         let budget = left.max(TUNING.plain_work / 2) * TUNING.units_per_work;
         if step.closing == Closing::Evaluation {
-            return self.by_evaluation(id, step, &case, budget);
+            return self.by_evaluation(id, step, branch, &case, budget);
+        } else if let Some(rule) = self.at_first_sight(id, step, branch, &case) {
+            return Ok(rule);
         }
         let theory = Theory::around(focus, step.arithmetic);
         self.solver.begin(theory, budget);
@@ -119,49 +120,6 @@ impl Search<'_, '_> {
     pub(super) fn converse(&mut self, attempt: &mut Attempt, reach: u8) -> Ending {
         let limit = self.solver.work + self.limit.saturating_sub(self.work());
         attempt.dialogue.run(self.solver, reach, limit)
-    }
-
-    fn by_evaluation(
-        &mut self,
-        id: NodeId,
-        step: &Step,
-        case: &Case,
-        budget: u64,
-    ) -> Result<Rule, Ending> {
-        let allowed = (budget / TUNING.units_per_work).min(oath_kernel::proof::EVALUATION_FUEL);
-        let mut fuel = allowed;
-        let value = evaluate(&case.conclusion, &self.totals, &mut fuel);
-        self.solver.work += allowed - fuel;
-        let is_limited = allowed < oath_kernel::proof::EVALUATION_FUEL;
-        let value = value.ok_or(if is_limited { Ending::Spent } else { Ending::Abandoned })?;
-        let fact = case.conclusion.equals(&value);
-        let instance = Instance { source: Source::Evaluation, args: vec![case.conclusion.clone()] };
-        let instances = fact.as_bool().is_none().then_some(instance).into_iter().collect();
-        let mut rule = Rule::Leaf(step.arithmetic, instances);
-        let mut goal = Goal {
-            facts: vec![self.totals.apply(&fact)],
-            conclusion: self.totals.apply(&case.conclusion),
-            arithmetic: step.arithmetic,
-        };
-        // Z3 is far quicker on floats where no call stands beside them.
-        if Theory::of_goal(&goal).has_floats && fact.as_bool().is_none() {
-            (goal.facts, goal.conclusion) = (Vec::new(), self.totals.apply(&value));
-            rule = Rule::Cut(value, Box::new([Rule::Leaf(step.arithmetic, Vec::new()), rule]));
-        }
-        if goal.is_evident() {
-            return Ok(rule);
-        }
-        // Work on floats that a round cuts short would only be done again in the next.
-        let theory = Theory::of_goal(&goal);
-        let budget = if theory.has_floats { step.work * TUNING.units_per_work } else { budget };
-        // This is the kernel's own goal, so its check will find the answer in the cache.
-        let (answer, cost, _) = self.solver.solve(theory.query(goal.script().text, budget, false));
-        self.note_evaluation(id, case, &goal, (&answer, cost, budget));
-        match answer {
-            Answer::Unsat { .. } => Ok(rule),
-            Answer::OutOfBudget => Err(Ending::Spent),
-            _ => Err(Ending::Abandoned),
-        }
     }
 
     /// Assumes what the scheme gives this case. Returns the instances that the scheme rests on.

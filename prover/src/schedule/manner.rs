@@ -55,8 +55,10 @@ impl Search<'_, '_> {
         let is_glance = |step: &Step| step.closing == Closing::Instances(TUNING.tested_level);
         if first.iter().any(|step| step.scheme.order.is_some()) && !steps.iter().any(is_glance) {
             let closing = Closing::Instances(TUNING.tested_level);
-            let glances =
-                first.iter().map(|step| Step::new(step.strategy, 0, &step.scheme, closing));
+            let glances = first.iter().map(|step| Step {
+                evaluates_first: step.scheme.order.is_some(),
+                ..Step::new(step.strategy, 0, &step.scheme, closing)
+            });
             steps.splice(0..0, glances.collect::<Vec<_>>());
         }
         self.graph.nodes[self.root].agenda = Some(steps);

@@ -3,6 +3,7 @@
 mod authored;
 mod close;
 mod diagnose;
+mod evaluation;
 mod guess;
 mod itemwise;
 mod manner;
@@ -15,12 +16,13 @@ mod together;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use oath_kernel::lang::Hash;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Arithmetic, Certificate, Claim, Order, Rule, Source, View};
 use oath_lemmas::conjecture::{Explorer, Law};
 use oath_lemmas::terms::{distinct, functions, is_dear_to_unfold, reachable, to_inline};
 use oath_lemmas::tuning::{Manner, TUNING};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::certificate::table::World;
 use crate::certificate::{Certified, PathStep, divisions, leaves, with_sources};
@@ -59,6 +61,8 @@ pub struct Search<'s, 'a> {
     manner: Manner,
     /// The cases that have closed with no guess.
     closed: FxHashMap<CaseId, Rule>,
+    /// The hashes of the evaluated cases that the solver has closed, so that a like case is free.
+    answered: FxHashSet<Hash>,
     /// The work at which the step in hand must stop.
     limit: u64,
     /// The most of that which the solver's checks may take in the case in hand.
@@ -137,6 +141,7 @@ impl<'s, 'a> Search<'s, 'a> {
             is_dear: false,
             manner: Manner::Direct,
             closed: FxHashMap::default(),
+            answered: FxHashSet::default(),
             limit: 0,
             most_checking: u64::MAX,
             stuck: None,

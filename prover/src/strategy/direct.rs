@@ -36,7 +36,7 @@ impl Strategy for Direct {
             && (!recurs || parts.iter().any(|term| term.scope() == 0 && term.size() > LONG_LITERAL))
         {
             // An evaluation that is cut short starts again from nothing.
-            let work = TUNING.plain_work.max(WORK_PER_TERM * u64::from(goal.plain.size()));
+            let work = TUNING.plain_work.max(WORK_PER_TERM * parts.len() as u64);
             steps.push(Step { work, ..step(0, Closing::Evaluation) });
         }
         let late = if goal.is_stated || !recurs || goal.is_about_builder() { 0 } else { 3 };

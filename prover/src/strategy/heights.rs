@@ -114,7 +114,7 @@ impl Words {
         let [a, b, whole] = [left, right, &made].map(|tree| self.height(tree));
         let higher = a.binary(Prim::Le, &b).ite(&b, &a);
         let is_within = |gap: i32| at_most(&a, &b, gap).and(&at_most(&b, &a, gap));
-        let law = |gap: i32| {
+        let law = |(gap, are_apart): (i32, Expr)| {
             let is_plain = is_within(gap - 1).implies(&higher.binary(Prim::Lt, &whole));
             let outcome = [
                 self.is_balanced(&made),
@@ -124,11 +124,17 @@ impl Words {
             ];
             let [of_a, of_b] = [&a, &b].map(|height| Expr::int(0).binary(Prim::Le, height));
             implication(
-                &[self.is_balanced(left), self.is_balanced(right), of_a, of_b, is_within(gap)],
+                &[self.is_balanced(left), self.is_balanced(right), of_a, of_b, are_apart],
                 &Expr::all(outcome),
             )
         };
-        (2..=WIDEST_GAP).map(law).find(|law| tester.holds(law))
+        // A rotation is called only where one side has become the higher by just that much.
+        let leans = |high: &Expr, low: &Expr, gap: i32| {
+            high.equals(&low.binary(Prim::Add, &Expr::int(gap)))
+        };
+        let premises =
+            |gap| [is_within(gap), leans(&a, &b, gap), leans(&b, &a, gap)].map(|it| (gap, it));
+        (2..=WIDEST_GAP).flat_map(premises).map(law).find(|law| tester.holds(law))
     }
 }
 

@@ -1,5 +1,7 @@
 //! The inductions that a claim's calls suggest, most promising first.
 
+use std::rc::Rc;
+
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, FunKind, Op, SelfCall, Sort, original};
 use oath_kernel::proof::{Claim, Order};
@@ -11,7 +13,7 @@ use oath_lemmas::terms::{
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
 
-use super::{Context, Hypothesis, Scheme, Statement, Step, Strategy};
+use super::{Closing, Context, Hypothesis, Scheme, Statement, Step, Strategy};
 
 const MOST_CALLS: usize = 40;
 
@@ -83,12 +85,13 @@ impl Strategy for Induction {
             };
             // The hypothesis of a run from a fixed start is about that start, and so of no use.
             let is_run = call.and_then(Run::of).is_some_and(|run| run.is_from_constant());
-            Step::both(
-                "induction",
-                scheme,
-                plain + late,
-                late + guessing + 2 * u32::from(is_run || call.is_some_and(is_remote)),
-            )
+            let guessing = late + guessing + 2 * u32::from(is_run || call.is_some_and(is_remote));
+            let apart = (rank == 0).then(|| scheme.case_by_case()).flatten().map(|scheme| {
+                let closing = Closing::Instances(TUNING.plain_reach);
+                let step = Step::new("induction", 0, &Rc::new(scheme), closing);
+                Step { evaluates_first: true, work: TUNING.guessing_work, ..step }
+            });
+            apart.into_iter().chain(Step::both("induction", scheme, plain + late, guessing))
         };
         ranked.into_iter().take(TUNING.inductions).enumerate().flat_map(steps).collect()
     }

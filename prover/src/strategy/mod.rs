@@ -120,6 +120,8 @@ pub struct Step {
     pub cost: u32,
     pub scheme: Rc<Scheme>,
     pub closing: Closing,
+    /// Whether each case is evaluated before it gets a dialogue. Where that is enough, it saves one.
+    pub evaluates_first: bool,
     pub arithmetic: Arithmetic,
     /// The work after which it is put aside.
     pub work: u64,
@@ -147,6 +149,7 @@ impl Step {
             cost,
             scheme: scheme.clone(),
             closing,
+            evaluates_first: false,
             arithmetic: Arithmetic::Opaque,
             work,
             tries: 0,

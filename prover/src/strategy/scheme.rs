@@ -1,12 +1,18 @@
 //! An induction, or none, as the cases that it leaves and the hypotheses of each.
 
-use oath_kernel::logic::{Expr, Fun};
+use std::iter::successors;
+
+use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Case, Claim, Instance, Order, Rule};
+use oath_kernel::smt::WIDE;
 use oath_lemmas::terms::{claim_of, distinct, functions, renumbered_like};
 
-/// With more constructors than this, one case serves for all. Each case costs a solver call that
+/// With more constructors than this, one dialogue serves for all. Each dialogue
 /// declares them all, so splitting would take quadratic time.
 const MOST_CASES: usize = 12;
+
+/// Finding each constructor's arm takes a step for each earlier one, and the kernel limits the sum.
+const WIDEST: usize = 4_000;
 
 #[derive(Clone)]
 pub struct Scheme {
@@ -67,6 +73,33 @@ impl Branch {
         Self { case, hypotheses: Vec::new(), given: Vec::new(), size: None, written: Vec::new() }
     }
 
+    /// `case`, with those of `hypotheses` that may be smaller in it. Their guards are worked out here.
+    fn inductive<'a>(
+        case: Case,
+        order: &Order,
+        hypotheses: impl IntoIterator<Item = &'a Hypothesis>,
+    ) -> Self {
+        let here = hypotheses.into_iter().filter_map(|hypothesis| {
+            let args: Vec<Expr> =
+                hypothesis.args.iter().map(|arg| arg.substitute(&case.instance)).collect();
+            let guard = order.below(&args, &case.instance);
+            let mut fixed = hypothesis.fixed.clone();
+            // In a lexicographic order, what follows the first smaller value may be anything.
+            if let (Order::Structural(positions), Some(true)) = (order, guard.as_bool())
+                && let Some(first) = positions.iter().position(|at| args[*at] != case.instance[*at])
+            {
+                fixed.retain(|at| !positions[first + 1..].contains(at));
+            }
+            (guard.as_bool() != Some(false)).then(|| Hypothesis {
+                args,
+                fixed,
+                guard,
+                ..hypothesis.clone()
+            })
+        });
+        Self { hypotheses: distinct(here), ..Self::new(case) }
+    }
+
     /// The functions in which its conjectures restate the goal. Those of an order are beside the point.
     pub fn words(&self) -> Vec<Fun> {
         let given = self.given.iter().filter(|_| self.size.is_none());
@@ -106,28 +139,7 @@ impl Scheme {
         let root = Case::of(claim);
         let cases =
             split.as_ref().and_then(|term| root.split(term).ok()).unwrap_or_else(|| vec![root]);
-        let branch = |case: Case| {
-            let here = hypotheses.iter().filter_map(|hypothesis| {
-                let args: Vec<Expr> =
-                    hypothesis.args.iter().map(|arg| arg.substitute(&case.instance)).collect();
-                let guard = order.below(&args, &case.instance);
-                let mut fixed = hypothesis.fixed.clone();
-                // In a lexicographic order, what follows the first smaller value may be anything.
-                if let (Order::Structural(positions), Some(true)) = (&order, guard.as_bool())
-                    && let Some(first) =
-                        positions.iter().position(|at| args[*at] != case.instance[*at])
-                {
-                    fixed.retain(|at| !positions[first + 1..].contains(at));
-                }
-                (guard.as_bool() != Some(false)).then(|| Hypothesis {
-                    args,
-                    fixed,
-                    guard,
-                    ..hypothesis.clone()
-                })
-            });
-            Branch { hypotheses: distinct(here), ..Branch::new(case.clone()) }
-        };
+        let branch = |case| Branch::inductive(case, &order, hypotheses);
         let branches = cases.into_iter().map(branch).collect();
         Self {
             order: Some(order),
@@ -138,6 +150,28 @@ impl Scheme {
             lemmas: Vec::new(),
             folded: Vec::new(),
         }
+    }
+
+    /// This structural induction with a case for each constructor, if its datatype is a wide one.
+    pub fn case_by_case(&self) -> Option<Self> {
+        let (Some(order @ Order::Structural(positions)), [all]) = (&self.order, &self.branches[..])
+        else {
+            return None;
+        };
+        let at = *positions.first()?;
+        let whole = Some(&all.case.instance[at])
+            .filter(|whole| (WIDE..=WIDEST).contains(&whole.sort().ctors().len()))?;
+        let mut by_ctor = vec![Vec::new(); whole.sort().ctors().len()];
+        for hypothesis in &all.hypotheses {
+            let mut parts = successors(Some(&hypothesis.args[at]), |part| part.args().first());
+            let field = parts.find(|part| part.args().first() == Some(whole));
+            if let Some(&Op::Sel(ctor, _)) = field.map(Expr::op) {
+                by_ctor[ctor].push(hypothesis);
+            }
+        }
+        let cases = all.case.split(whole).ok()?.into_iter().zip(by_ctor);
+        let branches = cases.map(|(case, own)| Branch::inductive(case, order, own)).collect();
+        Some(Self { split: Some(whole.clone()), branches, ..self.clone() })
     }
 
     /// The proof of the claim from that of each branch.

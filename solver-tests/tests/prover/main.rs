@@ -11,6 +11,7 @@ mod machines;
 mod orders;
 mod records;
 mod refutation;
+mod sizes;
 mod support;
 mod termination;
 mod trees;
