@@ -16,11 +16,22 @@ const MEMORY_POLL: Duration = Duration::from_millis(10);
 ///
 /// It has a process group of its own, so that Ctrl-C reaches only its parent.
 pub fn this_program(mark: &str) -> io::Result<Command> {
+    let mut command = same_command()?;
+    command.env(mark, "true").process_group(0);
+    Ok(command)
+}
+
+/// Starts this program again in this process, which frees all that it holds. It returns only if it fails.
+pub fn start_again() -> io::Error {
+    same_command().map_or_else(|error| error, |mut command| command.exec())
+}
+
+fn same_command() -> io::Result<Command> {
     // The link still leads to this program after an upgrade has replaced its file.
     let link = Some(PathBuf::from("/proc/self/exe")).filter(|link| link.exists());
     let mut command = Command::new(link.map_or_else(env::current_exe, Ok)?);
     command.arg0(env::args_os().next().unwrap_or_default());
-    command.args(env::args_os().skip(1)).env(mark, "true").process_group(0);
+    command.args(env::args_os().skip(1));
     Ok(command)
 }
 

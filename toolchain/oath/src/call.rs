@@ -2,16 +2,27 @@
 
 use std::{
     path::PathBuf,
-    sync::{Arc, Mutex, PoisonError},
+    sync::{
+        Arc, Mutex, PoisonError,
+        mpsc::{self, RecvTimeoutError},
+    },
+    thread,
+    time::Duration,
 };
 
 use oath_render::{Report, Status, emit};
-use oath_workspace::{Job, Result, Settings, SolverSettings, Workspace};
+use oath_workspace::{Error, Job, Result, Settings, SolverSettings, Workspace};
 
 use crate::{
     flags::{Author, ConfirmArgs, FarmArgs, LockArg, SolverArgs},
     terminal::{Live, Terminal},
 };
+
+/// How long past its time limit a command may go on reading and storing.
+const GRACE: Duration = Duration::from_millis(900);
+
+const OVERDUE: &str = "the time limit passed while the definitions were being read or stored, so \
+    nothing was proven; allow more time, or give fewer at once";
 
 #[derive(Default)]
 pub struct Call {
@@ -21,6 +32,7 @@ pub struct Call {
     pub names_store: bool,
     pub live: Live,
     author: Author,
+    time_limit: Option<Duration>,
 }
 
 impl Call {
@@ -64,9 +76,25 @@ impl Call {
         Self { author, ..self }
     }
 
+    /// A limit of zero only says that nothing is to be searched.
+    pub fn within(self, time_limit: Option<Duration>) -> Self {
+        Self { time_limit: time_limit.filter(|limit| !limit.is_zero()), ..self }
+    }
+
     /// Does `work` with a progress bar, and lets Ctrl-C stop its solvers.
     pub fn run<T>(&self, work: impl FnOnce(&Job) -> Result<T>) -> Result<T> {
         let terminal = Arc::new(Mutex::new(Terminal::new(self.live)));
+        let (_running, ended) = mpsc::channel::<()>();
+        if let Some(limit) = self.time_limit {
+            let terminal = terminal.clone();
+            let watch = move || {
+                if ended.recv_timeout(limit.saturating_add(GRACE)) == Err(RecvTimeoutError::Timeout)
+                {
+                    terminal.lock().unwrap_or_else(PoisonError::into_inner).end_if_reading(OVERDUE);
+                }
+            };
+            thread::Builder::new().spawn(watch).map_err(Error::System)?;
+        }
         let (workspace, shown) = (Workspace::open(self.settings.clone())?, terminal.clone());
         let job = Job::new(workspace, self.author.name(), move |event| {
             shown.lock().unwrap_or_else(PoisonError::into_inner).show(event)

@@ -26,13 +26,21 @@ pub struct Terminal {
     live: Live,
     bar: Option<ProgressBar>,
     last_line: Instant,
+    is_reading: bool,
     signals: Option<CancelOnSignal>,
     error: Option<Error>,
 }
 
 impl Terminal {
     pub fn new(live: Live) -> Self {
-        Self { live, bar: None, last_line: Instant::now(), signals: None, error: None }
+        Self {
+            live,
+            bar: None,
+            last_line: Instant::now(),
+            is_reading: true,
+            signals: None,
+            error: None,
+        }
     }
 
     pub fn show(&mut self, event: Event) {
@@ -44,25 +52,33 @@ impl Terminal {
                 self.last_line = Instant::now();
             }
             Event::Verdicts(_) => {}
-            // Until a job can be cancelled it has nothing to save, and Ctrl-C would end it here too.
-            Event::OutOfMemory(why) if self.signals.is_none() => {
-                self.above_bar(|| note(format_args!("error: {why}")));
-                std::process::exit(1)
+            Event::OutOfMemory(why) => {
+                self.end_if_reading(why);
+                self.show(Event::Warning(why));
             }
-            Event::Warning(warning) | Event::OutOfMemory(warning) => {
-                self.above_bar(|| note(format_args!("warning: {warning}")))
+            Event::Warning(warning) => self.above_bar(|| note(format_args!("warning: {warning}"))),
+            Event::Cancellable(job) => {
+                self.is_reading = false;
+                match CancelOnSignal::new(move || job.cancel()) {
+                    Ok(signals) => self.signals = Some(signals),
+                    Err(error) => self.error = Some(error),
+                }
             }
-            Event::Cancellable(job) => match CancelOnSignal::new(move || job.cancel()) {
-                Ok(signals) => self.signals = Some(signals),
-                Err(error) => self.error = Some(error),
-            },
+        }
+    }
+
+    /// Until a job can be cancelled it has nothing to save, and Ctrl-C would end it here too.
+    pub fn end_if_reading(&self, why: &str) {
+        if self.is_reading {
+            self.above_bar(|| note(format_args!("error: {why}")));
+            std::process::exit(1)
         }
     }
 
     /// Clears the bar, and gives the first thing that went wrong.
     pub fn finish(&mut self) -> Option<Error> {
         self.clear();
-        self.signals = None;
+        (self.is_reading, self.signals) = (false, None);
         self.error.take()
     }
 

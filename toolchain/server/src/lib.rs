@@ -11,3 +11,6 @@ mod registry;
 pub mod stdio;
 mod tool;
 mod tools;
+
+/// Tells `oath serve` that another has started it, for one call or for one shift of a session.
+pub const MARK: &str = "OATH_SERVE_CHILD";

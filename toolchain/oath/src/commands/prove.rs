@@ -49,7 +49,7 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     let Args { targets, all, time_limit, .. } = args;
     let request =
         Request { names: Vec::new(), targets, all, effort: args.effort.into(), time_limit };
-    let mut call = call.farm(args.solver).confirm(args.second).by(args.author);
+    let mut call = call.farm(args.solver).confirm(args.second).by(args.author).within(time_limit);
     call.live = if call.json { Live::Heartbeat } else { Live::Verdicts };
     let proved = call.run(|job| prove(job, &request))?;
     let status = emit(&proved, call.json)?;

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use oath_render::{Status, Text, print};
+use oath_scheduler::confined;
 use oath_workspace::{
-    Result,
+    Error, Result,
     operations::prove_worker::{Request, Worker},
 };
 use serde_json::json;
@@ -13,6 +14,9 @@ use crate::{
     call::Call,
     flags::{EffortArg, FarmArgs, KeyArg, duration},
 };
+
+/// The logic keeps every function that it has seen, so a worker starts again after this many.
+const SUBMISSIONS_PER_LIFE: usize = 100;
 
 /// Prove the submissions that await proof, sign the verdicts and move their names
 #[derive(Debug, clap::Args)]
@@ -46,18 +50,21 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     if args.once {
         return call.show(|job| Worker::new(job, &request)?.round());
     }
-    call.run(|job| {
-        let worker = Worker::new(job, &request)?;
-        loop {
+    let is_stopped = call.run(|job| {
+        let (worker, mut done) = (Worker::new(job, &request)?, 0);
+        while done < SUBMISSIONS_PER_LIFE {
             let round = worker.round()?;
+            done += round.submissions.len();
             match (&round.submissions[..], call.json) {
                 ([], _) => {}
                 (_, true) => print(format_args!("{}\n", json!(round)))?,
                 (_, false) => print(round.text())?,
             }
             if job.wait(args.interval) {
-                return Ok(Status::Fine);
+                return Ok(true);
             }
         }
-    })
+        Ok(false)
+    })?;
+    if is_stopped { Ok(Status::Fine) } else { Err(Error::System(confined::start_again())) }
 }

@@ -35,5 +35,6 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     call.solver(args.solver)
         .by(args.author)
         .at(args.at)
+        .within(args.time_limit)
         .show(|job| oath_report::write(job, &args.output, args.effort.into(), args.time_limit))
 }

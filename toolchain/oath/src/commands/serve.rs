@@ -45,8 +45,8 @@ pub struct Args {
     /// Let anyone read, with no credential
     #[arg(long, requires = "http")]
     pub public_reads: bool,
-    #[arg(long, hide = true, env = http::MARK)]
-    pub one_call: bool,
+    #[arg(long, hide = true, env = oath_server::MARK)]
+    pub is_child: bool,
     #[command(flatten)]
     pub author: Author,
     #[command(flatten)]
@@ -85,8 +85,14 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     let limits = LimitSettings { rate, work, call_time, call_memory, max_store };
     let Call { settings, json, .. } = call.solver(args.solver.clone());
     match &args.http {
-        None => stdio::serve(&Workspace::open(settings)?, args.author.name())?,
-        Some(_) if args.one_call => http::answer(settings, &limits)?,
+        None if args.is_child => stdio::serve(&Workspace::open(settings)?, args.author.name())?,
+        None => match stdio::supervise().map_err(Error::System)? {
+            status if status.success() => {}
+            // It has said why itself.
+            status if status.code().is_some() => return Ok(Status::Failed),
+            status => return Err(Error::Refused(format!("the server ended with {status}"))),
+        },
+        Some(_) if args.is_child => http::answer(settings, &limits)?,
         Some(address) => http::serve(settings, address, credentials(&args)?, &limits, json)?,
     }
     Ok(Status::Fine)

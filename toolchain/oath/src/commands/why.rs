@@ -73,5 +73,5 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
         effort: args.effort.into(),
         time_limit: args.time_limit,
     };
-    call.solver(args.solver).by(args.author).show(|job| why(job, &request))
+    call.solver(args.solver).by(args.author).within(args.time_limit).show(|job| why(job, &request))
 }

@@ -1,6 +1,6 @@
 //! A proof run that is stopped at each step in turn, and one whose solver lies.
 
-use std::fs;
+use std::{fs, process::Stdio};
 
 use serde_json::Value;
 
@@ -121,4 +121,16 @@ fn a_solver_that_says_unsat_to_everything_leaves_no_verdict_or_termination() {
     let ran = sandbox.oath(&[&PROVE[..], &["--solver=./liar"]].concat()).exits(0);
     assert_eq!(ran.column("properties", "verdict"), ["proven", "no-verdict"]);
     assert_eq!(termination(), ["measure", "unknown"]);
+}
+
+#[test]
+fn the_time_limit_holds_while_a_source_is_being_read() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(OATH, &["prove", "-", "--time-limit=100ms"]);
+    let mut prover = command.stdin(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let _never_closed = prover.stdin.take();
+    let ended = prover.wait_with_output().unwrap();
+    assert_eq!(ended.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&ended.stderr).contains("the time limit passed"));
+    assert!(!sandbox.path("codebase/names.json").exists());
 }

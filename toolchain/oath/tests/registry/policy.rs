@@ -173,6 +173,26 @@ fn the_queue_outlives_a_worker_and_a_late_verdict_moves_nothing() {
     run(&sandbox, "audit").exits(0).prints("1 verdict");
 }
 
+#[test]
+fn a_worker_starts_again_after_many_submissions() {
+    let sandbox = gated();
+    let version = |n: usize| format!("(defn c{n} [] [] Int {n} (prop same [] (== (c{n}) {n})))\n");
+    let submit = |numbers: std::ops::Range<usize>| {
+        let last = format!("c{}", numbers.end - 1);
+        put(&sandbox, &numbers.map(version).collect::<String>()).exits(0).prints("PENDING");
+        eventually("they are bound", || bindings(&sandbox, "codebase").get(&last).is_some());
+    };
+    let service = sandbox.spawn(&["prove-worker", "--key=1.key", "--interval=20ms"]);
+    submit(0..1);
+    // It reads its key only when it starts.
+    sandbox.write_secret("1.key", key(2).write());
+    submit(1..100);
+    submit(100..101);
+    signal(&service, "-TERM");
+    wait(service).exits(0);
+    run(&sandbox, "audit").exits(0).prints(&format!("1 verdict signed by {}", key(2).public()));
+}
+
 #[cfg(feature = "nats")]
 #[test]
 fn the_worker_can_leave_the_solving_to_a_farm() {

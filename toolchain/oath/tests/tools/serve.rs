@@ -1,6 +1,7 @@
 //! `serve`, spoken to one line at a time.
 
 use std::{
+    collections::BTreeSet,
     io::{BufRead, BufReader, Write},
     process::{Child, Stdio},
     sync::mpsc::{self, Receiver},
@@ -203,4 +204,26 @@ fn a_cancelled_proof_keeps_its_verdicts_and_the_next_call_has_solvers() {
     assert!(text(&client.call("prove", json!({"name": "fee"}))).contains("amount = 1000"));
     client.close();
     run(&sandbox, "get cube").prints("easy: proven").prints("hard: tested");
+}
+
+#[test]
+fn a_long_session_goes_on_in_a_new_process() {
+    let sandbox = with(LISTS);
+    sandbox.script("noted", r#"echo $PPID >> servers; exec "$OATH_Z3" "$@""#);
+    let mut client = Client::new(&sandbox, &["--solver=./noted"]);
+    let prove = |client: &mut Client| {
+        let reply = client.call("prove", json!({"name": "length"}));
+        assert!(text(&reply).contains("PROVEN"), "{reply}");
+        sandbox.read("servers").lines().map(String::from).collect::<BTreeSet<_>>().len()
+    };
+    assert_eq!(prove(&mut client), 1);
+    for n in 0..300 {
+        let params = json!({"name": "eval", "arguments": {"expr": n.to_string()}});
+        client.send(json!({"id": n + 2, "method": "tools/call", "params": params}));
+        let reply = client.next();
+        assert_eq!(reply["id"], n + 2, "{reply}");
+        assert!(text(&reply).starts_with(&n.to_string()), "{reply}");
+    }
+    assert_eq!(prove(&mut client), 2);
+    client.close();
 }

@@ -30,7 +30,7 @@ use tokio::{
 use crate::{registry::registry_tools, tool::Tool, tools::tools};
 
 pub use limits::LimitSettings;
-pub use process::{MARK, answer};
+pub use process::answer;
 
 /// Each may hold a whole body in memory. Further ones wait in the system's queue.
 const MAX_CONNECTIONS: usize = 512;

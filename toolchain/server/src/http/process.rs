@@ -21,10 +21,10 @@ use signal_hook::{consts::SIGKILL, low_level::raise};
 use tokio::{io::AsyncWriteExt, process::Command};
 
 use super::{LimitSettings, quotas};
-use crate::tool::{Access, Answer, Call, Object};
-
-/// Tells `oath serve` that it is such a process.
-pub const MARK: &str = "OATH_SERVE_ONE_CALL";
+use crate::{
+    MARK,
+    tool::{Access, Answer, Call, Object},
+};
 
 /// How long past its limit a call has to save its verdicts and answer.
 const GRACE: Duration = Duration::from_secs(2);

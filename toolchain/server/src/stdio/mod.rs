@@ -1,5 +1,7 @@
 //! Serves the tools to one client, on standard input and output.
 
+mod shifts;
+
 use std::{
     io::{self, BufRead, Read},
     panic::{self, AssertUnwindSafe},
@@ -28,6 +30,8 @@ use tokio::{
     runtime::{Builder, Handle},
     sync::{Mutex, oneshot, watch},
 };
+
+pub use shifts::supervise;
 
 use crate::{
     check,
