@@ -59,6 +59,11 @@ pub fn is_tree(sort: Sort) -> bool {
     is_recursive(sort) && list_shape(sort).is_none()
 }
 
+/// Whether a value of `sort` is one of a few kinds.
+pub fn is_choice(sort: Sort) -> bool {
+    sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
+}
+
 /// Whether `sort` has one empty constructor, and others that hold just another value of it.
 pub fn is_numeral(sort: Sort) -> bool {
     let digits = sort.ctors().iter().filter(|fields| **fields == [sort]).count();

@@ -10,7 +10,7 @@ use super::{Explorer, FEW_TESTS};
 use crate::invent::{Invention, Inventions};
 use crate::stuck::Rewriter;
 use crate::terms::{
-    BOUND, changes, claim_of, distinct, is_ctor, is_stored, list_shape, replaced, simplest,
+    BOUND, changes, claim_of, distinct, is_ctor, is_stored, list_shape, parts, replaced, simplest,
 };
 
 /// The laws of one function, over its parameters and then one item.
@@ -144,6 +144,47 @@ impl Explorer {
             (laws.source, laws.image) = (self.first_law(sources), self.first_law(images));
         }
         Some(laws)
+    }
+
+    /// What the tree test `fun` says of each item that `listing` finds in the tree, over its
+    /// parameters and then that item.
+    pub fn listed_law(&mut self, fun: Fun, listing: Fun, inventions: &Inventions) -> Option<Expr> {
+        if !self.listed_laws.contains_key(&(fun, listing)) {
+            let law = self.find_listed_law(fun, listing, inventions);
+            self.listed_laws.insert((fun, listing), law);
+        }
+        self.listed_laws[&(fun, listing)].clone()
+    }
+
+    fn find_listed_law(&mut self, fun: Fun, listing: Fun, inventions: &Inventions) -> Option<Expr> {
+        let (&[at], &[sort]) = (fun.definition().descent.as_slice(), listing.params()) else {
+            return None;
+        };
+        let words = Words::of(listing.result(), inventions).filter(|_| fun.params()[at] == sort)?;
+        let own = Expr::vars(0, fun.params());
+        let (call, item) = (fun.call(own.clone()), Expr::var(own.len(), words.item));
+        let mut tests = Vec::new();
+        for (ctor, fields) in sort.ctors().iter().enumerate() {
+            // A node with nothing below it lists as one item, whose parts are among its fields.
+            let field = |(at, field): (usize, &Sort)| match *field == sort {
+                true => simplest(sort),
+                false => Expr::var(own.len() + 1 + at, *field),
+            };
+            let node =
+                Expr::new(Op::Ctor(sort, ctor), fields.iter().enumerate().map(field).collect());
+            let listed = self.simplified(&listing.call(vec![node.clone()]));
+            let Some(held) = listed.args().iter().find(|it| it.sort() == words.item) else {
+                continue;
+            };
+            let names: Vec<(Expr, Expr)> = parts(held).into_iter().zip(parts(&item)).collect();
+            let test = self.simplified(&replaced(&call, &own[at], &node));
+            tests.push(
+                test.replace(&mut |term| Some(names.iter().find(|it| it.0 == *term)?.1.clone())),
+            );
+        }
+        tests.retain(|test| test.as_bool().is_none() && test.scope() as usize <= own.len() + 1);
+        let is_listed = words.has(&item, &listing.call(vec![own[at].clone()]));
+        self.first_law(tests.iter().map(|test| call.implies(&is_listed.implies(test))))
     }
 
     fn simplified(&mut self, term: &Expr) -> Expr {

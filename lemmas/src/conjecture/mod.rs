@@ -54,6 +54,7 @@ pub struct Explorer {
     laws: FxHashMap<Expr, Vec<Claim>>,
     fusions: Option<Vec<Law>>,
     item_laws: FxHashMap<Fun, ItemLaws>,
+    listed_laws: FxHashMap<(Fun, Fun), Option<Expr>>,
     pub(crate) loops: FxHashMap<Expr, Option<Looped>>,
     stages: FxHashMap<Expr, Option<Staged>>,
 }
@@ -70,7 +71,7 @@ impl Explorer {
         signature.truncate(TUNING.signature);
         // Of equal terms the first found is built upon, and that should be the plainest.
         signature.sort_by_key(|fun| fun.params().len());
-        let (avoided, probes, roles, banks, laws, fusions, item_laws, loops, stages) =
+        let (avoided, probes, roles, banks, laws, fusions, item_laws, listed_laws, loops, stages) =
             Default::default();
         Self {
             tester: Tester::new(goal.body()),
@@ -85,6 +86,7 @@ impl Explorer {
             laws,
             fusions,
             item_laws,
+            listed_laws,
             loops,
             stages,
         }

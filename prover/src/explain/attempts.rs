@@ -7,7 +7,7 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op};
 use oath_kernel::proof::{self, Arithmetic, Instance, Obligation, Rule};
 use oath_lemmas::invent::Invention;
-use oath_lemmas::terms::{callee, distinct, list_shape, operands, var_index, variables};
+use oath_lemmas::terms::{callee, distinct, functions, list_shape, operands, var_index, variables};
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Answer;
 use rustc_hash::FxHashSet;
@@ -93,21 +93,24 @@ impl Case<'_> {
 
         let subject = catalogue.number_of(&tried.subject);
         let (mut instances, mut assumed) = (Vec::<(Axiom, u64)>::new(), Vec::new());
-        for (_, ground) in &tried.facts {
-            let axiom = match ground {
-                Ground::Case => continue,
-                Ground::Hypothesis => Axiom::Hypothesis,
-                Ground::Definition(call) => match callee(call) {
-                    Some(fun) => Axiom::Definition(catalogue.function(fun)),
-                    None => continue,
-                },
+        let axioms = |(_, ground): &(Expr, Ground)| {
+            match ground {
+                Ground::Case => Vec::new(),
+                Ground::Hypothesis => vec![Axiom::Hypothesis],
+                // A formula that was evaluated as a whole used the definition of each of its calls.
+                Ground::Definition(term) => {
+                    let used = callee(term).map_or_else(|| functions(term), |fun| vec![fun]);
+                    used.into_iter().map(|fun| Axiom::Definition(catalogue.function(fun))).collect()
+                }
                 Ground::Lemma(formula) | Ground::Guess(formula) => {
                     let number = catalogue.number_of(formula);
                     let is_open = matches!(ground, Ground::Guess(_)) && !proven.contains(formula);
                     assumed.extend(is_open.then_some(number));
-                    Axiom::Lemma(number)
+                    vec![Axiom::Lemma(number)]
                 }
-            };
+            }
+        };
+        for axiom in tried.facts.iter().flat_map(axioms) {
             match instances.iter_mut().find(|(known, _)| *known == axiom) {
                 Some((_, count)) => *count += 1,
                 None => instances.push((axiom, 1)),

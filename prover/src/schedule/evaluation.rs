@@ -3,6 +3,7 @@
 use oath_kernel::lang::Hash;
 use oath_kernel::logic::Expr;
 use oath_kernel::proof::{Case, EVALUATION_FUEL, Goal, Instance, Rule, Source, evaluate};
+use oath_kernel::smt::WIDE;
 use oath_lemmas::tuning::TUNING;
 use oath_scheduler::Answer;
 
@@ -59,16 +60,25 @@ impl Search<'_, '_> {
             }
         }
         let arithmetic = step.arithmetic;
-        // The solver is asked about the value alone. So it reads no long literal, and no constructor
-        // of a wide datatype, and no call stands beside a float, where Z3 would be far slower.
         let view = if step.evaluates_first { &self.view } else { &self.totals };
-        let facts = facts.iter().map(|fact| view.apply(fact)).collect();
-        let goal = Goal { facts, conclusion: view.apply(&value), arithmetic };
-        let leaf = Rule::Leaf(arithmetic, instances);
-        let rule = match evaluation {
-            Some(it) if value.as_bool() == Some(true) => Rule::Leaf(arithmetic, vec![it]),
-            Some(it) => Rule::Cut(value, Box::new([leaf, Rule::Leaf(arithmetic, vec![it])])),
-            None => leaf,
+        let goal = |facts: &[Expr], conclusion: &Expr| Goal {
+            facts: facts.iter().map(|fact| view.apply(fact)).collect(),
+            conclusion: view.apply(conclusion),
+            arithmetic,
+        };
+        let fact = evaluation.as_ref().map(|_| case.conclusion.equals(&value));
+        let all = [&facts[..], fact.as_slice()].concat();
+        let whole = goal(&all, &case.conclusion);
+        // Asked about the value alone, the solver reads no constructor of a wide datatype. And Z3 is
+        // far quicker on floats where no call stands beside them.
+        let is_apart = step.scheme.branches.len() >= WIDE || Theory::of_goal(&whole).has_floats;
+        let leaf = |instances: Vec<Instance>| Rule::Leaf(arithmetic, instances);
+        let (goal, rule) = match evaluation {
+            Some(it) if is_apart && !whole.is_evident() => (
+                goal(&facts, &value),
+                Rule::Cut(value, Box::new([leaf(instances), leaf(vec![it])])),
+            ),
+            _ => (whole, leaf(instances.into_iter().chain(evaluation).collect())),
         };
         if goal.is_evident() {
             return Ok(rule);

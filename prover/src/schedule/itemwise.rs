@@ -5,7 +5,7 @@ use oath_kernel::logic::Expr;
 use oath_lemmas::Oracle;
 use oath_lemmas::contract::Contract;
 use oath_lemmas::invent::Invention;
-use oath_lemmas::terms::{callee, claim_at, renumbered_like};
+use oath_lemmas::terms::{callee, claim_at, is_tree, renumbered_like};
 
 use super::Search;
 use super::close::Attempt;
@@ -38,6 +38,10 @@ impl Search<'_, '_> {
             let own = held.iter().filter(|args| dialogue.are_equal(&args[1], list));
             own.map(|args| args[0].clone()).collect()
         };
+        let is_listing = |call: &&Expr| {
+            matches!(call.args(), [tree] if is_tree(tree.sort())) && !members(call).is_empty()
+        };
+        let listings: Vec<&Expr> = calls.iter().filter(is_listing).collect();
         let (mut backward, mut forward) = (Vec::new(), Vec::new());
         for (call, fun) in calls.iter().filter_map(|call| Some((call, callee(call)?))) {
             let (laws, args) = (self.explorer.item_laws(fun, inventions), call.args());
@@ -55,6 +59,14 @@ impl Search<'_, '_> {
                 backward.extend(each.filter_map(|item| at(&laws.of_each, Some(item))));
             } else {
                 backward.extend(at(&laws.witness, None));
+            }
+            for listing in listings.iter().filter(|_| dialogue.truth(call) == Some(true)) {
+                let is_own = args.iter().any(|arg| dialogue.are_equal(arg, &listing.args()[0]));
+                let law = callee(listing)
+                    .filter(|_| is_own)
+                    .and_then(|it| self.explorer.listed_law(fun, it, inventions));
+                backward
+                    .extend(members(listing).into_iter().filter_map(|item| at(&law, Some(item))));
             }
             backward.extend(members(call).into_iter().filter_map(|it| at(&laws.source, Some(it))));
             let is_used =

@@ -2,9 +2,10 @@
 
 use std::rc::Rc;
 
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Op};
 use oath_lemmas::terms::{
-    callee, changes, functions, is_builder, is_numeral, list_shape, reachable, unfolded, var_index,
+    callee, changes, functions, is_builder, is_choice, is_numeral, list_shape, reachable, unfolded,
+    var_index,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -21,8 +22,12 @@ impl Search<'_, '_> {
         }
         let reached = reachable(functions(&self.plain(self.root)), TUNING.horizon);
         let tests_items = |fun: &Fun| {
-            let list = fun.definition().descent.first().map(|at| fun.params()[*at]);
-            fun.result() == Sort::bool() && list.and_then(list_shape).is_some()
+            let whole = fun.definition().descent.first().map(|at| fun.params()[*at]);
+            let is_listed = |tree| {
+                reached.iter().any(|it| it.params() == [tree] && list_shape(it.result()).is_some())
+            };
+            is_choice(fun.result())
+                && whole.is_some_and(|it| list_shape(it).is_some() || is_listed(it))
         };
         let shares = TUNING.manners.iter().filter(|(manner, _)| match manner {
             // With no recursion there is nothing to summarise, so it would repeat `Direct`.

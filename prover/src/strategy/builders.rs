@@ -9,8 +9,8 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op};
 use oath_kernel::proof::{Claim, View};
 use oath_lemmas::terms::{
-    callee, claim_of, contains, distinct, functions, horn, is_builder, is_stored, operands,
-    reachable, replaced, simplest, variables, without_safety,
+    callee, claim_of, contains, distinct, functions, horn, is_builder, is_recursive, is_stored,
+    operands, reachable, replaced, simplest, variables, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -76,7 +76,11 @@ pub(super) fn along_builders(goal: &Statement, context: &mut Context) -> Option<
 /// The builders with which `fun` makes its result.
 pub(super) fn used_by(fun: Fun, view: &View) -> Vec<Fun> {
     let called = fun.definition().body.iter().flat_map(|body| functions(&view.apply(body)));
-    called.filter(|inner| is_builder(*inner) && inner.result() == fun.result()).collect()
+    // One that takes the least key out gives the rest of its tree beside that key.
+    let is_wrapped = !is_recursive(fun.result());
+    let makes =
+        |sort| sort == fun.result() || (is_wrapped && fun.result().reachable().contains(&sort));
+    called.filter(|inner| is_builder(*inner) && makes(inner.result())).collect()
 }
 
 fn folded(goal: &Statement, plain: &Scheme, all: &[Fun], context: &mut Context) -> Option<Step> {

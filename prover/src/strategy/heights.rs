@@ -3,12 +3,14 @@
 //! The claim is strengthened by how far the operation can move the height. The function that
 //! rebalances stays folded, under a contract for subtrees whose heights are slightly too far apart.
 
+use std::iter::successors;
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Sort};
+use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use oath_lemmas::terms::{
-    callee, claim_at, claim_of, conjuncts, functions, horn, implication, is_stored, reachable,
+    callee, claim_at, claim_of, conjuncts, functions, horn, implication, is_recursive, is_stored,
+    reachable,
 };
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
@@ -36,13 +38,16 @@ impl Strategy for Heights {
 
 fn by_contracts(goal: &Statement, context: &mut Context) -> Option<Step> {
     let test = conjuncts(&horn(&goal.plain).1).into_iter().next()?;
-    let (balanced, [call]) = (callee(&test)?, test.args()) else { return None };
+    let (balanced, [tree]) = (callee(&test)?, test.args()) else { return None };
+    let call = successors(Some(tree), |part| part.args().first())
+        .find(|it| !matches!(it.op(), Op::Sel(..)))?;
+    let sort = tree.sort();
     let operation =
         callee(call).filter(|fun| fun.definition().recursive && test.sort() == Sort::bool())?;
     let builders = used_by(operation, context.view);
     let tester = &mut context.explorer.tester;
     let is_height =
-        |fun: &Fun| is_stored(*fun) && fun.params() == [call.sort()] && fun.result() == Sort::int();
+        |fun: &Fun| is_stored(*fun) && fun.params() == [sort] && fun.result() == Sort::int();
     let (words, mut laws) =
         reachable([balanced], TUNING.horizon).into_iter().filter(is_height).find_map(|height| {
             let words = Words { balanced, height };
@@ -61,7 +66,7 @@ fn by_contracts(goal: &Statement, context: &mut Context) -> Option<Step> {
             Closing::Instances(TUNING.plain_reach),
         ));
     }
-    let tree = Expr::var(0, call.sort());
+    let tree = Expr::var(0, sort);
     let is_natural =
         words.is_balanced(&tree).implies(&Expr::int(0).binary(Prim::Le, &words.height(&tree)));
     laws.extend(Some(is_natural).filter(|law| tester.holds(law)));
@@ -70,7 +75,9 @@ fn by_contracts(goal: &Statement, context: &mut Context) -> Option<Step> {
     // A deletion takes the least key out of a subtree by an operation of its own.
     let inner = functions(operation.definition().body.as_ref()?).into_iter();
     for fun in inner.filter(|fun| {
-        *fun != operation && fun.definition().recursive && fun.result() == call.sort()
+        *fun != operation
+            && fun.definition().recursive
+            && held(&fun.call(Expr::vars(0, fun.params())), sort).is_some()
     }) {
         let law = words.of_operation(fun, tester)?;
         lemmas.push(Lemma::about(&law, &fun.call(Expr::vars(0, fun.params()))));
@@ -92,17 +99,22 @@ impl Words {
     /// The arguments of a general call of `fun` that are trees, and that call.
     fn trees(&self, fun: Fun) -> (Vec<Expr>, Expr) {
         let own = Expr::vars(0, fun.params());
-        (own.iter().filter(|it| it.sort() == fun.result()).cloned().collect(), fun.call(own))
+        (
+            own.iter().filter(|it| it.sort() == self.height.params()[0]).cloned().collect(),
+            fun.call(own),
+        )
     }
 
     /// That `fun` keeps the balance, and moves the height by at most one, and in one direction.
     fn of_operation(&self, fun: Fun, tester: &mut Tester) -> Option<Expr> {
-        let (trees, made) = self.trees(fun);
+        let (trees, result) = self.trees(fun);
         let [tree] = &trees[..] else { return None };
+        let (tests, made) = held(&result, tree.sort())?;
+        let premises = [vec![self.is_balanced(tree)], tests].concat();
         let (before, after) = (self.height(tree), self.height(&made));
         let law = |[low, high]: [&Expr; 2]| {
             let is_near = low.binary(Prim::Le, high).and(&at_most(high, low, 1));
-            self.is_balanced(tree).implies(&self.is_balanced(&made).and(&is_near))
+            implication(&premises, &self.is_balanced(&made).and(&is_near))
         };
         [[&before, &after], [&after, &before]].into_iter().map(law).find(|law| tester.holds(law))
     }
@@ -136,6 +148,18 @@ impl Words {
             |gap| [is_within(gap), leans(&a, &b, gap), leans(&b, &a, gap)].map(|it| (gap, it));
         (2..=WIDEST_GAP).flat_map(premises).map(law).find(|law| tester.holds(law))
     }
+}
+
+/// The tree that `result` is, or holds beside a key or under an option, and the tests that it does.
+fn held(result: &Expr, tree: Sort) -> Option<(Vec<Expr>, Expr)> {
+    if result.sort() == tree || is_recursive(result.sort()) {
+        return (result.sort() == tree).then(|| (Vec::new(), result.clone()));
+    }
+    (0..result.sort().ctors().len()).find_map(|ctor| {
+        let (mut tests, found) = result.fields(ctor).iter().find_map(|field| held(field, tree))?;
+        tests.splice(0..0, Some(result.is(ctor)).filter(|test| test.as_bool().is_none()));
+        Some((tests, found))
+    })
 }
 
 /// That `number` exceeds `other` by at most `gap`.

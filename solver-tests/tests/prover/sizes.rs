@@ -42,7 +42,6 @@ fn one_odd_arm_of_a_wide_datatype_is_not_passed_over() {
 #[test]
 fn a_long_literal_is_run_through() {
     let items: String = (0..25_000).map(|at| format!("{} ", at % 90)).collect();
-    let program =
-        format!("(defn framed [] [(xs (List Int))] (List Int) (append (list {items}) xs))");
-    proven(&program, "(xs (List Int))", "(== (length (framed xs)) (+ 25000 (length xs)))");
+    let program = format!("(defn framed [] [(xs (List Int))] (List Int) (cat (list {items}) xs))");
+    proven(&program, "(xs (List Int))", "(== (len (framed xs)) (+ 25000 (len xs)))");
 }

@@ -30,6 +30,8 @@ pub struct Call {
     pub json: bool,
     /// Whether `--store` was given, and not only `OATH_STORE`.
     pub names_store: bool,
+    /// Whether this command is the process's own, and not one that a program gave to the library.
+    pub owns_process: bool,
     pub live: Live,
     author: Author,
     time_limit: Option<Duration>,
@@ -76,9 +78,12 @@ impl Call {
         Self { author, ..self }
     }
 
-    /// A limit of zero only says that nothing is to be searched.
+    /// Ends the process if it is still reading past `time_limit`. Zero only forbids the search.
     pub fn within(self, time_limit: Option<Duration>) -> Self {
-        Self { time_limit: time_limit.filter(|limit| !limit.is_zero()), ..self }
+        Self {
+            time_limit: time_limit.filter(|limit| !limit.is_zero() && self.owns_process),
+            ..self
+        }
     }
 
     /// Does `work` with a progress bar, and lets Ctrl-C stop its solvers.

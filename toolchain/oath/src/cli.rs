@@ -104,7 +104,7 @@ pub fn run(args: Vec<OsString>) -> Status {
             if matches!(cli.command, Command::Check(_)) {
                 reports.outdate("the check did not finish");
             }
-            cli.run().unwrap_or_else(|error| {
+            cli.run(args.into_iter().eq(std::env::args_os())).unwrap_or_else(|error| {
                 note(format_args!("error: {error}"));
                 Status::from(&error)
             })
@@ -136,8 +136,9 @@ fn usage_error(mut error: clap::Error) -> String {
 }
 
 impl Cli {
-    fn run(self) -> Result<Status> {
-        let call = Call::new(self.store, self.json);
+    fn run(self, owns_process: bool) -> Result<Status> {
+        let mut call = Call::new(self.store, self.json);
+        call.owns_process = owns_process;
         match self.command {
             Command::Init(args) => init::run(args, call),
             Command::Prove(args) => prove::run(args, call),

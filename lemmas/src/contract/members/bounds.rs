@@ -8,15 +8,14 @@ use std::collections::BTreeMap;
 use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Op, Sort};
 
-use super::super::phases::is_choice;
 use super::walk::walk;
 use crate::conjecture::{Explorer, Law};
 use crate::invent::{Invention, Inventions};
 use crate::roles::Roles;
 use crate::run::Run;
 use crate::terms::{
-    claim_of, contains, distinct, implication, list_shape, operands, parts, renumbered_like,
-    replaced, variables,
+    claim_of, contains, distinct, implication, is_choice, list_shape, operands, parts,
+    renumbered_like, replaced, variables,
 };
 use crate::testing::{Machine, Program, Val, small_int};
 

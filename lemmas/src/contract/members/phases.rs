@@ -3,11 +3,11 @@
 
 use oath_kernel::logic::Expr;
 
-use super::super::phases::{exclusions, is_choice};
+use super::super::phases::exclusions;
 use crate::conjecture::{Explorer, Law};
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    BOUND, claim_of, contains, implication, items, parts, renumbered_like, variables,
+    BOUND, claim_of, contains, implication, is_choice, items, parts, renumbered_like, variables,
 };
 use crate::testing::Val;
 use crate::tuning::TUNING;

@@ -5,10 +5,10 @@ use oath_kernel::lang::Prim;
 use oath_kernel::logic::{Expr, Fun, Op, Sort};
 use rustc_hash::FxHashMap;
 
-use super::{System, is_choice};
+use super::System;
 use crate::terms::{
-    distinct, functions, horn, is_nonlinear, is_recursive, is_stored, parts, reachable, unfolded,
-    var_index, variables,
+    distinct, functions, horn, is_choice, is_nonlinear, is_recursive, is_stored, parts, reachable,
+    unfolded, var_index, variables,
 };
 use crate::testing::{Machine, Tester, Val, small_int};
 use crate::tuning::TUNING;

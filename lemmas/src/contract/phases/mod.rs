@@ -13,8 +13,8 @@ use rustc_hash::FxHashSet;
 use crate::invent::{Invention, Inventions};
 use crate::run::{Run, homomorphism};
 use crate::terms::{
-    callee, contains, distinct, functions, horn, implication, is_recursive, list_shape, parts,
-    replaced, unfolded, var_index, without_safety,
+    callee, contains, distinct, functions, horn, implication, is_choice, is_recursive, list_shape,
+    parts, replaced, unfolded, var_index, without_safety,
 };
 use crate::testing::{Rng, Sampler, Tester, Val};
 use crate::tuning::TUNING;
@@ -176,9 +176,4 @@ fn reader<'a>(term: &'a Expr, events: &Expr) -> Option<&'a Expr> {
     let replies =
         term.args().iter().filter(|arg| is_recursive(arg.sort()) && Run::of(arg).is_none());
     callee(term).and([term].into_iter().chain(replies).find(reads))
-}
-
-/// Whether a value of `sort` is one of a few kinds.
-pub(super) fn is_choice(sort: Sort) -> bool {
-    sort == Sort::bool() || (sort.ctors().len() > 1 && !is_recursive(sort))
 }

@@ -52,7 +52,7 @@ pub fn run(args: Args, call: Call) -> Result<Status> {
     }
     let is_stopped = call.run(|job| {
         let (worker, mut done) = (Worker::new(job, &request)?, 0);
-        while done < SUBMISSIONS_PER_LIFE {
+        while done < SUBMISSIONS_PER_LIFE || !call.owns_process {
             let round = worker.round()?;
             done += round.submissions.len();
             match (&round.submissions[..], call.json) {

@@ -83,9 +83,11 @@ fn within_a_day(text: &str) -> std::result::Result<Duration, &'static str> {
 pub fn run(args: Args, call: Call) -> Result<Status> {
     let LimitArgs { rate, work, call_time, call_memory, max_store } = args.limits;
     let limits = LimitSettings { rate, work, call_time, call_memory, max_store };
-    let Call { settings, json, .. } = call.solver(args.solver.clone());
+    let Call { settings, json, owns_process, .. } = call.solver(args.solver.clone());
     match &args.http {
-        None if args.is_child => stdio::serve(&Workspace::open(settings)?, args.author.name())?,
+        None if args.is_child || !owns_process => {
+            stdio::serve(&Workspace::open(settings)?, args.author.name())?
+        }
         None => match stdio::supervise().map_err(Error::System)? {
             status if status.success() => {}
             // It has said why itself.
