@@ -6,7 +6,7 @@ use oath_kernel::proof::Claim;
 
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    BOUND, callee, changes, claim_of, contains, functions, is_recursive, list_shape,
+    BOUND, callee, changes, claim_of, contains, functions, is_recursive, list_shape, var_index,
 };
 use crate::testing::Tester;
 use crate::tuning::TUNING;
@@ -69,12 +69,15 @@ impl Run {
         Self::of(&fold.call(vec![step, args[state].clone(), args[events].clone()]))
     }
 
-    /// Whether it starts from a state that is written out, built to a given size or reached from such, rather than from any.
+    /// Whether it starts from a state that is written out, built to a given size or from a roster, or
+    /// reached from such, rather than from any.
     pub fn is_from_constant(&self) -> bool {
         let start = &self.call.args()[self.state];
         let is_written = |term: &&Expr| {
-            let is_sized =
-                term.args().iter().all(|arg| arg.scope() == 0 || !is_recursive(arg.sort()));
+            let is_roster = |arg: &Expr| var_index(arg).is_some() && arg.sort() != term.sort();
+            let is_setting =
+                |arg: &Expr| arg.scope() == 0 || !is_recursive(arg.sort()) || is_roster(arg);
+            let is_sized = term.args().iter().all(is_setting);
             callee(term).is_none_or(|fun| !fun.definition().recursive || is_sized)
         };
         let is_reached =

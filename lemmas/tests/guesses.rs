@@ -9,7 +9,7 @@ use oath_lemmas::invent::{Invention, Inventions};
 use oath_lemmas::relevance;
 use oath_lemmas::roles::Roles;
 use oath_lemmas::run::homomorphism;
-use oath_lemmas::terms::{callee, claim_of, variables};
+use oath_lemmas::terms::{callee, claim_of, functions, operands, variables};
 
 const PROGRAM: &str = "
     (data List [a] (Nil) (Cons a (List a)))
@@ -20,7 +20,30 @@ const PROGRAM: &str = "
       (match xs ((Nil) xs) ((Cons x r) (if (== k x) (without k r) (Cons x (without k r))))))
     (defn paired [] [(xs (List Int)) (ys (List Bool))] Int
       (match xs ((Nil) 0) ((Cons x r) (+ 1 (paired r (match ys ((Nil) ys) ((Cons y more) more)))))))
-    (defn padded [] [(xs (List Int))] (List Int) (Cons (len xs) (twice xs)))";
+    (defn padded [] [(xs (List Int))] (List Int) (Cons (len xs) (twice xs)))
+    (defn cat [] [(xs (List Int)) (ys (List Int))] (List Int)
+      (match xs ((Nil) ys) ((Cons x r) (Cons x (cat r ys)))))
+    (defn entry [] [(i Int) (xs (List Int))] Int
+      (match xs ((Nil) 0) ((Cons x r) (if (== i 0) x (entry (- i 1) r)))))
+    (defn depths [] [(parents (List Int)) (known (List Int))] (List Int)
+      (match parents ((Nil) known) ((Cons p r) (depths r (cat known (list (+ 1 (entry p known))))))))
+    (defn stacked [] [(xs (List Int)) (known (List Int))] (List Int)
+      (match xs ((Nil) known) ((Cons x r) (stacked r (cat (list x) known)))))
+    (data Tree [] (Tip) (Fork Tree Int Tree))
+    (defn keys [] [(t Tree)] (List Int) (match t ((Tip) (Nil)) ((Fork l v r) (cat (keys l) (Cons v (keys r))))))
+    (defn under [] [(top Int) (t Tree)] Bool
+      (match t ((Tip) true) ((Fork l v r) (and (< v top) (under top l) (under top r)))))
+    (defn left-under [] [(top Int) (t Tree)] Bool
+      (match t ((Tip) true) ((Fork l v r) (and (< v top) (left-under top l)))))
+    (data Event [] (Park) (Minute))
+    (type Lot {clock Int ends (List Int)})
+    (defn day [] [(stay Int) (l Lot) (es (List Event))] Lot
+      (match es
+        ((Nil) l)
+        ((Cons e r)
+          (day stay
+               (if (== e (Park)) (with l ends (Cons (+ (. l clock) stay) (. l ends))) (with l clock (+ (. l clock) 1)))
+               r))))";
 
 fn claim(binders: &str, body: &str) -> (Env, Claim) {
     let source = format!("{PROGRAM} (defn claim [] [] Bool true (prop holds [{binders}] {body}))");
@@ -94,4 +117,44 @@ fn a_list_that_a_loop_only_carries_along_is_not_taken_for_its_events() {
     let append = inventions.function(Invention::Append, carried.sort()).unwrap();
     let mut explorer = Explorer::new(&claim, [].into_iter());
     assert!(homomorphism(call, carried, append, &mut explorer.tester, &inventions).is_none());
+}
+
+#[test]
+fn only_a_loop_that_adds_at_the_end_keeps_its_earlier_entries() {
+    let has_law = |looping: &str| {
+        let body = format!("(<= (len xs) (entry i ({looping} xs ys)))");
+        let (_, claim) = claim("(i Int) (xs (List Int)) (ys (List Int))", &body);
+        let [reader, looping] = <[Expr; 2]>::from(nest(&claim)).map(|it| callee(&it).unwrap());
+        Explorer::new(&claim, [].into_iter()).over_growth(reader, looping).is_some()
+    };
+    assert!(has_law("depths"));
+    assert!(!has_law("stacked"));
+}
+
+#[test]
+fn only_a_test_of_every_node_speaks_of_every_listed_key() {
+    let has_law = |test: &str| {
+        let (env, claim) =
+            claim("(top Int) (t Tree)", &format!("(== ({test} top t) (== (keys t) (Nil)))"));
+        let [test, listing] = functions(claim.body()).try_into().unwrap();
+        let mut explorer = Explorer::new(&claim, [].into_iter());
+        explorer.listed_law(test, listing, &Inventions::new(&env)).is_some()
+    };
+    assert!(has_law("under"));
+    assert!(!has_law("left-under"));
+}
+
+#[test]
+fn a_deadline_is_bounded_by_the_clock_and_the_period_together() {
+    let body = "(<= 0 (len (. (day stay {clock 0 ends (Nil)} es) ends)))";
+    let (env, claim) = claim("(stay Int) (es (List Event))", body);
+    let laws = Explorer::new(&claim, [].into_iter()).member_invariants(&Inventions::new(&env));
+    let is_overrun = |term: &&Expr| {
+        operands(term, Prim::Sub)
+            .is_some_and(|(distance, _)| operands(distance, Prim::Sub).is_some())
+    };
+    assert_eq!(
+        laws.iter().filter(|(law, _)| law.body().subterms().iter().any(is_overrun)).count(),
+        1
+    );
 }

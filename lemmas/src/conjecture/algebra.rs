@@ -5,11 +5,11 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::Claim;
 
 use super::lengths::item_count;
-use super::{Explorer, FEW_TESTS};
+use super::{Explorer, FEW_TESTS, Law};
 use crate::run::Run;
 use crate::terms::{
-    changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less, is_one_more,
-    simplest,
+    callee, changes, claim_of, counts_down, implication, is_join, is_numeral, is_one_less,
+    is_one_more, renumbered_like, simplest,
 };
 
 impl Explorer {
@@ -95,12 +95,31 @@ impl Explorer {
         self.tester.passes(&law, FEW_TESTS).then_some((law, first))
     }
 
+    /// A loop that only adds to the end of its list leaves each earlier position as `fun` finds it.
+    pub fn over_growth(&mut self, fun: Fun, looping: Fun) -> Option<Law> {
+        let (own, sort) = (Expr::vars(0, looping.params()), looping.result());
+        let calls = Some(&looping.definition().calls).filter(|calls| !calls.is_empty())?;
+        let grows = |at: &usize| {
+            let adds = |arg: &Expr| callee(arg).is_some() && arg.args().first() == Some(&own[*at]);
+            own[*at].sort() == sort && calls.iter().all(|call| adds(&call.args[*at]))
+        };
+        let (front, (list, index)) = (&own[(0..own.len()).find(grows)?], counted_list(fun)?);
+        let mut args =
+            Some(Expr::vars(own.len(), fun.params())).filter(|it| it[list].sort() == sort)?;
+        let (position, length) = (args[index].clone(), self.length(front)?);
+        let subject = looping.call(own.clone());
+        let [after, before] = [&subject, front].map(|items| {
+            args[list] = items.clone();
+            fun.call(args.clone())
+        });
+        let laws = [Prim::Le, Prim::Lt]
+            .map(|prim| position.binary(prim, &length).implies(&after.equals(&before)));
+        let law = self.first_law(laws)?;
+        Some((claim_of(&law), renumbered_like(&subject, &law)))
+    }
+
     fn index_over(&mut self, fun: Fun, join: Fun) -> Option<(Claim, Expr)> {
-        let (own, definition) = (Expr::vars(0, fun.params()), fun.definition());
-        let &[list] = definition.descent.as_slice() else { return None };
-        let is_index =
-            |at: &usize| definition.calls.iter().any(|it| is_one_less(&it.args[*at], *at));
-        let index = (0..own.len()).find(is_index)?;
+        let (own, (list, index)) = (Expr::vars(0, fun.params()), counted_list(fun)?);
         (join.result() == own[list].sort()).then_some(())?;
         let (front, back) = (&own[list], Expr::var(own.len(), join.result()));
         let joined = |left: &Expr, right: &Expr| join.call(vec![left.clone(), right.clone()]);
@@ -166,4 +185,12 @@ impl Explorer {
         let mut claims = laws.filter_map(|law| Claim::new(sorts.clone(), law));
         Some((claims.find(|claim| self.tester.passes(claim, FEW_TESTS))?, first))
     }
+}
+
+/// The positions of the list that `fun` goes along, and of the index that it counts off as it does.
+fn counted_list(fun: Fun) -> Option<(usize, usize)> {
+    let definition = fun.definition();
+    let &[list] = definition.descent.as_slice() else { return None };
+    let is_index = |at: &usize| definition.calls.iter().any(|it| is_one_less(&it.args[*at], *at));
+    Some((list, (0..fun.params().len()).find(is_index)?))
 }

@@ -187,14 +187,14 @@ impl Explorer {
         self.first_law(tests.iter().map(|test| call.implies(&is_listed.implies(test))))
     }
 
-    fn simplified(&mut self, term: &Expr) -> Expr {
+    pub(super) fn simplified(&mut self, term: &Expr) -> Expr {
         let mut rewriter = Rewriter::new(&[], &[]);
         let simple = rewriter.simplify(term);
         self.charge(rewriter.steps);
         simple
     }
 
-    fn first_law(&mut self, laws: impl IntoIterator<Item = Expr>) -> Option<Expr> {
+    pub(super) fn first_law(&mut self, laws: impl IntoIterator<Item = Expr>) -> Option<Expr> {
         laws.into_iter().find(|law| self.tester.passes(&claim_of(law), FEW_TESTS))
     }
 }

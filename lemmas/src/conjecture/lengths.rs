@@ -13,7 +13,7 @@ use crate::tuning::TUNING;
 
 impl Explorer {
     /// The number of items in `list`, if the program has a word for that, or has been given one.
-    pub(super) fn length(&mut self, list: &Expr) -> Option<Expr> {
+    pub(crate) fn length(&mut self, list: &Expr) -> Option<Expr> {
         self.measure(&item_count(&Expr::var(0, list.sort())))
             .map(|fun| fun.call(vec![list.clone()]))
     }

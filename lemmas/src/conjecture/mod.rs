@@ -5,6 +5,7 @@ pub(crate) mod bank;
 mod frames;
 mod fusion;
 mod generalise;
+mod insertion;
 mod itemwise;
 mod lengths;
 mod patterns;

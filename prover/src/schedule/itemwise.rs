@@ -2,6 +2,7 @@
 //! functions that made the list, and tells the solver what each passed test says of it there.
 
 use oath_kernel::logic::Expr;
+use oath_kernel::proof::{Instance, Source};
 use oath_lemmas::Oracle;
 use oath_lemmas::contract::Contract;
 use oath_lemmas::invent::Invention;
@@ -22,6 +23,16 @@ impl Search<'_, '_> {
             self.limit += self.work() - before;
         }
         self.offer_laws(attempt, self.members.clone().unwrap_or_default());
+        // The front of a queue is one of its members, though the program never asks that.
+        for args in attempt.dialogue.fronts() {
+            let has = inventions.function(Invention::Has, args[1].sort());
+            if let Some((has, body)) = has.and_then(|it| Some((it, it.definition().body.as_ref()?)))
+            {
+                let formula = has.call(args.to_vec()).equals(&body.substitute(&args));
+                let instance = Instance { source: Source::Equation(has), args: args.into() };
+                attempt.dialogue.assume(instance, &formula, (0, false), None);
+            }
+        }
 
         let (dialogue, calls) = (&attempt.dialogue, attempt.dialogue.open_calls());
         let is = |invention: Invention, term: &Expr| {

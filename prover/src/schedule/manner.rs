@@ -3,9 +3,10 @@
 use std::rc::Rc;
 
 use oath_kernel::logic::{Expr, Fun, Op};
+use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
-    callee, changes, functions, is_builder, is_choice, is_numeral, list_shape, reachable, unfolded,
-    var_index,
+    callee, changes, functions, is_builder, is_choice, is_numeral, list_shape, parts, reachable,
+    unfolded, var_index,
 };
 use oath_lemmas::tuning::{Manner, TUNING};
 
@@ -29,11 +30,15 @@ impl Search<'_, '_> {
             is_choice(fun.result())
                 && whole.is_some_and(|it| list_shape(it).is_some() || is_listed(it))
         };
+        let formula = unfolded(&self.plain(self.root), &|fun| !fun.definition().recursive);
+        let runs = formula.subterms().into_iter().filter_map(Run::of).map(|run| run.call);
+        let holds_lists =
+            |run: Expr| parts(&run)[1..].iter().any(|it| list_shape(it.sort()).is_some());
         let shares = TUNING.manners.iter().filter(|(manner, _)| match manner {
             // With no recursion there is nothing to summarise, so it would repeat `Direct`.
             Manner::Modular => reached.iter().any(|fun| fun.definition().recursive),
             Manner::Bare => self.root > TUNING.crowd,
-            Manner::Itemwise => reached.iter().any(tests_items),
+            Manner::Itemwise => reached.iter().any(tests_items) || runs.clone().any(holds_lists),
             _ => true,
         });
         let total: u64 = shares.clone().filter(|it| it.0 != Manner::Itemwise).map(|it| it.1).sum();
@@ -93,7 +98,7 @@ pub fn suited(mut steps: Vec<Step>, manner: Manner, goal: &Statement) -> Vec<Ste
         steps.retain(|step| !goal.is_stated || step.cost <= TUNING.dearest_modular_step);
         for step in steps.iter_mut().filter(|step| step.closing == Closing::Guesses) {
             let is_direct = step.scheme.order.is_none() && step.scheme.suggested.is_empty();
-            let is_restated = !step.scheme.folded.is_empty();
+            let is_restated = !step.scheme.folded.is_empty() || goal.is_about_builder();
             step.work = TUNING.summarising_work / if is_direct && !is_restated { 3 } else { 1 };
             if step.scheme.order.is_none() && !is_direct {
                 // A step that brings its own laws has put the goal in words that summaries suit.

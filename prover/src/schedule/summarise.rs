@@ -241,8 +241,14 @@ impl Search<'_, '_> {
             let mut laws: Vec<_> =
                 laws.into_iter().map(|(law, subject)| (law, Some(subject))).collect();
             laws.extend(self.explorer.synonyms(fun, self.world.inventions));
-            let passed = attempt.dialogue.passed_to(fun).into_iter();
-            laws.extend(passed.filter_map(|inner| self.explorer.over_joins(fun, inner)));
+            for inner in attempt.dialogue.passed_to(fun) {
+                laws.extend(self.explorer.over_joins(fun, inner));
+                laws.extend(self.explorer.over_growth(fun, inner));
+                let of_order = self.explorer.over_insertions(fun, inner, self.world.inventions);
+                let words = of_order.iter().flatten().flat_map(|(law, _)| functions(law.body()));
+                attempt.reached = distinct(attempt.reached.iter().copied().chain(words));
+                laws.extend(of_order.into_iter().flatten());
+            }
             self.offer_laws(attempt, laws);
         }
     }

@@ -87,7 +87,7 @@ impl Statement<'_> {
     }
 
     /// Whether it speaks of a builder on any arguments, which calls for unfolding and no induction.
-    fn is_about_builder(&self) -> bool {
+    pub fn is_about_builder(&self) -> bool {
         let is_general = |call: &Expr| call.args().iter().all(|arg| var_index(arg).is_some());
         let is_recurring = |term: &Expr| {
             callee(term).is_some_and(|fun| {

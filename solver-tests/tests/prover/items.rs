@@ -147,3 +147,53 @@ fn a_count_follows_the_item_that_a_lookup_finds_and_another_replaces() {
     let body = "(or (< most 0) (<= (lit (toggle most ids (Nil [Lamp]))) most))";
     proven_by_discovery(program, "(most Int) (ids (List Int))", body);
 }
+
+#[test]
+fn the_front_of_a_queue_keeps_the_bounds_of_its_members() {
+    let program = "
+        (data Event [] (Write Int) (Ship) (Apply) (Drop))
+        (type Pair {log (List Int) marks (List Int) copied Int})
+        (defn step [] [(p Pair) (e Event)] Pair
+          (match e
+            ((Write n) (with p log (Cons n (. p log))))
+            ((Ship) (with p marks (cat (. p marks) (list (len (. p log))))))
+            ((Apply) (match (. p marks) ((Nil) p) ((Cons m r) (with p marks r copied m))))
+            ((Drop) (with p marks (drop 1 (. p marks))))))
+        (defn run [] [(p Pair) (es (List Event))] Pair
+          (match es ((Nil) p) ((Cons e r) (run (step p e) r))))
+        (defn lag [] [(p Pair)] Int (- (len (. p log)) (. p copied)))";
+    let claim = "(<= 0 (lag (run {log (Nil) marks (Nil) copied 0} es)))";
+    proven_by_discovery(program, "(es (List Event))", claim);
+}
+
+#[test]
+fn a_run_from_a_roster_reaches_phases_that_take_many_events() {
+    let program = "
+        (data Stage [] (Invited) (Signed) (Paid) (Seated) (Refunded))
+        (data Show [] (Selling) (Running) (CalledOff))
+        (data Event [] (Sign Int) (Quit Int) (Pay Int) (Serve Int) (Start) (CallOff))
+        (type Guest {id Int stage Stage})
+        (type Hall {show Show guests (List Guest)})
+        (defn moved [] [(show Show) (e Event) (g Guest)] Guest
+          (cond ((and (== e (Sign (. g id))) (== (. g stage) (Invited))) (with g stage (Signed)))
+                ((and (== e (Pay (. g id))) (== (. g stage) (Signed))) (with g stage (Paid)))
+                ((and (== e (Serve (. g id))) (== (. g stage) (Paid)) (!= show (Selling)))
+                  (with g stage (if (== show (Running)) (Seated) (Refunded))))
+                ((and (== e (Quit (. g id))) (== (. g stage) (Signed))) (with g stage (Invited)))
+                (else g)))
+        (defn some [] [(stage Stage) (gs (List Guest))] Bool
+          (match gs ((Nil) false) ((Cons g r) (or (== (. g stage) stage) (some stage r)))))
+        (defn step [] [(h Hall) (e Event)] Hall
+          {guests (map (fn [(g Guest)] (moved (. h show) e g)) (. h guests))
+           show (cond ((!= (. h show) (Selling)) (. h show))
+                      ((and (== e (Start)) (not (some (Invited) (. h guests))) (not (some (Signed) (. h guests))))
+                        (Running))
+                      ((== e (CallOff)) (CalledOff))
+                      (else (Selling)))})
+        (defn run [] [(h Hall) (es (List Event))] Hall
+          (match es ((Nil) h) ((Cons e r) (run (step h e) r))))
+        (defn guests [] [(ids (List Int)) (es (List Event))] (List Guest)
+          (. (run {show (Selling) guests (map (fn [(id Int)] {id id stage (Invited)}) ids)} es) guests))";
+    let claim = "(not (and (some (Seated) (guests ids es)) (some (Signed) (guests ids es))))";
+    proven_by_discovery(program, "(ids (List Int)) (es (List Event))", claim);
+}

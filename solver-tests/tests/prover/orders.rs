@@ -63,3 +63,19 @@ fn an_authors_function_is_not_taken_for_the_invention_that_it_resembles() {
           (match ms ((Nil) d) ((Cons m r) (run (act d m) r))))";
     proven(program, "(ms (List Move))", "(apart (. (run {waiting (Nil) moored (Nil)} ms) moored))");
 }
+
+#[test]
+fn a_filter_and_a_sort_by_a_key_can_change_places() {
+    let program = "
+        (type Flight {gate Int leaves Int delayed Bool})
+        (defn slot [] [(f Flight) (fs (List Flight))] (List Flight)
+          (match fs
+            ((Nil) (list f))
+            ((Cons g r) (if (<= (. g leaves) (. f leaves)) (Cons g (slot f r)) (Cons f fs)))))
+        (defn board [] [(fs (List Flight))] (List Flight)
+          (match fs ((Nil) fs) ((Cons f r) (slot f (board r)))))
+        (defn at [] [(gate Int) (fs (List Flight))] (List Flight)
+          (keep (fn [(f Flight)] (== (. f gate) gate)) fs))";
+    let claim = "(== (at gate (board fs)) (board (at gate fs)))";
+    proven_by_discovery(program, "(gate Int) (fs (List Flight))", claim);
+}

@@ -50,3 +50,25 @@ fn a_rewrite_of_a_pipeline_needs_only_what_is_left_of_each_case() {
     let body = "(== (rows (sink n p) xs) (rows (Above n p) xs))";
     proven_by_discovery(program, "(n Int) (p Plan) (xs (List Int))", body);
 }
+
+#[test]
+fn a_deletion_that_returns_a_pair_keeps_a_tree_balanced_by_height() {
+    let program = "
+        (data Taken [] (Nothing) (Taken Int Bool Tree))
+        (defn take-last [] [(t Tree)] Taken
+          (match t
+            ((Tip) (Nothing))
+            ((Bin l k v r d)
+              (match (take-last r)
+                ((Nothing) (Taken k v l))
+                ((Taken j w rest) (Taken j w (level l k v rest)))))))
+        (defn remove [] [(x Int) (t Tree)] Tree
+          (match t
+            ((Tip) t)
+            ((Bin l k v r d)
+              (cond ((< x k) (level (remove x l) k v r))
+                    ((< k x) (level l k v (remove x r)))
+                    (else (match (take-last l) ((Nothing) r) ((Taken j w rest) (level rest j w r))))))))";
+    let claim = "(=> (even t) (even (remove x t)))";
+    proven_by_discovery(&[LEVELLED, program].concat(), "(x Int) (t Tree)", claim);
+}

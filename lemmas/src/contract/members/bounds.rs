@@ -35,6 +35,8 @@ struct Survey {
     members: Program,
     /// Numbers, and formulas that count as 0 or 1.
     measures: Vec<(Expr, Program)>,
+    /// How many of them are near. The rest, distances less a period or from a length, have no stages.
+    near: usize,
     /// The fields that may tell stages apart. The first is a constant, whose one stage has all members.
     fields: Vec<(Expr, Program)>,
     /// For each of those, the range of each measure in each stage, until there are too many stages.
@@ -91,12 +93,17 @@ impl Explorer {
         let mut settings = variables(&run.call);
         settings.retain(|it| it.scope() < state.scope());
         let around: Vec<Expr> = [state].into_iter().chain(&settings).flat_map(parts).collect();
+        // A sequence number may count the items of another list.
+        let others = around.iter().filter(|it| **it != list && list_shape(it.sort()).is_some());
+        let lengths: Vec<Expr> = others.filter_map(|other| self.length(other)).collect();
         let own = parts(&member);
         let is_number = |term: &&Expr| term.sort() == Sort::int();
         let casting = roles.casting([&run.call]);
         let is_apt = |test: &Expr| roles.admits(&replaced(test, &member, &held), &casting);
 
-        let (mut measures, mut fields) = (Vec::new(), vec![Expr::int(0)]);
+        let (mut measures, mut fields, mut remote) = (Vec::new(), vec![Expr::int(0)], Vec::new());
+        let periods: Vec<Expr> =
+            settings.iter().flat_map(parts).filter(|it| is_number(&it)).collect();
         for (at, number) in own.iter().enumerate().filter(|(_, it)| is_number(it)) {
             if is_apt(&Expr::int(0).binary(Prim::Le, number)) {
                 measures.push(number.clone());
@@ -104,7 +111,15 @@ impl Explorer {
             }
             let others = own[..at].iter().chain(&around).filter(is_number);
             let alike = others.filter(|other| is_apt(&number.equals(other)));
-            measures.extend(alike.map(|other| number.binary(Prim::Sub, other)));
+            for other in alike {
+                let distance = number.binary(Prim::Sub, other);
+                // A deadline keeps within some period of the clock, which the caller may set.
+                let periods = periods.iter().filter(|_| contains(other, state));
+                remote.extend(periods.map(|period| distance.binary(Prim::Sub, period)));
+                measures.push(distance);
+            }
+            let counted = lengths.iter().filter(|length| is_apt(&number.equals(length)));
+            remote.extend(counted.map(|length| number.binary(Prim::Sub, length)));
             for other in around.iter().filter(|other| **other != list) {
                 let has = inventions.function(Invention::Has, other.sort());
                 let is_alike = |cell: Vec<Expr>| {
@@ -117,6 +132,8 @@ impl Explorer {
             }
         }
         fields.extend(own.iter().chain(&around).filter(|it| is_choice(it.sort())).map(kind));
+        let near = measures.len();
+        measures.extend(remote);
         measures.truncate(MOST_MEASURES);
         measures.first()?;
         let largest = self.tester.constants.iter().map(|it| small_int(it).abs()).max();
@@ -131,13 +148,14 @@ impl Explorer {
             list,
             member,
             measures,
+            near,
             fields,
         })
     }
 }
 
 /// A number that tells the values of `choice` apart, but for their fields.
-fn kind(choice: &Expr) -> Expr {
+pub(super) fn kind(choice: &Expr) -> Expr {
     match choice.sort().ctors().len() {
         0 => choice.ite(&Expr::int(1), &Expr::int(0)),
         count => choice.cases((0..count).map(Expr::int).collect()),
@@ -187,6 +205,10 @@ impl Survey {
                 let end = |ranges: &[Range]| if is_upper { ranges[at].1 } else { ranges[at].0 };
                 let whole =
                     bound(measure, is_upper, end(overall)).filter(|_| is_natural(end(overall)));
+                if at >= self.near {
+                    found.extend(whole.filter(|_| end(overall).abs() <= 1).map(|fact| (2, fact)));
+                    continue;
+                }
                 let is_distance = operands(measure, Prim::Sub).is_some();
                 found.extend(whole.clone().map(|fact| (usize::from(is_distance), fact)));
                 // A stage refines a bound that all have, or has a small one to itself.

@@ -26,7 +26,7 @@ impl Explorer {
         premises.retain(|premise| variables(premise).iter().all(|it| own.contains(it)));
         let mut lists = parts(&run.call);
         lists.retain(|part| list_shape(part.sort()).is_some());
-        let phases = |list| self.member_phases(&run.call, &premises, list, inventions);
+        let phases = |list| self.member_phases(&run, &premises, list, inventions);
         let phases: Vec<Law> = lists.iter().filter_map(phases).collect();
         [phases, self.member_bounds(&run, &premises, inventions)].concat()
     }
