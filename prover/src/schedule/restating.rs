@@ -116,6 +116,7 @@ fn readings(formula: &Expr) -> Vec<Expr> {
 
 /// Whether `claim` is `goal` again, or `goal` as one half of an equivalence.
 pub(super) fn restates(claim: &Claim, goal: &Claim) -> bool {
+    let claim = &pinned(claim);
     let (conditions, conclusion) = horn(claim.body());
     let sides = operands(&conclusion, Prim::Eq).filter(|(left, _)| left.sort() == Sort::bool());
     let halves =
@@ -124,4 +125,17 @@ pub(super) fn restates(claim: &Claim, goal: &Claim) -> bool {
     let bounded = operands(&conclusion, Prim::Le)
         .map(|(low, high)| implication(&conditions, &low.equals(high)));
     follows(claim, goal) || halves.chain(bounded).any(|half| follows(&claim_of(&half), goal))
+}
+
+/// `claim` with each variable replaced that a condition gives just one value.
+fn pinned(claim: &Claim) -> Claim {
+    let mut values = Expr::vars(0, claim.variables());
+    for condition in horn(claim.body()).0.iter().flat_map(readings) {
+        if let Some((left, right)) = operands(&condition, Prim::Eq)
+            && let Some(at) = var_index(left).filter(|_| right.scope() == 0)
+        {
+            values[at] = right.clone();
+        }
+    }
+    claim_of(&claim.body().substitute(&values))
 }

@@ -10,8 +10,9 @@ use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_kernel::proof::{Claim, View};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, changes, claim_of, contains, distinct, functions, horn, implication, is_ctor,
-    is_long_count, is_recursive, is_stored, reachable, replaced, starts, var_index,
+    callee, changes, claim_of, contains, distinct, functions, horn, implication, is_choice,
+    is_ctor, is_long_count, is_one_more, is_recursive, is_stored, operands, reachable, replaced,
+    starts, var_index,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -55,9 +56,11 @@ fn opened(formula: &Expr, view: &View) -> Expr {
     formula.replace(&mut |call| successors(next(call), next).take(MOST_OPENING).last())
 }
 
-/// Where `call` passes a constant number or list that its recursion goes on to change.
+/// Where `call` passes a constant number, list or option that its recursion goes on to change.
 fn frozen_arguments(call: &Expr) -> impl Iterator<Item = usize> {
-    let grows = |sort: Sort| sort == Sort::int() || is_recursive(sort);
+    let grows = |sort: Sort| {
+        sort == Sort::int() || is_recursive(sort) || (is_choice(sort) && !sort.parts().is_empty())
+    };
     starts(call)
         .into_iter()
         .filter(move |at| grows(call.args()[*at].sort()) && !is_long_count(call, *at))
@@ -91,8 +94,25 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
             }));
         }
     }
+    // What a walk inherits from above may count for both sides alike, most often as a last resort.
+    if let Some((left, right)) =
+        operands(&conclusion, Prim::Eq).filter(|it| it.0.sort() == accumulator.sort())
+    {
+        let [left, right] =
+            [left, right].map(|side| combinations(goal.claim, &accumulator, side, context));
+        variants.extend(left.iter().zip(&right).rev().map(|(left, right)| left.equals(right)));
+    }
     variants.extend(views(goal.claim, &conclusion, &accumulator));
-    variants.into_iter().map(|variant| implication(&conditions, &variant)).find(|formula| {
+    let mut variants: Vec<Expr> = variants.iter().map(|it| implication(&conditions, it)).collect();
+    if callee(call)?.definition().calls.iter().all(|inner| is_one_more(&inner.args[at], at)) {
+        variants.extend(weighted(&general, &accumulator, &conclusion, &places).iter().map(
+            |variant| {
+                let is_reached = call.args()[at].binary(Prim::Le, &accumulator);
+                implication(&conditions, &is_reached.implies(variant))
+            },
+        ));
+    }
+    variants.into_iter().find(|formula| {
         let claim = claim_of(formula);
         context.explorer.tester.passes(&claim, TUNING.few_tests / 4)
             && context.explorer.tester.survives(&claim)
@@ -129,6 +149,22 @@ fn views(claim: &Claim, conclusion: &Expr, accumulator: &Expr) -> Vec<Expr> {
     }
     found.truncate(MOST_PLACES);
     found
+}
+
+/// `conclusion` with one place multiplied by the weight that the code gives to a position, such as
+/// a power of the base.
+fn weighted(call: &Expr, position: &Expr, conclusion: &Expr, places: &[Expr]) -> Vec<Expr> {
+    let body = callee(call).and_then(|fun| fun.definition().body.as_ref());
+    let step = body.map_or_else(|| call.clone(), |body| body.substitute(call.args()));
+    let is_weight = |term: &&Expr| {
+        let is_other = callee(term).is_some() && term.op() != call.op();
+        is_other && term.sort() == Sort::int() && term.args().contains(position)
+    };
+    let weights: Vec<&Expr> = step.subterms().into_iter().filter(is_weight).collect();
+    let places = places.iter().filter(|place| !contains(call, place)).take(MOST_PLACES);
+    let with =
+        |place: &Expr, weight: &Expr| replaced(conclusion, place, &weight.binary(Prim::Mul, place));
+    places.flat_map(|place| weights.iter().map(move |weight| with(place, weight))).collect()
 }
 
 /// Ways to combine the accumulator with `place`, by arithmetic or by the program's own functions.

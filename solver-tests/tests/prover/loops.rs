@@ -243,3 +243,34 @@ fn a_count_of_steps_is_compared_with_a_size_that_the_program_has_no_word_for() {
     let body = "(if (and (<= 0 n) (<= n (len xs))) (== (len (deal n (pile xs))) n) true)";
     proven_by_discovery(program, "(n Int) (xs (List Int))", body);
 }
+
+#[test]
+fn a_count_of_positions_is_generalised_with_its_weight() {
+    let program = "
+        (defn growth [] [(rate Int) (years Int)] Int (if (< 0 years) (* (growth rate (- years 1)) rate) 1))
+        (defn worth [] [(rate Int) (year Int) (deposits (List Int))] Int
+          (match deposits ((Nil) 0) ((Cons d r) (+ (worth rate (+ year 1) r) (* (growth rate year) d)))))
+        (defn rolled [] [(rate Int) (deposits (List Int))] Int
+          (match deposits ((Nil) 0) ((Cons d r) (+ (* (rolled rate r) rate) d))))";
+    let claim = "(== (worth rate 0 ds) (rolled rate ds))";
+    proven_by_discovery(program, "(rate Int) (ds (List Int))", claim);
+}
+
+#[test]
+fn what_is_inherited_from_above_counts_for_both_sides() {
+    let program = "
+        (data Colour [] (Unset) (Rgb Int))
+        (data Box [] (Text Colour) (Row Colour Box Box))
+        (defn either [] [(own Colour) (outer Colour)] Colour (if (== own (Unset)) outer own))
+        (defn shown [] [(path (List Bool)) (b Box)] Colour
+          (match b
+            ((Text c) c)
+            ((Row c l r) (match path ((Nil) c) ((Cons right more) (either (shown more (if right r l)) c))))))
+        (defn spare [] [(outer Colour) (c Colour)] Colour (if (== c outer) (Unset) c))
+        (defn minify [] [(outer Colour) (b Box)] Box
+          (match b
+            ((Text c) (Text (spare outer c)))
+            ((Row c l r) (Row (spare outer c) (minify (either c outer) l) (minify (either c outer) r)))))";
+    let claim = "(== (shown path (minify (Unset) b)) (shown path b))";
+    proven_by_discovery(program, "(path (List Bool)) (b Box)", claim);
+}
