@@ -1,6 +1,8 @@
 //! Recursions that count: fuel, lengths read off the input, jumps, waits and rates.
 
-use crate::support::{proven, proven_by_discovery};
+use oath_prover::{Effort, Verdict};
+
+use crate::support::{self, proven, proven_by_discovery};
 
 #[test]
 fn a_loop_that_is_given_its_lists_length_has_fuel_enough() {
@@ -272,5 +274,7 @@ fn what_is_inherited_from_above_counts_for_both_sides() {
             ((Text c) (Text (spare outer c)))
             ((Row c l r) (Row (spare outer c) (minify (either c outer) l) (minify (either c outer) r)))))";
     let claim = "(== (shown path (minify (Unset) b)) (shown path b))";
-    proven_by_discovery(program, "(path (List Bool)) (b Box)", claim);
+    let source = program.to_owned() + &support::claim("(path (List Bool)) (b Box)", claim);
+    let verdict = support::run(&source, |request| request.effort = Effort::Quick).verdict;
+    assert!(matches!(verdict, Verdict::Proven(_)), "{verdict:?}");
 }
