@@ -1,7 +1,7 @@
 //! The search for counterexamples. Only the kernel's evaluator confirms one.
 
-pub mod model;
-pub mod unroll;
+mod model;
+mod unroll;
 
 use oath_kernel::lang::{Env, EvalError, FUEL, Hash, Prop, Term, Value, eval};
 use oath_kernel::logic::Expr;
@@ -57,23 +57,30 @@ pub fn terms(env: &Env, inputs: &[Expr]) -> Option<Vec<Term>> {
 /// premises are seldom met. `tester` runs them, and keeps them for later guesses.
 pub fn is_false_guess(
     claim: &Claim,
-    (depth, work): (usize, u64),
+    challenge: (usize, u64),
     tester: &mut Tester,
     solver: &mut Solver,
 ) -> bool {
     let program = tester.machine.compile(claim.body());
-    let Some(unrolled) = unroll::unroll(claim, depth, work) else {
-        return false;
-    };
+    let row =
+        small_inputs(claim, challenge, solver).and_then(|it| falsifying(tester, &program, &it));
+    row.inspect(|row| tester.remember(claim, row)).is_some()
+}
+
+/// Values for the variables of `claim` that the solver takes to falsify it, with its calls unrolled.
+pub fn small_inputs(
+    claim: &Claim,
+    (depth, work): (usize, u64),
+    solver: &mut Solver,
+) -> Option<Vec<Expr>> {
+    let unrolled = unroll::unroll(claim, depth, work)?;
     solver.work += unrolled.work;
     // Only the clock bounds Z3 on nonlinear numbers, and no clock may steer the search.
     if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
-        return false;
+        return None;
     }
-    let budget = work * TUNING.units_per_work;
-    let Some(inputs) = model::counterexample(&unrolled.claim, solver, budget) else { return false };
-    let row = inputs.get(..claim.variables().len()).and_then(|it| falsifying(tester, &program, it));
-    row.inspect(|row| tester.remember(claim, row)).is_some()
+    let inputs = model::counterexample(&unrolled.claim, solver, work * TUNING.units_per_work)?;
+    Some(inputs.get(..claim.variables().len())?.to_vec())
 }
 
 /// The values of a model's `inputs`, if `program` is false on them.

@@ -2,13 +2,12 @@
 
 use oath_kernel::logic::{Expr, Op, Shape, Sort};
 use oath_lemmas::terms::{
-    claim_of, distinct, implication, is_nonlinear, is_recursive, replaced, simplest, var_index,
-    variables,
+    claim_of, distinct, implication, is_recursive, replaced, simplest, var_index, variables,
 };
 use oath_lemmas::testing::{Hunt, Rng, Tester, Val, shrink};
 use oath_lemmas::tuning::TUNING;
 
-use crate::refute::{model, unroll};
+use crate::refute::small_inputs;
 use crate::solver::Solver;
 
 /// How many inputs are drawn, and how many bred from them, before the solver is asked.
@@ -124,15 +123,8 @@ fn falsifying(
         Some(row).filter(|row| hunt.offer(tester, row))
     });
     let row = drawn.or_else(|| hunt.breed(tester, BRED)).or_else(|| {
-        let (depth, work) = TUNING.first_challenge;
-        let unrolled = unroll::unroll(&claim, depth, work)?;
-        // Only the clock bounds Z3 on nonlinear numbers.
-        if unrolled.claim.body().subterms().into_iter().any(is_nonlinear) {
-            return None;
-        }
-        let budget = work * TUNING.units_per_work;
-        let inputs = model::counterexample(&unrolled.claim, solver, budget)?;
-        Some(inputs.get(..sorts.len())?.iter().map(|input| run(input, tester)).collect())
+        let inputs = small_inputs(&claim, TUNING.first_challenge, solver)?;
+        Some(inputs.iter().map(|input| run(input, tester)).collect())
     })?;
     let smallest = shrink(&mut tester.machine, &program, sorts, &row);
     tester.machine.forget_calls();

@@ -180,7 +180,7 @@ fn a_worker_starts_again_after_many_submissions() {
     let submit = |numbers: std::ops::Range<usize>| {
         let last = format!("c{}", numbers.end - 1);
         put(&sandbox, &numbers.map(version).collect::<String>()).exits(0).prints("PENDING");
-        eventually("they are bound", || bindings(&sandbox, "codebase").get(&last).is_some());
+        eventually("they are bound", || bindings(&sandbox, "codebase").contains_key(&last));
     };
     let service = sandbox.spawn(&["prove-worker", "--key=1.key", "--interval=20ms"]);
     submit(0..1);
