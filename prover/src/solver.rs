@@ -70,7 +70,7 @@ impl Theory {
         let allowance = if is_linear || is_check || self.has_floats { 20 } else { 1 };
         let watchdog = Duration::from_secs(allowance)
             + Duration::from_micros(budget.min(20_000_000) * allowance.min(4));
-        Query { text, options: options.collect(), budget, watchdog, core: false, replay: is_check }
+        Query { options: options.collect(), watchdog, replay: is_check, ..Query::new(text, budget) }
     }
 }
 
@@ -100,13 +100,18 @@ impl<'a> Solver<'a> {
         self.fault.is_some() || self.is_interrupted()
     }
 
+    /// `query`, to be given up at the run's deadline.
+    pub fn in_time(&self, query: Query) -> Query {
+        Query { deadline: self.deadline, ..query }
+    }
+
     /// Puts a goal to a solver that knows nothing else.
     pub fn solve(&mut self, query: Query) -> (Answer, u64, Option<Unsat>) {
         if self.has_stopped() {
             return (Answer::Cancelled, 0, None);
         }
         let (size, watchdog) = (query.text.len() as u64, query.watchdog);
-        let (Reply { answer, cost, .. }, unsat) = self.farm.certify(query);
+        let (Reply { answer, cost, .. }, unsat) = self.farm.certify(self.in_time(query));
         self.work += TUNING.call_work + size / 4;
         self.account(&answer, cost, watchdog);
         (answer, cost, unsat)
@@ -119,7 +124,7 @@ impl<'a> Solver<'a> {
             self.work += TUNING.call_work;
             let mut terms = theory.query(String::new(), 1_000_000, false);
             terms.options.push(("model.compact".into(), "false".into()));
-            (theory, self.farm.dialogue(terms))
+            (theory, self.farm.dialogue(Query { deadline: self.deadline, ..terms }))
         });
         dialogue.begin(budget);
     }

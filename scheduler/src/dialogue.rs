@@ -112,9 +112,9 @@ impl Dialogue<'_> {
                 .map_err(|why| farm.excuse(&farm.z3, why))?,
         };
         let process = self.process.insert(process);
-        let watchdog = self.terms.watchdog;
+        let Query { watchdog, deadline, .. } = self.terms;
         let mut ask = |text: String, patience: Duration| {
-            lane.ask(process, &farm.z3.context, &(text + ASK_END), patience)
+            lane.ask(process, &farm.z3.context, &(text + ASK_END), (patience, deadline))
         };
         let text = format!(
             "{}{commands}(check-sat-assuming ({assumed}))\n{ASK_DETAILS}",

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tokio::runtime::Runtime;
 
 use crate::dialect::Dialect;
-use crate::process::{Cancel, Output, Process, Stop};
+use crate::process::{Cancel, Output, Process, Stop, Wait};
 use crate::reply::{self, Outcome};
 use crate::script::{self, ASK_CORE, ASK_END};
 use crate::{Answer, Config, Query};
@@ -75,7 +75,9 @@ impl Lane {
     ) -> Result<Outcome, NoSolver> {
         if context.dialect.wants_own_process(query) {
             let commands = context.dialect.check(query) + ASK_END;
-            let output = self.run_once(context, &commands, query.watchdog).map_err(unavailable)?;
+            let output = self
+                .run_once(context, &commands, (query.watchdog, query.deadline))
+                .map_err(unavailable)?;
             return Ok(context.dialect.read(&output, query));
         }
         let runtime = runtime(&mut self.runtime).map_err(unavailable)?;
@@ -116,10 +118,10 @@ impl Lane {
         process: &mut Process,
         context: &Context,
         commands: &str,
-        patience: Duration,
+        wait: Wait,
     ) -> Output {
         let runtime = self.runtime.as_ref().expect("lending a solver starts the runtime");
-        runtime.block_on(process.ask(commands, patience, &context.cancel))
+        runtime.block_on(process.ask_until(commands, wait, &context.cancel))
     }
 
     /// Takes back a healthy solver.
@@ -134,10 +136,11 @@ impl Lane {
         &mut self,
         context: &Context,
         commands: &str,
-        patience: Duration,
+        wait: Wait,
     ) -> std::io::Result<Output> {
-        runtime(&mut self.runtime)?
-            .block_on(async { Ok(start(context)?.ask(commands, patience, &context.cancel).await) })
+        runtime(&mut self.runtime)?.block_on(async {
+            Ok(start(context)?.ask_until(commands, wait, &context.cancel).await)
+        })
     }
 
     /// Asks the solver for its version.
@@ -236,7 +239,9 @@ async fn converse(
     terms: &[String],
 ) -> (Outcome, bool) {
     let mut ask = async |commands: String| {
-        process.ask(&(commands + ASK_END), query.watchdog, &context.cancel).await
+        process
+            .ask_until(&(commands + ASK_END), (query.watchdog, query.deadline), &context.cancel)
+            .await
     };
     let mut output = ask(context.dialect.check(query)).await;
     let mut outcome = context.dialect.read(&output, query);

@@ -32,6 +32,9 @@ const MALLOC_TUNABLES: &str = "glibc.malloc.hugetlb=1:\
 /// Turns true when the farm is cancelled.
 pub type Cancel = watch::Receiver<bool>;
 
+/// How long a solver may work on one reply, and when whoever asks stops waiting.
+pub type Wait = (Duration, Option<std::time::Instant>);
+
 /// Why a reply ended.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Stop {
@@ -231,6 +234,26 @@ impl Process {
         let _ = (&self.stderr_now).take(MAX_OUTPUT as u64).read_to_end(&mut stderr);
         let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
         Output { stdout: text(&stdout), stderr: text(&stderr), stop }
+    }
+
+    /// As [`Self::ask`], but the wait is also cancelled at `deadline`.
+    pub async fn ask_until(
+        &mut self,
+        commands: &str,
+        (patience, deadline): Wait,
+        cancel: &Cancel,
+    ) -> Output {
+        let asking = self.ask(commands, patience, cancel);
+        match deadline {
+            Some(deadline) => {
+                tokio::time::timeout_at(deadline.into(), asking).await.unwrap_or_else(|_| Output {
+                    stdout: String::new(),
+                    stderr: String::new(),
+                    stop: Stop::Cancelled,
+                })
+            }
+            None => asking.await,
+        }
     }
 }
 

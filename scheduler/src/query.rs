@@ -1,6 +1,6 @@
 //! What is asked of the solver, and what comes back.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 /// One satisfiability check.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -13,6 +13,8 @@ pub struct Query {
     pub budget: u64,
     /// The limit on wall-clock time, for theories that the resource count does not bound.
     pub watchdog: Duration,
+    /// When whoever asks stops waiting. The answer is then [`Answer::Cancelled`].
+    pub deadline: Option<Instant>,
     /// Whether `unsat` should come with a core of the `:named` assertions.
     pub core: bool,
     /// Whether this rechecks a stored plan. It then goes first, and ignores remembered time-outs.
@@ -22,8 +24,8 @@ pub struct Query {
 impl Query {
     /// A search query under Z3's default options, with a watchdog of a minute and no core.
     pub fn new(text: impl Into<String>, budget: u64) -> Self {
-        let watchdog = Duration::from_secs(60);
-        Self { text: text.into(), options: vec![], budget, watchdog, core: false, replay: false }
+        let (text, watchdog) = (text.into(), Duration::from_secs(60));
+        Self { text, options: vec![], budget, watchdog, deadline: None, core: false, replay: false }
     }
 
     /// The budget as Z3 can take it: it reads 32 bits, and takes zero for no limit.
@@ -52,7 +54,7 @@ pub enum Answer {
     OutOfMemory,
     /// The solver crashed or misbehaved, as described.
     Fault(String),
-    /// The farm was cancelled.
+    /// The farm was cancelled, or the deadline passed.
     Cancelled,
 }
 

@@ -72,7 +72,11 @@ impl SecondSolver {
     /// Its opinion of `closed`, to which the Z3 of `farm` answered `unsat`.
     pub fn opinion(&self, farm: &Farm, closed: &Query) -> Opinion {
         for budget in [WARM_BUDGET, BUDGET] {
-            let query = Query { watchdog: WATCHDOG, ..Query::new(closed.text.clone(), budget) };
+            let query = Query {
+                watchdog: WATCHDOG,
+                deadline: closed.deadline,
+                ..Query::new(closed.text.clone(), budget)
+            };
             match farm.attempt(&self.solvers, &query, &[]).0.answer {
                 Answer::Unsat { .. } => return Opinion::Agrees,
                 Answer::Sat => return Opinion::Disputes(self.dispute(farm, closed, &query)),
@@ -118,7 +122,8 @@ impl SecondSolver {
         private_folder(&folder)?;
         let (first, script) = (farm.transcript(closed), Dialect::Cvc5.check(query));
         let mut lane = self.solvers.pool.borrow("", false).ok_or(io::ErrorKind::Interrupted)?;
-        let second = lane.run_once(&self.solvers.context, &(script.clone() + ASK_END), WATCHDOG)?;
+        let second =
+            lane.run_once(&self.solvers.context, &(script.clone() + ASK_END), (WATCHDOG, None))?;
         for (solver, script, said) in [
             ("z3", first.script, first.stdout + &first.stderr),
             ("cvc5", script, second.stdout + &second.stderr),

@@ -10,6 +10,8 @@ use crate::lang::{Env, Hash, MAX_NESTING, Prim, Prop, Term, Ty};
 
 /// Applying a lambda copies its body, so lambdas that apply each other can double at each `let`.
 const MAX_LAMBDA_NODES: usize = 50_000;
+/// Each self-call keeps the conditions that lead to it, so their total can grow as a square.
+const MAX_PATH_TESTS: usize = 25_000_000;
 
 /// Something that the logic cannot express.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -70,6 +72,11 @@ pub fn lower_function(env: &Env, hash: Hash, type_args: &[Ty]) -> Lowering<Fun> 
 }
 
 fn define(env: &Env, hash: Hash, type_args: &[Ty], fun: Fun, body: &Term) -> Lowering<Definition> {
+    // Callees go first, or the depth of each would add to its caller's on the stack. Each keeps its
+    // result, so an error comes again where the body meets it.
+    for callee in body.subterms().filter(|term| matches!(term, Term::Ref(..))) {
+        _ = Scope::new(env, hash, type_args, &[]).callee(callee);
+    }
     let lower = |safe: Option<Fun>| {
         let mut scope = Scope::new(env, hash, type_args, fun.params());
         scope.defining = Some((fun, safe));
@@ -139,7 +146,7 @@ impl<'a> Scope<'a> {
     }
 
     fn term(&mut self, term: &Term) -> Lowering<Lowered> {
-        // Every later pass recurs over expressions, and a callee's depth adds to its caller's.
+        // Every later pass recurs over expressions.
         if self.depth == MAX_NESTING {
             return Err("a term nested more than 250,000 deep".into());
         }
@@ -348,6 +355,9 @@ impl<'a> Scope<'a> {
         let value = build(Op::Call(fun), args.clone())?;
         let ok = match self.defining {
             Some((own, safe)) if own == fun => {
+                if self.calls.len() * self.path.len() > MAX_PATH_TESTS {
+                    return Err("thousands of recursive calls under as many conditions".into());
+                }
                 let in_lambda = self.variables > fun.params().len();
                 self.calls.push(SelfCall {
                     path: self.path.clone(),

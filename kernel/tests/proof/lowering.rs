@@ -163,3 +163,31 @@ fn nothing_ill_sorted_or_open_can_be_built() {
         assert_eq!(Fun::closure(sorts, positive.clone()).is_some(), fits);
     }
 }
+
+#[test]
+fn deep_functions_that_call_each_other_do_not_add_up_on_the_stack() {
+    let function = |at: usize| {
+        let inner = if at == 0 { "n".into() } else { format!("(f{} n)", at - 1) };
+        format!("(defn f{at} [] [(n Int)] Int {}{inner}{})", "(neg ".repeat(100), ")".repeat(100))
+    };
+    on_large_stack(move || {
+        let program = Program::new(&(0..200).map(function).collect::<String>());
+        // All 20,000 levels at once would take many times this stack.
+        let small = std::thread::Builder::new().stack_size(8 << 20);
+        let lowered = std::thread::scope(|scope| {
+            small.spawn_scoped(scope, || program.fun("f199")).unwrap().join()
+        });
+        assert!(lowered.unwrap().definition().body.is_some());
+    });
+}
+
+#[test]
+fn self_calls_under_too_many_conditions_are_refused() {
+    on_large_stack(|| {
+        let tests: String = (0..5_100).map(|at| format!("(if (== n {at}) (f 0) ")).collect();
+        let program =
+            Program::new(&format!("(defn f [] [(n Int)] Int {tests} 0 {})", ")".repeat(5_100)));
+        let refusal = program.try_claim("[(n Int)] (== (f n) 0)").unwrap_err();
+        assert!(refusal.construct.contains("recursive calls"), "{refusal:?}");
+    });
+}

@@ -21,7 +21,7 @@ impl Certified {
                 }
                 let closed =
                     Theory::of_goal(goal).query(goal.script().text, TUNING.leaf_budget, true);
-                second.opinion(solver.farm, &closed)
+                second.opinion(solver.farm, &solver.in_time(closed))
             });
             lemmas.chain(leaves).max().unwrap_or(Opinion::Agrees)
         })

@@ -30,7 +30,7 @@ pub fn counterexample(claim: &Claim, solver: &mut Solver, budget: u64) -> Option
     let asked =
         variables.iter().chain(applications.flat_map(|part| part.args().iter().chain([*part])));
     let names: Vec<String> = asked.map(|term| printer.name(term).to_owned()).collect();
-    let query = Theory::of_goal(&goal).query(printer.script.text, budget, false);
+    let query = solver.in_time(Theory::of_goal(&goal).query(printer.script.text, budget, false));
     if !matches!(solver.solve(query.clone()).0, Answer::Sat | Answer::Incomplete) {
         return None;
     }

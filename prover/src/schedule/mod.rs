@@ -282,7 +282,8 @@ impl<'s, 'a> Search<'s, 'a> {
             explorer: &mut self.explorer,
         };
         self.solver.work += 200;
-        let steps = STRATEGIES.iter().flat_map(|strategy| strategy.propose(&goal, &mut context));
+        let strategies = STRATEGIES.iter().take_while(|_| !self.solver.is_interrupted());
+        let steps = strategies.flat_map(|strategy| strategy.propose(&goal, &mut context));
         manner::suited(steps.collect(), self.manner, &goal)
     }
 

@@ -1,7 +1,7 @@
 //! A solver that misbehaves gives no answer, is killed, and holds up no other goal.
 
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use oath_scheduler::{Answer, Config, Error, Farm, Query, find_solver};
 
@@ -227,4 +227,18 @@ fn a_missing_solver_or_another_program_is_refused_at_the_start() {
     let missing = find_solver(Some(Path::new("/no/such/z3"))).unwrap_err().to_string();
     assert!(missing.contains("/no/such/z3") && missing.contains("pip install"), "{missing}");
     assert!(matches!(Farm::start(Config::new("true")), Err(Error::BrokenSolver { .. })));
+}
+
+#[test]
+fn a_deadline_ends_the_wait_for_a_busy_solver_and_leaves_no_mark() {
+    let solver = StandIn::toiling();
+    let hurried =
+        || Query { deadline: Some(Instant::now() + Duration::from_millis(300)), ..poison() };
+    assert_eq!(answer_of(&solver, &hurried()), Answer::Cancelled);
+    assert!(!solver.farm().solve(&hurried()).cached);
+
+    let farm = solver.farm();
+    let mut dialogue = farm.dialogue(hurried());
+    dialogue.begin(1_000_000);
+    assert_eq!(dialogue.check(&poison().text, "", "").answer, Answer::Cancelled);
 }

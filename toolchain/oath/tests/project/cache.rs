@@ -40,7 +40,11 @@ fn an_absent_cache_is_empty_and_a_damaged_one_is_named() {
 
 #[test]
 fn an_import_brings_plans_and_no_verdict() {
-    let sandbox = locked(SHOP);
+    // Its proof takes a lemma, so a search costs more than a replay.
+    let sandbox = locked(&format!(
+        "{SHOP} (defn both [] [(a (List Int)) (b (List Int))] Int (+ (total a) (total b))
+           (prop more [(a (List Int)) (b (List Int))] (<= (total a) (both a b))))"
+    ));
     sandbox.oath(&["prove", "shop.oath"]).exits(0);
     sandbox.oath(&["cache", "export", LOCK]).exits(1).complains("not an export of plans");
     sandbox.oath(&["cache", "export", "plans"]).exits(0);

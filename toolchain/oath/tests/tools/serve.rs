@@ -217,6 +217,8 @@ fn a_long_session_goes_on_in_a_new_process() {
         sandbox.read("servers").lines().map(String::from).collect::<BTreeSet<_>>().len()
     };
     assert_eq!(prove(&mut client), 1);
+    client.write(br#"{"id": 0, "method": "ping"}"#);
+    assert!(client.next()["error"].is_object());
     for n in 0..300 {
         let params = json!({"name": "eval", "arguments": {"expr": n.to_string()}});
         client.send(json!({"id": n + 2, "method": "tools/call", "params": params}));

@@ -33,6 +33,7 @@ enum News {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Head {
+    jsonrpc: Option<String>,
     id: Option<Value>,
     method: Option<String>,
     params: Option<Subject>,
@@ -58,7 +59,7 @@ pub fn supervise() -> io::Result<ExitStatus> {
     for news in news {
         match news {
             News::Request(line) => {
-                let Head { id, method, params } = head(&line);
+                let Head { jsonrpc, id, method, params } = head(&line);
                 match method.as_deref() {
                     Some("initialize" | "notifications/initialized") if calls == 0 => {
                         greeting.push(line.clone());
@@ -75,7 +76,9 @@ pub fn supervise() -> io::Result<ExitStatus> {
                     Some("tools/call") => calls += 1,
                     _ => {}
                 }
-                open.extend(id.filter(|_| method.is_some()));
+                // The server refuses any other request without naming it.
+                let is_request = jsonrpc.as_deref() == Some("2.0") && method.is_some();
+                open.extend(id.filter(|id| is_request && (id.is_string() || id.is_i64())));
                 tell(&server, &line);
             }
             News::Answered(id) => open.retain(|own| *own != id),
