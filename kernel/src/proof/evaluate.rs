@@ -54,7 +54,16 @@ impl Evaluator<'_> {
         Some(value)
     }
 
-    fn node(&mut self, term: &Expr, frame: &mut Frame) -> Option<Expr> {
+    fn node(&mut self, mut term: &Expr, frame: &mut Frame) -> Option<Expr> {
+        // A match on a known constructor passes over the other arms without building their tests.
+        while let (Op::Ite, [test, _, otherwise]) = (term.op(), term.args())
+            && let (Op::Is(wanted), [value]) = (test.op(), test.args())
+            && *otherwise.op() == Op::Ite
+            && matches!(self.term(value, frame)?.op(), Op::Ctor(_, own) if own != wanted)
+        {
+            self.burn(2)?;
+            term = otherwise;
+        }
         if let (Op::Ite | Op::Prim(Prim::And | Prim::Or), [test, rest @ ..]) =
             (term.op(), term.args())
             && let Some(truth) = self.term(test, frame)?.as_bool()

@@ -8,8 +8,8 @@ use std::rc::Rc;
 use oath_kernel::logic::{Expr, Fun};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    BOUND, callee, claim_at, claim_of, code, contains, items, list_shape, parts, replaced,
-    singleton, without_safety,
+    BOUND, callee, claim_at, claim_of, code, contains, functions, items, list_shape, parts,
+    replaced, singleton, without_safety,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -58,6 +58,9 @@ fn by_entries(goal: &Statement, context: &mut Context) -> Option<Step> {
         claim_at(&test.implies(&general), &[key, table.clone()]),
         (claim_of(&replaced(&test, &any, table)), Vec::new()),
     ];
+    // To run through the table would give the solver every entry again.
+    scheme.folded = functions(&test.implies(&general));
+    scheme.folded.retain(|fun| fun.definition().recursive);
     Some(Step::new("tables", 0, &Rc::new(scheme), Closing::Instances(TUNING.tested_level)))
 }
 
