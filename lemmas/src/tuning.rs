@@ -101,7 +101,7 @@ pub struct Tuning {
 
     /// The work for a step with no guessing. One that runs out is tried again with more.
     pub plain_work: u64,
-    /// The work for evaluating a case before its dialogue, and again for solving it. Most take a tenth.
+    /// The work for evaluating a case before its dialogue, and again for solving it. It is small, since it often fails.
     pub first_sight_work: u64,
     /// The same for a claim about floats, whose every try starts from nothing.
     pub bitwise_work: u64,

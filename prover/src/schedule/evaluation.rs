@@ -44,42 +44,10 @@ impl Search<'_, '_> {
         case: &Case,
         budget: u64,
     ) -> Result<Rule, Ending> {
-        // A long evaluation that a round cuts short would start again from nothing in the next.
-        let is_whole = !step.evaluates_first && step.work > TUNING.plain_work;
-        let fuel = if is_whole { step.work } else { budget / TUNING.units_per_work };
-        let (value, evaluation) = self.evaluated(&case.conclusion, fuel)?;
-        let (mut facts, mut instances) = (Vec::new(), Vec::new());
-        for hypothesis in &branch.hypotheses {
-            let (source, args) = (Source::Hypothesis, hypothesis.args.clone());
-            let assumed = self.graph.nodes[id].claim.body().substitute(&args);
-            facts.push(hypothesis.guard.implies(&assumed));
-            instances.push(Instance { source, args });
-            if let (value, Some(evaluation)) = self.evaluated(&assumed, fuel)? {
-                facts.push(assumed.equals(&value));
-                instances.push(evaluation);
-            }
-        }
-        let arithmetic = step.arithmetic;
-        let view = if step.evaluates_first { &self.view } else { &self.totals };
-        let goal = |facts: &[Expr], conclusion: &Expr| Goal {
-            facts: facts.iter().map(|fact| view.apply(fact)).collect(),
-            conclusion: view.apply(conclusion),
-            arithmetic,
-        };
-        let fact = evaluation.as_ref().map(|_| case.conclusion.equals(&value));
-        let all = [&facts[..], fact.as_slice()].concat();
-        let whole = goal(&all, &case.conclusion);
-        // Asked about the value alone, the solver reads no constructor of a wide datatype. And Z3 is
-        // far quicker on floats where no call stands beside them.
-        let is_apart = step.scheme.branches.len() >= WIDE || Theory::of_goal(&whole).has_floats;
-        let leaf = |instances: Vec<Instance>| Rule::Leaf(arithmetic, instances);
-        let (goal, rule) = match evaluation {
-            Some(it) if is_apart && !whole.is_evident() => (
-                goal(&facts, &value),
-                Rule::Cut(value, Box::new([leaf(instances), leaf(vec![it])])),
-            ),
-            _ => (whole, leaf(instances.into_iter().chain(evaluation).collect())),
-        };
+        // Long work that a round cuts short would start again from nothing in the next.
+        let is_long = !step.evaluates_first && step.work > TUNING.plain_work;
+        let fuel = if is_long { step.work } else { budget / TUNING.units_per_work };
+        let (goal, rule) = self.evaluated_goal(id, step, branch, case, fuel)?;
         if goal.is_evident() {
             return Ok(rule);
         }
@@ -88,9 +56,8 @@ impl Search<'_, '_> {
         if self.answered.contains(&question) {
             return Ok(rule);
         }
-        // Work on floats that a round cuts short would only be done again in the next.
-        let is_whole = theory.has_floats && !step.evaluates_first;
-        let budget = if is_whole { step.work * TUNING.units_per_work } else { budget };
+        let is_bitwise = theory.has_floats && !step.evaluates_first;
+        let budget = if is_bitwise { step.work * TUNING.units_per_work } else { budget };
         // This is the kernel's own goal, so its check will find the answer in the cache.
         let (answer, cost, _) = self.solver.solve(theory.query(text, budget, false));
         if !step.evaluates_first {
@@ -104,6 +71,48 @@ impl Search<'_, '_> {
             Answer::OutOfBudget => Err(Ending::Spent),
             _ => Err(Ending::Abandoned),
         }
+    }
+
+    /// What is left of `case` once it is evaluated, and the rule that draws the case from that.
+    fn evaluated_goal(
+        &mut self,
+        id: NodeId,
+        step: &Step,
+        branch: &Branch,
+        case: &Case,
+        fuel: u64,
+    ) -> Result<(Goal, Rule), Ending> {
+        let (value, evaluation) = self.evaluated(&case.conclusion, fuel)?;
+        let (mut facts, mut instances) = (Vec::new(), Vec::new());
+        for hypothesis in &branch.hypotheses {
+            let (source, args) = (Source::Hypothesis, hypothesis.args.clone());
+            let assumed = self.graph.nodes[id].claim.body().substitute(&args);
+            facts.push(hypothesis.guard.implies(&assumed));
+            instances.push(Instance { source, args });
+            if let (value, Some(evaluation)) = self.evaluated(&assumed, fuel)? {
+                facts.push(assumed.equals(&value));
+                instances.push(evaluation);
+            }
+        }
+        let view = if step.evaluates_first { &self.view } else { &self.totals };
+        let goal = |facts: &[Expr], conclusion: &Expr| Goal {
+            facts: facts.iter().map(|fact| view.apply(fact)).collect(),
+            conclusion: view.apply(conclusion),
+            arithmetic: step.arithmetic,
+        };
+        let equation = evaluation.as_ref().map(|_| case.conclusion.equals(&value));
+        let whole = goal(&[&facts[..], equation.as_slice()].concat(), &case.conclusion);
+        // Asked about the value alone, the solver reads no constructor of a wide datatype. And Z3 is
+        // far quicker on floats where no call stands beside them.
+        let is_apart = step.scheme.branches.len() >= WIDE || Theory::of_goal(&whole).has_floats;
+        let leaf = |instances: Vec<Instance>| Rule::Leaf(step.arithmetic, instances);
+        Ok(match evaluation {
+            Some(it) if is_apart && !whole.is_evident() => {
+                let both = Box::new([leaf(instances), leaf(vec![it])]);
+                (goal(&facts, &value), Rule::Cut(value, both))
+            }
+            _ => (whole, leaf(instances.into_iter().chain(evaluation).collect())),
+        })
     }
 
     /// The value of `formula`, and the instance that says so unless it is the formula itself.

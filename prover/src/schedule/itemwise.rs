@@ -23,16 +23,7 @@ impl Search<'_, '_> {
             self.limit += self.work() - before;
         }
         self.offer_laws(attempt, self.members.clone().unwrap_or_default());
-        // The front of a queue is one of its members, though the program never asks that.
-        for args in attempt.dialogue.fronts() {
-            let has = inventions.function(Invention::Has, args[1].sort());
-            if let Some((has, body)) = has.and_then(|it| Some((it, it.definition().body.as_ref()?)))
-            {
-                let formula = has.call(args.to_vec()).equals(&body.substitute(&args));
-                let instance = Instance { source: Source::Equation(has), args: args.into() };
-                attempt.dialogue.assume(instance, &formula, (0, false), None);
-            }
-        }
+        self.admit_fronts(attempt);
 
         let (dialogue, calls) = (&attempt.dialogue, attempt.dialogue.open_calls());
         let is = |invention: Invention, term: &Expr| {
@@ -90,6 +81,19 @@ impl Search<'_, '_> {
             if !found.is_empty() {
                 return found.into_iter().for_each(|law| self.assume(attempt, law, 1, false));
             }
+        }
+    }
+
+    /// Says that the front of a queue is one of its members, which the program never asks.
+    fn admit_fronts(&self, attempt: &mut Attempt) {
+        for args in attempt.dialogue.fronts() {
+            let Some(has) = self.world.inventions.function(Invention::Has, args[1].sort()) else {
+                continue;
+            };
+            let Some(body) = &has.definition().body else { continue };
+            let formula = has.call(args.to_vec()).equals(&body.substitute(&args));
+            let instance = Instance { source: Source::Equation(has), args: args.into() };
+            attempt.dialogue.assume(instance, &formula, (0, false), None);
         }
     }
 }

@@ -105,12 +105,9 @@ fn generalised(goal: &Statement, call: &Expr, at: usize, context: &mut Context) 
     variants.extend(views(goal.claim, &conclusion, &accumulator));
     let mut variants: Vec<Expr> = variants.iter().map(|it| implication(&conditions, it)).collect();
     if callee(call)?.definition().calls.iter().all(|inner| is_one_more(&inner.args[at], at)) {
-        variants.extend(weighted(&general, &accumulator, &conclusion, &places).iter().map(
-            |variant| {
-                let is_reached = call.args()[at].binary(Prim::Le, &accumulator);
-                implication(&conditions, &is_reached.implies(variant))
-            },
-        ));
+        let reached = [conditions, vec![call.args()[at].binary(Prim::Le, &accumulator)]].concat();
+        let scaled = weighted(&general, &accumulator, &conclusion, &places);
+        variants.extend(scaled.iter().map(|variant| implication(&reached, variant)));
     }
     variants.into_iter().find(|formula| {
         let claim = claim_of(formula);

@@ -406,3 +406,22 @@ fn a_claim_of_balance_also_says_how_far_the_height_moves() {
     assert_eq!(oath_lemmas::terms::conjuncts(&horn(general.body()).1).len(), 3);
     assert!(proposed("(if (even t) (<= 0 (depth (put v x t))) true)").is_empty());
 }
+
+#[test]
+fn only_a_wide_datatype_is_evaluated_case_by_case() {
+    let first_step = |width: usize| {
+        let each =
+            |text: &str| String::from_iter((1..width).map(|at| text.replace('#', &at.to_string())));
+        let program = format!(
+            "(data Term [] (Lit) {}) (defn size [] [(t Term)] Int (match t ((Lit) 1) {}))",
+            each("(Op# Term Term)"),
+            each("((Op# a b) (+ (size a) (size b)))")
+        );
+        steps(&induction::Induction, &program, "(t Term)", "(< 0 (size t))").remove(0)
+    };
+    let (narrow, wide) = (first_step(20), first_step(70));
+    assert_eq!((narrow.evaluates_first, narrow.scheme.branches.len()), (false, 1));
+    let hypotheses = Vec::from_iter(wide.scheme.branches.iter().map(|it| it.hypotheses.len()));
+    assert!(wide.evaluates_first);
+    assert_eq!(hypotheses, [vec![0], vec![2; 69]].concat());
+}
