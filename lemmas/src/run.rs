@@ -6,7 +6,8 @@ use oath_kernel::proof::Claim;
 
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    BOUND, callee, changes, claim_of, contains, functions, is_recursive, list_shape, var_index,
+    BOUND, callee, changes, claim_of, contains, functions, is_recursive, list_shape, prepended,
+    var_index,
 };
 use crate::testing::Tester;
 use crate::tuning::TUNING;
@@ -52,10 +53,8 @@ impl Run {
         };
         let sorts = [args[state].sort(), list.ctors()[cons][1 - tail], list];
         let [before, event, rest] = [0, 1, 2].map(|at| Expr::var(BOUND + at, sorts[at]));
-        let mut fields = vec![event.clone(); 2];
-        fields[tail] = rest.clone();
         let mut values = args.to_vec();
-        (values[state], values[events]) = (before.clone(), Expr::new(Op::Ctor(list, cons), fields));
+        (values[state], values[events]) = (before.clone(), prepended(&event, &rest)?);
         let mut after = before;
         for inner in calls.iter().rev() {
             let is_plain = !inner.in_lambda && inner.args[events].substitute(&values) == rest;

@@ -205,7 +205,7 @@ impl Farm {
         let started = Instant::now();
         let output = match lane {
             Some(mut lane) => lane
-                .run_once(&self.z3.context, &commands, (query.watchdog, query.deadline))
+                .run_once(&self.z3.context, &commands, query.wait())
                 .unwrap_or_else(|error| stopped(Stop::Died(format!("did not start: {error}")))),
             None => stopped(Stop::Cancelled),
         };

@@ -75,9 +75,7 @@ impl Lane {
     ) -> Result<Outcome, NoSolver> {
         if context.dialect.wants_own_process(query) {
             let commands = context.dialect.check(query) + ASK_END;
-            let output = self
-                .run_once(context, &commands, (query.watchdog, query.deadline))
-                .map_err(unavailable)?;
+            let output = self.run_once(context, &commands, query.wait()).map_err(unavailable)?;
             return Ok(context.dialect.read(&output, query));
         }
         let runtime = runtime(&mut self.runtime).map_err(unavailable)?;
@@ -239,9 +237,7 @@ async fn converse(
     terms: &[String],
 ) -> (Outcome, bool) {
     let mut ask = async |commands: String| {
-        process
-            .ask_until(&(commands + ASK_END), (query.watchdog, query.deadline), &context.cancel)
-            .await
+        process.ask_until(&(commands + ASK_END), query.wait(), &context.cancel).await
     };
     let mut output = ask(context.dialect.check(query)).await;
     let mut outcome = context.dialect.read(&output, query);

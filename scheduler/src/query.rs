@@ -2,6 +2,8 @@
 
 use std::time::{Duration, Instant};
 
+use crate::process::Wait;
+
 /// One satisfiability check.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Query {
@@ -26,6 +28,10 @@ impl Query {
     pub fn new(text: impl Into<String>, budget: u64) -> Self {
         let (text, watchdog) = (text.into(), Duration::from_secs(60));
         Self { text, options: vec![], budget, watchdog, deadline: None, core: false, replay: false }
+    }
+
+    pub(crate) fn wait(&self) -> Wait {
+        (self.watchdog, self.deadline)
     }
 
     /// The budget as Z3 can take it: it reads 32 bits, and takes zero for no limit.

@@ -3,12 +3,13 @@
 //! The order is read off the test by which the item passes another, so the program need have no word
 //! for it.
 
-use oath_kernel::logic::{Expr, Fun, Op};
+use oath_kernel::logic::{Expr, Fun};
 
 use super::{Explorer, FEW_TESTS, Law};
 use crate::invent::{Invention, Inventions};
 use crate::terms::{
-    BOUND, changes, claim_of, implication, list_shape, renumbered_like, replaced, simplest,
+    BOUND, changes, claim_of, implication, list_shape, prepended, renumbered_like, replaced,
+    simplest,
 };
 
 /// A general call of such a function.
@@ -115,12 +116,4 @@ impl Explorer {
         let laws = laws.iter().map(|(law, subject)| (claim_of(law), renumbered_like(subject, law)));
         Some(laws.filter(|(claim, _)| self.tester.passes(claim, FEW_TESTS)).collect())
     }
-}
-
-/// `list` with `item` in front.
-fn prepended(item: &Expr, list: &Expr) -> Option<Expr> {
-    let (_, cons, tail) = list_shape(list.sort())?;
-    let mut fields = vec![item.clone(); 2];
-    fields[tail] = list.clone();
-    Expr::checked(Op::Ctor(list.sort(), cons), fields)
 }

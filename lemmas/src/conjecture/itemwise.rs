@@ -10,7 +10,7 @@ use super::{Explorer, FEW_TESTS};
 use crate::invent::{Invention, Inventions};
 use crate::stuck::Rewriter;
 use crate::terms::{
-    BOUND, changes, claim_of, distinct, is_ctor, is_stored, list_shape, parts, replaced, simplest,
+    BOUND, changes, claim_of, distinct, is_ctor, is_stored, parts, prepended, replaced, simplest,
 };
 
 /// The laws of one function, over its parameters and then one item.
@@ -59,10 +59,7 @@ impl Words {
 
     /// The list of just [`Self::any_item`].
     fn single(&self) -> Option<Expr> {
-        let (_, cons, tail) = list_shape(self.list)?;
-        let mut fields = vec![self.any_item(); 2];
-        fields[tail] = simplest(self.list);
-        Some(Expr::new(Op::Ctor(self.list, cons), fields))
+        prepended(&self.any_item(), &simplest(self.list))
     }
 
     /// That some item of `list` passes `test`, and such an item.

@@ -23,7 +23,8 @@ pub use recursion::{
     state_places,
 };
 pub use sorts::{
-    is_choice, is_numeral, is_recursive, is_tree, items, list_shape, parts, simplest, singleton,
+    is_choice, is_numeral, is_recursive, is_tree, items, list_shape, parts, prepended, simplest,
+    singleton,
 };
 
 /// Above any variable of a conjecture, so that a lambda's parameter is the highest.
@@ -62,6 +63,14 @@ pub fn is_ctor(expr: &Expr) -> bool {
 /// Whether `expr` spells out a value of a sort that has one constructor.
 pub fn is_record(expr: &Expr) -> bool {
     is_ctor(expr) && expr.sort().ctors().len() == 1
+}
+
+/// The value that `expr` is a field of, however deep, or else `expr`.
+pub fn without_selectors(mut expr: &Expr) -> &Expr {
+    while let (Op::Sel(..), [whole]) = (expr.op(), expr.args()) {
+        expr = whole;
+    }
+    expr
 }
 
 /// The variables of `expr`, in order of first occurrence.

@@ -69,3 +69,11 @@ pub fn singleton(container: Sort, item: &Expr) -> Option<Expr> {
     let field = |sort: &Sort| if *sort == item.sort() { item.clone() } else { simplest(*sort) };
     Some(Expr::new(Op::Ctor(container, ctor), container.ctors()[ctor].iter().map(field).collect()))
 }
+
+/// `list` with `item` in front, if its cells hold one such item.
+pub fn prepended(item: &Expr, list: &Expr) -> Option<Expr> {
+    let (_, cons, tail) = list_shape(list.sort())?;
+    let mut fields = vec![item.clone(); 2];
+    fields[tail] = list.clone();
+    Expr::checked(Op::Ctor(list.sort(), cons), fields)
+}

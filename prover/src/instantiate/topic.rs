@@ -1,14 +1,12 @@
 //! Picks out of a failing branch what to ask for summaries of: an observer with the call that it
 //! looks at, or two observers of one value.
 
-use std::iter::successors;
-
 use oath_kernel::logic::{Expr, Fun, FunKind, Op, Sort};
 use oath_lemmas::contract::Sighting;
 use oath_lemmas::run::Run;
 use oath_lemmas::terms::{
     callee, distinct, is_numeral, is_recursive, is_stored, list_shape, parts, replaced, simplest,
-    var_index, variables,
+    var_index, variables, without_selectors,
 };
 use oath_lemmas::tuning::TUNING;
 use rustc_hash::FxHashSet;
@@ -127,10 +125,9 @@ impl Dialogue {
         let front = |id: &Id| {
             let item = &self.model.terms[*id].expr;
             let (Op::Sel(..), [list]) = (item.op(), item.args()) else { return None };
-            let mut wholes = successors(Some(list), |part| part.args().first());
-            let whole = wholes.find(|it| !matches!(it.op(), Op::Sel(..)))?;
             let is_front = list_shape(list.sort()).is_some() && item.sort() != list.sort();
-            (is_front && Run::of(whole).is_some()).then(|| [item.clone(), list.clone()])
+            (is_front && Run::of(without_selectors(list)).is_some())
+                .then(|| [item.clone(), list.clone()])
         };
         self.model.relevant.iter().filter_map(front).collect()
     }

@@ -3,14 +3,13 @@
 //! The claim is strengthened by how far the operation can move the height. The function that
 //! rebalances stays folded, under a contract for subtrees whose heights are slightly too far apart.
 
-use std::iter::successors;
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::terms::{
     callee, claim_at, claim_of, conjuncts, functions, horn, implication, is_recursive, is_stored,
-    reachable,
+    reachable, without_selectors,
 };
 use oath_lemmas::testing::Tester;
 use oath_lemmas::tuning::TUNING;
@@ -39,9 +38,7 @@ impl Strategy for Heights {
 fn by_contracts(goal: &Statement, context: &mut Context) -> Option<Step> {
     let test = conjuncts(&horn(&goal.plain).1).into_iter().next()?;
     let (balanced, [tree]) = (callee(&test)?, test.args()) else { return None };
-    let call = successors(Some(tree), |part| part.args().first())
-        .find(|it| !matches!(it.op(), Op::Sel(..)))?;
-    let sort = tree.sort();
+    let (call, sort) = (without_selectors(tree), tree.sort());
     let operation =
         callee(call).filter(|fun| fun.definition().recursive && test.sort() == Sort::bool())?;
     let builders = used_by(operation, context.view);

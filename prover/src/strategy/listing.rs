@@ -7,11 +7,11 @@
 use std::rc::Rc;
 
 use oath_kernel::lang::Prim;
-use oath_kernel::logic::{Expr, Fun, Op, Sort};
+use oath_kernel::logic::{Expr, Fun, Sort};
 use oath_lemmas::invent::Invention;
 use oath_lemmas::terms::{
-    callee, claim_at, claim_of, contains, functions, horn, is_join, is_stored, is_tree, list_shape,
-    operands, reachable, replaced, simplest, starts,
+    callee, claim_at, claim_of, contains, functions, horn, is_join, is_stored, is_tree, operands,
+    prepended, reachable, replaced, simplest, starts,
 };
 use oath_lemmas::tuning::TUNING;
 
@@ -126,23 +126,18 @@ impl Words {
 
     /// The laws of a list that is cut at one item.
     fn laws(&self, append: Fun) -> Option<Vec<Lemma>> {
-        let (_, cons, tail) = list_shape(self.list)?;
         let [front, back, more] = [0, 1, 2].map(|index| Expr::var(index, self.list));
         let [cut, item] = [3, 4].map(|index| Expr::var(index, Sort::int()));
         let join = |front: &Expr, back: &Expr| append.call(vec![front.clone(), back.clone()]);
-        let around = |front: &Expr, back: &Expr| {
-            let mut fields = vec![cut.clone(); 2];
-            fields[tail] = back.clone();
-            join(front, &Expr::new(Op::Ctor(self.list, cons), fields))
-        };
-        let whole = around(&front, &back);
-        let beyond = item.equals(&cut).ite(&whole, &around(&front, &self.put(&item, &back)));
+        let around = |front: &Expr, back: &Expr| Some(join(front, &prepended(&cut, back)?));
+        let whole = around(&front, &back)?;
+        let beyond = item.equals(&cut).ite(&whole, &around(&front, &self.put(&item, &back))?);
         let placed =
-            item.binary(Prim::Lt, &cut).ite(&around(&self.put(&item, &front), &back), &beyond);
+            item.binary(Prim::Lt, &cut).ite(&around(&self.put(&item, &front), &back)?, &beyond);
         let laws = [
             self.rises(&whole).implies(&self.rises(&front).and(&self.rises(&back))),
             self.rises(&whole).implies(&self.put(&item, &whole).equals(&placed)),
-            join(&whole, &more).equals(&around(&front, &join(&back, &more))),
+            join(&whole, &more).equals(&around(&front, &join(&back, &more))?),
         ];
         Some(laws.iter().map(|law| Lemma::about(law, &whole)).collect())
     }

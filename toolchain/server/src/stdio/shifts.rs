@@ -18,7 +18,7 @@ use serde_json::Value;
 use super::MAX_LINE;
 use crate::MARK;
 
-/// A proof leaves up to a megabyte behind, and a new server has to read the store again.
+/// Each proof leaves some memory behind, but a new server has to read the store again.
 const CALLS_PER_SHIFT: usize = 250;
 
 enum News {
